@@ -1,0 +1,58 @@
+"""Understand gamebooks: their maps, their true routes and their odds.
+
+The names in `__all__` are the public library. Every module below this one is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gamebook.analyses.analyze import Analysis, analyze
+    from gamebook.analyses.route import Route, route
+    from gamebook.engine.product import product_graph
+    from gamebook.errors import GamebookError, LimitError
+    from gamebook.formats.loading import load, parse
+    from gamebook.graph import to_networkx
+    from gamebook.model.book import Book
+    from gamebook.render.drawing import draw
+
+# Imported on first use, so that `gamebook --help` loads none of it.
+_HOMES = {
+    "Analysis": "analyses.analyze",
+    "Book": "model.book",
+    "GamebookError": "errors",
+    "LimitError": "errors",
+    "Route": "analyses.route",
+    "analyze": "analyses.analyze",
+    "draw": "render.drawing",
+    "load": "formats.loading",
+    "parse": "formats.loading",
+    "product_graph": "engine.product",
+    "route": "analyses.route",
+    "to_networkx": "graph",
+}
+
+__all__ = [
+    "Analysis",
+    "Book",
+    "GamebookError",
+    "LimitError",
+    "Route",
+    "analyze",
+    "draw",
+    "load",
+    "parse",
+    "product_graph",
+    "route",
+    "to_networkx",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'gamebook' has no attribute {name!r}")
+        return getattr(import_module(f"gamebook.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

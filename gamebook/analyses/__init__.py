@@ -1,0 +1,1 @@
+"""One module for each question: a plain function from a Book to a result."""

@@ -1,0 +1,1 @@
+"""Runs the steps of a program: searches over states of play."""

@@ -1,0 +1,209 @@
+"""A .book file to a Book, or to the list of everything that is wrong with it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from gamebook import limits
+from gamebook.errors import GamebookError, LimitError, Problem, did_you_mean, nearest
+from gamebook.formats.book.expressions import ExpressionReader
+from gamebook.formats.book.header import FORMAT_VERSION, KEYWORDS, Header
+from gamebook.formats.book.scope import Scope, id_of, text_of
+from gamebook.formats.book.statements import StatementReader
+from gamebook.formats.book.syntax import OPENING_WORDS, Complaint, Node, parse_line
+from gamebook.formats.text import tidy
+from gamebook.model.book import Book, Section, with_constants
+from gamebook.model.expressions import Expr, Number
+from gamebook.model.names import fold
+from gamebook.model.statements import Choice, Statement
+from gamebook.rules.registry import rule_sets
+
+_MOST_PROBLEMS = 1000
+
+
+@dataclass
+class _Block:
+    """The header, or a section. A line that could not be parsed has no node."""
+
+    line: int = 0
+    heading: Node | None = None
+    id: str | None = None
+    prose: list[str] = field(default_factory=list)
+    lines: list[tuple[int, Node | None]] = field(default_factory=list)
+
+
+def read_book(text: str, file: str) -> Book:
+    return _BookReader(tidy(text).split("\n"), file).read()
+
+
+def read_expression(book: Book, text: str) -> Expr:
+    """An expression that a user typed, over the book's own names."""
+    scope = Scope()
+    for kind, names in (("param", book.params), ("counter", [counter.name for counter in book.counters])):
+        for name in names:
+            scope.declare(name, kind)
+    prefix = "roll "
+    try:
+        first, *rest = parse_line(prefix + tidy(text)).children
+        if rest or first.data != "roll":
+            raise Complaint(0, "this is not one expression")
+        return ExpressionReader(scope).number(first.children[0])
+    except Complaint as c:
+        raise GamebookError(Problem(c.message, "", 0, 0, text, c.fix)) from None
+
+
+class _BookReader:
+    def __init__(self, lines: list[str], file: str) -> None:
+        self.lines, self.file = lines, file
+        self.problems: list[Problem] = []
+        self.scope = Scope()
+        self.header = Header(self.scope)
+
+    def read(self) -> Book:
+        self._refuse_what_is_beyond_us()
+        top, *blocks = self._blocks()
+        self._name_sections(blocks)
+        self._read_header([(line, node) for line, node in top.lines if node])
+        sections = {section.id: section for section in map(self._section, blocks) if section}
+        start = self._start(sections)
+        if not blocks and not self.problems:
+            self.problems.append(Problem("the book has no sections", self.file, 1, 1, fix="begin one with: section 1"))
+        if self.problems:
+            raise self._failure()
+        return Book(
+            sections=sections,
+            start=start,
+            title=self.header.text("title"),
+            author=self.header.text("author"),
+            text=_prose(top),
+            rules=self.scope.rules.name if self.scope.rules else None,
+            params=self.header.params,
+            counters=tuple(self.header.counters.values()),
+            actions=tuple(self.header.actions),
+            each=tuple(self.header.each),
+            setup=tuple(self.header.setup),
+            partial="partial" in self.header.once,
+            file=self.file,
+        )
+
+    @contextmanager
+    def _on(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except Complaint as c:
+            self.problems.append(Problem(c.message, self.file, line, c.column, self.lines[line - 1], c.fix))
+            if len(self.problems) >= _MOST_PROBLEMS:
+                last = Problem(f"stopped after {_MOST_PROBLEMS:,} errors", self.file, fix="is this a .book file?")
+                raise GamebookError(*self._failure().problems, last) from None
+
+    def _failure(self) -> GamebookError:
+        return GamebookError(*sorted(self.problems, key=lambda problem: (problem.line, problem.column)))
+
+    def _refuse_what_is_beyond_us(self) -> None:
+        sections = 0
+        for line, text in enumerate(self.lines, 1):
+            sections += text.lstrip()[:7].lower() == "section"
+            newer = not sections and re.match(r"\s*format\s+([0-9]{1,9})\b", text, re.IGNORECASE)
+            if newer and int(newer[1]) > FORMAT_VERSION:
+                message = f"this book is in format {newer[1]}, and this gamebook reads format {FORMAT_VERSION}"
+                raise GamebookError(Problem(message, self.file, line, newer.start(1) + 1, text, "upgrade gamebook"))
+        if sections > limits.SECTIONS:
+            raise LimitError(Problem(f"the book has over {limits.SECTIONS:,} sections, which is the limit", self.file))
+
+    def _blocks(self) -> list[_Block]:
+        blocks = [_Block()]
+        for line, text in enumerate(self.lines, 1):
+            bare = text.strip()
+            if bare.startswith(">"):
+                blocks[-1].prose.append(bare[1:].removeprefix(" "))
+            elif bare and not bare.startswith("#"):
+                node = None
+                with self._on(line):
+                    node = parse_line(text)
+                if node and node.data == "section":
+                    body = node.children[2]
+                    blocks.append(_Block(line, node, lines=[(line, body)] if body else []))
+                elif not node and self._make_allowance(bare) == "section":
+                    blocks.append(_Block(line))
+                else:
+                    blocks[-1].lines.append((line, node))
+        return blocks
+
+    def _make_allowance(self, text: str) -> str | None:
+        """Guess what a line that cannot be parsed was for, so that it brings no errors after it."""
+        first, second, *_ = [*re.findall(r"\w+", text[:200]), "", ""]
+        keyword = nearest(first, OPENING_WORDS)
+        if keyword in ("counter", "param"):
+            self.scope.excused.add(fold(second))
+        elif keyword == "rules":
+            self.scope.excused |= {"rules", *(fold(s.name) for rules in rule_sets().values() for s in rules.stats)}
+        return keyword
+
+    def _name_sections(self, blocks: list[_Block]) -> None:
+        first_lines: dict[tuple[bool, str], int] = {}
+        for block in blocks:
+            if block.heading:
+                with self._on(block.line):
+                    token = block.heading.children[0]
+                    section = id_of(token)
+                    keys = [(True, section)] if token.type == "TEXT" else [(True, section), (False, fold(section))]
+                    for key in keys:
+                        if first_lines.setdefault(key, block.line) != block.line:
+                            message = f"there is already a section {section}, on line {first_lines[key]}"
+                            raise Complaint(token, message, "give one of them another id")
+                    block.id = section
+                    self.scope.add_section(section)
+
+    def _read_header(self, lines: list[tuple[int, Node]]) -> None:
+        declared = []
+        for line, node in sorted(lines, key=lambda entry: entry[1].data != "rules"):
+            with self._on(line):
+                self.header.declare(node, line)
+                declared.append((line, node))
+        for line, node in sorted(declared, key=lambda entry: entry[0]):
+            with self._on(line):
+                self.header.read(node, line)
+
+    def _section(self, block: _Block) -> Section | None:
+        rolled = self.header.each_reader.reader.rolled
+        reader = StatementReader(ExpressionReader(self.scope, block.id or "0", rolled))
+        statements: list[Statement] = []
+        choices: list[Choice] = []
+        for line, node in block.lines:
+            with self._on(line):
+                if node is None:  # it may have been the roll
+                    reader.reader = replace(reader.reader, rolled=True)
+                elif node.data in KEYWORDS:
+                    raise Complaint(node, f"{node.data} belongs in the header", "move it above the first section")
+                elif node.data != "effects":
+                    choices += reader.choices(node, line)
+                    self._check_jump(choices[-1], block, node)
+                elif choices:
+                    raise Complaint(node, "a statement comes after a choice", "move it above the section's choices")
+                else:
+                    statements += reader.effects(node, line)
+        if block.heading is None or block.id is None:
+            return None
+        title = text_of(block.heading.children[1])
+        return Section(block.id, title, _prose(block), tuple(statements), tuple(choices), line=block.line)
+
+    def _check_jump(self, choice: Choice, block: _Block, node: Node) -> None:
+        if not isinstance(choice.target, str) and not self.problems:
+            number = with_constants(choice.target, self.header.params, block.id)
+            if not isinstance(number, Number) or number.value.denominator != 1:
+                raise Complaint(node, "this hidden jump does not come to a whole number")
+
+    def _start(self, sections: dict[str, Section]) -> str:
+        if "start" in self.header.once:
+            line, node = self.header.once["start"]
+            with self._on(line):
+                start = self.scope.section(node.children[0])
+                if start in sections:
+                    return start
+                raise Complaint(node.children[0], f"there is no section {start}", did_you_mean(start, sections))
+        return "1" if "1" in sections else next(iter(sections), "")
+
+
+def _prose(block: _Block) -> str:
+    return "\n".join(block.prose).strip("\n")

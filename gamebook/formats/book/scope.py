@@ -1,0 +1,84 @@
+"""What each name and section id in a file stands for."""
+
+import re
+from collections.abc import Iterable
+
+from lark import Token
+
+from gamebook import limits
+from gamebook.errors import did_you_mean
+from gamebook.formats.book.syntax import Complaint
+from gamebook.model.names import fold, is_reserved, plain_id
+from gamebook.rules.ruleset import RuleSet
+
+
+def text_of(token: Token | None) -> str:
+    if token is None:
+        return ""
+    return re.sub(r'\\(["“”\\])', lambda escape: "\\" if escape[1] == "\\" else '"', token[1:-1])
+
+
+def name_of(token: Token) -> str:
+    if token.type == "TEXT":
+        if not text_of(token).strip():
+            raise Complaint(token, "a name cannot be empty")
+        return text_of(token)
+    if is_reserved(token):
+        raise Complaint(token, f"{token} is a reserved word", f'to use it as a name, put it in quotes: "{token}"')
+    if not token.isidentifier():
+        raise Complaint(token, f"{token} is not one word", f'put it in quotes: "{token}"')
+    return str(token)
+
+
+def id_of(token: Token) -> str:
+    section = text_of(token) if token.type == "TEXT" else plain_id(str(token))
+    if not section.strip() or len(section) > limits.DIGITS:
+        raise Complaint(token, f"a section id has from 1 to {limits.DIGITS:,} characters")
+    if token.type != "TEXT" and not f"_{token}".isidentifier():
+        raise Complaint(token, f"{token} is not a plain section id", f'put it in quotes: "{token}"')
+    return section
+
+
+class Scope:
+    """`excused` names stood on a line that could not be read, so nothing more is said against them."""
+
+    def __init__(self) -> None:
+        self.rules: RuleSet | None = None
+        self.kinds: dict[str, str] = {}
+        self.spellings: dict[str, str] = {}
+        self.excused: set[str] = set()
+        self._ids: dict[str, list[str]] = {}
+
+    def declare(self, name: str, kind: str) -> None:
+        self.kinds[fold(name)] = kind
+        self.spellings.setdefault(fold(name), name)
+
+    def look_up(self, token: Token) -> tuple[str, str]:
+        """The name as first written, and whether it is a "counter", a "param" or a "flag"."""
+        name = name_of(token)
+        return self.spellings.setdefault(fold(name), name), self.kinds.get(fold(name), "flag")
+
+    def expect(self, token: Token, *kinds: str) -> str:
+        name, kind = self.look_up(token)
+        if kind in kinds or fold(name) in self.excused:
+            return name
+        if kind == "flag":
+            raise self.undeclared(token, name, kinds[0])
+        fix = f"to change it, write {name} += 1" if kind == "counter" and "flag" in kinds else ""
+        raise Complaint(token, f"{name} is a {kind}, not a {kinds[0]}", fix)
+
+    def undeclared(self, where: Token | int, name: str, kind: str) -> Complaint:
+        fix = did_you_mean(name, self.named(kind)) or f"declare it above the first section: {kind} {name} = 0"
+        return Complaint(where, f"there is no {kind} named {name}", fix)
+
+    def named(self, kind: str) -> Iterable[str]:
+        return (self.spellings[key] for key, its_kind in self.kinds.items() if its_kind == kind)
+
+    def add_section(self, section: str) -> None:
+        self._ids.setdefault(fold(section), []).append(section)
+
+    def section(self, token: Token) -> str:
+        """A quoted id is taken to the letter; an unquoted one may differ from its section's in case."""
+        section = id_of(token)
+        alike = self._ids.get(fold(section), [])
+        return alike[0] if token.type != "TEXT" and len(alike) == 1 else section

@@ -1,0 +1,10 @@
+"""The largest input that is accepted. Past these, the refusal is quick and says so."""
+
+FILE_BYTES = 50_000_000
+SECTIONS = 100_000
+FLAGS = 10_000
+NESTING = 100
+DICE = 100
+DIE_SIDES = 10_000
+DIGITS = 1_000
+FOE_ATTACKS = 100

@@ -1,0 +1,1 @@
+"""A book as data: frozen dataclasses that know nothing of files or of play."""

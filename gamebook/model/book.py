@@ -1,0 +1,111 @@
+"""A whole book: its header and its sections."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from gamebook.errors import GamebookError, Problem, did_you_mean
+from gamebook.model.expressions import FALSE, Expr, Here, Number, Param, Rational, substitute
+from gamebook.model.names import fold, is_numeral, plain_id
+from gamebook.model.statements import Action, Choice, Effects, Ending, Written, nested
+
+
+@dataclass(frozen=True, slots=True)
+class Counter(Written):
+    """A number on the adventure sheet. `maximum` is None, a constant, or `Initial` of this counter."""
+
+    name: str
+    start: Expr
+    minimum: Expr = FALSE
+    maximum: Expr | None = None
+    fatal: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Section(Written):
+    """One numbered section. `text` is its prose."""
+
+    id: str
+    title: str = ""
+    text: str = ""
+    statements: Effects = ()
+    choices: tuple[Choice, ...] = ()
+
+    @property
+    def ending(self) -> Ending | None:
+        """The ending that nothing guards, if it has one."""
+        return next((s for s in self.statements if isinstance(s, Ending)), None)
+
+    def parts(self) -> Iterator[Written]:
+        return nested((*self.statements, *self.choices))
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Book:
+    """A gamebook. `sections` maps ids to sections in the order of the file; `counters` begins with the rules' stats."""
+
+    sections: Mapping[str, Section]
+    start: str
+    title: str = ""
+    author: str = ""
+    text: str = ""
+    rules: str | None = None
+    params: Mapping[str, Rational] = field(default_factory=dict)
+    counters: tuple[Counter, ...] = ()
+    actions: tuple[Action, ...] = ()
+    each: Effects = ()
+    setup: Effects = ()
+    partial: bool = False
+    file: str = field(default="", compare=False)
+
+    def __repr__(self) -> str:
+        return f"<Book {self.title or self.file!r}: {len(self.sections)} sections>"
+
+
+def header_parts(book: Book) -> Iterator[Written]:
+    return nested((*book.setup, *book.actions, *book.each))
+
+
+def all_parts(book: Book) -> Iterator[tuple[str | None, Written]]:
+    """Every statement, choice and action, with its section; None in the header."""
+    for part in header_parts(book):
+        yield None, part
+    for section in book.sections.values():
+        for part in section.parts():
+            yield section.id, part
+
+
+def fault(book: Book, part: Written | None, message: str, fix: str = "") -> GamebookError:
+    return GamebookError(Problem(message, book.file, part.line if part else 0, fix=fix))
+
+
+def with_constants(expr: Expr, params: Mapping[str, Rational], section: str | None = None) -> Expr:
+    """The expression with the params, and `here`, filled in."""
+
+    def leaf(node: Expr) -> Expr:
+        if isinstance(node, Param):
+            return Number(params[node.name])
+        return Number(int(section)) if isinstance(node, Here) and section and is_numeral(section) else node
+
+    return substitute(expr, leaf)
+
+
+def target_of(book: Book, section: str, choice: Choice) -> str:
+    """The id that a choice of this section leads to."""
+    if isinstance(choice.target, str):
+        return choice.target
+    number = with_constants(choice.target, book.params, section)
+    if not isinstance(number, Number) or number.value.denominator != 1:
+        raise fault(book, choice, "this hidden jump does not come to a whole number")
+    return str(number.value)
+
+
+def find_section(book: Book, wanted: str | int) -> str:
+    """The id of the section that a user means."""
+    text = str(wanted)
+    for candidate in (text, plain_id(text)):
+        if candidate in book.sections:
+            return candidate
+    alike = [known for known in book.sections if fold(known) == fold(text)]
+    if len(alike) == 1:
+        return alike[0]
+    raise fault(book, None, f"there is no section {text}", did_you_mean(text, book.sections))

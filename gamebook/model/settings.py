@@ -1,0 +1,83 @@
+"""The options that every question takes: `set`, `start` and `win`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import TypedDict, Unpack
+
+from gamebook import limits
+from gamebook.errors import did_you_mean
+from gamebook.model.book import Book, Section, fault, find_section
+from gamebook.model.expressions import Number, Rational, exact
+from gamebook.model.names import fold
+from gamebook.model.statements import Allow, Ending, Goto
+
+Amount = int | float | Fraction | str
+Ids = Iterable[str | int] | str | int
+
+
+class Settings(TypedDict, total=False):
+    set: Mapping[str, Amount] | None
+    start: str | int | None
+    win: Ids | None
+
+
+def configured(book: Book, **settings: Unpack[Settings]) -> Book:
+    """The book with params and starting values fixed, another start, or more winning sections."""
+    if not isinstance(book, Book):
+        raise TypeError(f"expected a Book, not {type(book).__name__}: call gamebook.load or gamebook.parse first")
+    if unknown := settings.keys() - Settings.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    for name, amount in (settings.get("set") or {}).items():
+        book = _with_value(book, name, amount)
+    if (start := settings.get("start")) is not None:
+        book = replace(book, start=find_section(book, start))
+    if wins := find_sections(book, settings.get("win")):
+        book = replace(book, sections={**book.sections, **{s: _winning(book.sections[s]) for s in wins}})
+    return book
+
+
+def find_sections(book: Book, wanted: Ids | None) -> list[str]:
+    if wanted is None:
+        return []
+    ids = [wanted] if isinstance(wanted, str | int) else wanted
+    return list(dict.fromkeys(find_section(book, section) for section in ids))
+
+
+def find_name(book: Book, name: str, known: Iterable[str], what: str) -> str:
+    """The book's own spelling of a name that a user typed."""
+    spellings = {fold(spelling): spelling for spelling in known}
+    if fold(name) not in spellings:
+        has = f"it has: {', '.join(spellings.values())}" if spellings else ""
+        raise fault(book, None, f"the book has no {what} named {name}", did_you_mean(name, spellings.values()) or has)
+    return spellings[fold(name)]
+
+
+def as_number(amount: Amount) -> Rational:
+    """A number as it was typed: 1.35 is 27/20. Raises ValueError for anything else."""
+    text = str(amount)
+    if len(text) > limits.DIGITS or len(text.lower().partition("e")[2].lstrip("+-")) > 3:
+        raise ValueError(text)
+    try:
+        return exact(Fraction(text))
+    except ZeroDivisionError:
+        raise ValueError(text) from None
+
+
+def _with_value(book: Book, name: str, amount: Amount) -> Book:
+    name = find_name(book, name, [*book.params, *(c.name for c in book.counters)], "param or counter")
+    try:
+        value = as_number(amount)
+    except ValueError:
+        raise fault(book, None, f"{name} cannot be set to {amount!r}", "give a number: 12, 1.5 or 2/3") from None
+    if name in book.params:
+        return replace(book, params={**book.params, name: value})
+    counters = tuple(replace(c, start=Number(value)) if c.name == name else c for c in book.counters)
+    return replace(book, counters=counters)
+
+
+def _winning(section: Section) -> Section:
+    kept = [s for s in section.statements if not isinstance(s, Ending | Goto)]
+    # Its choices stay on the map, though no play takes them now.
+    waiver = [Allow(("impossible-choice",), line=section.line)] if section.choices else []
+    return replace(section, statements=(*kept, *waiver, Ending("win", line=section.line)))

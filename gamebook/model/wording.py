@@ -1,0 +1,79 @@
+"""Expressions as text, in the syntax of the format."""
+
+from collections.abc import Callable
+from decimal import Decimal, localcontext
+
+from gamebook.model import expressions as e
+from gamebook.model.names import is_reserved, plain_id
+
+_BINDING = {"or": 1, "and": 2, "not": 3, **dict.fromkeys(e.COMPARISONS, 4), "+": 5, "*": 6, "neg": 7}
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def name_text(name: str) -> str:
+    return name if name.isidentifier() and not is_reserved(name) else quoted(name)
+
+
+def id_text(section: str) -> str:
+    return section if f"_{section}".isidentifier() and section == plain_id(section) and section else quoted(section)
+
+
+def number_text(value: e.Rational) -> str:
+    """As a decimal where that is exact, else as a fraction."""
+    places = value.denominator.bit_length()
+    if value.denominator == 1 or 10**places % value.denominator:
+        return str(value)
+    with localcontext(prec=places + value.numerator.bit_length()):
+        return f"{Decimal(value.numerator) / value.denominator:f}"
+
+
+def expr_text(expr: e.Expr, name: Callable[[str], str] = name_text, binding: int = 0) -> str:
+    """`name` spells the names; `binding` is how tightly the surroundings bind."""
+    match expr:
+        case e.Number(value):
+            return f"({value})" if "/" in number_text(value) and binding else number_text(value)
+        case e.Flag() | e.Count() | e.Param():
+            return name(expr.name)
+        case e.Initial():
+            return f"initial {name(expr.name)}"
+        case e.Visited(section):
+            return f"visited({id_text(section)})"
+        case e.Word(word):
+            return word
+        case e.Here():
+            return "here"
+        case e.Dice(count, e.Number(int(sides))) if sides >= 0:
+            return f"{count}d{sides}"
+        case e.Dice(count, faces):
+            return f"{count}d({expr_text(faces, name)})"
+        case e.Op(op, args) if op in _BINDING:
+            text = _operation_text(op, args, name)
+            return f"({text})" if _BINDING[op] <= binding else text
+        case e.Op("inv", (divisor,)):
+            return f"(1 / {expr_text(divisor, name, _BINDING['*'])})"
+        case e.Op(function, args):
+            return f"{function}({', '.join([expr_text(arg, name) for arg in args])})"
+    raise TypeError(f"{expr!r} has no place in a book")
+
+
+def plain_text(expr: e.Expr) -> str:
+    """For people: no quotes around names."""
+    return expr_text(expr, str)
+
+
+def _operation_text(op: str, args: tuple[e.Expr, ...], name: Callable[[str], str]) -> str:
+    binding = _BINDING[op]
+    if op in ("not", "neg"):
+        return ("not " if op == "not" else "-") + expr_text(args[0], name, binding - 1)
+    if op == "in":
+        return "{} in {}..{}".format(*[expr_text(arg, name, binding) for arg in args])
+    words = [expr_text(args[0], name, binding)]
+    for arg in args[1:]:
+        if isinstance(arg, e.Op) and (op, arg.op) in (("+", "neg"), ("*", "inv")):
+            words += ["-" if op == "+" else "/", expr_text(arg.args[0], name, binding)]
+        else:
+            words += [op, expr_text(arg, name, binding)]
+    return " ".join(words)

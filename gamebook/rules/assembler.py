@@ -1,0 +1,71 @@
+"""Collects the steps of a program, and knows what each name in an expression stands for."""
+
+from collections.abc import Mapping
+
+from gamebook.model import expressions as e
+from gamebook.model.book import Book, with_constants
+from gamebook.model.names import fold
+from gamebook.model.statements import Written
+from gamebook.rules.steps import Step, private
+
+_SAME_WORD = {"lucky": "passed", "unlucky": "failed"}
+
+
+def word(name: str) -> e.Flag | e.Count:
+    """Where `roll`, `lucky`, `rounds` and the like are kept."""
+    kept = private(_SAME_WORD.get(name, name))
+    return e.Flag(kept) if name in e.TRUTH_WORDS else e.Count(kept)
+
+
+def initial_of(counter: str) -> e.Count:
+    return e.Count(private(f"initial {counter}"))
+
+
+def visited(section: str) -> e.Flag:
+    return e.Flag(private(f"visited {section}"))
+
+
+class Assembler:
+    """`section` and `source` are stamped on each step added.
+
+    `words` holds the words of the visit that the present section reads, each with the value past which no
+    condition can tell it apart, or None. A word that is not read is not kept up.
+    """
+
+    def __init__(self, book: Book, flags: list[str]) -> None:
+        self.book = book
+        self.steps: list[Step] = []
+        self.flags = {name: 1 << index for index, name in enumerate(flags)}
+        self.slots: dict[str, int] = {}
+        self.counters = {fold(counter.name): counter for counter in book.counters}
+        self.section: str | None = None
+        self.source: Written | None = None
+        self.words: Mapping[e.Expr, int | None] = {}
+
+    def add(self, step: Step) -> int:
+        step.section, step.source = self.section, self.source
+        self.steps.append(step)
+        return len(self.steps) - 1
+
+    def slot(self, counter: e.Count) -> int:
+        return self.slots.setdefault(counter.name, len(self.slots))
+
+    def resolve(self, operand: e.Operand) -> e.Expr:
+        """A book's or a rule set's expression, as steps hold it."""
+        return e.substitute(e.as_expr(operand), self._leaf)
+
+    def _leaf(self, node: e.Expr) -> e.Expr:
+        match node:
+            case e.Param() | e.Here():
+                return with_constants(node, self.book.params, self.section)
+            case e.Visited(section):
+                return visited(section)
+            case e.Word(name):
+                node = word(name)
+            case e.Initial(name):
+                node = initial_of(self.counters[fold(name)].name)
+            case e.Count(name) if fold(name) in self.counters:
+                node = e.Count(self.counters[fold(name)].name)
+        if isinstance(node, e.Count):
+            self.slot(node)
+        return node

@@ -1,0 +1,214 @@
+"""The words that rules are written in. A script says what happens; given what follows, it adds its steps."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from gamebook import limits
+from gamebook.model import expressions as e
+from gamebook.model.book import Counter
+from gamebook.model.expressions import FALSE, TRUE, Expr, Operand, apply
+from gamebook.model.names import fold
+from gamebook.model.statements import Written
+from gamebook.rules import steps
+from gamebook.rules.assembler import Assembler, initial_of, word
+from gamebook.rules.steps import Option, Side, private
+
+# Takes the index of the step that follows, and returns the index of its own first step.
+Script = Callable[[Assembler, int], int]
+
+
+def sequence(*scripts: Script) -> Script:
+    def emit(out: Assembler, then: int) -> int:
+        for script in reversed(scripts):
+            then = script(out, then)
+        return then
+
+    return emit
+
+
+NOTHING = sequence()
+
+
+def jump(step: int) -> Script:
+    return lambda out, then: step
+
+
+def stop(outcome: str, label: str = "") -> Script:
+    return lambda out, then: out.add(steps.Stop((), outcome, label))
+
+
+def begin(out: Assembler, then: int) -> int:
+    return out.add(steps.Begin((then,)))
+
+
+def sourced(source: Written, script: Script) -> Script:
+    def emit(out: Assembler, then: int) -> int:
+        outer, out.source = out.source, source
+        first = script(out, then)
+        out.source = outer
+        return first
+
+    return emit
+
+
+def loop(body: Callable[[Script], Script]) -> Script:
+    """`body` is given a script that goes round again."""
+
+    def emit(out: Assembler, then: int) -> int:
+        head = out.add(steps.Step(()))
+        out.steps[head].exits = (body(jump(head))(out, then),)
+        return head
+
+    return emit
+
+
+def when(condition: Expr, yes: Script, no: Script = NOTHING) -> Script:
+    def emit(out: Assembler, then: int) -> int:
+        holds = out.resolve(condition)
+        if isinstance(holds, e.Number):
+            return (yes if holds.value else no)(out, then)
+        return out.add(steps.Branch((yes(out, then), no(out, then)), (holds, ~holds)))
+
+    return emit
+
+
+def decide(kind: str, *options: tuple[Option, Script]) -> Script:
+    """The reader takes one of the options whose guard holds. One of them always must."""
+
+    def emit(out: Assembler, then: int) -> int:
+        resolved = tuple(replace(option, guard=out.resolve(option.guard)) for option, _ in options)
+        return out.add(steps.Decide(tuple([script(out, then) for _, script in options]), kind, resolved))
+
+    return emit
+
+
+def contest(hero: Side, other: Side, *, won: Script, tied: Script, lost: Script) -> Script:
+    def emit(out: Assembler, then: int) -> int:
+        firsts = {script: script(out, then) for script in dict.fromkeys((won, tied, lost))}
+        sides = [replace(side, score=out.resolve(side.score)) for side in (hero, other)]
+        return out.add(steps.Contest((firsts[won], firsts[tied], firsts[lost]), *sides))
+
+    return emit
+
+
+def mark(gain: Sequence[str] = (), lose: Sequence[str] = ()) -> Script:
+    def emit(out: Assembler, then: int) -> int:
+        gained, lost = (sum({out.flags[name] for name in names}) for names in (gain, lose))
+        return out.add(steps.Mark((then,), gained, lost))
+
+    return emit
+
+
+def assign(counter: e.Count, value: Operand, low_is_good: bool = False) -> Script:
+    """Set a counter, with no regard for its limits. The value may hold dice."""
+    throws: list[Script] = []
+
+    def thrown(node: Expr) -> Expr:
+        if not isinstance(node, e.Dice):
+            return node
+        sides = e.substitute(node.sides, thrown)
+        total = counter if node is value else e.Count(private(f"dice {len(throws)}"))
+        throws.append(_throw(total, node.count, sides, low_is_good))
+        return total
+
+    result = e.substitute(e.as_expr(value), thrown)
+    if isinstance(value, e.Dice):
+        return sequence(*throws)
+
+    def emit(out: Assembler, then: int) -> int:
+        return out.add(steps.Assign((then,), out.slot(counter), out.resolve(result)))
+
+    return sequence(*throws, computable(result), emit)
+
+
+def change(name: str, value: Operand, low_is_good: bool = False) -> Script:
+    """Set a counter of the adventure sheet: clamp it, and die of it if it is fatal."""
+
+    def emit(out: Assembler, then: int) -> int:
+        counter = out.counters[fold(name)]
+        return settle(counter, e.as_expr(value), low_is_good)(out, then)
+
+    return emit
+
+
+def settle(counter: Counter, value: Expr, low_is_good: bool = False, *, harmless: bool = False) -> Script:
+    capped = value if counter.maximum is None else apply("min", value, counter.maximum)
+    setting = assign(e.Count(counter.name), apply("max", capped, counter.minimum), low_is_good)
+    if harmless or not counter.fatal:
+        return setting
+    return sequence(setting, when(e.Count(counter.name) > counter.minimum, NOTHING, stop("death")))
+
+
+def declare(counter: Counter) -> Script:
+    uncapped = replace(counter, maximum=None) if isinstance(counter.maximum, e.Initial) else counter
+    return sequence(settle(uncapped, counter.start), assign(initial_of(counter.name), e.Count(counter.name)))
+
+
+def set_word(name: str, value: Operand) -> Script:
+    """Set a word of the visit, if the section reads it."""
+
+    def emit(out: Assembler, then: int) -> int:
+        kept = word(name)
+        if kept not in out.words:
+            return then
+        if isinstance(kept, e.Flag):
+            return (mark(gain=[kept.name]) if value else mark(lose=[kept.name]))(out, then)
+        cap = out.words[kept]
+        return assign(kept, value if cap is None else apply("min", value, cap))(out, then)
+
+    return emit
+
+
+def count_up(name: str) -> Script:
+    """One more of `rounds`, `hits` or `wounds`."""
+    return set_word(name, e.Word(name) + 1)
+
+
+def if_read(name: str, yes: Script, no: Script) -> Script:
+    """`yes` in a section that reads this word, else `no`."""
+    return lambda out, then: (yes if word(name) in out.words else no)(out, then)
+
+
+def require(condition: Expr, complaint: str) -> Script:
+    """It is a fault in the book if a play gets here and the condition does not hold."""
+    return when(condition, NOTHING, stop("fault", complaint))
+
+
+def is_whole(value: Expr) -> Expr:
+    return apply("=", value, apply("floor", value))
+
+
+def computable(expr: Expr) -> Script:
+    defined = _defined(expr)
+    return NOTHING if defined == TRUE else require(defined, "division by zero")
+
+
+def _defined(expr: Expr) -> Expr:
+    parts = e.children(expr)
+    if not any(isinstance(node, e.Op) and node.op == "inv" for node in e.walk(expr)):
+        return TRUE
+    conditions = [_defined(part) for part in parts]
+    if isinstance(expr, e.Op) and expr.op == "inv":
+        conditions.append(apply("!=", parts[0], FALSE))
+    if isinstance(expr, e.Op) and expr.op in ("and", "or"):
+        # "x > 0 and 6 / x > 2" never divides by zero: what comes first can settle it.
+        settles = [~part if expr.op == "and" else part for part in parts]
+        conditions = [apply("or", *settles[:i], c) if c != TRUE else c for i, c in enumerate(conditions)]
+    return apply("and", *conditions)
+
+
+def _throw(counter: e.Count, count: int, sides: Expr, low_is_good: bool) -> Script:
+    def emit(out: Assembler, then: int) -> int:
+        return out.add(steps.Throw((then,), out.slot(counter), count, out.resolve(sides), low_is_good))
+
+    real = is_whole(sides) & apply("in", sides, 1, limits.DIE_SIDES)
+    complaint = f"a die must have a whole number of sides, from 1 to {limits.DIE_SIDES:,}"
+    return sequence(computable(sides), require(real, complaint), emit)
+
+
+def test(against: Expr, name: str, passed: Script, failed: Script) -> Script:
+    """Passes on 2d6 <= the number. Testing luck costs a point of it."""
+    if isinstance(against, e.Count) and fold(against.name) == "luck":
+        cost = change(against.name, against - 1)
+        passed, failed = sequence(cost, passed), sequence(cost, failed)
+    return contest(Side(name, against), Side("", FALSE, 2), won=passed, tied=passed, lost=failed)
