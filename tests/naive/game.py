@@ -1,0 +1,86 @@
+"""A game graph, and how to unfold one.
+
+A *step* is a function from a sheet to a `Move`; a step and a sheet together are a state of play.
+"""
+
+from typing import NamedTuple
+
+from naive.sheet import Sheet
+
+
+class Move(NamedTuple):
+    """What happens next. Each option is (weight, step, sheet)."""
+
+    kind: str
+    detail: object
+    sheet: Sheet
+    options: list
+
+
+class Node(NamedTuple):
+    """A state of play. `edges` are (weight, index of a node), and their weights sum to 1 except at a stop.
+
+    kind      detail
+    chance    None; the weights are the dice's
+    decision  what is decided; the weights are the random reader's, and may be 0
+    stop      the outcome, at `sheet.section`
+    enter     the section's id
+    fight     the Fight that begins
+    take      the Choice taken
+    body      the If, May or Action whose effects now run
+    set       (counter, its clamped value), after an assignment
+    """
+
+    kind: str
+    detail: object
+    sheet: Sheet
+    edges: list
+
+
+class Game(list):
+    """Every node that a play can reach. Play begins at node 0."""
+
+    def __repr__(self):
+        return f"<Game of {len(self)} nodes>"
+
+
+class TooBig(Exception):
+    """The book has more states than the caller will wait for."""
+
+
+def unfold(step, sheet, limit):
+    states = [(step, sheet)]
+    numbers = {states[0]: 0}
+    game = Game()
+    for step, sheet in states:
+        move = step(sheet)
+        edges = []
+        for option in move.options:
+            number = numbers.setdefault(option[1:], len(states))
+            if number == len(states):
+                states.append(option[1:])
+            edges.append((option[0], number))
+        game.append(Node(move.kind, move.detail, move.sheet, edges))
+        if len(states) > limit:
+            raise TooBig
+    return game
+
+
+def mark(kind, detail, then, sheet):
+    return Move(kind, detail, sheet, [(1, then, sheet)])
+
+
+def stop(outcome, sheet):
+    return Move("stop", outcome, sheet, [])
+
+
+def chance(sheet, options):
+    merged = {}
+    for weight, *state in options:
+        state = tuple(state)
+        merged[state] = merged[state] + weight if state in merged else weight
+    return Move("chance", None, sheet, [(weight, *state) for state, weight in merged.items()])
+
+
+def decision(about, sheet, options):
+    return Move("decision", about, sheet, options)

@@ -1,0 +1,27 @@
+"""Random books that are small enough to spell out."""
+
+from contextlib import suppress
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+import gamebook
+from naive.books import random_book
+from naive.game import Game, TooBig
+from naive.rules import spell_out
+
+
+class Sample(NamedTuple):
+    text: str
+    book: gamebook.Book
+    game: Game
+
+
+@lru_cache(maxsize=8)
+def sample(seed, flavour="everything", limit=4000):
+    """The first book from this seed with no more than `limit` nodes."""
+    for attempt in count():
+        text = random_book(f"{seed}.{attempt}", flavour)
+        book = gamebook.parse(text)
+        with suppress(TooBig):
+            return Sample(text, book, spell_out(book, limit))
