@@ -20,8 +20,9 @@ class Sample(NamedTuple):
 @lru_cache(maxsize=8)
 def sample(seed, flavour="everything", limit=4000):
     """The first book from this seed with no more than `limit` nodes."""
-    for attempt in count():
-        text = random_book(f"{seed}.{attempt}", flavour)
+    attempts = count()
+    while True:
+        text = random_book(f"{seed}.{next(attempts)}", flavour)
         book = gamebook.parse(text)
         with suppress(TooBig):
             return Sample(text, book, spell_out(book, limit))
