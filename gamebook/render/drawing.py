@@ -1,0 +1,139 @@
+"""`draw`: chooses what to show of a book, and writes the picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+import networkx as nx
+
+from gamebook.analyses.result import Caveat, Result
+from gamebook.errors import GamebookError, LimitError, Problem
+from gamebook.files import FilePath, check_output, write_output
+from gamebook.graph import to_networkx
+from gamebook.model.book import Book, fault, find_section
+from gamebook.model.settings import Settings, configured
+from gamebook.render.maps.dot import to_dot
+from gamebook.render.maps.layout import render
+from gamebook.render.maps.picture import Picture, counted
+from gamebook.render.maps.poster import poster_parts
+from gamebook.render.maps.sections import Part, map_panels
+from gamebook.render.maps.states import state_panel
+
+SUFFIXES = (".dot", ".svg", ".png", ".pdf")
+_STATES = 2000
+_NEIGHBOURHOOD = 2
+
+
+@dataclass(frozen=True)
+class Drawing(Result):
+    """A picture as DOT, before layout."""
+
+    dot: str
+    caveats: list[Caveat]
+
+
+def draw(
+    book: Book,
+    output: FilePath | None = None,
+    *,
+    route: bool = False,
+    episodes: bool = False,
+    between: tuple[str | int, str | int] | None = None,
+    around: str | int | None = None,
+    states: bool = False,
+    **settings: Unpack[Settings],
+) -> Drawing:
+    """The coloured map of a book, written to `output` if that is given: .dot, .svg, .png or .pdf.
+
+    `route` marks a shortest win, and `episodes` makes a poster. `between` keeps the sections on the paths from one
+    section to another, and `around` those within two links of one. `states` draws the product graph instead.
+
+    >>> import gamebook
+    >>> "Minotaur" in draw(gamebook.load("deathtrap-dungeon"), around=40).dot
+    True
+    """
+    book = configured(book, **settings)
+    if output is not None:
+        check_output(output, book.file, SUFFIXES)
+    if between is not None and around is not None:
+        raise GamebookError(Problem("--between and --around are two different views", fix="give one of them"))
+    if states and (route or episodes or between is not None or around is not None):
+        fix = "leave out --route, --episodes, --between and --around"
+        raise GamebookError(Problem("--states draws the states of a play, not the map", fix=fix))
+    graph = to_networkx(book)
+    if states:
+        return _written(book, _states_picture(book, graph), output, [])
+    view = _view(book, graph, between, around)
+    path, caveats = _winning_route(book) if route else ([], [])
+    return _written(book, _map_picture(book, graph, view, path, episodes), output, caveats)
+
+
+def draw_map(book: Book, output: FilePath, route: Sequence[str] | None) -> Drawing:
+    """The whole map, marked with a route that is already found."""
+    check_output(output, book.file, SUFFIXES)
+    graph = to_networkx(book)
+    return _written(book, _map_picture(book, graph, _view(book, graph), route or []), output, [])
+
+
+@dataclass(frozen=True)
+class _View:
+    sections: set[str]
+    words: str
+    focus: tuple[str, ...] = ()
+
+
+def _view(
+    book: Book, graph: nx.DiGraph, between: tuple[str | int, str | int] | None = None, around: str | int | None = None
+) -> _View:
+    if around is not None:
+        centre = find_section(book, around)
+        near = set(nx.single_source_shortest_path_length(graph.to_undirected(as_view=True), centre, _NEIGHBOURHOOD))
+        return _View(near, f"{counted(len(near), 'section')} around {centre}", (centre,))
+    if between is not None:
+        first, last = (find_section(book, section) for section in between)
+        # A path is over on reaching the last section, and never comes back to the first.
+        cut = [] if first == last else [*graph.out_edges(last), *graph.in_edges(first)]
+        paths = nx.restricted_view(graph, [], cut)
+        kept = {first, *nx.descendants(paths, first)} & {last, *nx.ancestors(paths, last)}
+        if not kept:
+            fix = f"did you mean --between {last} {first}?" if nx.has_path(graph, last, first) else ""
+            raise fault(book, None, f"no path leads from {first} to {last}", fix)
+        return _View(kept, f"{counted(len(kept), 'section')} between {first} and {last}", (first, last))
+    return _View(set(graph), counted(len(graph), "section"))
+
+
+def _winning_route(book: Book) -> tuple[list[str], list[Caveat]]:
+    from gamebook.analyses.route import route  # the engine is slow to load, and a plain map needs none of it
+
+    try:
+        found = route(book)
+    except LimitError as error:
+        return [], [Caveat("route", f"no route is marked: {error.problems[0].message}")]
+    if found.route is None:
+        return [], [*found.caveats, Caveat("route", "no route is marked: no winning play was found")]
+    return found.route, list(found.caveats)
+
+
+def _map_picture(book: Book, graph: nx.DiGraph, view: _View, route: Sequence[str], episodes: bool = False) -> Picture:
+    parts = poster_parts(graph, view.sections) if episodes else [Part([s for s in graph if s in view.sections])]
+    subtitle = [book.author, view.words, f"a winning route of {len(route)}" if route else ""]
+    return Picture(book.title, " · ".join(filter(None, subtitle)), *map_panels(graph, parts, route, view.focus))
+
+
+def _states_picture(book: Book, graph: nx.DiGraph) -> Picture:
+    from gamebook.engine.product import product_graph
+
+    states = product_graph(book, limit=_STATES)
+    panel, arrows = state_panel(book, graph, states)
+    return Picture(book.title, f"{counted(len(states), 'state')} · the chances of a random reader", [panel], arrows)
+
+
+def _written(book: Book, picture: Picture, output: FilePath | None, caveats: list[Caveat]) -> Drawing:
+    dot = to_dot(picture)
+    if output is not None:
+        suffix = Path(output).suffix.lower()[1:]
+        content, losses = (dot.encode(), []) if suffix == "dot" else render(dot, suffix)
+        write_output(output, content, book.file)
+        caveats = [*caveats, *losses]
+    return Drawing(dot, caveats)

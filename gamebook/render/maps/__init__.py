@@ -1,0 +1,1 @@
+"""Drawing, in stages: a graph becomes a `Picture`, then DOT, then an image."""

@@ -1,0 +1,27 @@
+"""Which way is down: the links that lead back up the page, and how deep each section lies."""
+
+from collections.abc import Collection, Hashable
+from typing import TypeVar
+
+import networkx as nx
+
+T = TypeVar("T", bound=Hashable)
+
+
+def back_links(graph: nx.DiGraph, start: T) -> set[tuple[T, T]]:
+    """The links of a loop that lead towards the start. The rest make no cycle.
+
+    Graphviz would cut loops depth first, which strings a world of two-way paths out into one long chain.
+    """
+    nearest_first = [node for layer in nx.bfs_layers(graph, [start]) for node in layer]
+    order = {node: place for place, node in enumerate(dict.fromkeys([*nearest_first, *graph]))}
+    loop = {node: number for number, part in enumerate(nx.strongly_connected_components(graph)) for node in part}
+    return {(a, b) for a, b in graph.edges if loop[a] == loop[b] and order[b] <= order[a]}
+
+
+def levels(graph: nx.DiGraph, sections: list[str], back: Collection[tuple[str, str]]) -> list[list[str]]:
+    """The sections in rows, each below all of them that lead down to it."""
+    downhill = nx.DiGraph()
+    downhill.add_nodes_from(sections)
+    downhill.add_edges_from((a, b) for a in sections for b in graph[a] if b in downhill and (a, b) not in back)
+    return list(nx.topological_generations(downhill))

@@ -1,0 +1,164 @@
+"""How each mark looks: the palette, the Graphviz attributes of nodes and arrows, the title and the legend."""
+
+import textwrap
+
+from gamebook.render.maps.picture import Arrow, Node, Note, Panel, Picture
+from gamebook.render.maps.quoting import Markup, escaped
+
+Attributes = dict[str, object]
+
+PAPER, CARD, INK, PENCIL, FRAME = "#fbf7ee", "#ffffff", "#2b2622", "#6f675e", "#d5cab4"
+ROUTE, ALARM = "#6a2c9e", "#c0182b"
+# In the order in which they claim a node's ground. Its other kinds are bands on that ground.
+FILLS = {
+    "win": ROUTE,
+    "death": "#cc3333",
+    "end": "#f7a14a",
+    "combat": "#ffe066",
+    "item": "#a5d2f5",
+    "requirement": "#a9dfa3",
+}
+_DARK = ("win", "death")
+_SANS, _SERIF = "Helvetica,Arial,sans-serif", "Times New Roman,Liberation Serif,serif"
+_WIDTH, _LINES = 18, 8
+
+GRAPH: Attributes = {"bgcolor": PAPER, "fontname": _SANS, "labelloc": "t", "pad": 0.4, "nodesep": 0.2, "ranksep": 0.26}
+NODE: Attributes = {
+    "shape": "box",
+    "style": "rounded,filled",
+    "fillcolor": CARD,
+    "color": PENCIL,
+    "fontcolor": INK,
+    "fontname": _SANS,
+    "fontsize": 13,
+    "width": 0.5,
+    "height": 0.32,
+    "margin": "0.08,0.04",
+}
+ARROW: Attributes = {"color": PENCIL, "fontcolor": INK, "fontname": _SANS, "fontsize": 10, "arrowsize": 0.65}
+
+# Later marks override earlier ones.
+_NODE_MARKS: dict[str, Attributes] = {
+    "death": {"style": "filled", "color": "#7d1616"},
+    "end": {"shape": "note", "style": "filled", "color": "#96520c"},
+    "start": {"margin": "0.3,0.1"},
+    "bottleneck": {"peripheries": 2, "color": INK, "penwidth": 1.3},
+    "route": {"color": ROUTE, "penwidth": 2},
+    "win": {"shape": "octagon", "style": "filled", "color": ROUTE},
+    "focus": {"penwidth": 4},
+    "connector": {"shape": "box", "style": "rounded,dotted", "fontsize": 11},
+    "broken": {"style": "filled,dashed", "color": ALARM, "fontcolor": ALARM, "penwidth": 1.6},
+    "fault": {"style": "filled,dashed", "color": ALARM, "penwidth": 1.6},
+}
+_ARROW_MARKS: dict[str, Attributes] = {
+    "back": {"constraint": "false"},
+    "hidden": {"style": "dashed"},
+    "never": {"style": "dotted"},
+    "route": {"color": ROUTE, "penwidth": 3, "weight": 4, "arrowsize": 0.6},
+    "broken": {"color": ALARM, "arrowhead": "tee"},
+}
+_KIND_KEYS = {
+    "combat": "fight a foe",
+    "item": "+ item",
+    "requirement": "needs an item",
+    "death": "† death",
+    "end": "other end",
+    "win": "victory",
+}
+
+
+def node_look(node: Node) -> Attributes:
+    ground = next((kind for kind in FILLS if kind in node.marks), "")
+    look: Attributes = {"label": _node_label(node, ground)}
+    if ground:
+        look |= {"fillcolor": FILLS[ground], "fontcolor": _ink_on(ground)}
+    return look | _marked(_NODE_MARKS, node.marks)
+
+
+def arrow_look(arrow: Arrow) -> Attributes:
+    label = "\n".join(f" {line} " for line in _wrapped(arrow.label))
+    return ({"label": label} if label else {}) | _marked(_ARROW_MARKS, arrow.marks)
+
+
+def panel_look(panel: Panel) -> Attributes:
+    rows = [_cell(_font(f"<b>{escaped(panel.title)}</b>", 26, face=_SERIF))]
+    rows += [_cell(_text(panel.subtitle, 13, PENCIL, width=60))] if panel.subtitle else []
+    return {"label": _table(rows), "style": "filled", "fillcolor": "#f4eddc", "color": FRAME, "margin": 16}
+
+
+def banner(picture: Picture) -> Markup:
+    """The title, over a legend of the marks that this picture uses."""
+    scale = min(2.4, 1 + (len(picture.panels) - 1) / 6)
+    size = round(12 * scale)
+    title = "<br/>".join(map(escaped, _wrapped(picture.title, 50)))
+    rows = [_cell(_font(f"<b>{title}</b>", round(48 * scale), face=_SERIF))] if title else []
+    rows.append(_cell(_text(picture.subtitle, round(14 * scale), PENCIL, width=100)))
+    rows += [_cell(_table(["".join(keys)], spacing=size // 2)) for keys in _legend(picture, size) if keys]
+    return _table([*rows, f'<td height="{size}"></td>'], spacing=2)
+
+
+def _legend(picture: Picture, size: int) -> tuple[list[str], list[str]]:
+    on_nodes = {mark for panel in picture.panels for node in panel.nodes for mark in node.marks}
+    on_arrows = {mark for arrow in picture.arrows for mark in arrow.marks}
+
+    def key(words: str, colour: str = INK, look: str = "") -> str:
+        return _cell(_text(words, size, colour, width=60), f'cellpadding="{size // 3}" {look}')
+
+    kinds = [key(words, _ink_on(k), f'bgcolor="{FILLS[k]}"') for k, words in _KIND_KEYS.items() if k in on_nodes]
+    ringed = _table([key("bottleneck: every win passes it", look=f'border="1" bgcolor="{CARD}"')])
+    others = [
+        ("bottleneck" in on_nodes, _cell(ringed, 'border="1" cellpadding="3"')),
+        ("route" in on_nodes, key("the route", ROUTE, f'border="3" color="{ROUTE}"')),
+        ("hidden" in on_arrows, key("– – → hidden jump")),
+        ("never" in on_arrows, key("····→ never taken at random")),
+        ("connector" in on_nodes, key("continues elsewhere", look='border="1" style="dotted"')),
+        ("broken" in on_nodes, key("broken link", ALARM, f'border="1" style="dashed" color="{ALARM}"')),
+    ]
+    return kinds, [cell for used, cell in others if used]
+
+
+def _node_label(node: Node, ground: str) -> str:
+    heading = _wrapped(node.heading) or [" "]
+    if "connector" in node.marks or not node.notes:
+        return "\n".join(heading + [line for note in node.notes for line in _wrapped(note.text)])
+    large = "win" in node.marks or "start" in node.marks
+    top = _font(f"<b>{'<br/>'.join(map(escaped, heading))}</b>", 22 if large else 13, _ink_on(ground))
+    return _table([_cell(top), *(_note_cell(note, ground) for note in node.notes)], spacing=1)
+
+
+def _note_cell(note: Note, ground: str) -> str:
+    if note.kind in FILLS and note.kind != ground:
+        return _cell(_text(note.text, 11, _ink_on(note.kind)), f'bgcolor="{FILLS[note.kind]}" cellpadding="3"')
+    return _cell(_text(note.text, 11, _ink_on(ground)))
+
+
+def _marked(looks: dict[str, Attributes], marks: tuple[str, ...]) -> Attributes:
+    return {name: value for mark, look in looks.items() if mark in marks for name, value in look.items()}
+
+
+def _ink_on(kind: str) -> str:
+    return CARD if kind in _DARK else INK
+
+
+def _wrapped(text: str, width: int = _WIDTH) -> list[str]:
+    lines = [line for part in text.split("\n") for line in textwrap.wrap(part, width, break_long_words=False)]
+    lines = [line if len(line) <= 2 * width else line[: 2 * width] + "…" for line in lines]
+    return lines if len(lines) <= _LINES else [*lines[: _LINES - 1], "…"]
+
+
+def _text(text: str, size: int, colour: str, width: int = _WIDTH) -> str:
+    return _font("<br/>".join(map(escaped, _wrapped(text, width))), size, colour)
+
+
+def _font(markup: str, size: int, colour: str = INK, face: str = "") -> str:
+    typeface = f' face="{face}"' if face else ""
+    return f'<font point-size="{size}" color="{colour}"{typeface}>{markup or " "}</font>'
+
+
+def _cell(markup: str, look: str = "") -> str:
+    return f"<td {look}>{markup}</td>" if look else f"<td>{markup}</td>"
+
+
+def _table(rows: list[str], spacing: int = 0) -> Markup:
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return Markup(f'<table border="0" cellpadding="0" cellspacing="{spacing}">{body}</table>')

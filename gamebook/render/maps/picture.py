@@ -1,0 +1,60 @@
+"""What a picture says, with nothing of how it looks: nodes, arrows, and the panels that frame them."""
+
+import re
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Note:
+    """A line under a node's heading. `kind` is the kind of section that it tells of, if any."""
+
+    text: str
+    kind: str = ""
+
+
+@dataclass(frozen=True)
+class Node:
+    """`name` is made of `slug`s. `marks` are the node's kinds and roles: "death", "bottleneck", "route"."""
+
+    name: str
+    heading: str
+    notes: tuple[Note, ...] = ()
+    marks: tuple[str, ...] = ()
+    tooltip: str = ""
+
+
+@dataclass(frozen=True)
+class Arrow:
+    source: str
+    target: str
+    label: str = ""
+    marks: tuple[str, ...] = ()
+    tooltip: str = ""
+
+
+@dataclass
+class Panel:
+    """Nodes that are laid out together, in a frame if there is a title. `top` and `bottom` name some of them."""
+
+    title: str = ""
+    subtitle: str = ""
+    nodes: list[Node] = field(default_factory=list)
+    top: list[str] = field(default_factory=list)
+    bottom: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    subtitle: str
+    panels: list[Panel]
+    arrows: list[Arrow]
+
+
+def slug(section: str) -> str:
+    """An id that is safe as a DOT name and an SVG id, and that no other section shares. It has no hyphen."""
+    return re.sub(r"[^A-Za-z0-9_]", lambda match: f".{ord(match[0]):x}.", section) or "."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
