@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from gamebook.model import expressions as e
-from gamebook.model.book import Book, with_constants
+from gamebook.model.book import Book, all_parts, with_constants
 from gamebook.model.names import fold
-from gamebook.model.statements import Written
+from gamebook.model.statements import Change, Roll, Written
 from gamebook.rules.steps import Step, private
 
 _SAME_WORD = {"lucky": "passed", "unlucky": "failed"}
@@ -41,6 +41,8 @@ class Assembler:
         self.section: str | None = None
         self.source: Written | None = None
         self.words: Mapping[e.Expr, int | None] = {}
+        self.fractional: set[e.Expr] = set()
+        self._find_fractions()
 
     def add(self, step: Step) -> int:
         step.section, step.source = self.section, self.source
@@ -53,6 +55,34 @@ class Assembler:
     def resolve(self, operand: e.Operand) -> e.Expr:
         """A book's or a rule set's expression, as steps hold it."""
         return e.substitute(e.as_expr(operand), self._leaf)
+
+    def is_whole(self, expr: e.Expr) -> bool:
+        """Whether it is sure to be a whole number."""
+        match expr:
+            case e.Op(op, args):
+                return op != "inv" and (
+                    op in ("floor", "ceil") or e.is_condition(expr) or all(map(self.is_whole, args))
+                )
+            case e.Number() | e.Param():
+                number = self._leaf(expr)
+                return isinstance(number, e.Number) and number.value.denominator == 1
+            case e.Initial(name):
+                return self.is_whole(e.Count(name))
+        return expr not in self.fractional
+
+    def _find_fractions(self) -> None:
+        settings: list[tuple[e.Expr, e.Expr]] = [
+            (e.Count(counter.name), value)
+            for counter in self.book.counters
+            for value in (counter.start, counter.minimum, counter.maximum or e.FALSE)
+        ]
+        for _, part in all_parts(self.book):
+            if isinstance(part, Change | Roll):
+                settings.append(
+                    (e.Count(part.counter.name) if isinstance(part, Change) else e.Word("roll"), part.value)
+                )
+        while found := {kept for kept, value in settings if kept not in self.fractional and not self.is_whole(value)}:
+            self.fractional |= found
 
     def _leaf(self, node: e.Expr) -> e.Expr:
         match node:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gamebook.model.book import Counter
 from gamebook.model.expressions import Count, Dice, Expr, Initial, Lookup, Number, Op, apply
 from gamebook.rules.ruleset import Fighter, RuleSet
-from gamebook.rules.script import NOTHING, Script, assign, change, count_up, is_whole, require, sequence, stop, when
+from gamebook.rules.script import NOTHING, Script, assign, change, count_up, require_whole, sequence, stop, when
 from gamebook.rules.steps import private
 
 COMBAT_SKILL, ENDURANCE = Count("combat_skill"), Count("endurance")
@@ -55,7 +55,7 @@ def _hurt_foe(foe: Fighter, bonus: Expr) -> Script:
 
 
 def _draw(bonus: Expr) -> Script:
-    return sequence(require(is_whole(COMBAT_SKILL + bonus), "the combat ratio must be a whole number"), _DRAW)
+    return sequence(require_whole(COMBAT_SKILL + bonus, "the combat ratio must be a whole number"), _DRAW)
 
 
 def _round(foes: Sequence[Fighter], bonus: Expr) -> Script:

@@ -174,13 +174,14 @@ def require(condition: Expr, complaint: str) -> Script:
     return when(condition, NOTHING, stop("fault", complaint))
 
 
-def is_whole(value: Expr) -> Expr:
-    return apply("=", value, apply("floor", value))
+def require_whole(value: Expr, complaint: str) -> Script:
+    check = require(apply("=", value, apply("floor", value)), complaint)
+    return lambda out, then: then if out.is_whole(value) else check(out, then)
 
 
 def computable(expr: Expr) -> Script:
     defined = _defined(expr)
-    return NOTHING if defined == TRUE else require(defined, "division by zero")
+    return NOTHING if defined == TRUE else require(defined, "this divides by zero")
 
 
 def _defined(expr: Expr) -> Expr:
@@ -201,9 +202,9 @@ def _throw(counter: e.Count, count: int, sides: Expr, low_is_good: bool) -> Scri
     def emit(out: Assembler, then: int) -> int:
         return out.add(steps.Throw((then,), out.slot(counter), count, out.resolve(sides), low_is_good))
 
-    real = is_whole(sides) & apply("in", sides, 1, limits.DIE_SIDES)
+    possible = apply("in", sides, 1, limits.DIE_SIDES)
     complaint = f"a die must have a whole number of sides, from 1 to {limits.DIE_SIDES:,}"
-    return sequence(computable(sides), require(real, complaint), emit)
+    return sequence(computable(sides), require_whole(sides, complaint), require(possible, complaint), emit)
 
 
 def test(against: Expr, name: str, passed: Script, failed: Script) -> Script:

@@ -1,0 +1,51 @@
+"""What every answer has in common."""
+
+from dataclasses import dataclass, fields, is_dataclass
+from fractions import Fraction
+from typing import Any
+
+from gamebook.model.book import Book, all_parts
+from gamebook.model.statements import Todo
+
+# Marks a field that the JSON leaves out when it is None.
+OPTIONAL = {"optional": True}
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """Why the answer under `key` is not exact."""
+
+    key: str
+    why: str
+
+
+class Result:
+    """An answer. Its fields are the keys of the command's JSON; `caveats` is empty when all is exact."""
+
+    caveats: list[Caveat]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as plain data, ready for `json.dumps`."""
+        return dict(_plain(self))
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        shown = [f for f in fields(value) if not f.name.startswith("_")]
+        entries = [(f, getattr(value, f.name)) for f in shown]
+        return {f.name: _plain(v) for f, v in entries if v is not None or not f.metadata.get("optional")}
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, Fraction) else value
+
+
+def todo_caveats(book: Book, key: str) -> list[Caveat]:
+    """Every answer about plays carries this while something in the book is not written down."""
+    places = [section for section, part in all_parts(book) if isinstance(part, Todo)]
+    if not places:
+        return []
+    first = "the header" if places[0] is None else f"section {places[0]}"
+    where = f"a todo, in {first}" if len(places) == 1 else f"{len(places):,} todos, the first in {first}"
+    return [Caveat(key, f"the book has {where}; what is not written down is left out of every play")]

@@ -1,0 +1,93 @@
+"""Where a book proves that more of a counter, or less, is never worse, a search may drop the worse states."""
+
+from collections.abc import Callable, Collection
+from operator import ge, itemgetter
+
+from gamebook.engine.formulas import Counters
+from gamebook.engine.machine import Machine
+from gamebook.model import expressions as e
+from gamebook.rules.steps import Assign, Throw
+
+MORE, LESS = 1, 2
+BOTH = MORE | LESS
+_FLIPPED = {0: 0, MORE: LESS, LESS: MORE, BOTH: BOTH}
+_RISING = frozenset({"+", "min", "max", "floor", "ceil", "and", "or"})
+
+
+def helpful_directions(machine: Machine, useful: Collection[int]) -> list[int]:
+    """For each counter, whether MORE of it or LESS can open a way among the `useful` steps: maybe BOTH, or neither."""
+    program, flow = machine.program, machine.flow
+    wants = [0] * len(program.slots)
+
+    def want(expr: e.Expr, direction: int) -> None:
+        if isinstance(expr, e.Count):
+            wants[program.slots[expr.name]] |= direction
+        for part, its_direction in zip(e.children(expr), _directions(expr, direction), strict=True):
+            want(part, its_direction)
+
+    guards: dict[int, e.Expr] = {}
+    settings: dict[int, Assign | Throw] = {}
+    for index in useful:
+        step = program.steps[index]
+        if isinstance(step, Assign | Throw) and machine.tracked & flow.formulas.counter_bit(step.slot):
+            settings[id(step.value if isinstance(step, Assign) else step) * len(wants) + step.slot] = step
+        elif flow.tested[index] & machine.tracked:
+            guards.update((id(g), g) for then, g in zip(step.exits, flow.guards[index], strict=True) if then in useful)
+    for guard in guards.values():
+        want(flow.formulas.weaken(guard, machine.tracked), MORE)
+    settled = None
+    while settled != wants:
+        settled = list(wants)
+        for step in settings.values():
+            if wants[step.slot]:
+                want(*((step.value, wants[step.slot]) if isinstance(step, Assign) else (step.sides, BOTH)))
+    return wants
+
+
+def _directions(expr: e.Expr, direction: int) -> list[int]:
+    """Which way each part must go to move the whole in this direction."""
+    parts = e.children(expr)
+    op = expr.op if isinstance(expr, e.Op) else ""
+    if op == "*" and len(constants := [p.value for p in parts if isinstance(p, e.Number)]) == len(parts) - 1:
+        op = "+" if e.OPERATIONS["*"](*constants) >= 0 else "neg"
+    if op in _RISING:
+        return [direction] * len(parts)
+    if op in ("neg", "not"):
+        return [_FLIPPED[direction]] * len(parts)
+    if op in (">", ">="):
+        return [direction, _FLIPPED[direction]]
+    return [_FLIPPED[direction], direction] if op in ("<", "<=") else [BOTH] * len(parts)
+
+
+class Frontier:
+    """The states that a search has been in, but for those that another is as good as."""
+
+    def __init__(self, machine: Machine, useful: Collection[int]) -> None:
+        self.flow, self.tracked = machine.flow, machine.tracked
+        self.directions = helpful_directions(machine, useful)
+        self.comparisons = 0
+        self._seen: dict[object, list[list[e.Rational]]] = {}
+        self._views: dict[int, tuple[int, Callable[[Counters], object], list[tuple[int, int]]]] = {}
+
+    def admits(self, step: int, flags: int, counters: Counters, cost: int) -> bool:
+        """Whether this state is new, and not outdone. If so, it is remembered."""
+        live = self.flow.live[step] & self.tracked
+        live_flags, same, ranked = self._views.get(live) or self._view(live)
+        merits = [sign * counters[slot] for slot, sign in ranked]
+        merits.append(-cost)
+        rivals = self._seen.setdefault((step, flags & live_flags, same(counters)), [])
+        if rivals:
+            self.comparisons += len(rivals)
+            for rival in rivals:
+                if all(map(ge, rival, merits)):
+                    return False
+            rivals[:] = [rival for rival in rivals if not all(map(ge, merits, rival))]
+        rivals.append(merits)
+        return True
+
+    def _view(self, live: int) -> tuple[int, Callable[[Counters], object], list[tuple[int, int]]]:
+        slots = [(slot, self.directions[slot]) for slot in self.flow.formulas.slots_in(live)]
+        exact = [slot for slot, direction in slots if direction == BOTH]
+        ranked = [(slot, 1 if direction == MORE else -1) for slot, direction in slots if direction in (MORE, LESS)]
+        self._views[live] = live & self.flow.formulas.all_flags, itemgetter(*exact) if exact else len, ranked
+        return self._views[live]

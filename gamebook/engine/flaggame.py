@@ -1,0 +1,152 @@
+"""The relaxed game, in which dice and counters fall at will and only the flags are real.
+
+It is small, every real play is one of its plays, and so what it cannot do is proved impossible.
+"""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+import networkx as nx
+
+from gamebook.engine.flagsets import FlagSets
+from gamebook.engine.flow import Flow, postorder
+from gamebook.engine.formulas import Formula
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import Book, all_parts
+from gamebook.rules.steps import Mark, is_never
+
+
+class FlagGame:
+    """A graph over the steps that matter to it: the `landmarks`, and those that change or test a flag.
+
+    `arcs` gives each node's ways on, with their guards; `marks` what it gains and loses first.
+    `waypoints` are the nodes by which a real play can follow a relaxed one.
+    """
+
+    def __init__(self, flow: Flow, landmarks: Collection[int]) -> None:
+        self.flow, self.program = flow, flow.program
+        self.sets = FlagSets(self.program)
+        self.flags = flow.formulas.all_flags & ~sum(self.program.flags[name] for name in _comforts(self.program.book))
+        self.marks: dict[int, tuple[int, int]] = {}
+        self._forks: set[int] = set()
+        for index in flow.order:
+            step = self.program.steps[index]
+            if isinstance(step, Mark):
+                matter = self.flags & flow.live[step.exits[0]]
+                if (step.gain | step.lose) & matter:
+                    self.marks[index] = step.gain & matter, step.lose & matter
+            elif flow.tested[index] & self.flags:
+                self._forks.add(index)
+        self.waypoints = {*landmarks, *self.marks}
+        self._nodes = {self.program.start, *self.waypoints, *self._forks}
+        self._beyond: dict[int, list[int]] = {}
+        self.arcs: dict[int, list[tuple[e.Expr, int]]] = {}
+        self.order = postorder(self.program.start, self._explore)
+
+    @cached_property
+    def arcs_into(self) -> dict[int, list[tuple[e.Expr, int]]]:
+        into: dict[int, list[tuple[e.Expr, int]]] = {node: [] for node in self.arcs}
+        for node, arcs in self.arcs.items():
+            for guard, target in arcs:
+                into[target].append((guard, node))
+        return into
+
+    @cached_property
+    def loops(self) -> list[set[int]]:
+        graph = nx.DiGraph((node, target) for node, arcs in self.arcs.items() for _, target in arcs)
+        return [
+            part for part in nx.strongly_connected_components(graph) if len(part) > 1 or graph.has_edge(*part, *part)
+        ]
+
+    def within_reach(self, avoid: Collection[int] = (), banned: int = 0) -> set[int]:
+        """Walk everywhere, collect, repeat, as if nothing were lost or cursed. No play gets anywhere else."""
+        held, seen = 0, {self.program.start}
+        pending = [self.program.start]
+        shut: list[tuple[Formula | None, int]] = []
+        while pending:
+            while pending:
+                node = pending.pop()
+                held |= self.marks.get(node, (0, 0))[0] & ~banned
+                for opens, target in self._hopeful_arcs[node]:
+                    if target not in seen and target not in avoid:
+                        if opens is None or opens(held, ()):
+                            seen.add(target)
+                            pending.append(target)
+                        else:
+                            shut.append((opens, target))
+            shut = [(opens, target) for opens, target in shut if target not in seen]
+            pending = list({target for opens, target in shut if opens and opens(held, ())})
+            seen.update(pending)
+        return seen
+
+    @cached_property
+    def _hopeful_arcs(self) -> dict[int, list[tuple[Formula | None, int]]]:
+        def opener(guard: e.Expr) -> Formula | None:
+            hope = _hopeful(guard)
+            return None if hope == e.TRUE else self.flow.formulas.compile(hope)
+
+        return {node: [(opener(guard), target) for guard, target in arcs] for node, arcs in self.arcs.items()}
+
+    def _explore(self, node: int) -> Iterator[int]:
+        exits = self.program.steps[node].exits
+        guards = [self.flow.formulas.weaken(guard, self.flags) for guard in self.flow.guards[node]]
+        self.arcs[node] = [
+            (guard, target)
+            for guard, following in zip(guards, exits, strict=True)
+            if not is_never(guard)
+            for target in self._nodes_beyond(following)
+        ]
+        return (target for _, target in self.arcs[node])
+
+    def _nodes_beyond(self, first: int) -> list[int]:
+        """The first nodes on each way on from a step."""
+        if first in self._nodes:
+            return [first]
+        if first not in self._beyond:
+            found, seen, pending = [], set(), [first]
+            while pending:
+                index = pending.pop()
+                if index not in seen:
+                    seen.add(index)
+                    exits = self.program.steps[index].exits
+                    if index in self._nodes:
+                        found.append(index)
+                    elif len(exits) == 1:
+                        pending.append(exits[0])
+                    else:
+                        ways = zip(exits, self.flow.guards[index], strict=True)
+                        pending += reversed([then for then, guard in ways if not is_never(guard)])
+            self._beyond[first] = found
+        return self._beyond[first]
+
+
+def _hopeful(guard: e.Expr, wanted: bool = True) -> e.Expr:
+    """The guard with all but its plain demands for flags taken as met."""
+    if isinstance(guard, e.Op) and guard.op in e.LOGIC:
+        return e.apply(guard.op, *[_hopeful(arg, wanted != (guard.op == "not")) for arg in guard.args])
+    if isinstance(guard, e.Number) or (isinstance(guard, e.Flag) and wanted):
+        return guard
+    return e.TRUE if wanted else e.FALSE
+
+
+def _comforts(book: Book) -> set[str]:
+    """Flags that only let an action change counters, such as a potion. They fall at will, like the counters."""
+
+    def read_by(parts: Iterator[s.Written]) -> set[str]:
+        nodes = (node for part in parts for expr in s.expressions_of(part) for node in e.walk(expr))
+        return {node.name for node in nodes if isinstance(node, e.Flag)}
+
+    in_actions = {id(part) for part in s.nested(book.actions)}
+    elsewhere = [part for _, part in all_parts(book) if id(part) not in in_actions]
+    comforts = read_by(s.nested(book.actions)) - read_by(iter(elsewhere))
+    comforts -= {flag for p in elsewhere if isinstance(p, s.Lose) and p.count for flag in p.flags}
+
+    def only_comforts(part: s.Written) -> bool:
+        if isinstance(part, s.Lose):
+            return part.count is None and comforts.issuperset(part.flags)
+        return not isinstance(part, s.Gain | s.Choose | s.Ending)
+
+    while needed := comforts & read_by(s.nested(a for a in book.actions if not all(map(only_comforts, s.nested([a]))))):
+        comforts -= needed
+    return comforts

@@ -1,0 +1,118 @@
+"""What can be told from a program without playing it: its order, and which variables still matter where."""
+
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+from heapq import heapify, heappop, heappush
+
+from gamebook.engine.formulas import Formulas
+from gamebook.rules.steps import Assign, Mark, Program, Stop, Throw
+
+
+def postorder(first: int, following: Callable[[int], Iterable[int]]) -> list[int]:
+    """All that can be reached from `first`, each after all that follows it, loops aside."""
+    order, seen, path = [], {first}, [(first, iter(following(first)))]
+    while path:
+        for node in path[-1][1]:
+            if node not in seen:
+                seen.add(node)
+                path.append((node, iter(following(node))))
+                break
+        else:
+            order.append(path.pop()[0])
+    return order
+
+
+class Flow:
+    """`watched` are the variables that are read when a play stops."""
+
+    def __init__(self, program: Program, watched: int = 0) -> None:
+        self.program = program
+        self.formulas = Formulas(program)
+        self.watched = watched
+        self.guards = [step.guards for step in program.steps]
+
+    @cached_property
+    def order(self) -> list[int]:
+        steps = self.program.steps
+        return postorder(self.program.start, lambda index: steps[index].exits)
+
+    @cached_property
+    def tested(self) -> list[int]:
+        """For each step, the variables that its guards read."""
+        reads = self.formulas.reads
+        masks = []
+        for guards in self.guards:
+            mask = 0
+            for guard in guards if len(guards) > 1 else ():
+                mask |= reads(guard)
+            masks.append(mask)
+        return masks
+
+    @cached_property
+    def live(self) -> list[int]:
+        """For each step, the variables whose values there can still change what happens."""
+        before, order = self.program.predecessors, self.order
+        rank = {index: place for place, index in enumerate(order)}
+        live = [0] * len(self.program.steps)
+        pending = list(range(len(order)))
+        heapify(pending)
+        queued = set(order)
+        while pending:
+            index = order[heappop(pending)]
+            queued.remove(index)
+            mask = self._live_at(index, live)
+            if mask != live[index]:
+                live[index] = mask
+                for earlier in before[index]:
+                    if earlier not in queued and earlier in rank:
+                        queued.add(earlier)
+                        heappush(pending, rank[earlier])
+        return live
+
+    def _live_at(self, index: int, live: list[int]) -> int:
+        step = self.program.steps[index]
+        mask = self.tested[index]
+        for following in step.exits:
+            mask |= live[following]
+        if isinstance(step, Assign | Throw):
+            bit = self.formulas.counter_bit(step.slot)
+            if mask & bit:
+                return mask & ~bit | self.formulas.reads(step.value if isinstance(step, Assign) else step.sides)
+        elif isinstance(step, Mark):
+            return mask & ~(step.gain | step.lose)
+        elif isinstance(step, Stop):
+            return self.watched
+        return mask
+
+    def leading_to(self, goals: Iterable[int], barred: Collection[int] = ()) -> set[int]:
+        """The goals, and the steps with a way to one that passes nothing barred."""
+        before = self.program.predecessors
+        found = set(goals)
+        pending = list(found)
+        while pending:
+            for earlier in before[pending.pop()]:
+                if earlier not in found and earlier not in barred:
+                    found.add(earlier)
+                    pending.append(earlier)
+        return found
+
+    def with_sources(self, variables: int) -> int:
+        """These variables, and all that their values are worked out from."""
+        while True:
+            grown = variables
+            for bit, sources in self._sources.items():
+                if variables & bit:
+                    grown |= sources
+            if grown == variables:
+                return variables
+            variables = grown
+
+    @cached_property
+    def _sources(self) -> dict[int, int]:
+        sources: dict[int, int] = {}
+        for step in self.program.steps:
+            if isinstance(step, Assign | Throw):
+                bit = self.formulas.counter_bit(step.slot)
+                value = step.value if isinstance(step, Assign) else step.sides
+                sources[bit] = sources.get(bit, 0) | self.formulas.reads(value)
+        return sources

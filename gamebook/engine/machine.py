@@ -1,0 +1,119 @@
+"""Runs a program one step at a time. Every engine that holds states of play moves through this."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from gamebook import limits
+from gamebook.engine.flow import Flow
+from gamebook.engine.formulas import Counters
+from gamebook.errors import GamebookError, LimitError, Problem
+from gamebook.model import expressions as e
+from gamebook.model.book import fault
+from gamebook.rules import dice
+from gamebook.rules.steps import Assign, Contest, Decide, Mark, Program, Step, Stop, Throw, is_never
+
+# The way taken (which exit, or the total thrown), then the state that it leads to: step, flags, counters.
+Move = tuple[int, int, int, Counters]
+_Mover = Callable[[int, Counters], list[Move]]
+_MOST_BITS = limits.DIGITS * 10 // 3
+
+
+class Trail(NamedTuple):
+    """A state of play, and how it was come to."""
+
+    way: int
+    step: int
+    flags: int
+    counters: Counters
+    before: "Trail | None"
+
+    def from_start(self) -> list["Trail"]:
+        return list(self._backwards())[::-1]
+
+    def _backwards(self) -> Iterator["Trail"]:
+        trail: Trail | None = self
+        while trail is not None:
+            yield trail
+            trail = trail.before
+
+
+class Machine:
+    """Keeps the `tracked` variables, by default all. The others fall at will: a guard holds if they could make it."""
+
+    def __init__(self, flow: Flow, tracked: int | None = None) -> None:
+        self.flow, self.program, self.formulas = flow, flow.program, flow.formulas
+        self.tracked = flow.formulas.everything if tracked is None else tracked
+        self.first = Trail(0, self.program.start, 0, (0,) * len(self.program.slots), None)
+        self._movers: list[_Mover | None] = [None] * len(self.program.steps)
+
+    def moves(self, index: int, flags: int, counters: Counters) -> list[Move]:
+        """All that can happen next, what a reader would hope for first."""
+        mover = self._movers[index]
+        if mover is None:
+            mover = self._movers[index] = self._mover(index)
+        return mover(flags, counters)
+
+    def chances(self, index: int, flags: int, counters: Counters, moves: list[Move]) -> list[Fraction]:
+        """The chance of each of these moves. Decisions are the random reader's."""
+        step = self.program.steps[index]
+        if isinstance(step, Contest) and len(moves) > 1 and not self.flow.tested[index] & ~self.tracked:
+            by_exit = dice.contest_chances(step, self.formulas.compile(step.lead)(flags, counters))
+            return [by_exit[move[0]] for move in moves]
+        if isinstance(step, Throw) and len(moves) > 1:
+            by_total = dice.totals(step.count, int(self.formulas.compile(step.sides)(flags, counters)))
+            return [by_total[move[0]] for move in moves]
+        ranks = [step.options[move[0]].rank if isinstance(step, Decide) else 0 for move in moves]
+        least = min(ranks, default=0)
+        return [Fraction(rank == least, ranks.count(least)) for rank in ranks]
+
+    def guards(self, index: int) -> list[e.Expr]:
+        return [self.formulas.weaken(guard, self.tracked) for guard in self.flow.guards[index]]
+
+    def _mover(self, index: int) -> _Mover:
+        step = self.program.steps[index]
+        if isinstance(step, Mark):
+            then, gain, keep = step.exits[0], step.gain & self.tracked, ~step.lose
+            return lambda f, c: [(0, then, f & keep | gain, c)]
+        if isinstance(step, Assign | Throw) and self.tracked & self.formulas.counter_bit(step.slot):
+            return self._assigner(step) if isinstance(step, Assign) else self._thrower(step)
+        if len(step.exits) == 1:
+            then = step.exits[0]
+            return lambda f, c: [(0, then, f, c)]
+        ways = [
+            (way, step.exits[way], None if guard == e.TRUE else self.formulas.compile(guard))
+            for way, guard in enumerate(self.guards(index))
+            if not is_never(guard)
+        ]
+        return lambda f, c: [(way, then, f, c) for way, then, holds in ways if holds is None or holds(f, c)]
+
+    def _assigner(self, step: Assign) -> _Mover:
+        then, slot, value = step.exits[0], step.slot, self.formulas.compile(step.value)
+        if not any(isinstance(node, e.Op) and node.op in ("*", "inv") for node in e.walk(step.value)):
+            return lambda f, c: [(0, then, f, (*c[:slot], value(f, c), *c[slot + 1 :]))]
+
+        def multiply(f: int, c: Counters) -> list[Move]:
+            number = e.exact(value(f, c))
+            if max(number.numerator.bit_length(), number.denominator.bit_length()) > _MOST_BITS:
+                message = f"this number grows past {limits.DIGITS:,} digits, which is the limit"
+                line = step.source.line if step.source else 0
+                raise LimitError(Problem(message, self.program.book.file, line, fix="give the counter a max"))
+            return [(0, then, f, (*c[:slot], number, *c[slot + 1 :]))]
+
+        return multiply
+
+    def _thrower(self, step: Throw) -> _Mover:
+        then, slot, sides = step.exits[0], step.slot, self.formulas.compile(step.sides)
+
+        def throw(f: int, c: Counters) -> list[Move]:
+            totals = range(step.count, step.count * int(sides(f, c)) + 1)
+            ordered = totals if step.low_is_good else reversed(totals)
+            return [(total, then, f, (*c[:slot], total, *c[slot + 1 :])) for total in ordered]
+
+        return throw
+
+
+def fault_at(program: Program, step: Step) -> GamebookError:
+    """The error for a play that reaches a "fault" stop."""
+    assert isinstance(step, Stop)
+    return fault(program.book, step.source, f"a play can get here, and then {step.label}")

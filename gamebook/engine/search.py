@@ -1,0 +1,79 @@
+"""A* over states of play."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from heapq import heappop, heappush
+
+from gamebook.engine.dominance import Frontier
+from gamebook.engine.machine import Machine, Trail
+
+# A lower bound on the cost still to come from a step with these flags; None if no goal can be reached.
+Estimate = Callable[[int, int], int | None]
+
+
+class GaveUp(Exception):
+    """The budget ran out before the question was settled."""
+
+
+@dataclass
+class Budget:
+    """Work that may still be done. It is counted in states, not seconds, so that answers are repeatable."""
+
+    left: int
+
+    def spend(self, work: int = 1) -> None:
+        self.left -= work
+        if self.left < 0:
+            raise GaveUp
+
+
+@dataclass(frozen=True)
+class Quest:
+    """Reach one of the `goals`, passing no step of `avoid`. Leaving a step costs what `costs` says, else nothing."""
+
+    goals: Collection[int]
+    costs: Mapping[int, int]
+    avoid: Collection[int] = frozenset()
+
+
+def cheapest(
+    machine: Machine, quest: Quest, estimate: Estimate | None, budget: Budget, width: int | None = None
+) -> Trail | None:
+    """A cheapest play to a goal, or None if there is none.
+
+    With `width`, each section is entered at most that often: quick, but neither outcome is then proved.
+    """
+    useful = machine.flow.leading_to([goal for goal in quest.goals if goal not in quest.avoid], quest.avoid)
+    frontier = Frontier(machine, useful)
+    before, costs, goals = machine.program.predecessors, quest.costs, frozenset(quest.goals)
+    entries: Counter[int] = Counter()
+    bounds, waiting = [0], {0: [(0, machine.first)] if machine.first.step in useful else []}
+    while bounds:
+        bound = heappop(bounds)
+        stack = waiting.pop(bound)  # depth first among equals, so that a good guess runs straight to the goal
+        while stack:
+            cost, trail = stack.pop()
+            _, step, flags, counters, _ = trail
+            if step in goals:
+                return trail
+            budget.spend(1 + frontier.comparisons // 16)
+            frontier.comparisons %= 16
+            if width and step in costs and entries[step] >= width:
+                continue
+            if (len(before[step]) > 1 or step in costs) and not frontier.admits(step, flags, counters, cost):
+                continue
+            if step in costs:
+                cost += costs[step]
+                entries[step] += 1
+            for move in reversed(machine.moves(step, flags, counters)):
+                rest = None if move[1] not in useful else estimate(move[1], move[2]) if estimate else 0
+                if rest is None:
+                    continue
+                if cost + rest <= bound:
+                    stack.append((cost, Trail(*move, trail)))
+                    continue
+                if cost + rest not in waiting:
+                    heappush(bounds, cost + rest)
+                waiting.setdefault(cost + rest, []).append((cost, Trail(*move, trail)))
+    return None

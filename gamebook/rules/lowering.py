@@ -1,0 +1,164 @@
+"""A whole book to a program: the set-up, each section's visit, and the actions between sections."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from gamebook import limits
+from gamebook.errors import LimitError, Problem
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import Book, Section, all_parts, fault
+from gamebook.rules.assembler import Assembler, visited, word
+from gamebook.rules.fights import FIGHT_WORDS
+from gamebook.rules.script import NOTHING, Script, decide, declare, loop, mark, sequence, set_word, sourced, stop
+from gamebook.rules.statements import StatementRules
+from gamebook.rules.steps import Enter, Option, Program, Step, Stop
+
+_FRESH_VISIT = sequence(*[set_word(name, 0) for name in ("passed", "failed", *FIGHT_WORDS)])
+_TALLIES = ("rounds", "hits", "wounds", "foe_roll")
+_ONWARD = -1
+
+
+def lower(book: Book) -> Program:
+    return _Lowering(book).program()
+
+
+class _Lowering:
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self.out = Assembler(book, _flags(book))
+        self.rules = StatementRules(self.out, self._leave)
+        self.entries: dict[str, int] = {}
+        self._approaches: dict[tuple[str | None, str], int] = {}
+        self._actions, self._first_action = self._action_steps()
+        self._actions_can_stop = any(isinstance(step, Stop) for step in self._actions)
+
+    def program(self) -> Program:
+        book, out = self.book, self.out
+        self._check_limits()
+        for section in book.sections.values():
+            out.section, out.source = section.id, section
+            self.entries[section.id] = out.add(Enter(()))
+        for section in book.sections.values():
+            self._visit(section)
+        out.section, out.source, out.words = None, None, self._words(s.nested(book.setup))
+        sheet = [sourced(counter, declare(counter)) for counter in book.counters]
+        start = sequence(*sheet, self.rules.effects(book.setup), self._leave(book.start))(out, _ONWARD)
+        return Program(book, out.steps, start, self.entries, out.flags, out.slots)
+
+    def _check_limits(self) -> None:
+        for counter in self.book.counters:
+            low, high = self.out.resolve(counter.minimum), self.out.resolve(counter.maximum or counter.minimum)
+            if isinstance(low, e.Number) and isinstance(high, e.Number) and low.value > high.value:
+                raise fault(self.book, counter, f"the min of {counter.name} is above its max")
+
+    def _visit(self, section: Section) -> None:
+        out = self.out
+        out.section, out.source = section.id, section
+        out.words = self._words([*s.nested(self.book.each), *section.parts()])
+        statements = self.rules.effects((*self.book.each, *section.statements))
+        ends = section.statements and not section.choices and isinstance(section.statements[-1], s.Ending | s.Goto)
+        visit = sequence(
+            _FRESH_VISIT if out.words else NOTHING, statements, NOTHING if ends else self.rules.choices(section)
+        )
+        out.steps[self.entries[section.id]].exits = (visit(out, _ONWARD),)
+
+    def _leave(self, target: str) -> Script:
+        if target not in self.book.sections:
+            return stop("unmapped", target)
+
+        def emit(out: Assembler, then: int) -> int:
+            left = visited(out.section or "").name
+            onward = self._approach(target)
+            return mark(gain=[left])(out, onward) if left in out.flags else onward
+
+        return emit
+
+    def _approach(self, target: str) -> int:
+        """The actions, and then the section. A death in an action counts at the section just left."""
+        if not self._actions:
+            return self.entries[target]
+        left = self.out.section if self._actions_can_stop else None
+        if (left, target) not in self._approaches:
+            base = len(self.out.steps)
+            for step in self._actions:
+                exits = tuple([self.entries[target] if i == _ONWARD else base + i for i in step.exits])
+                self.out.steps.append(replace(step, exits=exits, section=left))
+            self._approaches[left, target] = base + self._first_action
+        return self._approaches[left, target]
+
+    def _action_steps(self) -> tuple[list[Step], int]:
+        """The steps that go before every section: lowered once, to be copied."""
+        actions, out = self.book.actions, self.out
+        if not actions:
+            return [], 0
+
+        def perform(action: s.Action) -> Script:
+            def emit(out: Assembler, then: int) -> int:
+                out.words = self._words(s.nested([action]))
+                return sequence(_FRESH_VISIT, self.rules.body(action))(out, then)
+
+            return emit
+
+        def menu(again: Script) -> Script:
+            options = [
+                (
+                    Option(action.label, _unrolled(action.condition or e.TRUE), 1, action),
+                    sequence(perform(action), again),
+                )
+                for action in actions
+            ]
+            guards = [
+                replace(action, condition=option.guard) for action, (option, _) in zip(actions, options, strict=True)
+            ]
+            return sequence(self.rules.conditions(guards), decide("action", (Option("Go on"), NOTHING), *options))
+
+        first = loop(menu)(out, _ONWARD)
+        steps, out.steps = out.steps, []
+        return steps, first
+
+    def _words(self, parts: Iterable[s.Written]) -> dict[e.Expr, int | None]:
+        """The words that these parts read. One that is only compared with constants need not count past them."""
+        caps: dict[e.Expr, int | None] = {}
+        for part in parts:
+            expressions = s.expressions_of(part)
+            if isinstance(part, s.Fight) and part.escape_after:
+                expressions.append(e.Word("rounds") >= part.escape_after)
+            for expr in expressions:
+                for holder in e.walk(e.Op("and", (expr,))):
+                    for read in e.children(holder):
+                        if isinstance(read, e.Word):
+                            cap, known = self._cap(holder, read), caps.get(word(read.word), 0)
+                            caps[word(read.word)] = None if cap is None or known is None else max(cap, known)
+        return caps
+
+    def _cap(self, holder: e.Expr, read: e.Word) -> int | None:
+        if read.word not in _TALLIES or not isinstance(holder, e.Op) or holder.op not in e.COMPARISONS:
+            return None
+        others = [self.out.resolve(arg) for arg in holder.args if arg is not read]
+        bounds = [other.value for other in others if isinstance(other, e.Number)]
+        if len(bounds) < len(others):
+            return None
+        inclusive = holder.op in (">=", "<") and holder.args[0] is read
+        return math.ceil(max(bounds)) if inclusive else math.floor(max(bounds)) + 1
+
+
+def _unrolled(condition: e.Expr) -> e.Expr:
+    """An action's own condition comes before any test or fight of its own."""
+    return e.substitute(condition, lambda leaf: e.FALSE if isinstance(leaf, e.Word) else leaf)
+
+
+def _flags(book: Book) -> list[str]:
+    """In the order of the file, which keeps the flags of one part of the book together."""
+    names = [word(name).name for name in ("passed", "failed", "slain")]
+    read = [node for counter in book.counters for node in e.walk(counter.start)]
+    for _, part in all_parts(book):
+        read += [node for expr in s.expressions_of(part) for node in e.walk(expr)]
+        if isinstance(part, s.Gain | s.Lose | s.Choose):
+            read += map(e.Flag, part.flags)
+    read = [visited(node.section) if isinstance(node, e.Visited) else node for node in read]
+    flags = list(dict.fromkeys([*names, *(node.name for node in read if isinstance(node, e.Flag))]))
+    if len(flags) - len(names) > limits.FLAGS:
+        raise LimitError(Problem(f"the book has over {limits.FLAGS:,} flags, which is the limit", book.file))
+    return flags
