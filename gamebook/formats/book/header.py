@@ -15,7 +15,6 @@ from gamebook.rules.registry import rule_sets
 
 FORMAT_VERSION = 1
 ONCE = ("format", "title", "author", "start", "rules", "partial")
-KEYWORDS = (*ONCE, "param", "counter", "action", "each")
 
 
 class Header:
@@ -88,7 +87,7 @@ class Header:
             self.scope.spellings[fold(stat.name)] = stat.name
             self.counters[fold(stat.name)] = stat
         if name not in known:
-            self.scope.excused.add("rules")
+            self.scope.excuse_rules()
             fix = did_you_mean(name, known) or f"there are: {', '.join(known)}"
             raise Complaint(token, f"there are no rules named {token}", fix)
 
@@ -100,7 +99,7 @@ class Header:
         counter = replace(counter, start=reader.with_dice(value), line=line)
         earlier = list(self.counters)[: list(self.counters).index(fold(name))]
         for part in e.walk(counter.start):
-            if isinstance(part, e.Count | e.Initial) and fold(part.name) not in earlier:
+            if isinstance(part, e.Count | e.Initial) and fold(part.name) not in {*earlier, *self.scope.excused}:
                 fix = "the rules' stats are set first, then the other counters from the top down"
                 raise Complaint(value, f"{part.name} has no value yet when {name} is set", fix)
         kinds = [bound.data.removesuffix("_initial") for bound in bounds]

@@ -8,18 +8,19 @@ from dataclasses import dataclass, field, replace
 from gamebook import limits
 from gamebook.errors import GamebookError, LimitError, Problem, did_you_mean, nearest
 from gamebook.formats.book.expressions import ExpressionReader
-from gamebook.formats.book.header import FORMAT_VERSION, KEYWORDS, Header
+from gamebook.formats.book.header import FORMAT_VERSION, Header
 from gamebook.formats.book.scope import Scope, id_of, text_of
+from gamebook.formats.book.slips import HEADER_WORDS, OPENING_WORDS
 from gamebook.formats.book.statements import StatementReader
-from gamebook.formats.book.syntax import OPENING_WORDS, Complaint, Node, parse_line
+from gamebook.formats.book.syntax import Complaint, Node, parse_line
 from gamebook.formats.text import tidy
 from gamebook.model.book import Book, Section, with_constants
-from gamebook.model.expressions import Expr, Number
+from gamebook.model.expressions import Expr, Number, Param, walk
 from gamebook.model.names import fold
 from gamebook.model.statements import Choice, Statement
-from gamebook.rules.registry import rule_sets
 
 _MOST_PROBLEMS = 1000
+_HEADING = re.compile(r"\s*section\b(?!\s*[-+*]?=)", re.IGNORECASE)
 
 
 @dataclass
@@ -66,11 +67,13 @@ class _BookReader:
         self._name_sections(blocks)
         self._read_header([(line, node) for line, node in top.lines if node])
         sections = {section.id: section for section in map(self._section, blocks) if section}
-        start = self._start(sections)
+        start = self._start(sections, sure=len(sections) == len(blocks))
         if not blocks and not self.problems:
             self.problems.append(Problem("the book has no sections", self.file, 1, 1, fix="begin one with: section 1"))
         if self.problems:
             raise self._failure()
+        if len(self.scope.spellings) - len(self.scope.kinds) > limits.FLAGS:
+            raise LimitError(Problem(f"the book has over {limits.FLAGS:,} flags, which is the limit", self.file))
         return Book(
             sections=sections,
             start=start,
@@ -103,7 +106,7 @@ class _BookReader:
     def _refuse_what_is_beyond_us(self) -> None:
         sections = 0
         for line, text in enumerate(self.lines, 1):
-            sections += text.lstrip()[:7].lower() == "section"
+            sections += bool(_HEADING.match(text))
             newer = not sections and re.match(r"\s*format\s+([0-9]{1,9})\b", text, re.IGNORECASE)
             if newer and int(newer[1]) > FORMAT_VERSION:
                 message = f"this book is in format {newer[1]}, and this gamebook reads format {FORMAT_VERSION}"
@@ -116,7 +119,7 @@ class _BookReader:
         for line, text in enumerate(self.lines, 1):
             bare = text.strip()
             if bare.startswith(">"):
-                blocks[-1].prose.append(bare[1:].removeprefix(" "))
+                blocks[-1].prose.append(bare[2:] if bare[1:2].isspace() else bare[1:])
             elif bare and not bare.startswith("#"):
                 node = None
                 with self._on(line):
@@ -128,16 +131,18 @@ class _BookReader:
                     blocks.append(_Block(line))
                 else:
                     blocks[-1].lines.append((line, node))
+                    if node and node.data in HEADER_WORDS and len(blocks) > 1:
+                        self._make_allowance(bare)
         return blocks
 
     def _make_allowance(self, text: str) -> str | None:
-        """Guess what a line that cannot be parsed was for, so that it brings no errors after it."""
-        first, second, *_ = [*re.findall(r"\w+", text[:200]), "", ""]
-        keyword = nearest(first, OPENING_WORDS)
+        """Guess what a faulty line was for, so that it brings no errors after it."""
+        first, second, *_ = [*re.findall(r'["“][^"”]*|\w+', text[:200]), "", ""]
+        keyword = "section" if text[0].isdigit() else nearest(first, OPENING_WORDS)
         if keyword in ("counter", "param"):
-            self.scope.excused.add(fold(second))
+            self.scope.excuse(second.lstrip('"“'), keyword)
         elif keyword == "rules":
-            self.scope.excused |= {"rules", *(fold(s.name) for rules in rule_sets().values() for s in rules.stats)}
+            self.scope.excuse_rules()
         return keyword
 
     def _name_sections(self, blocks: list[_Block]) -> None:
@@ -171,31 +176,43 @@ class _BookReader:
         statements: list[Statement] = []
         choices: list[Choice] = []
         for line, node in block.lines:
+            known = len(self.problems)
             with self._on(line):
-                if node is None:  # it may have been the roll
-                    reader.reader = replace(reader.reader, rolled=True)
-                elif node.data in KEYWORDS:
+                if node is None:
+                    pass
+                elif node.data in HEADER_WORDS:
                     raise Complaint(node, f"{node.data} belongs in the header", "move it above the first section")
                 elif node.data != "effects":
-                    choices += reader.choices(node, line)
-                    self._check_jump(choices[-1], block, node)
+                    for choice in reader.choices(node, line):
+                        choices.append(choice)
+                        self._check_jump(choice, block, node)
                 elif choices:
-                    raise Complaint(node, "a statement comes after a choice", "move it above the section's choices")
+                    choices.clear()  # said once, however many follow
+                    fix = "move it above the section's choices, or start a new section here"
+                    raise Complaint(node, "a statement comes after a choice", fix)
                 else:
                     statements += reader.effects(node, line)
+            if (node is None or len(self.problems) > known) and _mentions_roll(self.lines[line - 1]):
+                reader.reader = replace(reader.reader, rolled=True)
         if block.heading is None or block.id is None:
             return None
         title = text_of(block.heading.children[1])
         return Section(block.id, title, _prose(block), tuple(statements), tuple(choices), line=block.line)
 
     def _check_jump(self, choice: Choice, block: _Block, node: Node) -> None:
-        if not isinstance(choice.target, str) and not self.problems:
-            number = with_constants(choice.target, self.header.params, block.id)
-            if not isinstance(number, Number) or number.value.denominator != 1:
-                raise Complaint(node, "this hidden jump does not come to a whole number")
+        if isinstance(choice.target, str) or block.id is None:
+            return
+        if any(isinstance(part, Param) and part.name not in self.header.params for part in walk(choice.target)):
+            return  # the param's own line has the error
+        number = with_constants(choice.target, self.header.params, block.id)
+        if not isinstance(number, Number) or number.value.denominator != 1:
+            raise Complaint(node, "this hidden jump does not come to a whole number")
+        if abs(number.value) >= 10**limits.DIGITS:
+            raise Complaint(node, f"this hidden jump comes to over {limits.DIGITS:,} digits, which is the limit")
 
-    def _start(self, sections: dict[str, Section]) -> str:
-        if "start" in self.header.once:
+    def _start(self, sections: dict[str, Section], sure: bool) -> str:
+        """Unless `sure`, some heading could not be read, and it may have been the start's."""
+        if sure and "start" in self.header.once:
             line, node = self.header.once["start"]
             with self._on(line):
                 start = self.scope.section(node.children[0])
@@ -203,6 +220,10 @@ class _BookReader:
                     return start
                 raise Complaint(node.children[0], f"there is no section {start}", did_you_mean(start, sections))
         return "1" if "1" in sections else next(iter(sections), "")
+
+
+def _mentions_roll(text: str) -> bool:
+    return any(nearest(word, ["roll"]) for word in re.findall(r"\w+", text[:200]))
 
 
 def _prose(block: _Block) -> str:

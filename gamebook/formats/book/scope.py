@@ -9,6 +9,8 @@ from gamebook import limits
 from gamebook.errors import did_you_mean
 from gamebook.formats.book.syntax import Complaint
 from gamebook.model.names import fold, is_reserved, plain_id
+from gamebook.model.wording import name_text
+from gamebook.rules.registry import rule_sets
 from gamebook.rules.ruleset import RuleSet
 
 
@@ -40,18 +42,28 @@ def id_of(token: Token) -> str:
 
 
 class Scope:
-    """`excused` names stood on a line that could not be read, so nothing more is said against them."""
+    """An error has been reported for each `excused` name, or for its declaration, so no more is said against it."""
 
     def __init__(self) -> None:
         self.rules: RuleSet | None = None
         self.kinds: dict[str, str] = {}
         self.spellings: dict[str, str] = {}
         self.excused: set[str] = set()
+        self.rules_excused = False
         self._ids: dict[str, list[str]] = {}
 
     def declare(self, name: str, kind: str) -> None:
         self.kinds[fold(name)] = kind
         self.spellings.setdefault(fold(name), name)
+
+    def excuse(self, name: str, kind: str) -> None:
+        self.excused.add(fold(name))
+        if fold(name) not in self.kinds:
+            self.declare(name, kind)
+
+    def excuse_rules(self) -> None:
+        self.rules_excused = True
+        self.excused |= {fold(stat.name) for rules in rule_sets().values() for stat in rules.stats}
 
     def look_up(self, token: Token) -> tuple[str, str]:
         """The name as first written, and whether it is a "counter", a "param" or a "flag"."""
@@ -64,11 +76,20 @@ class Scope:
             return name
         if kind == "flag":
             raise self.undeclared(token, name, kinds[0])
-        fix = f"to change it, write {name} += 1" if kind == "counter" and "flag" in kinds else ""
+        fix = f"to change it, write {name} += 1 or {name} -= 1" if kind == "counter" and "flag" in kinds else ""
+        fix = "a param never changes; declare it as a counter" if kinds == ("counter",) else fix
         raise Complaint(token, f"{name} is a {kind}, not a {kinds[0]}", fix)
 
     def undeclared(self, where: Token | int, name: str, kind: str) -> Complaint:
-        fix = did_you_mean(name, self.named(kind)) or f"declare it above the first section: {kind} {name} = 0"
+        """A misspelling is reported wherever it stands, a missing line only once."""
+        fix = did_you_mean(name, self.named(kind))
+        owners = [rules.name for rules in rule_sets().values() if any(fold(s.name) == fold(name) for s in rules.stats)]
+        if not fix:
+            self.excused.add(fold(name))
+            fix = f"declare it above the first section: {kind} {name_text(name)} = 0"
+            if owners and kind == "counter" and not self.rules:
+                self.excuse_rules()
+                fix += f", or rules {owners[0]}"
         return Complaint(where, f"there is no {kind} named {name}", fix)
 
     def named(self, kind: str) -> Iterable[str]:

@@ -10,6 +10,8 @@ from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.names import fold
 
+_MISPLACED = "move this above it, or start a new section here"
+
 
 class StatementReader:
     """Reads one run of statements in order: a section, an action, `each`, or the set-up.
@@ -27,7 +29,8 @@ class StatementReader:
         effects = []
         for part in node.children:
             if self.left_by and part.data not in ("allow", "todo"):
-                raise Complaint(part, f"no play gets past the {self.left_by} before this", "move this above it")
+                left_by, self.left_by = self.left_by, ""  # said once, however much follows
+                raise Complaint(part, f"no play gets past the {left_by} before this", _MISPLACED)
             effects.append(replace(self._statement(part, line), line=line))
         return tuple(effects)
 
@@ -136,9 +139,10 @@ class StatementReader:
     def _foe(self, node: Node) -> s.Foe:
         name, *written = node.children
         rules = self.scope.rules
-        if not written or (rules is None and "rules" in self.scope.excused):
+        if not written or (rules is None and self.scope.rules_excused):
             return s.Foe(text_of(name))
         if rules is None:
+            self.scope.excuse_rules()
             fix = "add above the first section: rules fighting-fantasy, or rules lone-wolf"
             raise Complaint(written[0], "a foe has stats, but the book names no rules", fix)
         known = {fold(stat): stat for stat in rules.foe_stats}

@@ -1,47 +1,23 @@
-"""One line to a tree, or to a complaint in an author's words."""
+"""One line to a tree, or to a complaint."""
 
 import re
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+from lark import Lark, Token, Tree, UnexpectedInput
 
 from gamebook import limits
 from gamebook.datafiles import GRAMMAR
-from gamebook.errors import did_you_mean, nearest
-from gamebook.model.names import is_reserved
+from gamebook.formats.book.slips import explain
 
 Node = Tree[Any]
 
-_HEADER_WORDS = ("format", "title", "author", "start", "rules", "param", "counter", "action", "each", "partial")
-_STATEMENT_WORDS = (
-    *("gain", "learn", "lose", "choose", "roll", "test", "fight", "if", "may", "goto"),
-    *("win", "death", "end", "todo", "allow", "initial"),
-)
-OPENING_WORDS = ("section", *_STATEMENT_WORDS, *_HEADER_WORDS)
-_MEANINGS = {
-    "TEXT": "text in quotes",
-    "NAME": "a name",
-    "ID": "a section id",
-    "NUMBER": "a number",
-    "CODE": "a name",
-    "COLON": '":"',
-    "EQUAL": '"="',
-    "LPAR": '"("',
-    "RPAR": '")"',
-    "_OF": '"of"',
-}
-_SLIPS = (
-    (r"==", 'write "=" to compare'),
-    (r"&&?", 'write "and"'),
-    (r"\|\|?", 'write "or"'),
-    (r"!(?!=)", 'write "not"'),
-    (r"=>|-+>|[–—]>|- >", 'a choice is a line of its own that starts with "->"'),
-    (r"[–—−]", 'write a plain "-"'),
-    (r"['‘’]", 'text goes in double quotes: "like this"'),
-    (r"(?i)else\b", "did you mean otherwise?"),
-    (r"(?i)then\b", 'write ":" after the condition'),
-)
+_PLAIN = re.compile(r"\s*(section(?= [0-9]+$)|->) [0-9]+(?:, [0-9]+)*")
+_NUMERAL = re.compile("[0-9]+")
+_BRACKET = re.compile(r'["“”„](?:\\.|[^"“”\\])*["“”]|#.*|([()])')
+# A bracket or an "if" is about two levels of a tree, and what reads a tree does so by recursion.
+_DEEPEST_TREE = 2 * limits.NESTING + 10
 
 
 class Complaint(Exception):
@@ -64,13 +40,30 @@ def _parser() -> Lark:
 
 
 def parse_line(line: str) -> Node:
+    if plain := _PLAIN.fullmatch(line):
+        return _plain_tree(plain)
     try:
         tree: Node = _parser().parse(line)
     except UnexpectedInput as error:
-        raise _explain(line, error) from None
-    if len(line) > limits.NESTING and _depth(tree) > limits.NESTING + 10:
-        raise Complaint(1, f"this line is nested more than {limits.NESTING} deep, which is the limit")
+        raise Complaint(*explain(_parser(), line, error)) from None
+    if len(line) > limits.NESTING and (_brackets(line) > limits.NESTING or _depth(tree) > _DEEPEST_TREE):
+        raise Complaint(tree, f"this line is nested too deep: the limit is {limits.NESTING} brackets", "split it up")
     return tree
+
+
+def _plain_tree(line: re.Match[str]) -> Node:
+    """What the grammar makes of "section 12" and "-> 3, 4", much sooner. Most lines of a big map are like these."""
+    ids = [Token("ID", found[0], column=found.start() + 1) for found in _NUMERAL.finditer(line[0])]
+    if line[1] == "section":
+        tree: Node = Tree("section", [*ids, None, None])
+    else:
+        tree = Tree("choices", list(ids)) if len(ids) > 1 else Tree("choice", [*ids, None, None, None])
+    tree.meta.column = line.start(1) + 1
+    return tree
+
+
+def _brackets(line: str) -> int:
+    return max(accumulate(1 if sign == "(" else -1 for sign in _BRACKET.findall(line) if sign), default=0)
 
 
 def _depth(tree: Node) -> int:
@@ -78,75 +71,3 @@ def _depth(tree: Node) -> int:
     while level:
         depth, level = depth + 1, [child for node in level for child in node.children if isinstance(child, Tree)]
     return depth
-
-
-def _explain(line: str, error: UnexpectedInput) -> Complaint:
-    assert isinstance(error, UnexpectedToken | UnexpectedCharacters)
-    ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
-    at = (error.token.end_pos or 0) if isinstance(error, UnexpectedToken) and ended else error.pos_in_stream or 0
-    before, rest = line[:at], "" if ended else line[at:]
-    accepted = _accepted_after(before)
-    found = re.match(r'\w+|"[^"]*"|.?', rest)[0]  # type: ignore[index]
-    last_word = re.search(r"(\w+)\s*$", before[-200:])
-    column = at + 1
-
-    if last_word and "UPDATE" in accepted:  # only "=", "+=" and the like may follow: a statement's first word
-        return _unknown_opening(line, last_word[1], column - len(last_word[0]))
-    if rest[:1] in ('"', "“", "”") and not re.match(r'.(\\.|[^"“”\\])*["“”]', rest):
-        return Complaint(column, "these quotes are never closed", 'end the text with "')
-    for pattern, fix in _SLIPS:
-        for start in (at, at - 1):
-            if start >= 0 and (slip := re.compile(pattern).match(line, start)) and slip.end() > at:
-                return Complaint(start + 1, f'"{slip[0]}" cannot stand here', fix)
-    if not before.strip():
-        fix = 'start the line with "section"' if found.isdigit() else 'if this is prose, start the line with ">"'
-        return Complaint(column, f"a line cannot start with {found}", fix)
-    if "NAME" in accepted and is_reserved(found):
-        return Complaint(column, f"{found} is a reserved word", f'to use it as a name, put it in quotes: "{found}"')
-    keywords = [name.strip("_").lower() for name in accepted if name not in _MEANINGS and name.strip("_").isalpha()]
-    keywords = [word for word in keywords if re.search(rf"/{word}\\b/", _parser().source_grammar)]
-    keywords += ["win", "death", "end"] if "ENDING" in accepted else []
-    fix = did_you_mean(found, sorted(keywords)) if found.isalpha() else ""
-    return Complaint(
-        column, "the line ends too soon" if ended else f"{found} cannot stand here", fix or _hint(accepted)
-    )
-
-
-def _unknown_opening(line: str, word: str, column: int) -> Complaint:
-    if word.casefold() in (*_HEADER_WORDS, "section"):
-        return Complaint(column, f"{word} must start a line of its own")
-    keyword = nearest(word, OPENING_WORDS)
-    if keyword and len(line) < 1000 and _parses(line[: column - 1] + keyword + line[column - 1 + len(word) :]):
-        return Complaint(column, f"{word} is not a statement", f"did you mean {keyword}?")
-    prose = 'if this is prose, start the line with ">"'
-    return Complaint(column, f"{word} is not a statement", f"did you mean {keyword}? Or, {prose}" if keyword else prose)
-
-
-def _parses(line: str) -> bool:
-    try:
-        _parser().parse(line)
-    except UnexpectedInput:
-        return False
-    return True
-
-
-def _accepted_after(text: str) -> set[str]:
-    parser = _parser().parse_interactive(text)
-    try:
-        parser.exhaust_lexer()
-    except UnexpectedInput:
-        return set()
-    return parser.accepts()
-
-
-def _hint(accepted: set[str]) -> str:
-    if "$END" in accepted:
-        return "the line could end before it; a name of several words needs quotes, and a list needs commas"
-    if "DICE" in accepted:
-        return "expected a number, a name or a condition"
-    if "_GAIN" in accepted:
-        return "expected a statement, such as gain, lose or goto"
-    if "PLUS" in accepted and "NUMBER" not in accepted:
-        return 'is a ":" or a ")" missing?'
-    meanings = dict.fromkeys(meaning for name, meaning in _MEANINGS.items() if name in accepted)
-    return f"expected {' or '.join(meanings)}" if meanings else ""

@@ -1,0 +1,81 @@
+"""However an editor saved a book, it reads as the clean file does."""
+
+import codecs
+import re
+import unicodedata
+from pathlib import Path
+
+import pytest
+
+from gamebook import Book, GamebookError, load, parse
+
+CLEAN = """title "The Café"
+counter gold = 1d6 max 20
+
+section 1 "The market"
+  > A naïve crowd.
+  may "Buy a rope" if gold >= 3: gold -= 3; gain "silk rope", épée  # cheap
+  -> 2 "Cross" if silk_rope
+section 2 win
+"""
+
+
+def saved(folder: Path, data: bytes) -> Book:
+    (folder / "a.book").write_bytes(data)
+    return load(folder / "a.book")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_encodings_and_line_ends(encoding: str, line_end: str, tmp_path: Path) -> None:
+    assert saved(tmp_path, CLEAN.replace("\n", line_end).encode(encoding)) == parse(CLEAN)
+
+
+TYPED = {
+    "tabs": CLEAN.replace("  ", "\t").replace("> ", ">\t").replace(" if ", "\tif\t"),
+    "curly quotes": re.sub(r'"(.*?)"', r"“\1”", CLEAN),
+    "low quotes": re.sub(r'"(.*?)"', r"„\1“", CLEAN),
+    "half-curled quotes": re.sub(r'"(.*?)"', r'“\1"', CLEAN),
+    "quotes curled at the end": re.sub(r'"(.*?)"', r'"\1”', CLEAN),
+    "non-breaking spaces": CLEAN.replace(" ", "\u00a0"),
+    "trailing spaces": CLEAN.replace("\n", " \t\n"),
+    "no last line end": CLEAN.rstrip(),
+    "arrows": CLEAN.replace("->", "→"),
+    "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "two files joined": CLEAN.replace("section 2", "\ufeffsection 2"),
+}
+
+
+@pytest.mark.parametrize("habit", TYPED)
+def test_ways_of_typing(habit: str, tmp_path: Path) -> None:
+    assert saved(tmp_path, TYPED[habit].encode()) == parse(CLEAN)
+
+
+def test_a_word_processor_on_windows(tmp_path: Path) -> None:
+    text = TYPED["curly quotes"].replace(" ", "\u00a0").replace("\n", "\r\n")
+    assert saved(tmp_path, text.encode("cp1252")) == parse(CLEAN)
+
+
+def test_lines_pasted_from_another_encoding(tmp_path: Path) -> None:
+    top, rest = CLEAN.split("\n", 1)
+    assert saved(tmp_path, f"{top}\n".encode("cp1252") + rest.encode()) == parse(CLEAN)
+
+
+def test_curly_quotes_inside_straight_ones_are_text() -> None:
+    assert parse('title "The “Swan” inn"\nsection 1').title == "The “Swan” inn"
+
+
+def test_either_apostrophe_spells_one_name() -> None:
+    first, second = parse('section 1\ngain "king\'s ring"\ngain “king’s ring”').sections["1"].statements
+    assert first == second
+
+
+def test_an_error_keeps_its_place(tmp_path: Path) -> None:
+    with pytest.raises(GamebookError, match=r"a\.book:3:3: "):
+        saved(tmp_path, "section 1\r\n\r\n\u00a0\tgian key".encode("utf-16"))
+
+
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", bytes(64), codecs.BOM_UTF16_LE + b"s\0e"])
+def test_what_is_not_text_is_refused(data: bytes, tmp_path: Path) -> None:
+    with pytest.raises(GamebookError, match="not a text file"):
+        saved(tmp_path, data)
