@@ -65,9 +65,28 @@ def test_curly_quotes_inside_straight_ones_are_text() -> None:
     assert parse('title "The “Swan” inn"\nsection 1').title == "The “Swan” inn"
 
 
+@pytest.mark.parametrize("label", ["5” nails", "“Run!”", "a ” and a “"])
+def test_a_stray_curly_quote_is_text_too(label: str) -> None:
+    (choice,) = parse(f'section 1 -> 1 "{label}" if "old key"').sections["1"].choices
+    assert choice.label == label
+
+
+def test_two_half_curled_texts_on_a_line_stay_two() -> None:
+    assert parse('section 1 -> 1 "Go” if "old key”') == parse('section 1 -> 1 "Go" if "old key"')
+
+
 def test_either_apostrophe_spells_one_name() -> None:
     first, second = parse('section 1\ngain "king\'s ring"\ngain “king’s ring”').sections["1"].statements
     assert first == second
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("\x1b[1mwin", "2:1: there is a terminal's colour code"), ("gain a\x07", "2:7: there is an invisible character")],
+)
+def test_what_cannot_be_seen_is_named(line: str, message: str) -> None:
+    with pytest.raises(GamebookError, match=message):
+        parse(f"section 1\n{line}")
 
 
 def test_an_error_keeps_its_place(tmp_path: Path) -> None:

@@ -26,6 +26,7 @@ _MEANINGS = {
     "_OF": '"of"',
 }
 _PROSE = 'if this is prose, start the line with ">"'
+_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
 _NEAR = 200  # a slip is looked for this far each side of where the parser stopped
 
 # Signs from other languages, and a word processor's.
@@ -88,6 +89,10 @@ def explain(parser: Lark, line: str, error: UnexpectedInput) -> tuple[int, str, 
     found = re.findall(r'\w+|"[^"]*"|->|.?', rest[:_NEAR])[0]
     column, message = at + 1, "the line ends too soon" if ended else f"{found} cannot stand here"
 
+    if unseen := _UNSEEN.match(line, at):
+        code = f"U+{ord(unseen[0]):04X}"
+        what = "a terminal's colour code" if unseen[0] == "\x1b" else "an invisible character"
+        return unseen.start() + 1, f"there is {what} here ({code})", "delete it"
     marked = re.sub(r"\s", " ", f"{before[-_NEAR:]}‸{rest[:_NEAR]}")
     for pattern, fix in _HABITS:
         if habit := re.search(pattern, marked, re.IGNORECASE):
@@ -158,7 +163,7 @@ def _accepted_after(parser: Lark, text: str) -> set[str]:
         return set()
     # lark's own accepts() copies the trees built so far, by recursion, and a deep one would overflow.
     interactive.parser_state.value_stack[:] = [None] * len(interactive.parser_state.value_stack)
-    return interactive.accepts()
+    return set(interactive.accepts())  # type: ignore[no-untyped-call]
 
 
 def _hint(accepted: set[str], ended: bool) -> str:

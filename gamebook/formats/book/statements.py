@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from lark import Token
+
 from gamebook.errors import did_you_mean
 from gamebook.formats.book.expressions import ExpressionReader
 from gamebook.formats.book.scope import text_of
@@ -47,8 +49,8 @@ class StatementReader:
         condition, effects = self.guarded(None if otherwise else guard, effects, line)
         return [s.Choice(self._target(target), text_of(label), condition, otherwise, effects, line=line)]
 
-    def _target(self, target: Node) -> str | e.Expr:
-        if isinstance(target, str):
+    def _target(self, target: Node | Token) -> str | e.Expr:
+        if isinstance(target, Token):
             return self.scope.section(target)
         jump = self.reader.number(target.children[0])
         if not all(isinstance(part, e.Number | e.Param | e.Here | e.Op) for part in e.walk(jump)):

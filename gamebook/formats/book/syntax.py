@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from itertools import accumulate
-from typing import Any
+from typing import Any, cast
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
@@ -11,13 +11,17 @@ from gamebook import limits
 from gamebook.datafiles import GRAMMAR
 from gamebook.formats.book.slips import explain
 
-Node = Tree[Any]
-
 _PLAIN = re.compile(r"\s*(section(?= [0-9]+$)|->) [0-9]+(?:, [0-9]+)*")
 _NUMERAL = re.compile("[0-9]+")
-_BRACKET = re.compile(r'["“”„](?:\\.|[^"“”\\])*["“”]|#.*|([()])')
+_BRACKET = re.compile(r'"(?:\\.|[^"\\])*"(?!\w)|["“”„](?:\\.|[^"“”\\])*["“”]|#.*|([()])')
 # A bracket or an "if" is about two levels of a tree, and what reads a tree does so by recursion.
 _DEEPEST_TREE = 2 * limits.NESTING + 10
+
+
+class Node(Tree[Token]):
+    """A parsed line, or a part of one. The grammar fixes which children are tokens, nodes or None."""
+
+    children: list[Any]
 
 
 class Complaint(Exception):
@@ -36,14 +40,14 @@ def column_of(where: Node | Token) -> int:
 @cache
 def _parser() -> Lark:
     grammar = GRAMMAR.read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start="line", propagate_positions=True)
+    return Lark(grammar, parser="lalr", start="line", propagate_positions=True, tree_class=Node)
 
 
 def parse_line(line: str) -> Node:
     if plain := _PLAIN.fullmatch(line):
         return _plain_tree(plain)
     try:
-        tree: Node = _parser().parse(line)
+        tree = cast(Node, _parser().parse(line))
     except UnexpectedInput as error:
         raise Complaint(*explain(_parser(), line, error)) from None
     if len(line) > limits.NESTING and (_brackets(line) > limits.NESTING or _depth(tree) > _DEEPEST_TREE):
@@ -53,11 +57,12 @@ def parse_line(line: str) -> Node:
 
 def _plain_tree(line: re.Match[str]) -> Node:
     """What the grammar makes of "section 12" and "-> 3, 4", much sooner. Most lines of a big map are like these."""
-    ids = [Token("ID", found[0], column=found.start() + 1) for found in _NUMERAL.finditer(line[0])]
+    ids: list[Any] = [Token("ID", found[0], column=found.start() + 1) for found in _NUMERAL.finditer(line[0])]
+    absent: Any = None
     if line[1] == "section":
-        tree: Node = Tree("section", [*ids, None, None])
+        tree = Node("section", [*ids, absent, absent])
     else:
-        tree = Tree("choices", list(ids)) if len(ids) > 1 else Tree("choice", [*ids, None, None, None])
+        tree = Node("choices", ids) if len(ids) > 1 else Node("choice", [*ids, absent, absent, absent])
     tree.meta.column = line.start(1) + 1
     return tree
 
@@ -69,5 +74,5 @@ def _brackets(line: str) -> int:
 def _depth(tree: Node) -> int:
     depth, level = 0, [tree]
     while level:
-        depth, level = depth + 1, [child for node in level for child in node.children if isinstance(child, Tree)]
+        depth, level = depth + 1, [child for node in level for child in node.children if isinstance(child, Node)]
     return depth
