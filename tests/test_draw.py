@@ -1,5 +1,6 @@
 """What `draw` shows, read back from the SVG that it writes."""
 
+import math
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import pytest
 import gamebook
 from gamebook.model.wording import quoted
 from gamebook.render.drawing import draw_map
+from gamebook.render.maps.frames import squared
 from gamebook.render.maps.looks import FILLS
 from gamebook.render.maps.picture import slug
 from gamebook.render.maps.states import chance_words
@@ -101,7 +103,7 @@ def test_a_route_found_elsewhere_is_marked(tmp_path):
 
 
 def test_broken_links_and_hidden_jumps_are_shown(drawn):
-    svg = drawn("section 1\n  -> 99\n  -> here + 1\nsection 2 win")
+    svg = drawn("section 1\n  -> 99\n  -> (here + 1)\nsection 2 win")
     assert [svg.words(name) for name in svg.marked("node", "broken")] == ["99 not written"]
     assert svg.values("edge-1--2", "stroke-dasharray")
     assert "broken link" in svg.words() and "hidden jump" in svg.words()
@@ -147,7 +149,21 @@ def test_the_poster_has_every_section_link_and_label_in_its_place():
     assert corners == sorted(corners, key=lambda box: (-round(box[3] / 100), box[0]))
     links = {(a, b.rpartition("-")[2]) for a, b in poster.edges() if not a.startswith("from-")}
     assert links == set(gamebook.to_networkx(book).edges)
-    assert [edge for edge in poster.edges() if edge.attr["label"] and not edge.attr["lp"]] == []
+    for edge in poster.edges():
+        if edge.attr["label"]:
+            x, y = map(float, edge.attr["lp"].split(","))
+            ends = [tuple(map(float, point.split(",")[-2:])) for point in edge.attr["pos"].split()]
+            assert min(math.dist((x, y), end) for end in ends) < 150, edge
+
+
+def test_the_frames_of_a_poster_make_an_even_grid():
+    poster = pygraphviz.AGraph(string=gamebook.draw(gamebook.load("deathtrap-dungeon"), episodes=True).dot)
+    even = pygraphviz.AGraph(string=squared(poster.draw(format="dot", prog="dot")).decode())
+    boxes = [frame.graph_attr["bb"].split(",") for frame in even.subgraphs()]
+    columns, rows = {(box[0], box[2]) for box in boxes}, {(box[1], box[3]) for box in boxes}
+    assert len(rows) == 2 and len(columns) == math.ceil(len(boxes) / 2)
+    edges = [edge for column in sorted(tuple(map(float, column)) for column in columns) for edge in column]
+    assert edges == sorted(edges)
 
 
 def test_the_poster_keeps_unreachable_sections(drawn):
@@ -163,7 +179,7 @@ def test_hostile_names_stay_text(drawn, options):
     lines = [f"title {quoted(' '.join(HOSTILE))}", "section 1", *(f"  -> {quoted(name)}" for name in HOSTILE)]
     for name in map(quoted, HOSTILE):
         lines += [f"section {name} {name}", f"  fight {name}", f"  gain {name}", f"  -> 2 if {name}"]
-    svg = drawn("\n".join([*lines, "section 2 win"]), **options)
+    svg = drawn("\n".join([*lines, "section 2 win", "section 3 death"]), **options)
     assert " ".join(HOSTILE) in svg.words()
     for name in HOSTILE:
         (node,) = [part for part in svg.marked("node") if part.split("-")[1] == slug(name)]

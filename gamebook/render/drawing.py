@@ -133,7 +133,7 @@ def _written(book: Book, picture: Picture, output: FilePath | None, caveats: lis
     dot = to_dot(picture)
     if output is not None:
         suffix = Path(output).suffix.lower()[1:]
-        content, losses = (dot.encode(), []) if suffix == "dot" else render(dot, suffix)
+        content, losses = (dot.encode(), []) if suffix == "dot" else render(dot, suffix, len(picture.panels) > 1)
         write_output(output, content, book.file)
         caveats = [*caveats, *losses]
     return Drawing(dot, caveats)

@@ -7,7 +7,7 @@ import pydot
 
 from gamebook.render.maps import looks
 from gamebook.render.maps.picture import Arrow, Node, Panel, Picture
-from gamebook.render.maps.quoting import quoted
+from gamebook.render.maps.quoting import quoted, tooltip
 
 _ONE_ROW = 6
 # Straightening arrows takes cubic time, so past so many nodes it gets so many passes.
@@ -18,7 +18,9 @@ def to_dot(picture: Picture) -> str:
     whole = looks.GRAPH | {"id": "map", "label": looks.banner(picture), "tooltip": picture.title}
     arrows = looks.ARROW
     largest = max(len(panel.nodes) for panel in picture.panels)
-    whole |= {"nslimit": passes for nodes, passes in _STRAIGHTENING if largest > nodes}
+    for nodes, passes in _STRAIGHTENING:
+        if largest > nodes:
+            whole["nslimit"] = passes
     if len(picture.panels) > 1:
         # Each panel is laid out by itself, and they are set in reading order with their tops level.
         whole |= {"pack": 36, "packmode": f"array_it{_panels_across(len(picture.panels))}"}
@@ -74,4 +76,4 @@ def _identity(name: str, part: Node | Arrow) -> looks.Attributes:
 
 
 def _quoted(attributes: looks.Attributes) -> dict[str, Any]:
-    return {name: quoted(value) for name, value in attributes.items()}
+    return {name: tooltip(value) if name == "tooltip" else quoted(value) for name, value in attributes.items()}

@@ -6,6 +6,7 @@ from typing import TypeVar
 import networkx as nx
 
 T = TypeVar("T", bound=Hashable)
+_SMALL_LOOP = 12
 
 
 def back_links(graph: nx.DiGraph, start: T) -> set[tuple[T, T]]:
@@ -17,6 +18,22 @@ def back_links(graph: nx.DiGraph, start: T) -> set[tuple[T, T]]:
     order = {node: place for place, node in enumerate(dict.fromkeys([*nearest_first, *graph]))}
     loop = {node: number for number, part in enumerate(nx.strongly_connected_components(graph)) for node in part}
     return {(a, b) for a, b in graph.edges if loop[a] == loop[b] and order[b] <= order[a]}
+
+
+def loose_links(graph: nx.DiGraph, start: T) -> set[tuple[T, T]]:
+    """The back links that Graphviz must be told to disregard, at the price of routing them carelessly.
+
+    It cuts a small loop well enough by itself, and any search finds that a return to a hub leads back.
+    """
+    tangled = {node for loop in nx.strongly_connected_components(graph) if len(loop) > _SMALL_LOOP for node in loop}
+    hubs = nx.immediate_dominators(graph, start)
+
+    def returns(source: T, target: T) -> bool:
+        while source not in (target, start) and source in hubs:
+            source = hubs[source]
+        return source == target
+
+    return {link for link in back_links(graph, start) if link[0] in tangled and not returns(*link)}
 
 
 def levels(graph: nx.DiGraph, sections: list[str], back: Collection[tuple[str, str]]) -> list[list[str]]:

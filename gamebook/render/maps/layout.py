@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gamebook.analyses.result import Caveat
 from gamebook.errors import GamebookError, LimitError, Problem
+from gamebook.render.maps.frames import squared
 
 _HASTY = ("-Gnslimit=0", "-Gnslimit1=1", "-Gmclimit=0.2")
 # Seconds allowed, Graphviz's options, and what is lost by them.
@@ -22,7 +23,7 @@ _PAINT_SECONDS = 120
 _BEST_DPI, _LEGIBLE_DPI = 144, 60
 _PNG_SIDE = 32_000  # cairo's limit is 32,767
 _PNG_PIXELS = 80_000_000  # Pillow and many viewers balk at more
-_PDF_SIZE = "-Gsize=199,199"  # inches: Acrobat shows no page over 200
+_VECTORS = {"svg": ["-Tsvg"], "pdf": ["-Tpdf", "-Gsize=199,199"]}  # Acrobat shows no page over 200 inches
 _SMALLER = "draw a part of it with --between or --around"
 
 
@@ -30,10 +31,11 @@ class _Failed(Exception):
     """Graphviz ran out of time, or gave up."""
 
 
-def render(dot: str, suffix: str) -> tuple[bytes, list[Caveat]]:
+def render(dot: str, suffix: str, poster: bool = False) -> tuple[bytes, list[Caveat]]:
     """The image, as "svg", "png" or "pdf", by the best layout that finishes in time."""
-    # A bitmap's resolution depends on the size of the layout, so it is painted in a second run.
-    options = {"svg": ["-Tsvg"], "pdf": ["-Tpdf", _PDF_SIZE], "png": ["-Tdot"]}[suffix]
+    # A bitmap's resolution and a poster's frames depend on the layout, so those are painted in a second run.
+    two_runs = poster or suffix == "png"
+    options = ["-Tdot"] if two_runs else _VECTORS[suffix]
     failures: list[_Failed] = []
     for seconds, settings, loss in ATTEMPTS:
         try:
@@ -42,13 +44,21 @@ def render(dot: str, suffix: str) -> tuple[bytes, list[Caveat]]:
             failures.append(failure)
             continue
         caveats = [Caveat("layout", f"the best layout {failures[0]}, so {loss}")] if failures else []
-        return _painted(image) if suffix == "png" else image, caveats
+        return _painted(squared(image), suffix) if two_runs else image, caveats
     raise LimitError(
         Problem(f"cannot lay this picture out: Graphviz {failures[-1]}", fix=f"try --episodes, or {_SMALLER}")
     )
 
 
-def _painted(laid_out: bytes) -> bytes:
+def _painted(laid_out: bytes, suffix: str) -> bytes:
+    options = ["-Tpng", f"-Gdpi={_dpi(laid_out)}"] if suffix == "png" else _VECTORS[suffix]
+    try:
+        return _graphviz(laid_out, _PAINT_SECONDS, "-Knop2", *options)
+    except _Failed as failure:
+        raise LimitError(Problem(f"cannot paint this picture: Graphviz {failure}", fix=_SMALLER)) from None
+
+
+def _dpi(laid_out: bytes) -> int:
     box = re.search(rb'\bbb="([^"]+)"', laid_out)
     left, bottom, right, top = map(float, box[1].split(b",")) if box else (0, 0, 0, 0)
     width, height = (right - left) / 72 + 1, (top - bottom) / 72 + 1  # inches, with the margin
@@ -56,10 +66,7 @@ def _painted(laid_out: bytes) -> bytes:
     fix = f"write .svg or .pdf, or {_SMALLER}"
     if dpi < _LEGIBLE_DPI:
         raise LimitError(Problem(f"at {width:.0f} by {height:.0f} inches, this is too big for a legible PNG", fix=fix))
-    try:
-        return _graphviz(laid_out, _PAINT_SECONDS, "-Knop2", "-Tpng", f"-Gdpi={dpi}")
-    except _Failed as failure:
-        raise LimitError(Problem(f"cannot paint this picture: Graphviz {failure}", fix=fix)) from None
+    return dpi
 
 
 def _graphviz(dot: bytes, seconds: float, *options: str) -> bytes:

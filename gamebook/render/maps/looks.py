@@ -42,16 +42,16 @@ _NODE_MARKS: dict[str, Attributes] = {
     "death": {"style": "filled", "color": "#7d1616"},
     "end": {"shape": "note", "style": "filled", "color": "#96520c"},
     "start": {"margin": "0.3,0.1"},
-    "bottleneck": {"peripheries": 2, "color": INK, "penwidth": 1.3},
+    "bottleneck": {"peripheries": 2, "color": INK},
     "route": {"color": ROUTE, "penwidth": 2},
     "win": {"shape": "octagon", "style": "filled", "color": ROUTE},
-    "focus": {"penwidth": 4},
+    "focus": {"penwidth": 3},
     "connector": {"shape": "box", "style": "rounded,dotted", "fontsize": 11},
     "broken": {"style": "filled,dashed", "color": ALARM, "fontcolor": ALARM, "penwidth": 1.6},
     "fault": {"style": "filled,dashed", "color": ALARM, "penwidth": 1.6},
 }
 _ARROW_MARKS: dict[str, Attributes] = {
-    "back": {"constraint": "false"},
+    "loose": {"constraint": "false"},
     "hidden": {"style": "dashed"},
     "never": {"style": "dotted"},
     "route": {"color": ROUTE, "penwidth": 3, "weight": 4, "arrowsize": 0.6},
@@ -77,7 +77,9 @@ def node_look(node: Node) -> Attributes:
 
 def arrow_look(arrow: Arrow) -> Attributes:
     label = "\n".join(f" {line} " for line in _wrapped(arrow.label))
-    return ({"label": label} if label else {}) | _marked(_ARROW_MARKS, arrow.marks)
+    # A loose arrow may lie level, and on a poster Graphviz then drops its ordinary label in a corner.
+    key = "xlabel" if "loose" in arrow.marks else "label"
+    return ({key: label} if label else {}) | _marked(_ARROW_MARKS, arrow.marks)
 
 
 def panel_look(panel: Panel) -> Attributes:
@@ -129,7 +131,8 @@ def _node_label(node: Node, ground: str) -> str:
 def _note_cell(note: Note, ground: str) -> str:
     if note.kind in FILLS and note.kind != ground:
         return _cell(_text(note.text, 11, _ink_on(note.kind)), f'bgcolor="{FILLS[note.kind]}" cellpadding="3"')
-    return _cell(_text(note.text, 11, _ink_on(ground)))
+    text = _text(note.text, 11, _ink_on(ground))
+    return _cell(f"<i>{text}</i>" if note.kind == "title" else text)
 
 
 def _marked(looks: dict[str, Attributes], marks: tuple[str, ...]) -> Attributes:

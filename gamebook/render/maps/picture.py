@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Note:
-    """A line under a node's heading. `kind` is the kind of section that it tells of, if any."""
+    """A line under a node's heading. `kind` is "title", or the kind of section that it tells of, if any."""
 
     text: str
     kind: str = ""

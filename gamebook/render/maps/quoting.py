@@ -20,6 +20,11 @@ def quoted(value: object) -> str:
     return '"' + text.replace('"', '\\"').replace("\n", "\\n") + '"'
 
 
+def tooltip(value: object) -> str:
+    """Graphviz reads a tooltip's backslashes twice."""
+    return quoted(str(value).replace("\\", "\\\\"))
+
+
 def escaped(text: str) -> str:
     """Words for the inside of a `Markup`."""
     # Graphviz expands \N there too, and takes a lone "]" for the end of a CDATA section.

@@ -1,5 +1,6 @@
 """The map of a book as a picture: whole, or cut into parts with connectors where links leave them."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +10,12 @@ from typing import Any
 import networkx as nx
 
 from gamebook.analyses import shape
-from gamebook.render.maps.flow import back_links
+from gamebook.render.maps.flow import loose_links
 from gamebook.render.maps.picture import Arrow, Node, Note, Panel, slug
 
 _NAMED = 6
+_SIGNS = {"_": " ", " >= ": " ≥ ", " <= ": " ≤ ", " != ": " ≠ "}
+_SIGN = re.compile("|".join(_SIGNS))
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ def section_node(section: str, facts: Mapping[str, Any]) -> Node:
         "end": f"end: {ending}" if ending else "end",
         "win": f"victory: {ending}" if ending else "victory",
     }
-    notes = [Note(facts["title"])] if facts["title"] and facts["title"] != ending else []
+    notes = [Note(facts["title"], "title")] if facts["title"] and facts["title"] != ending else []
     notes += [Note(text, kind) for kind, text in words.items() if kind in kinds]
     if facts["wins"] and "win" not in kinds:
         notes.append(Note("may win", "win"))
@@ -50,7 +53,7 @@ def map_panels(
     """A panel for each part, and the arrows of them all. No arrow joins two panels."""
     start = graph.graph["start"]
     roles = {"start": {start}, "bottleneck": set(shape.bottlenecks(graph)), "route": set(route), "focus": set(focus)}
-    steps, back = set(pairwise(route)), back_links(graph, start)
+    steps, loose = set(pairwise(route)), loose_links(graph, start)
     homes = {section: part.title for part in parts for section in part.sections}
     panels, arrows = [], []
 
@@ -61,7 +64,7 @@ def map_panels(
     for number, part in enumerate(parts, 1):
         inside = set(part.sections)
         nodes: dict[str, Node] = {}
-        for section in part.sections:
+        for section in sorted(part.sections, key=lambda section: section != start):  # Graphviz searches from the first
             node = section_node(section, graph.nodes[section])
             node = replace(node, marks=(*node.marks, *(role for role, held in roles.items() if section in held)))
             nodes[node.name] = replace(node, notes=(Note("start"), *node.notes)) if section == start else node
@@ -76,8 +79,8 @@ def map_panels(
                     onward = _onward(f"to-{number}-{slug(target)}", target, homes.get(target, ""))
                     nodes[onward.name] = onward
                     arrow = replace(arrow, target=onward.name)
-                elif (section, target) in back:
-                    arrow = replace(arrow, marks=(*arrow.marks, "back"))
+                elif (section, target) in loose:
+                    arrow = replace(arrow, marks=(*arrow.marks, "loose"))
                 arrows.append(arrow)
             for target in graph.nodes[section]["broken"]:
                 gap = Node(f"missing-{number}-{slug(target)}", f"{target}\nnot written", marks=("broken",))
@@ -106,7 +109,7 @@ def _link_arrow(source: str, target: str, ways: list[dict[str, Any]]) -> Arrow:
 
 def _terms(way: Mapping[str, Any]) -> str:
     words = ["escape" if way["kind"] == "escape" else "", "otherwise" if way["otherwise"] else "", way["condition"]]
-    return ", ".join(filter(None, words)).replace("_", " ")
+    return _SIGN.sub(lambda sign: _SIGNS[sign[0]], ", ".join(filter(None, words)))
 
 
 def _listed(names: Sequence[str]) -> str:

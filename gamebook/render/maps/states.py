@@ -11,7 +11,7 @@ from gamebook.model.book import Book, Section
 from gamebook.model.expressions import Dice, Number
 from gamebook.model.statements import Roll
 from gamebook.model.wording import number_text
-from gamebook.render.maps.flow import back_links
+from gamebook.render.maps.flow import loose_links
 from gamebook.render.maps.picture import Arrow, Node, Note, Panel, slug
 from gamebook.render.maps.sections import section_node
 
@@ -47,8 +47,8 @@ def state_panel(book: Book, graph: nx.DiGraph, states: nx.DiGraph) -> tuple[Pane
                 stop = _stop(outcome, section)
                 nodes[stop.name], chances[stop.name] = stop, chance
         arrows += _chance_arrows(name, chances, _throws(book.sections[state.section]))
-    back = back_links(bare, "start")
-    arrows = [replace(a, marks=(*a.marks, "back")) if (a.source, a.target) in back else a for a in arrows]
+    loose = loose_links(bare, "start")
+    arrows = [replace(a, marks=(*a.marks, "loose")) if (a.source, a.target) in loose else a for a in arrows]
     wins = [name for name, node in nodes.items() if "win" in node.marks]
     return Panel(nodes=list(nodes.values()), top=["start"], bottom=wins), arrows
 
