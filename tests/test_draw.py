@@ -112,7 +112,7 @@ def test_broken_links_and_hidden_jumps_are_shown(drawn):
 @pytest.mark.parametrize(
     ("options", "kept", "connectors"),
     [
-        ({"between": (2, 6)}, "236", {"from 1", "continues at 4", "continues at 5", "continues at 7"}),
+        ({"between": (2, 6)}, "236", {"from 1", "victory at 4", "† death at 5", "continues at 7"}),
         ({"between": (8, 8)}, "8", {"from 7"}),
         ({"around": 8}, "678", {"from 3"}),
     ],
@@ -199,6 +199,12 @@ def test_states_carry_their_chances(drawn):
     assert sorted(map(svg.words, svg.marked("requirement"))) == ["3 needs key", "3 needs key has key"]
     assert list(map(svg.words, svg.marked("fault"))) == ["3 stuck"]
     assert len(svg.marked("win")) == 1
+
+
+def test_a_death_in_the_set_up_is_drawn(drawn):
+    svg = drawn("roll 1d6\nif roll = 1: death\nsection 1 win", states=True)
+    assert sorted(map(svg.words, svg.marked("edge"))) == ["1/6", "5/6"]
+    assert len(svg.marked("death")) == 1
 
 
 def test_chances_share_a_small_denominator():

@@ -117,7 +117,7 @@ def _winning_route(book: Book) -> tuple[list[str], list[Caveat]]:
 
 def _map_picture(book: Book, graph: nx.DiGraph, view: _View, route: Sequence[str], episodes: bool = False) -> Picture:
     parts = poster_parts(graph, view.sections) if episodes else [Part([s for s in graph if s in view.sections])]
-    subtitle = [book.author, view.words, f"a winning route of {len(route)}" if route else ""]
+    subtitle = [book.author, view.words, f"a win in {counted(len(route), 'section')}" if route else ""]
     return Picture(book.title, " · ".join(filter(None, subtitle)), *map_panels(graph, parts, route, view.focus))
 
 

@@ -77,8 +77,8 @@ def node_look(node: Node) -> Attributes:
 
 def arrow_look(arrow: Arrow) -> Attributes:
     label = "\n".join(f" {line} " for line in _wrapped(arrow.label))
-    # A loose arrow may lie level, and on a poster Graphviz then drops its ordinary label in a corner.
-    key = "xlabel" if "loose" in arrow.marks else "label"
+    # A loose one-way arrow may lie level, and on a poster Graphviz then drops its ordinary label in a corner.
+    key = "xlabel" if "loose" in arrow.marks and "two-way" not in arrow.marks else "label"
     return ({key: label} if label else {}) | _marked(_ARROW_MARKS, arrow.marks)
 
 

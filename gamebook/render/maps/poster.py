@@ -11,7 +11,7 @@ from gamebook.render.maps.flow import back_links, levels
 from gamebook.render.maps.picture import counted
 from gamebook.render.maps.sections import Part
 
-_PANEL_ROWS = 24
+_PANEL_ROWS = 18
 _LEEWAY = 2
 
 

@@ -14,6 +14,7 @@ from gamebook.render.maps.flow import loose_links
 from gamebook.render.maps.picture import Arrow, Node, Note, Panel, slug
 
 _NAMED = 6
+_ENDINGS = {"death": "† death", "end": "ends", "win": "victory"}
 _SIGNS = {"_": " ", " >= ": " ≥ ", " <= ": " ≤ ", " != ": " ≠ "}
 _SIGN = re.compile("|".join(_SIGNS))
 
@@ -59,7 +60,8 @@ def map_panels(
 
     def link(source: str, target: str) -> Arrow:
         arrow = _link_arrow(source, target, graph.edges[source, target]["choices"])
-        return replace(arrow, marks=arrow.marks + ("route",) * ((source, target) in steps))
+        held = {"route": (source, target) in steps, "two-way": graph.has_edge(target, source)}
+        return replace(arrow, marks=(*arrow.marks, *(mark for mark in held if held[mark])))
 
     for number, part in enumerate(parts, 1):
         inside = set(part.sections)
@@ -76,7 +78,7 @@ def map_panels(
             for target in graph[section]:
                 arrow = link(section, target)
                 if target not in inside:
-                    onward = _onward(f"to-{number}-{slug(target)}", target, homes.get(target, ""))
+                    onward = _onward(f"to-{number}-{slug(target)}", target, graph, homes.get(target, ""))
                     nodes[onward.name] = onward
                     arrow = replace(arrow, target=onward.name)
                 elif (section, target) in loose:
@@ -92,9 +94,10 @@ def map_panels(
     return panels, arrows
 
 
-def _onward(name: str, target: str, home: str) -> Node:
+def _onward(name: str, target: str, graph: nx.DiGraph, home: str) -> Node:
+    words = next((words for kind, words in _ENDINGS.items() if kind in graph.nodes[target]["kinds"]), "continues")
     notes = (Note(home),) if home else ()
-    return Node(name, f"continues at {target}", notes, ("connector",), f"continues at {target}")
+    return Node(name, f"{words} at {target}", notes, ("connector",), f"{words} at {target}")
 
 
 def _link_arrow(source: str, target: str, ways: list[dict[str, Any]]) -> Arrow:

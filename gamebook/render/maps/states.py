@@ -25,7 +25,11 @@ def state_panel(book: Book, graph: nx.DiGraph, states: nx.DiGraph) -> tuple[Pane
     names = {state: f"{slug(state.section)}-{number}" for number, state in enumerate(states, 1)}
     starts = states.graph["starts"]
     nodes = {"start": Node("start", "start", marks=("start",))}
-    arrows = _chance_arrows("start", {names[state]: chance for state, chance in starts.items()})
+    chances = {names[state]: chance for state, chance in starts.items()}
+    for (outcome, section), chance in states.graph["stops"].items():
+        stop = _stop(outcome, section)
+        nodes[stop.name], chances[stop.name] = stop, chance
+    arrows = _chance_arrows("start", chances)
     bare = nx.DiGraph([*(("start", names[s]) for s in starts), *((names[a], names[b]) for a, b in states.edges)])
     bare.add_node("start")
     for state, name in names.items():
