@@ -1,12 +1,24 @@
-"""Expressions as text, in the syntax of the format."""
+"""Expressions as text, in the syntax of the format; and lists and counts in words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal, localcontext
 
 from gamebook.model import expressions as e
 from gamebook.model.names import is_reserved, plain_id
 
 _BINDING = {"or": 1, "and": 2, "not": 3, **dict.fromkeys(e.COMPARISONS, 4), "+": 5, "*": 6, "neg": 7}
+
+
+def listed(names: Iterable[str], joint: str = "and", most: int = 8) -> str:
+    """As "a, b and c". A long list says how many it leaves out."""
+    words = list(names)
+    if len(words) > most + 1:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f"{', '.join(words[:-1])} {joint} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def quoted(text: str) -> str:

@@ -13,9 +13,10 @@ from gamebook.files import FilePath, check_output, write_output
 from gamebook.graph import to_networkx
 from gamebook.model.book import Book, fault, find_section
 from gamebook.model.settings import Settings, configured
+from gamebook.model.wording import counted
 from gamebook.render.maps.dot import to_dot
 from gamebook.render.maps.layout import render
-from gamebook.render.maps.picture import Picture, counted
+from gamebook.render.maps.picture import Picture
 from gamebook.render.maps.poster import poster_parts
 from gamebook.render.maps.sections import Part, map_panels
 from gamebook.render.maps.states import state_panel

@@ -44,10 +44,8 @@ def _search(game, progress, advance, to, done, fights_first):
         node = game[number]
         if node.kind == "enter" and (progress := advance(progress, node.detail)) is None:
             continue
-        if (node.kind, node.detail) == (("stop", "win") if to is None else ("enter", to)):
-            if done(progress):
-                yield Cost(length, fights), node.sheet
-            continue
+        if (node.kind, node.detail) == (("stop", "win") if to is None else ("enter", to)) and done(progress):
+            yield Cost(length, fights), node.sheet
         for _, after in node.edges:
             cost = length + (game[after].kind == "enter"), fights + (game[after].kind == "fight")
             heapq.heappush(queue, (cost[::-1] if fights_first else cost, *cost, after, progress))

@@ -54,7 +54,3 @@ class Picture:
 def slug(section: str) -> str:
     """An id that is safe as a DOT name and an SVG id, and that no other section shares. It has no hyphen."""
     return re.sub(r"[^A-Za-z0-9_]", lambda match: f".{ord(match[0]):x}.", section) or "."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 import networkx as nx
 
 from gamebook.analyses import shape
+from gamebook.model.wording import counted
 from gamebook.render.maps.flow import back_links, levels
-from gamebook.render.maps.picture import counted
 from gamebook.render.maps.sections import Part
 
 _PANEL_ROWS = 18

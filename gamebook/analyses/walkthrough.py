@@ -1,0 +1,104 @@
+"""A play, told section by section as a reader would follow it."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from gamebook.engine.machine import Trail
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import Counter
+from gamebook.model.wording import plain_text
+from gamebook.rules.registry import stat_names
+from gamebook.rules.steps import Begin, Branch, Contest, Decide, Enter, Mark, Program, Step, Throw, is_private
+
+
+@dataclass
+class RouteStep:
+    """One visit to a section. The set-up is told the same way, with no section.
+
+    `choice` is the way out, and `condition` what opens it. `needs` is what the reader must have here, `dice` what
+    they must roll, and `does` what else they decide. `needed_at` says where each thing gained here will be needed.
+    """
+
+    section: str | None
+    choice: str | None = None
+    condition: str = ""
+    gains: list[str] = field(default_factory=list)
+    loses: list[str] = field(default_factory=list)
+    needs: list[str] = field(default_factory=list)
+    fights: list[str] = field(default_factory=list)
+    dice: list[str] = field(default_factory=list)
+    does: list[str] = field(default_factory=list)
+    needed_at: dict[str, list[str]] = field(default_factory=dict)
+
+
+def sections_of(program: Program, play: Trail) -> list[str]:
+    steps = (program.steps[at.step] for at in play.from_start())
+    return [step.section for step in steps if isinstance(step, Enter) and step.section is not None]
+
+
+def walkthrough(program: Program, play: Trail) -> list[RouteStep]:
+    """The set-up, then each visit."""
+    visits = [RouteStep(None)]
+    found_in: dict[str, RouteStep] = {}
+    for at, after in pairwise(play.from_start()):
+        step, visit = program.steps[at.step], visits[-1]
+        if isinstance(step, Enter):
+            visits.append(RouteStep(step.section))
+        elif isinstance(step, Mark):
+            gains = program.flag_names(after.flags & ~at.flags)
+            visit.gains += gains
+            visit.loses += program.flag_names(at.flags & ~after.flags)
+            found_in |= dict.fromkeys(gains, visit)
+        elif isinstance(step, Throw | Contest):
+            visit.dice += _dice(step, after.way)
+        else:
+            _note_decision(visit, step, after.way)
+        for name in _needs(program, step, after.way, at.flags):
+            if name not in visit.needs:
+                visit.needs.append(name)
+                if name in found_in and visit.section is not None:
+                    found_in[name].needed_at.setdefault(name, []).append(visit.section)
+    return visits
+
+
+def _note_decision(visit: RouteStep, step: Step, way: int) -> None:
+    match step, step.source:
+        case Begin(), s.Fight(foes):
+            visit.fights.append(" and ".join(foe.name for foe in foes))
+        case Begin(), s.Goto(target):
+            visit.choice = f"Go to {target}"
+        case Begin(), s.Choice(condition=e.Expr() as condition):
+            visit.condition = plain_text(condition)
+        case Decide(kind="choice", options=options), _:
+            visit.choice = options[way].label
+        case Decide(kind="escape", options=options), _ if way:
+            visit.choice = options[way].label
+        case Decide(kind="action" | "may" | "luck", options=options), _ if way:
+            visit.does.append(options[way].label)
+
+
+def _dice(step: Throw | Contest, way: int) -> list[str]:
+    """What the dice must do. The rounds of a fight are left out: the reader need only come through it."""
+    match step, step.source:
+        case Contest(), s.Test(e.Count(name) | e.Param(name)):
+            if name.casefold() == "luck":
+                return ["be unlucky" if way else "be lucky"]
+            return [f"{'fail' if way else 'pass'} the {name} test"]
+        case Throw(count=count, sides=sides), s.Roll() | s.Change() | Counter() as source:
+            name = source.counter.name if isinstance(source, s.Change) else getattr(source, "name", "")
+            return [f"roll {way} on {plain_text(e.Dice(count, sides))}" + (f" for {name}" if name else "")]
+    return []
+
+
+def _needs(program: Program, step: Step, way: int, flags: int) -> list[str]:
+    """What opened the way taken, where that way decides more than a number on the sheet."""
+    if isinstance(step, Branch) and isinstance(step.source, s.If):
+        if not any(isinstance(part, s.Goto | s.Ending | s.Gain | s.Choose) for part in s.nested([step.source])):
+            return []
+    elif not (isinstance(step, Decide) and step.kind in ("choice", "may", "action")):
+        return []
+    guard = step.guards[way]
+    held = [name for name in e.asked_flags(guard) if flags & program.flags[name]]
+    counters = [node.name for node in e.walk(guard) if isinstance(node, e.Count)] if isinstance(step, Decide) else []
+    return [name for name in (*held, *counters) if not is_private(name) and name not in stat_names(program.book)]

@@ -1,0 +1,21 @@
+"""The command line. A command parses its options, calls one analysis and one renderer.
+
+Heavy modules are imported inside the commands that need them, so that `--help` is quick.
+"""
+
+import click
+
+from gamebook.cli import maps
+from gamebook.cli.process import Program
+
+
+@click.group(cls=Program, commands=[*maps.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="gamebook")
+def main() -> None:
+    """Understand a gamebook: its map, its true route, its faults and its odds.
+
+    BOOK is a file, - for standard input, or a bundled book. Try:
+
+    \b
+      gamebook analyze deathtrap-dungeon --map map.svg
+    """

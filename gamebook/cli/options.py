@@ -1,0 +1,80 @@
+"""What every command shares: its BOOK, the options that change the book, and `--json`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from gamebook.datafiles import bundled_books
+
+if TYPE_CHECKING:
+    from gamebook.analyses.result import Result
+    from gamebook.render.terminal.page import Page
+
+Command = Callable[..., None]
+FILE = click.Path(dir_okay=False, readable=False)
+
+
+def assignments(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    """NAME=VALUE, as many times as it is given."""
+    values: dict[str, str] = {}
+    for text in texts:
+        name, _, value = (part.strip() for part in text.rpartition("="))
+        if not name or not value:
+            raise click.BadParameter(f"write it as {option.metavar}, not {text}")
+        if values.setdefault(name, value) != value:
+            raise click.BadParameter(f"{name} is given twice")
+    return values
+
+
+def _complete_book(ctx: click.Context, argument: click.Parameter, begun: str) -> list[CompletionItem]:
+    names = [CompletionItem(name) for name in bundled_books() if begun and name.startswith(begun)]
+    return names or [CompletionItem(begun, type="file")]
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document, and nothing else.")
+_BOOK_OPTIONS = (
+    click.argument("book", shell_complete=_complete_book),
+    json_option,
+    click.option(
+        "--set", multiple=True, metavar="NAME=VALUE", callback=assignments, help="Fix a param or a starting value."
+    ),
+    click.option("--start", metavar="ID", help="Start at this section."),
+    click.option("--win", multiple=True, metavar="ID", help="Count this section as a win."),
+    click.option("--format", metavar="FORMAT", help="The file's format, where its name and content don't tell."),
+)
+
+
+def takes_book(command: Command) -> Command:
+    """Gives a command the loaded book, with `--set`, `--start` and `--win` applied. It goes below its own options."""
+
+    @wraps(command)
+    def run(book: str, set: dict[str, str], start: str, win: tuple[str, ...], format: str, **options: Any) -> None:
+        from gamebook.formats.loading import load, read_stream
+        from gamebook.model.settings import configured
+
+        loaded = read_stream(sys.stdin.buffer, "<stdin>", format) if book == "-" else load(book, format=format)
+        command(configured(loaded, set=set, start=start, win=win), **options)
+
+    decorated: Command = run
+    for option in reversed(_BOOK_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+def print_json(data: object) -> None:
+    import json
+
+    click.echo(json.dumps(data, indent=2, allow_nan=False))
+
+
+def answer(result: Result, as_json: bool, page: Callable[[], Page]) -> None:
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        page().with_caveats(result.caveats).show()
