@@ -1,14 +1,16 @@
 """The sections that every winning play passes."""
 
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 import networkx as nx
 
 from gamebook.engine.finder import STATES, Finder
-from gamebook.engine.machine import Trail
 from gamebook.engine.search import Budget, GaveUp, Quest
 
 _VICTORY = -1
+# The steps of a cheapest win, or None if there is none.
+_Search = Callable[[Quest, Budget], Collection[int] | None]
 
 
 def forced_sections(finder: Finder, route: list[str]) -> tuple[list[str], list[str]]:
@@ -18,27 +20,35 @@ def forced_sections(finder: Finder, route: list[str]) -> tuple[list[str], list[s
     undecided = set(entries.values()) - forced
     budget = Budget(STATES)
 
-    def passed(play: Trail) -> set[int]:
-        return {at.step for at in play.from_start()}
+    def real_win(quest: Quest, budget: Budget) -> set[int] | None:
+        """A real win also shows that the sections which it misses are not forced."""
+        play = finder.prove(quest, budget)
+        if play is None:
+            return None
+        passed = {at.step for at in play.from_start()}
+        undecided.intersection_update(passed)
+        return passed
 
-    with suppress(GaveUp):
-        # No play passes these twice, so if the win that passes fewest of them passes them all, every win does.
-        once = undecided.difference(*finder.game.loops)
-        while once and (play := finder.prove(Quest(finder.wins, dict.fromkeys(once, 1)), budget)):
-            undecided &= passed(play)
-            if once <= undecided:
-                forced |= once
-                undecided -= once
-            once &= undecided
+    for search in (finder.sketch, real_win):
+        with budget.attempt(budget.left // 2) as part:
+            forced |= _unavoidable(finder, undecided.difference(*finder.game.loops), search, part)
+            undecided -= forced
     with suppress(GaveUp):
         for entry in entries.values():
-            if entry in undecided:
-                if play := finder.prove(Quest(finder.wins, {}, {entry}), budget):
-                    undecided &= passed(play)
-                else:
-                    forced.add(entry)
-                    undecided.remove(entry)
+            if entry in undecided and real_win(Quest(finder.wins, {}, {entry}), budget) is None:
+                forced.add(entry)
+                undecided.remove(entry)
     return [s for s in entries if entries[s] in forced], [s for s in entries if entries[s] in undecided]
+
+
+def _unavoidable(finder: Finder, steps: set[int], search: _Search, budget: Budget) -> set[int]:
+    """No play may pass one of these `steps` twice. So if the win that passes fewest passes all, every win does."""
+    while steps:
+        passed = steps.intersection(search(Quest(finder.wins, dict.fromkeys(steps, 1)), budget) or ())
+        if passed == steps:
+            break
+        steps = passed
+    return steps
 
 
 def _dominators(finder: Finder) -> set[int]:

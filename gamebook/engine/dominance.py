@@ -65,7 +65,7 @@ class Frontier:
     def __init__(self, machine: Machine, useful: Collection[int]) -> None:
         self.flow, self.tracked = machine.flow, machine.tracked
         self.directions = helpful_directions(machine, useful)
-        self.comparisons = 0
+        self._comparisons = 0
         self._seen: dict[object, list[list[e.Rational]]] = {}
         self._views: dict[int, tuple[int, Callable[[Counters], object], list[tuple[int, int]]]] = {}
 
@@ -77,13 +77,21 @@ class Frontier:
         merits.append(-cost)
         rivals = self._seen.setdefault((step, flags & live_flags, same(counters)), [])
         if rivals:
-            self.comparisons += len(rivals)
+            self._comparisons += len(rivals)
             for rival in rivals:
                 if all(map(ge, rival, merits)):
                     return False
             rivals[:] = [rival for rival in rivals if not all(map(ge, merits, rival))]
         rivals.append(merits)
         return True
+
+    def work(self) -> int:
+        """What a state costs a budget: one, and more for the comparisons made since this was last asked."""
+        extra, self._comparisons = divmod(self._comparisons, 16)
+        return 1 + extra
+
+    def clear(self) -> None:
+        self._seen.clear()
 
     def _view(self, live: int) -> tuple[int, Callable[[Counters], object], list[tuple[int, int]]]:
         slots = [(slot, self.directions[slot]) for slot in self.flow.formulas.slots_in(live)]

@@ -14,14 +14,14 @@ from gamebook.engine.follower import Follower, Plan
 from gamebook.engine.guide import Guide
 from gamebook.engine.machine import Machine, Trail, fault_at
 from gamebook.engine.planner import plan
+from gamebook.engine.scout import Scout
 from gamebook.engine.search import Budget, GaveUp, Quest, cheapest
-from gamebook.model.expressions import Number
-from gamebook.model.statements import Change, Fight
-from gamebook.rules.steps import Assign, Begin, Program
+from gamebook.model.statements import Fight
+from gamebook.rules.steps import Begin, Program
 
-STATES = 600_000
+STATES = 400_000
 _SECTION = 1 << 24  # one more section outweighs any number of fights
-_WIDTH = 4
+_GLANCE = 40_000
 
 
 @dataclass(frozen=True)
@@ -64,64 +64,54 @@ class Finder:
 
     def find(self, quest: Quest, budget: Budget | None = None) -> Found:
         """If the budget runs out, it makes do with any play that it can find."""
-        if self.program.start in quest.avoid or self.game.within_reach(quest.avoid).isdisjoint(quest.goals):
-            return Found(None, True)
-        guide = Guide(self.game, quest)
-        try:
-            return Found(self._refine(quest, guide, budget or Budget(STATES)), True)
-        except GaveUp:
-            play = self._make_do(quest, guide)
-            return Found(play, play is not None and not quest.costs)
+        with suppress(GaveUp):
+            return Found(self.prove(quest, budget or Budget(STATES)), True)
+        return self._make_do(quest)
 
     def prove(self, quest: Quest, budget: Budget) -> Trail | None:
         """Like `find`, but raises GaveUp where that would make do."""
-        if self.game.within_reach(quest.avoid).isdisjoint(quest.goals):
+        if not self._might_reach(quest, budget):
             return None
-        return self._refine(quest, Guide(self.game, quest), budget)
-
-    def _refine(self, quest: Quest, guide: Guide, budget: Budget, rough: bool = False) -> Trail | None:
-        formulas = self.flow.formulas
-        waypoints = plan(self.game, quest, guide, budget, greedy=not guide.is_exact and (rough or not quest.costs))
+        formulas, guide = self.flow.formulas, Guide(self.game, quest, budget)
+        waypoints = plan(self.game, quest, guide, budget)
         if waypoints is None:
             return None
         steps: Plan = [(step, None) for step in waypoints]
         kept = 0
-        while not isinstance(outcome := self.follower.follow(steps, kept), Trail):
+        while not isinstance(outcome := self.follower.follow(steps, kept, budget), Trail):
+            if not kept:  # often a meal or a short way round is all that the plan lacks
+                with budget.attempt(min(3 * len(self.program.steps), _GLANCE)) as glance:
+                    return cheapest(self.machine, quest, guide.estimate, glance)
             blamed = outcome & ~self.game.flags & ~kept
             kept = self.flow.with_sources(kept | blamed) if blamed else formulas.everything
             # Most goals that counters rule out are ruled out whatever the flags, which is far quicker to show.
-            with suppress(GaveUp):
-                if not rough and not cheapest(Machine(self.flow, kept), replace(quest, costs={}), None, self._glance()):
+            with budget.attempt(min(10 * len(self.program.steps), _GLANCE)) as glance:
+                if not cheapest(Machine(self.flow, kept), replace(quest, costs={}), None, glance):
                     return None
             tracked = kept | formulas.all_flags
-            trail = cheapest(Machine(self.flow, tracked), quest, guide.estimate, budget, _WIDTH if rough else None)
+            trail = cheapest(Machine(self.flow, tracked), quest, guide.estimate, budget)
             if trail is None or tracked == formulas.everything:
                 return trail
             steps = [(at.step, at.counters) for at in trail.from_start() if at.step in self.game.waypoints]
         return outcome
 
-    def _glance(self) -> Budget:
-        return Budget(min(10 * len(self.program.steps), STATES // 10))
+    def sketch(self, quest: Quest, budget: Budget) -> list[int] | None:
+        """The waypoints of a cheapest play if dice and counters fell at will. No real play is cheaper."""
+        if not self._might_reach(quest, budget):
+            return None
+        return plan(self.game, quest, Guide(self.game, quest, budget), budget)
 
-    def _make_do(self, quest: Quest, guide: Guide) -> Trail | None:
-        """Any play to the goal: first the cheap way with few tries, then ways that are ever more sparing of counters."""
-        drains = self._drains()
-        thrifty = Finder(self.program, {*self.game.waypoints, *drains}, self.flow)
-        for thrift in (0, 1, 16):
-            costs = {step: thrift * amount * _SECTION for step, amount in drains.items() if thrift}
-            sparing = replace(quest, costs=costs | dict.fromkeys(self.program.entries.values(), _SECTION))
+    def _might_reach(self, quest: Quest, budget: Budget) -> bool:
+        budget.spend(len(self.game.arcs) // 16)
+        return self.program.start not in quest.avoid and not self.game.within_reach(quest.avoid).isdisjoint(quest.goals)
+
+    def _make_do(self, quest: Quest) -> Found:
+        """Any play to the goal: the scout's cheapest, or else one that is planned with no thought of its cost."""
+        if plays := list(Scout(self.machine, self.game, quest, Budget(STATES)).plays()):
+            cheapest_seen = min(plays, key=lambda play: sum(quest.costs.get(at.step, 0) for at in play.from_start()))
+            return Found(cheapest_seen, not quest.costs)
+        if quest.costs:
             with suppress(GaveUp):
-                if play := thrifty._refine(sparing, Guide(thrifty.game, sparing), Budget(STATES), rough=True):
-                    return play
-        return None
-
-    def _drains(self) -> dict[int, int]:
-        """The steps that take something off a fatal counter, with how much: 1 where that is not fixed."""
-        fatal = {counter.name for counter in self.program.book.counters if counter.fatal}
-        drains = {}
-        for index, step in enumerate(self.program.steps):
-            change = step.source
-            if isinstance(step, Assign) and isinstance(change, Change) and change.operator == "-=":
-                if change.counter.name in fatal:
-                    drains[index] = max(0, int(change.value.value)) if isinstance(change.value, Number) else 1
-        return drains
+                play = self.prove(replace(quest, costs={}), Budget(STATES // 4))
+                return Found(play, play is None)
+        return Found(None, False)

@@ -5,6 +5,7 @@ It is small, every real play is one of its plays, and so what it cannot do is pr
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from heapq import heappop, heappush
 
 import networkx as nx
 
@@ -14,13 +15,14 @@ from gamebook.engine.formulas import Formula
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, all_parts
-from gamebook.rules.steps import Mark, is_never
+from gamebook.rules.steps import Assign, Mark, is_never
 
 
 class FlagGame:
     """A graph over the steps that matter to it: the `landmarks`, and those that change or test a flag.
 
-    `arcs` gives each node's ways on, with their guards; `marks` what it gains and loses first.
+    `arcs` gives each node's ways on, with their guards; `marks` what it gains and loses first; `drains` the health
+    that it takes, as a guess of 1 where that is not fixed.
     `waypoints` are the nodes by which a real play can follow a relaxed one.
     """
 
@@ -30,6 +32,8 @@ class FlagGame:
         self.flags = flow.formulas.all_flags & ~sum(self.program.flags[name] for name in _comforts(self.program.book))
         self.marks: dict[int, tuple[int, int]] = {}
         self._forks: set[int] = set()
+        self.drains: dict[int, int] = {}
+        fatal = {counter.name for counter in self.program.book.counters if counter.fatal}
         for index in flow.order:
             step = self.program.steps[index]
             if isinstance(step, Mark):
@@ -38,8 +42,13 @@ class FlagGame:
                     self.marks[index] = step.gain & matter, step.lose & matter
             elif flow.tested[index] & self.flags:
                 self._forks.add(index)
+            elif isinstance(step, Assign) and isinstance(change := step.source, s.Change):
+                amount = int(change.value.value) if isinstance(change.value, e.Number) else 1
+                is_health = change.counter.name in fatal and step.slot == self.program.slots.get(change.counter.name)
+                if is_health and change.operator == "-=" and amount > 0:
+                    self.drains[index] = amount
         self.waypoints = {*landmarks, *self.marks}
-        self._nodes = {self.program.start, *self.waypoints, *self._forks}
+        self._nodes = {self.program.start, *self.waypoints, *self._forks, *self.drains}
         self._beyond: dict[int, list[int]] = {}
         self.arcs: dict[int, list[tuple[e.Expr, int]]] = {}
         self.order = postorder(self.program.start, self._explore)
@@ -58,6 +67,24 @@ class FlagGame:
         return [
             part for part in nx.strongly_connected_components(graph) if len(part) > 1 or graph.has_edge(*part, *part)
         ]
+
+    @cached_property
+    def may_hold(self) -> dict[int, int]:
+        """For each node, the flags that can have been gained on the way to it."""
+        held = dict.fromkeys(self.order, 0)
+        pending = list(range(-len(self.order) + 1, 1))
+        rank = {node: -place for place, node in enumerate(self.order)}
+        queued = set(self.order)
+        while pending:
+            queued.remove(node := self.order[-heappop(pending)])
+            onward = held[node] | self.marks.get(node, (0, 0))[0]
+            for _, target in self.arcs[node]:
+                if onward & ~held[target]:
+                    held[target] |= onward
+                    if target not in queued:
+                        queued.add(target)
+                        heappush(pending, rank[target])
+        return held
 
     def within_reach(self, avoid: Collection[int] = (), banned: int = 0) -> set[int]:
         """Walk everywhere, collect, repeat, as if nothing were lost or cursed. No play gets anywhere else."""

@@ -5,6 +5,7 @@ from functools import cache
 
 from gamebook.engine.formulas import Counters
 from gamebook.engine.machine import Machine, Trail
+from gamebook.engine.search import Budget
 from gamebook.rules.steps import is_never
 
 # Waypoints in order, each with the counters that the planning kept, if any.
@@ -18,7 +19,7 @@ class Follower:
         self._approach = cache(lambda waypoint: self.flow.leading_to([waypoint], waypoints))
         self._slots = cache(self.flow.formulas.slots_in)
 
-    def follow(self, plan: Plan, planned: int) -> Trail | int:
+    def follow(self, plan: Plan, planned: int, budget: Budget) -> Trail | int:
         """A play through just these waypoints, with the `planned` counters as planned; or the variables to blame."""
         machine, live, before = self.machine, self.flow.live, self.machine.program.predecessors
         stack = [(0, machine.first)]
@@ -28,6 +29,7 @@ class Follower:
             place, trail = stack.pop()
             _, step, flags, counters, _ = trail
             tries += 1
+            budget.spend()
             if step in self.waypoints:
                 expected = plan[place][1]
                 if expected and any(counters[i] != expected[i] for i in self._slots(live[step] & planned)):

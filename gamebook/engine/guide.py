@@ -1,28 +1,30 @@
 """How far a goal is in the relaxed game, for every inventory at once: the estimate that guides the searches."""
 
-from contextlib import suppress
 from heapq import heappop, heappush
 
 from gamebook.engine.flaggame import FlagGame
 from gamebook.engine.flagsets import FlagSet, bits, within_memory
-from gamebook.engine.search import Budget, GaveUp, Quest
+from gamebook.engine.search import Budget, Quest
+from gamebook.model.expressions import Expr
 
 _KEYS_IN_A_LOOP = 10
-_WORK_PER_NODE = 300
+_WORK_PER_NODE = 30
+_WORK_BESIDES = 100_000
 
 
 class Guide:
     """Exact if it can follow every flag. In an open world it follows only the keys that the goal cannot do without."""
 
-    def __init__(self, game: FlagGame, quest: Quest) -> None:
+    def __init__(self, game: FlagGame, quest: Quest, budget: Budget) -> None:
         self.game, self.quest = game, quest
         self._known: dict[tuple[int, int], int | None] = {}
-        self.followed = game.flags & ~self._optional_keys()
-        with suppress(GaveUp), within_memory():
-            self._layers = self._distances(Budget(_WORK_PER_NODE * len(game.arcs) + 20_000))
+        self.followed = game.flags & ~self._optional_keys(budget)
+        with budget.attempt(_WORK_PER_NODE * len(game.arcs) + _WORK_BESIDES) as part, within_memory():
+            self._layers = self._distances(part)
             return
         self.followed = 0
-        self._layers = self._distances(Budget(10**12))
+        with within_memory():
+            self._layers = self._distances(budget)
 
     @property
     def is_exact(self) -> bool:
@@ -37,39 +39,49 @@ class Guide:
             self._known[key] = next((cost for cost, some in layers if self.game.sets.contains(some, flags)), None)
         return self._known[key]
 
-    def _optional_keys(self) -> int:
+    def _optional_keys(self, budget: Budget) -> int:
         optional = 0
         for loop in self.game.loops:
             keys = 0
             for node in loop & self.game.marks.keys():
                 keys |= self.game.marks[node][0]
             if keys.bit_count() > _KEYS_IN_A_LOOP:
+                budget.spend(keys.bit_count() * len(self.game.arcs) // 32 if self.quest.costs else 0)
                 optional |= sum(key for key in bits(keys) if self._can_do_without(key))
         return optional
 
     def _can_do_without(self, key: int) -> bool:
         return not self.quest.costs or not self.game.within_reach(self.quest.avoid, key).isdisjoint(self.quest.goals)
 
+    def _way_back(self, node: int, guard: Expr, source: int) -> tuple[FlagSet, int, int, int, int]:
+        """An arc's guard, source and cost, and the flags that are surely held and surely not held along it.
+
+        Ruling out the flags that cannot be held yet keeps the sets as small in a long book as in a short one.
+        """
+        game, formulas = self.game, self.game.flow.formulas
+        gain, lose = game.marks.get(source, (0, 0))
+        too_early = (game.may_hold[node] & game.flow.live[node] | formulas.reads(guard)) & ~game.may_hold[source]
+        opens = game.sets.where(formulas.weaken(guard, self.followed))
+        lose |= too_early & ~gain
+        return opens, source, self.quest.costs.get(source, 0), gain & self.followed, lose & self.followed
+
     def _distances(self, budget: Budget) -> dict[int, list[tuple[int, FlagSet]]]:
         """Dijkstra backwards over sets: for each node, the inventories at each cost from the goal, cheapest first."""
-        game, sets, costs, avoid = self.game, self.game.sets, self.quest.costs, self.quest.avoid
+        game, sets, avoid = self.game, self.game.sets, self.quest.avoid
         rank = {node: place for place, node in enumerate(game.order)}
         layers: dict[int, list[tuple[int, FlagSet]]] = {node: [] for node in game.order}
         settled = dict.fromkeys(game.order, sets.none)
         into = {
-            node: [
-                (sets.where(game.flow.formulas.weaken(guard, self.followed)), source, costs.get(source, 0))
-                for guard, source in arcs
-                if source not in avoid
-            ]
+            node: [self._way_back(node, guard, source) for guard, source in arcs if source not in avoid]
             for node, arcs in game.arcs_into.items()
         }
         offers = {(0, rank[goal]): sets.all for goal in self.quest.goals if goal in rank and goal not in avoid}
         pending = sorted(offers)
         while pending:
-            budget.spend()
             cost, place = key = heappop(pending)
             node = game.order[place]
+            # Big diagrams are slow to work on, but also to measure.
+            budget.spend(1 if budget.left % 32 else 1 + settled[node].node_count() // 16)
             new = settled[node].imp_strict(offers.pop(key))
             if new == sets.none:
                 continue
@@ -77,11 +89,8 @@ class Guide:
             if layers[node] and layers[node][-1][0] == cost:
                 layers[node].pop()
             layers[node].append((cost, settled[node]))
-            for guard, source, toll in into[node]:
-                offer = new & guard
-                if source in game.marks:
-                    gain, lose = game.marks[source]
-                    offer = sets.before(offer, gain & self.followed, lose & self.followed)
+            for guard, source, toll, gain, lose in into[node]:
+                offer = sets.before(new & guard, gain, lose) if gain or lose else new & guard
                 if offer != sets.none:
                     key = cost + toll, rank[source]
                     if key in offers:

@@ -17,15 +17,17 @@ class _Hop(NamedTuple):
     cost: int
 
 
-def plan(game: FlagGame, quest: Quest, guide: Guide, budget: Budget, greedy: bool = False) -> list[int] | None:
+def plan(game: FlagGame, quest: Quest, guide: Guide, budget: Budget) -> list[int] | None:
     """The waypoints of a cheapest relaxed play, or None if there is none.
 
-    `greedy` gives up on cheapest, and hoards flags, which is the quick way through an open world.
+    Where any play will do and the guide is vague, it hoards flags, which is the quick way through an open world.
     """
     start, live, goals = game.program.start, game.flow.live, frozenset(quest.goals)
     if guide.estimate(start, 0) is None:
         return None
+    greedy = not guide.is_exact and not quest.costs
     hops = {} if guide.is_exact else _shortcuts(game, quest)
+    budget.spend(len(game.arcs) if hops else 0)
     ways: dict[int, list[tuple[Any, ...]]] = {}
     estimate, formulas = guide.estimate, game.flow.formulas
     best = {(start, 0): 0}

@@ -1,7 +1,7 @@
 """A* over states of play."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
@@ -27,6 +27,14 @@ class Budget:
         if self.left < 0:
             raise GaveUp
 
+    @contextmanager
+    def attempt(self, most: int) -> Iterator["Budget"]:
+        """A part of this budget, for something worth a try. If the part runs out, the block ends quietly."""
+        part = Budget(allowed := min(most, self.left))
+        with suppress(GaveUp):
+            yield part
+        self.left -= allowed - part.left
+
 
 @dataclass(frozen=True)
 class Quest:
@@ -37,17 +45,12 @@ class Quest:
     avoid: Collection[int] = frozenset()
 
 
-def cheapest(
-    machine: Machine, quest: Quest, estimate: Estimate | None, budget: Budget, width: int | None = None
-) -> Trail | None:
-    """A cheapest play to a goal, or None if there is none.
-
-    With `width`, each section is entered at most that often: quick, but neither outcome is then proved.
-    """
+def cheapest(machine: Machine, quest: Quest, estimate: Estimate | None, budget: Budget) -> Trail | None:
+    """A cheapest play to a goal, or None if there is none."""
+    budget.spend(len(machine.program.steps) // 8)  # for setting up
     useful = machine.flow.leading_to([goal for goal in quest.goals if goal not in quest.avoid], quest.avoid)
     frontier = Frontier(machine, useful)
     before, costs, goals = machine.program.predecessors, quest.costs, frozenset(quest.goals)
-    entries: Counter[int] = Counter()
     bounds, waiting = [0], {0: [(0, machine.first)] if machine.first.step in useful else []}
     while bounds:
         bound = heappop(bounds)
@@ -57,15 +60,10 @@ def cheapest(
             _, step, flags, counters, _ = trail
             if step in goals:
                 return trail
-            budget.spend(1 + frontier.comparisons // 16)
-            frontier.comparisons %= 16
-            if width and step in costs and entries[step] >= width:
-                continue
+            budget.spend(frontier.work())
             if (len(before[step]) > 1 or step in costs) and not frontier.admits(step, flags, counters, cost):
                 continue
-            if step in costs:
-                cost += costs[step]
-                entries[step] += 1
+            cost += costs.get(step, 0)
             for move in reversed(machine.moves(step, flags, counters)):
                 rest = None if move[1] not in useful else estimate(move[1], move[2]) if estimate else 0
                 if rest is None:
