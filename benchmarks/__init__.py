@@ -1,0 +1,1 @@
+"""Speed and memory, each measured beside a target. Run them with `python -m benchmarks [NAME...]`."""
