@@ -43,20 +43,23 @@ def open_world() -> Iterator[Figure]:
 
 def scaling() -> Iterator[Figure]:
     """The long dungeon deals more damage than its hero can heal, so it is also run with meals enough to win."""
-    small = _call("analyze", str(BOOKS / "dungeon-400.book"))
+    short, long = BOOKS / "dungeon-400.book", BOOKS / "dungeon-4000.book"
     with TemporaryDirectory() as folder:
-        long, fed = BOOKS / "dungeon-4000.book", Path(folder, "dungeon-4000 with 100 meals.book")
+        empty, fed = Path(folder, "empty.book"), Path(folder, "fed.book")
+        empty.write_text("section 1\n  win\n", "utf-8")
         fed.write_text(long.read_text("utf-8").replace("provisions = 10\n", "provisions = 100\n"), "utf-8")
-        for book in (long, fed):
-            big = _call("analyze", str(book))
-            ratio = big["seconds"] / small["seconds"]
-            yield Figure(
-                f"analyze {book.stem}",
-                f"{big['seconds']:.1f} s, {_told(big)}: {ratio:.1f}x",
-                f"dungeon-400: {small['seconds']:.2f} s, {_told(small)}",
-                "<= 15x" if book == long else "",
-                ratio <= 15 if book == long else None,
-            )
+        idle, *runs = (run_gamebook("analyze", str(book), "--json") for book in (empty, short, long, fed))
+    small, big, winnable = ({**json.loads(run.output), "seconds": run.seconds - idle.seconds} for run in runs)
+    yield _growth("analyze dungeon-4000", big, small)
+    yield _growth("the same with 100 meals", winnable, small, has_target=False)
+    yield _growth("gamebook.analyze(dungeon-4000)", _call("analyze", str(long)), _call("analyze", str(short)))
+
+
+def _growth(name: str, big: dict[str, Any], small: dict[str, Any], has_target: bool = True) -> Figure:
+    ratio = big["seconds"] / small["seconds"]
+    measured = f"{big['seconds']:.1f} s, {_told(big)}: {ratio:.1f}x"
+    baseline = f"dungeon-400: {small['seconds']:.2f} s, {_told(small)}"
+    return Figure(name, measured, baseline, "<= 15x", ratio <= 15) if has_target else Figure(name, measured, baseline)
 
 
 def _call(name: str, book: str, repeats: int = REPEATS) -> dict[str, Any]:

@@ -31,16 +31,20 @@ def helpful_directions(machine: Machine, useful: Collection[int]) -> list[int]:
         step = program.steps[index]
         if isinstance(step, Assign | Throw) and machine.tracked & flow.formulas.counter_bit(step.slot):
             settings[id(step.value if isinstance(step, Assign) else step) * len(wants) + step.slot] = step
-        elif flow.tested[index] & machine.tracked:
+        elif flow.tested[index] & machine.tracked & ~flow.formulas.all_flags:
             guards.update((id(g), g) for then, g in zip(step.exits, flow.guards[index], strict=True) if then in useful)
-    for guard in guards.values():
+    # A long book says the same few things over and over.
+    for guard in set(guards.values()):
         want(flow.formulas.weaken(guard, machine.tracked), MORE)
+    sources = {
+        (s.slot, s.value, True) if isinstance(s, Assign) else (s.slot, s.sides, False) for s in settings.values()
+    }
     settled = None
     while settled != wants:
         settled = list(wants)
-        for step in settings.values():
-            if wants[step.slot]:
-                want(*((step.value, wants[step.slot]) if isinstance(step, Assign) else (step.sides, BOTH)))
+        for slot, source, is_value in sources:
+            if wants[slot]:
+                want(source, wants[slot] if is_value else BOTH)
     return wants
 
 

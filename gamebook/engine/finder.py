@@ -7,6 +7,7 @@ counter kept too. Every plan's cost is a lower bound, so the first one that work
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 from gamebook.engine.flaggame import FlagGame
 from gamebook.engine.flow import Flow
@@ -42,7 +43,8 @@ class Finder:
     def __init__(self, program: Program, landmarks: Collection[int] = (), flow: Flow | None = None) -> None:
         self.program = program
         self.flow = flow or Flow(program)
-        self.machine = Machine(self.flow)
+        self._machine = lru_cache(maxsize=4)(partial(Machine, self.flow))
+        self.machine = self._machine(self.flow.formulas.everything)
         self.fights = fight_steps(program)
         self.wins = program.stops("win")
         self.faults = program.stops("fault")
@@ -86,10 +88,10 @@ class Finder:
             kept = self.flow.with_sources(kept | blamed) if blamed else formulas.everything
             # Most goals that counters rule out are ruled out whatever the flags, which is far quicker to show.
             with budget.attempt(min(10 * len(self.program.steps), _GLANCE)) as glance:
-                if not cheapest(Machine(self.flow, kept), replace(quest, costs={}), None, glance):
+                if not cheapest(self._machine(kept), replace(quest, costs={}), None, glance):
                     return None
             tracked = kept | formulas.all_flags
-            trail = cheapest(Machine(self.flow, tracked), quest, guide.estimate, budget)
+            trail = cheapest(self._machine(tracked), quest, guide.estimate, budget)
             if trail is None or tracked == formulas.everything:
                 return trail
             steps = [(at.step, at.counters) for at in trail.from_start() if at.step in self.game.waypoints]
