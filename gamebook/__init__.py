@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gamebook.analyses.analyze import Analysis, analyze
+    from gamebook.analyses.check import Check, check
+    from gamebook.analyses.items import Ledger, items
     from gamebook.analyses.route import Route, route
     from gamebook.engine.product import product_graph
     from gamebook.errors import GamebookError, LimitError
@@ -20,11 +22,15 @@ if TYPE_CHECKING:
 _HOMES = {
     "Analysis": "analyses.analyze",
     "Book": "model.book",
+    "Check": "analyses.check",
     "GamebookError": "errors",
+    "Ledger": "analyses.items",
     "LimitError": "errors",
     "Route": "analyses.route",
     "analyze": "analyses.analyze",
+    "check": "analyses.check",
     "draw": "render.drawing",
+    "items": "analyses.items",
     "load": "formats.loading",
     "parse": "formats.loading",
     "product_graph": "engine.product",
@@ -35,11 +41,15 @@ _HOMES = {
 __all__ = [
     "Analysis",
     "Book",
+    "Check",
     "GamebookError",
+    "Ledger",
     "LimitError",
     "Route",
     "analyze",
+    "check",
     "draw",
+    "items",
     "load",
     "parse",
     "product_graph",

@@ -5,11 +5,15 @@ Heavy modules are imported inside the commands that need them, so that `--help` 
 
 import click
 
-from gamebook.cli import maps
+from gamebook.cli import ledger, maps, soundness
 from gamebook.cli.process import Program
 
 
-@click.group(cls=Program, commands=[*maps.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Program,
+    commands=[*maps.COMMANDS, *ledger.COMMANDS, *soundness.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="gamebook")
 def main() -> None:
     """Understand a gamebook: its map, its true route, its faults and its odds.

@@ -110,7 +110,7 @@ class FlagGame:
     @cached_property
     def _hopeful_arcs(self) -> dict[int, list[tuple[Formula | None, int]]]:
         def opener(guard: e.Expr) -> Formula | None:
-            hope = _hopeful(guard)
+            hope = hopeful(guard)
             return None if hope == e.TRUE else self.flow.formulas.compile(hope)
 
         return {node: [(opener(guard), target) for guard, target in arcs] for node, arcs in self.arcs.items()}
@@ -148,10 +148,10 @@ class FlagGame:
         return self._beyond[first]
 
 
-def _hopeful(guard: e.Expr, wanted: bool = True) -> e.Expr:
+def hopeful(guard: e.Expr, wanted: bool = True) -> e.Expr:
     """The guard with all but its plain demands for flags taken as met."""
     if isinstance(guard, e.Op) and guard.op in e.LOGIC:
-        return e.apply(guard.op, *[_hopeful(arg, wanted != (guard.op == "not")) for arg in guard.args])
+        return e.apply(guard.op, *[hopeful(arg, wanted != (guard.op == "not")) for arg in guard.args])
     if isinstance(guard, e.Number) or (isinstance(guard, e.Flag) and wanted):
         return guard
     return e.TRUE if wanted else e.FALSE

@@ -1,11 +1,12 @@
 """Rewrites a program so that it wins just where a question wants it to. The search then needs no special cases."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from gamebook.model.expressions import TRUE, Count, Expr, Flag, apply
-from gamebook.model.statements import Fight
-from gamebook.rules.steps import Assign, Begin, Branch, Decide, Mark, Option, Program, Step, Stop, private
+from gamebook.engine.flow import postorder
+from gamebook.model.expressions import TRUE, Count, Expr, Flag, apply, substitute
+from gamebook.model.statements import Choose, Fight
+from gamebook.rules.steps import Assign, Begin, Branch, Decide, Enter, Mark, Option, Program, Step, Stop, private
 
 FIGHTS = Count(private("fights"))
 
@@ -32,6 +33,28 @@ def aimed(program: Program, to: str | None = None, via: Sequence[str] = (), cond
     return new
 
 
+def stopping(program: Program, conditions: Mapping[int, Expr]) -> Program:
+    """To win is now to come to one of these steps with its condition true."""
+    new = _copy(program)
+    for index in program.stops("win"):
+        new.steps[index] = Stop((), "end")
+    for index, condition in conditions.items():
+        exits = (_add(new, Stop((), "win")), new.steps[index].exits[0])
+        _follow(new, index, Decide(exits, "goal", (Option("Stop", condition), Option("Read on"))))
+    return new
+
+
+def probing(program: Program, conditions: Mapping[int, Expr]) -> tuple[Program, dict[int, int]]:
+    """For each of these steps, a new one that a play passes just before it, if its condition is true."""
+    new, probes = _copy(program), {}
+    for index, condition in conditions.items():
+        step = program.steps[index]
+        moved = _add(new, step)
+        probes[index] = _add(new, Step((moved,), section=step.section))
+        new.steps[index] = Branch((probes[index], moved), (condition, ~condition), section=step.section)
+    return new, probes
+
+
 def counting_fights(program: Program) -> Program:
     """The program with one more counter, FIGHTS."""
     new = _copy(program)
@@ -40,6 +63,50 @@ def counting_fights(program: Program) -> Program:
         if isinstance(step, Begin) and isinstance(step.source, Fight):
             _follow(new, index, Assign(step.exits, slot, FIGHTS + 1))
     return new
+
+
+def without(program: Program, flag: str) -> Program:
+    """The program in which a flag can never be gained. A `choose` no longer offers it."""
+    new, bit = _copy(program), program.flags[flag]
+
+    def as_if_taken(guard: Expr) -> Expr:
+        return substitute(guard, lambda leaf: TRUE if leaf == Flag(flag) else leaf)
+
+    for index, step in enumerate(program.steps):
+        if isinstance(step, Mark) and step.gain & bit:
+            new.steps[index] = replace(step, gain=step.gain & ~bit)
+        elif isinstance(step.source, Choose) and isinstance(step, Branch):
+            yes, no = map(as_if_taken, step.conditions)
+            new.steps[index] = replace(step, conditions=(yes, no))
+        elif isinstance(step.source, Choose) and isinstance(step, Decide):
+            options = tuple(replace(option, guard=as_if_taken(option.guard)) for option in step.options)
+            new.steps[index] = replace(step, options=options)
+    return new
+
+
+def with_gates(program: Program, links: Collection[tuple[str, str]]) -> tuple[Program, dict[tuple[str, str], int]]:
+    """The program with a step on each of these links, which a play passes just when it takes the link."""
+    new, sources = _copy(program), {source for source, _ in links}
+    gates: dict[tuple[str, str], int] = {}
+
+    def gated(source: str, then: int) -> int:
+        if program.steps[then].section == source and not isinstance(program.steps[then], Enter):
+            return then
+        link = source, _next_section(program, then)
+        if link in links and link not in gates:
+            gates[link] = _add(new, Step((then,), section=source))
+        return gates.get(link, then)
+
+    for index, step in enumerate(program.steps):
+        if step.section in sources:
+            new.steps[index] = replace(step, exits=tuple(gated(step.section, then) for then in step.exits))
+    return new, gates
+
+
+def _next_section(program: Program, first: int) -> str:
+    """Where a step between two sections leads, past any actions."""
+    ahead = postorder(first, lambda at: () if isinstance(program.steps[at], Enter) else program.steps[at].exits)
+    return next((program.steps[at].section or "" for at in ahead if isinstance(program.steps[at], Enter)), "")
 
 
 def _copy(program: Program) -> Program:

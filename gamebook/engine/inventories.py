@@ -10,7 +10,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from gamebook.engine.flaggame import FlagGame
-from gamebook.engine.flagsets import FlagSet, within_memory
+from gamebook.engine.flagsets import FlagSet, FlagSets, within_memory
 from gamebook.engine.search import Budget
 from gamebook.model.expressions import TRUE, Expr
 
@@ -19,9 +19,10 @@ _WORK = 400_000
 _STRIDE = 4
 
 
-class _Crossing(NamedTuple):
-    """An arc between two regions. `spent` are the flags that stop mattering along it."""
+class Crossing(NamedTuple):
+    """An arc of the game, as it acts on inventories. `spent` are the flags that stop mattering along it."""
 
+    sets: FlagSets
     source: int
     target: int
     opens: FlagSet
@@ -29,20 +30,36 @@ class _Crossing(NamedTuple):
     lose: int
     spent: int
 
+    @classmethod
+    def of(cls, game: FlagGame, source: int, guard: Expr, target: int) -> "Crossing":
+        gain, lose = game.marks.get(source, (0, 0))
+        spent = (game.flow.live[source] | gain | lose) & ~game.flow.live[target] & game.flags
+        return cls(game.sets, source, target, game.sets.where(guard), gain, lose, spent)
+
+    def onward(self, some: FlagSet) -> FlagSet:
+        """What these inventories at the source become at the target."""
+        some &= self.opens
+        some = self.sets.after(some, self.gain, self.lose) if self.gain or self.lose else some
+        return self.sets.forget(some, self.spent)
+
+    def back(self, some: FlagSet) -> FlagSet:
+        """The inventories at the source that become one of these at the target."""
+        return (self.sets.before(some, self.gain, self.lose) if self.gain or self.lose else some) & self.opens
+
+
+def charge(budget: Budget, some: FlagSet) -> None:
+    """Pay for work on a set. Big diagrams are slow to work on, but also to measure."""
+    budget.spend(1 if budget.left % 16 else 1 + some.node_count() // 16)
+
 
 def reachable(game: FlagGame) -> Inventories:
     """For each node, the inventories with which it can be reached. Raises GaveUp if they are too tangled."""
     sets, start = game.sets, game.program.start
-
-    def onward(way: _Crossing, some: FlagSet) -> FlagSet:
-        some &= way.opens
-        return sets.forget(sets.after(some, way.gain, way.lose) if way.gain or way.lose else some, way.spent)
-
     with within_memory():
         regions = _Regions(game, ())
         found = dict.fromkeys(regions.graph, sets.none)
         found[regions.of[start]] = sets.having(0, game.flow.live[start] & game.flags)
-        regions.spread(found, onward, backwards=False)
+        regions.spread(found, Crossing.onward, backwards=False)
     return {node: found[regions.of[node]] for node in game.arcs}
 
 
@@ -54,16 +71,11 @@ def able_to_reach(
     No play may lead out of `within`, as none leads out of what `reachable` gives.
     """
     sets = game.sets
-
-    def back(way: _Crossing, some: FlagSet) -> FlagSet:
-        some = sets.before(some, way.gain, way.lose) if way.gain or way.lose else some
-        return some & way.opens & within[way.source]
-
     with within_memory():
         regions = _Regions(game, frozenset(barred))
         found = dict.fromkeys(regions.graph, sets.none)
         found |= {regions.of[goal]: within[goal] for goal in goals if goal in game.arcs and goal not in barred}
-        regions.spread(found, back, backwards=True)
+        regions.spread(found, lambda way, some: way.back(some) & within[way.source], backwards=True)
     return {node: found[regions.of[node]] for node in game.arcs}
 
 
@@ -83,24 +95,18 @@ class _Regions:
         self.of = {node: node for node in game.arcs}
         for part in nx.strongly_connected_components(free):
             self.of |= dict.fromkeys(part, min(part))
-        self.graph: dict[int, list[_Crossing]] = {region: [] for region in self.of.values()}
+        self.graph: dict[int, list[Crossing]] = {region: [] for region in self.of.values()}
         for node, guard, target in dict.fromkeys((self.of[a], guard, self.of[b]) for a, guard, b in arcs):
             if node != target or node in game.marks:
-                self.graph[node].append(self._crossing(node, guard, target))
+                self.graph[node].append(Crossing.of(game, node, guard, target))
 
-    def _crossing(self, node: int, guard: Expr, target: int) -> _Crossing:
-        game, live = self.game, self.game.flow.live
-        gain, lose = game.marks.get(node, (0, 0))
-        spent = (live[node] | gain | lose) & ~live[target] & game.flags
-        return _Crossing(node, target, game.sets.where(guard), gain, lose, spent)
-
-    def spread(self, found: Inventories, carry: Callable[[_Crossing, FlagSet], FlagSet], backwards: bool) -> None:
+    def spread(self, found: Inventories, carry: Callable[[Crossing, FlagSet], FlagSet], backwards: bool) -> None:
         """Grow `found` until no crossing adds to it.
 
         Half-explored sets make far bigger diagrams than finished ones. So a loop is settled a few regions at a time,
         in the order in which a reader would come upon them.
         """
-        ways: dict[int, list[tuple[int, _Crossing]]] = {region: [] for region in self.graph}
+        ways: dict[int, list[tuple[int, Crossing]]] = {region: [] for region in self.graph}
         for crossings in self.graph.values():
             for way in crossings:
                 here, there = (way.target, way.source) if backwards else (way.source, way.target)
@@ -112,8 +118,7 @@ class _Regions:
             for region in regions:
                 if region in changed:
                     changed.remove(region)
-                    # Big diagrams are slow to work on, but also to measure.
-                    budget.spend(1 if budget.left % 16 else 1 + found[region].node_count() // 16)
+                    charge(budget, found[region])
                     for there, way in ways[region]:
                         grown = found[there] | carry(way, found[region])
                         if grown != found[there]:
