@@ -66,7 +66,7 @@ def test_the_order_of_scoring_items():
 def test_a_score_with_no_best_says_so():
     found = route("counter gold = 0 | section 1 gold += 1 | -> 1, 2 | section 2 win", maximize="gold")
     assert found.value == found.length - 1
-    assert [caveat.key for caveat in found.caveats] == ["value"]
+    assert "no best" in found.caveats[-1].why
 
 
 def test_most_and_fewest_fights():
