@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks import study
+from benchmarks import soundness, study
 from benchmarks.harness import report
 
 BENCHMARKS = {
@@ -11,6 +11,8 @@ BENCHMARKS = {
     "route": study.route,
     "open-world": study.open_world,
     "scaling": study.scaling,
+    "items": soundness.items,
+    "check": soundness.check,
 }
 
 

@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,8 +35,8 @@ class Run:
     output: str
 
 
-def run_python(*arguments: str) -> Run:
-    """The wall time, peak memory and output of one whole Python process. Raises if it fails."""
+def run_python(*arguments: str, statuses: Collection[int] = (0,)) -> Run:
+    """The wall time, peak memory and output of one whole Python process. Raises on any other exit status."""
     started = time.perf_counter()
     with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, cwd=ROOT, encoding="utf-8") as child:
         assert child.stdout
@@ -44,14 +44,14 @@ def run_python(*arguments: str) -> Run:
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
     seconds = time.perf_counter() - started
-    if child.returncode:
+    if child.returncode not in statuses:
         raise subprocess.CalledProcessError(child.returncode, child.args, output)
     return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, output)
 
 
-def run_gamebook(*arguments: str, repeats: int = REPEATS) -> Run:
+def run_gamebook(*arguments: str, repeats: int = REPEATS, statuses: Collection[int] = (0,)) -> Run:
     """The median time and the highest peak of some runs of the command."""
-    runs = [run_python("-m", "gamebook", *arguments) for _ in range(repeats)]
+    runs = [run_python("-m", "gamebook", *arguments, statuses=statuses) for _ in range(repeats)]
     return Run(statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs), runs[0].output)
 
 

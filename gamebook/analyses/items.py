@@ -12,6 +12,7 @@ from gamebook.analyses.result import Caveat, Result
 from gamebook.analyses.route import play_caveats
 from gamebook.analyses.shopping import Errand, errands
 from gamebook.engine.coverage import Coverage
+from gamebook.engine.finder import Finder
 from gamebook.engine.goals import with_gates
 from gamebook.engine.search import Quest
 from gamebook.graph import to_networkx
@@ -73,23 +74,24 @@ def items(book: Book, **settings: Unpack[Settings]) -> Ledger:
 
     >>> import gamebook
     >>> items(gamebook.load("deathtrap-dungeon")).shopping_list
-    ['emerald', 'spirit_poem', 'sapphire', 'iron_key', 'diamond']
+    ['emerald', 'spirit_poem', 'iron_key', 'sapphire', 'diamond']
     """
     book = configured(book, **settings)
     named, conditions = mentions(book), door_conditions(book)
-    program, gates = with_gates(lower(book), conditions)
+    program = lower(book)
     steps = sources(program)
     finds = {name: steps[program.flags[name]] for name in named if named[name].tested}
-    coverage = Coverage(program, [*finds.values(), [*gates.values()]])
-    finder = coverage.finder
-    caveats = play_caveats(finder, "items")
+    coverage = Coverage(program, finds.values())
+    caveats = play_caveats(coverage.finder, "items")
+    gated, gates = with_gates(program, conditions)
+    finder = Finder(gated, gates.values())
     found = finder.find(Quest(finder.wins, {}))
     winnable = True if found.play else False if found.proved else None
     needed = None if winnable is False else Necessity(finder, gates.values(), found.play)
     essential = program.flag_names(needed.essential) if needed else []
     required = {link for link, gate in gates.items() if needed and gate in needed.required}
     obtainable = {name: coverage.happens(group) for name, group in finds.items()}
-    prospects = outlook(finder, to_networkx(book), coverage.inventories)
+    prospects = outlook(coverage.finder, to_networkx(book))
     rows, doubts = passes(book)
     doors = [
         Door(*link, in_order(asked_flags(condition)), link in required, plain_text(condition))

@@ -1,6 +1,6 @@
 """What no win can do without: the essential flags and the required doors. One real win rules most of them out."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from itertools import pairwise
 
@@ -53,38 +53,44 @@ class Necessity:
         return not self.finder.game.within_reach(avoid, banned).isdisjoint(self.finder.wins)
 
     def _settle_gates(self) -> None:
-        shunned: set[int] = set()
+        self._shun(lambda: {gate: {gate} for gate in sorted(self.undecided_gates)})
         for gate in sorted(self.undecided_gates):
-            if self._might_win(shunned | {gate}):
-                shunned.add(gate)
-        # One win that avoids many of them saves a search for each.
-        for avoid in [shunned, *({gate} for gate in sorted(self.undecided_gates))]:
-            if avoid & self.undecided_gates:
+            if gate in self.undecided_gates:
                 with self._budget.attempt(STATES // 4) as share:
-                    if win := self.finder.prove(Quest(self.finder.wins, {}, avoid), share):
-                        self._learn_from(win)
-                    elif len(avoid) == 1:
-                        self.required |= avoid
-                        self.undecided_gates -= avoid
+                    if not self._wins_avoiding({gate}, share):
+                        self.required.add(gate)
+                        self.undecided_gates.remove(gate)
 
     def _settle_flags(self) -> None:
+        # A win that never picks a flag up is quicker to look for than one in a rewritten book.
+        finds = {bit: self.finder.game.waypoints.intersection(at) for bit, at in sources(self.program).items()}
+        self._shun(lambda: {bit: finds[bit] for bit in bits(self.undecided_flags)})
         for name in self.program.flag_names(self.undecided_flags):
-            bit = self.program.flags[name]
-            if bit & self.undecided_flags:
-                with self._budget.attempt(STATES // 4) as share:
-                    if win := self._win_that_leaves(bit, share):
-                        self._learn_from(win)
-            if bit & self.undecided_flags:
-                self._budget.spend(len(self.program.steps))
-                with self._budget.attempt(STATES // 4) as share:
-                    deprived = Finder(without(self.program, name))
-                    self.essential |= 0 if deprived.prove(Quest(deprived.wins, {}), share) else bit
-                    self.undecided_flags &= ~bit
+            self._budget.spend(len(self.program.steps))
+            with self._budget.attempt(STATES // 4) as share:
+                deprived, bit = Finder(without(self.program, name)), self.program.flags[name]
+                self.essential |= 0 if deprived.prove(Quest(deprived.wins, {}), share) else bit
+                self.undecided_flags &= ~bit
 
-    def _win_that_leaves(self, bit: int, budget: Budget) -> Trail | None:
-        """A win that never picks the flag up. That is quicker to look for than one in a rewritten book."""
-        finds = self.finder.game.waypoints.intersection(sources(self.program)[bit])
-        return self.finder.prove(Quest(self.finder.wins, {}, finds), budget)
+    def _shun(self, undecided: Callable[[], dict[int, set[int]]]) -> None:
+        """Look for wins that avoid the steps of many open questions at once, halving a batch that has none."""
+        batches = [list(undecided())]
+        while batches:
+            steps, together, rest, avoid = undecided(), list[int](), list[int](), set[int]()
+            for question in filter(steps.__contains__, batches.pop()):
+                fits = self._might_win(avoid | steps[question])
+                (together if fits else rest).append(question)
+                avoid |= steps[question] if fits else set()
+            if together:
+                batches.append(rest)
+                with self._budget.attempt(STATES // 8) as share:
+                    if not self._wins_avoiding(avoid, share) and (half := len(together) // 2):
+                        batches += [together[:half], together[half:]]
+
+    def _wins_avoiding(self, steps: set[int], budget: Budget) -> bool:
+        if win := self.finder.prove(Quest(self.finder.wins, {}, steps), budget):
+            self._learn_from(win)
+        return win is not None
 
 
 def sources(program: Program) -> dict[int, list[int]]:

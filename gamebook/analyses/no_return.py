@@ -1,19 +1,21 @@
 """The points of no return: where a reader is already doomed, and does not know it."""
 
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 import networkx as nx
 
 from gamebook.analyses import shape
+from gamebook.analyses.passes import free_roam
 from gamebook.analyses.result import Caveat, todo_caveats
 from gamebook.engine.doom import Doom
 from gamebook.engine.finder import Finder
 from gamebook.engine.flagsets import FlagSet
 from gamebook.engine.inventories import reachable
 from gamebook.engine.search import GaveUp
+from gamebook.model.book import Book, header_parts
 from gamebook.model.names import in_order, natural_key
+from gamebook.model.statements import gained_by
 from gamebook.rules.steps import is_private
 
 _TANGLED = "the book has too many inventories to work out"
@@ -35,7 +37,7 @@ class PointOfNoReturn:
 
 @dataclass(frozen=True)
 class Outlook:
-    """`doomed` are the sections that can be reached, but never with a win left. `doom` is None past a limit."""
+    """`doomed` are the sections that can be reached, but never with a win left. `doom` has the details, if any."""
 
     points: list[PointOfNoReturn] = field(default_factory=list)
     doomed: list[str] = field(default_factory=list)
@@ -43,24 +45,39 @@ class Outlook:
     doom: Doom | None = None
 
 
-def outlook(finder: Finder, graph: nx.DiGraph, held: Mapping[int, FlagSet] | None = None) -> Outlook:
-    """With dice and counters falling at will. `held` are the reachable inventories, if they are known already."""
+def outlook(finder: Finder, graph: nx.DiGraph) -> Outlook:
+    """With dice and counters falling at will."""
     if not (winning := shape.winning_sections(graph)):
         return Outlook()
-    with suppress(GaveUp):
-        doom = Doom(finder.game, finder.wins, held or reachable(finder.game))
-        return _outlook(doom, {section for layer in nx.bfs_layers(graph.reverse(False), winning) for section in layer})
-    return Outlook(caveats=[Caveat("no_return", f"{_TANGLED} where a reader is doomed, so no such place is listed")])
+    book = finder.program.book
+    found = _roaming(book, winning)
+    if found is None:
+        try:
+            doom = Doom(finder.game, finder.wins, reachable(finder.game))
+            found = _outlook(doom, graph, _onward_from(graph.reverse(copy=False), winning))
+        except GaveUp:
+            return Outlook(caveats=[Caveat("no_return", f"{_TANGLED} where a reader is doomed, so none is listed")])
+    doubts = todo_caveats(book, "no_return")
+    if book.partial and finder.program.stops("unmapped"):
+        doubts.append(Caveat("no_return", "the map is partial, and a play that leaves it counts as not winning"))
+    return replace(found, caveats=[*found.caveats, *doubts])
 
 
-def _outlook(doom: Doom, hopeful: set[str]) -> Outlook:
+def _roaming(book: Book, winning: list[str]) -> Outlook | None:
+    """Where a reader can always go back, the answer needs no look at the inventories."""
+    if (reach := free_roam(book)) is None:
+        return None
+    endings = {key for key in reach if book.sections[key].ending}
+    return Outlook(doomed=in_order(reach if reach.isdisjoint(winning) else endings.difference(winning)))
+
+
+def _outlook(doom: Doom, graph: nx.DiGraph, hopeful: set[str]) -> Outlook:
     program, caveats = doom.game.program, []
     ids = {entry: section for section, entry in program.entries.items()}
     falls = [fall for fall in doom.falls() if ids[fall[1]] in hopeful]
-    flags = doom.game.flags & sum(bit for name, bit in program.flags.items() if not is_private(name))
     bounds = [doom.longest[target] for _, target, _, _ in falls]
     try:
-        wants = [doom.wanting(target, fallen, flags) for _, target, fallen, _ in falls]
+        wants = [_missing(doom, graph, ids[target], fallen) for _, target, fallen, _ in falls]
     except GaveUp:
         wants = [0] * len(falls)
         caveats.append(Caveat("no_return", f"{_TANGLED} what each doomed reader lacks, so `missing` is left empty"))
@@ -75,6 +92,22 @@ def _outlook(doom: Doom, hopeful: set[str]) -> Outlook:
     ]
     points.sort(key=lambda point: (-point.wander, natural_key(point.source), natural_key(point.target)))
     doomed = [ids[entry] for entry, some in doom.doomed.items() if doom.able[entry] == doom.none != some]
-    if program.book.partial and program.stops("unmapped"):
-        caveats.append(Caveat("no_return", "the map is partial, and a play that leaves it counts as not winning"))
-    return Outlook(points, in_order(doomed), [*caveats, *todo_caveats(program.book, "no_return")], doom)
+    return Outlook(points, in_order(doomed), caveats, doom)
+
+
+def _missing(doom: Doom, graph: nx.DiGraph, section: str, fallen: FlagSet) -> int:
+    """A flag whose first source is still ahead is blamed only if no other will do: the reader has not missed it."""
+    program = doom.game.program
+
+    def given_in(sections: Iterable[str]) -> set[str]:
+        return {flag for key in sections for flag in graph.nodes[key]["gains"]}
+
+    behind = given_in(nx.ancestors(graph, section)).union(*map(gained_by, header_parts(program.book)))
+    ahead = given_in(_onward_from(graph, [section])) - behind
+    own = doom.game.flags & sum(bit for name, bit in program.flags.items() if not is_private(name))
+    missed, entry = own & ~sum(program.flags[name] for name in ahead), program.entries[section]
+    return doom.wanting(entry, fallen, missed) or doom.wanting(entry, fallen, own)
+
+
+def _onward_from(graph: nx.DiGraph, sections: list[str]) -> set[str]:
+    return {section for layer in nx.bfs_layers(graph, sections) for section in layer}

@@ -34,6 +34,30 @@ def passes(book: Book) -> tuple[list[Pass], list[Caveat]]:
     return rows, [Caveat("passes", f"the table is an upper bound, since {doubt}")] if doubt else []
 
 
+def free_roam(book: Book) -> set[str] | None:
+    """The sections in reach, if nothing is ever lost and every step but into an ending can be retraced; else None.
+
+    A reader of such a book can always go back to the start no poorer, and so is never doomed before an ending.
+    """
+    if any(_doubts(book)):
+        return None
+    walk = _Walk(book)
+    while walk.next_pass().won:
+        pass
+    ways = [
+        (key, link.condition, link.target)
+        for key in walk.walked
+        for link in links(book, book.sections[key])
+        if link.target in walk.walked and not book.sections[link.target].ending
+    ]
+    free = nx.DiGraph((a, b) for a, condition, b in ways if condition is None)
+    free.add_nodes_from(walk.walked)
+    area = {key: number for number, part in enumerate(nx.strongly_connected_components(free)) for key in part}
+    doors = {(area[a], condition, area[b]) for a, condition, b in ways}
+    retraced = all(a == b or (b, condition, a) in doors or (b, None, a) in doors for a, condition, b in doors)
+    return set(walk.walked) if retraced else None
+
+
 class _Walk:
     """`doors` and `gifts` are the links and flags in reach that have not been taken yet, with what each asks."""
 

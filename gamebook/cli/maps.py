@@ -59,6 +59,8 @@ def route(book: Book, as_json: bool, **wishes: Any) -> None:
 @click.option("--episodes", is_flag=True, help="A poster, with the episodes side by side.")
 @click.option("--between", nargs=2, metavar="A B", help="Only the paths from one section to another.")
 @click.option("--around", metavar="ID", help="Only what is within two links of a section.")
+@click.option("--items", is_flag=True, help="An arrow from where each item is found to where it is needed.")
+@click.option("--doomed", is_flag=True, help="Grey out where no win is left, and mark the points of no return.")
 @click.option("--states", is_flag=True, help="The states of play, with chances on the arrows.")
 @takes_book
 def draw(book: Book, as_json: bool, output: str | None, **view: Any) -> None:

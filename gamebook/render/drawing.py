@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 import networkx as nx
 
+from gamebook.analyses.mentions import mentions
 from gamebook.analyses.result import Caveat, Result
+from gamebook.analyses.shape import winning_sections
 from gamebook.errors import GamebookError, LimitError, Problem
 from gamebook.files import FilePath, check_output, write_output
 from gamebook.graph import to_networkx
@@ -16,10 +19,12 @@ from gamebook.model.settings import Settings, configured
 from gamebook.model.wording import counted
 from gamebook.render.maps.dot import to_dot
 from gamebook.render.maps.layout import render
+from gamebook.render.maps.overlays import with_doom, with_items
 from gamebook.render.maps.picture import Picture
 from gamebook.render.maps.poster import poster_parts
 from gamebook.render.maps.sections import Part, map_panels
 from gamebook.render.maps.states import state_panel
+from gamebook.render.maps.threads import threaded
 
 SUFFIXES = (".dot", ".svg", ".png", ".pdf")
 _STATES = 2000
@@ -43,12 +48,16 @@ def draw(
     between: tuple[str | int, str | int] | None = None,
     around: str | int | None = None,
     states: bool = False,
+    items: bool = False,
+    doomed: bool = False,
     **settings: Unpack[Settings],
 ) -> Drawing:
     """The coloured map of a book, written to `output` if that is given: .dot, .svg, .png or .pdf.
 
     `route` marks a shortest win, and `episodes` makes a poster. `between` keeps the sections on the paths from one
     section to another, and `around` those within two links of one. `states` draws the product graph instead.
+    `items` adds an arrow from where each item is found to where it is needed. `doomed` greys out the sections where
+    no win is left, and marks the points of no return.
 
     >>> import gamebook
     >>> "Minotaur" in draw(gamebook.load("deathtrap-dungeon"), around=40).dot
@@ -59,15 +68,19 @@ def draw(
         check_output(output, book.file, SUFFIXES)
     if between is not None and around is not None:
         raise GamebookError(Problem("--between and --around are two different views", fix="give one of them"))
-    if states and (route or episodes or between is not None or around is not None):
-        fix = "leave out --route, --episodes, --between and --around"
+    if states and (route or episodes or items or doomed or between is not None or around is not None):
+        fix = "leave out --route, --episodes, --items, --doomed, --between and --around"
         raise GamebookError(Problem("--states draws the states of a play, not the map", fix=fix))
     graph = to_networkx(book)
     if states:
         return _written(book, _states_picture(book, graph), output, [])
     view = _view(book, graph, between, around)
     path, caveats = _winning_route(book) if route else ([], [])
-    return _written(book, _map_picture(book, graph, view, path, episodes), output, caveats)
+    picture = _map_picture(book, graph, view, path, episodes)
+    if doomed:
+        picture, doubts = _with_doom(book, graph, picture)
+        caveats += doubts
+    return _written(book, with_items(picture, mentions(book)) if items else picture, output, caveats)
 
 
 def draw_map(book: Book, output: FilePath, route: Sequence[str] | None) -> Drawing:
@@ -116,6 +129,18 @@ def _winning_route(book: Book) -> tuple[list[str], list[Caveat]]:
     return found.route, list(found.caveats)
 
 
+def _with_doom(book: Book, graph: nx.DiGraph, picture: Picture) -> tuple[Picture, list[Caveat]]:
+    from gamebook.analyses.no_return import outlook
+    from gamebook.analyses.obstacles import NO_WINNING_SECTION
+    from gamebook.engine.finder import Finder
+    from gamebook.rules.lowering import lower
+
+    if not winning_sections(graph):
+        return picture, [Caveat("doomed", f"nothing is greyed out: {NO_WINNING_SECTION}")]
+    found = outlook(Finder(lower(book)), graph)
+    return with_doom(picture, found.doomed, found.points), found.caveats
+
+
 def _map_picture(book: Book, graph: nx.DiGraph, view: _View, route: Sequence[str], episodes: bool = False) -> Picture:
     parts = poster_parts(graph, view.sections) if episodes else [Part([s for s in graph if s in view.sections])]
     subtitle = [book.author, view.words, f"a win in {counted(len(route), 'section')}" if route else ""]
@@ -130,11 +155,18 @@ def _states_picture(book: Book, graph: nx.DiGraph) -> Picture:
     return Picture(book.title, f"{counted(len(states), 'state')} · the chances of a random reader", [panel], arrows)
 
 
+def _image(picture: Picture, dot: str, suffix: str) -> tuple[bytes, list[Caveat]]:
+    poster = len(picture.panels) > 1
+    if not picture.threads:
+        return render(dot, suffix, poster)
+    return render(to_dot(picture, threads=False), suffix, poster, partial(threaded, picture.threads))
+
+
 def _written(book: Book, picture: Picture, output: FilePath | None, caveats: list[Caveat]) -> Drawing:
     dot = to_dot(picture)
     if output is not None:
         suffix = Path(output).suffix.lower()[1:]
-        content, losses = (dot.encode(), []) if suffix == "dot" else render(dot, suffix, len(picture.panels) > 1)
+        content, losses = (dot.encode(), []) if suffix == "dot" else _image(picture, dot, suffix)
         write_output(output, content, book.file)
         caveats = [*caveats, *losses]
     return Drawing(dot, caveats)

@@ -14,7 +14,7 @@ _ONE_ROW = 6
 _STRAIGHTENING = ((300, 2), (700, 0))
 
 
-def to_dot(picture: Picture) -> str:
+def to_dot(picture: Picture, threads: bool = True) -> str:
     whole = looks.GRAPH | {"id": "map", "label": looks.banner(picture), "tooltip": picture.title}
     arrows = looks.ARROW
     largest = max(len(panel.nodes) for panel in picture.panels)
@@ -34,7 +34,14 @@ def to_dot(picture: Picture) -> str:
         _add_panel(graph, panel, number)
     for arrow in picture.arrows:
         graph.add_edge(_edge(arrow))
+    for thread in picture.threads if threads else ():
+        graph.add_edge(thread_edge(thread, {"constraint": "false"}))
     return graph.to_string(indent=2)
+
+
+def thread_edge(thread: Arrow, placing: looks.Attributes) -> pydot.Edge:
+    look = looks.thread_look(thread) | placing | _identity(f"item-{thread.source}--{thread.target}", thread)
+    return pydot.Edge(quoted(thread.source), quoted(thread.target), **_quoted(look))
 
 
 def _panels_across(panels: int) -> int:

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -31,10 +32,12 @@ class _Failed(Exception):
     """Graphviz ran out of time, or gave up."""
 
 
-def render(dot: str, suffix: str, poster: bool = False) -> tuple[bytes, list[Caveat]]:
-    """The image, as "svg", "png" or "pdf", by the best layout that finishes in time."""
+def render(
+    dot: str, suffix: str, poster: bool = False, overlay: Callable[[bytes], bytes] | None = None
+) -> tuple[bytes, list[Caveat]]:
+    """The image, as "svg", "png" or "pdf", by the best layout that finishes in time. `overlay` adds to that layout."""
     # A bitmap's resolution and a poster's frames depend on the layout, so those are painted in a second run.
-    two_runs = poster or suffix == "png"
+    two_runs = poster or overlay or suffix == "png"
     options = ["-Tdot"] if two_runs else _VECTORS[suffix]
     failures: list[_Failed] = []
     for seconds, settings, loss in ATTEMPTS:
@@ -44,6 +47,7 @@ def render(dot: str, suffix: str, poster: bool = False) -> tuple[bytes, list[Cav
             failures.append(failure)
             continue
         caveats = [Caveat("layout", f"the best layout {failures[0]}, so {loss}")] if failures else []
+        image = overlay(image) if overlay else image
         return _painted(squared(image), suffix) if two_runs else image, caveats
     raise LimitError(
         Problem(f"cannot lay this picture out: Graphviz {failures[-1]}", fix=f"try --episodes, or {_SMALLER}")

@@ -1,6 +1,8 @@
 """How each mark looks: the palette, the Graphviz attributes of nodes and arrows, the title and the legend."""
 
 import textwrap
+import zlib
+from dataclasses import replace
 
 from gamebook.render.maps.picture import Arrow, Node, Note, Panel, Picture
 from gamebook.render.maps.quoting import Markup, escaped
@@ -9,6 +11,8 @@ Attributes = dict[str, object]
 
 PAPER, CARD, INK, PENCIL, FRAME = "#fbf7ee", "#ffffff", "#2b2622", "#6f675e", "#d5cab4"
 ROUTE, ALARM = "#6a2c9e", "#c0182b"
+ASH, SMOKE = "#dcd9d4", "#aaa59e"
+_THREADS = ("#0b63b6", "#00796b", "#b4530a", "#a3217a", "#4d7012", "#3f3fb0")
 # In the order in which they claim a node's ground. Its other kinds are bands on that ground.
 FILLS = {
     "win": ROUTE,
@@ -46,6 +50,7 @@ _NODE_MARKS: dict[str, Attributes] = {
     "route": {"color": ROUTE, "penwidth": 2},
     "win": {"shape": "octagon", "style": "filled", "color": ROUTE},
     "focus": {"penwidth": 3},
+    "doomed": {"color": SMOKE},
     "connector": {"shape": "box", "style": "rounded,dotted", "fontsize": 11},
     "broken": {"style": "filled,dashed", "color": ALARM, "fontcolor": ALARM, "penwidth": 1.6},
     "fault": {"style": "filled,dashed", "color": ALARM, "penwidth": 1.6},
@@ -54,6 +59,8 @@ _ARROW_MARKS: dict[str, Attributes] = {
     "loose": {"constraint": "false"},
     "hidden": {"style": "dashed"},
     "never": {"style": "dotted"},
+    "doomed": {"color": SMOKE, "fontcolor": PENCIL},
+    "no-return": {"color": ALARM, "fontcolor": ALARM, "penwidth": 2.4, "arrowhead": "normaltee"},
     "route": {"color": ROUTE, "penwidth": 3, "weight": 4, "arrowsize": 0.6},
     "broken": {"color": ALARM, "arrowhead": "tee"},
 }
@@ -68,6 +75,9 @@ _KIND_KEYS = {
 
 
 def node_look(node: Node) -> Attributes:
+    if "doomed" in node.marks:
+        grey = replace(node, notes=tuple(note if note.kind == "title" else Note(note.text) for note in node.notes))
+        return {"label": _node_label(grey, ""), "fillcolor": ASH} | _marked(_NODE_MARKS, node.marks)
     ground = next((kind for kind in FILLS if kind in node.marks), "")
     look: Attributes = {"label": _node_label(node, ground)}
     if ground:
@@ -80,6 +90,12 @@ def arrow_look(arrow: Arrow) -> Attributes:
     # A loose one-way arrow may lie level, and on a poster Graphviz then drops its ordinary label in a corner.
     key = "xlabel" if "loose" in arrow.marks and "two-way" not in arrow.marks else "label"
     return ({key: label} if label else {}) | _marked(_ARROW_MARKS, arrow.marks)
+
+
+def thread_look(thread: Arrow) -> Attributes:
+    """An item keeps its colour from arrow to arrow."""
+    colour = _THREADS[zlib.crc32(thread.label.encode()) % len(_THREADS)]
+    return {"color": colour + "a0", "style": "dashed", "penwidth": 2, "arrowhead": "vee"}
 
 
 def panel_look(panel: Panel) -> Attributes:
@@ -101,16 +117,20 @@ def banner(picture: Picture) -> Markup:
 
 def _legend(picture: Picture, size: int) -> tuple[list[str], list[str]]:
     on_nodes = {mark for panel in picture.panels for node in panel.nodes for mark in node.marks}
+    coloured = {m for panel in picture.panels for node in panel.nodes if "doomed" not in node.marks for m in node.marks}
     on_arrows = {mark for arrow in picture.arrows for mark in arrow.marks}
 
     def key(words: str, colour: str = INK, look: str = "") -> str:
         return _cell(_text(words, size, colour, width=60), f'cellpadding="{size // 3}" {look}')
 
-    kinds = [key(words, _ink_on(k), f'bgcolor="{FILLS[k]}"') for k, words in _KIND_KEYS.items() if k in on_nodes]
+    kinds = [key(words, _ink_on(k), f'bgcolor="{FILLS[k]}"') for k, words in _KIND_KEYS.items() if k in coloured]
     ringed = _table([key("bottleneck: every win passes it", look=f'border="1" bgcolor="{CARD}"')])
     others = [
         ("bottleneck" in on_nodes, _cell(ringed, 'border="1" cellpadding="3"')),
         ("route" in on_nodes, key("the route", ROUTE, f'border="3" color="{ROUTE}"')),
+        ("doomed" in on_nodes, key("doomed: no win is left", look=f'bgcolor="{ASH}"')),
+        ("no-return" in on_arrows, key("—|→ point of no return", ALARM)),
+        (bool(picture.threads), key("- - > an item: found here, needed there", _THREADS[0])),
         ("hidden" in on_arrows, key("– – → hidden jump")),
         ("never" in on_arrows, key("····→ never taken at random")),
         ("connector" in on_nodes, key("continues elsewhere", look='border="1" style="dotted"')),

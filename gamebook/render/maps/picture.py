@@ -25,11 +25,14 @@ class Node:
 
 @dataclass(frozen=True)
 class Arrow:
+    """`link` is the pair of sections that it joins, even where a connector stands for one of them."""
+
     source: str
     target: str
     label: str = ""
     marks: tuple[str, ...] = ()
     tooltip: str = ""
+    link: tuple[str, str] | None = None
 
 
 @dataclass
@@ -45,10 +48,13 @@ class Panel:
 
 @dataclass(frozen=True)
 class Picture:
+    """`threads` are arrows that are laid over the finished layout, and may join two panels."""
+
     title: str
     subtitle: str
     panels: list[Panel]
     arrows: list[Arrow]
+    threads: list[Arrow] = field(default_factory=list)
 
 
 def slug(section: str) -> str:

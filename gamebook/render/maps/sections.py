@@ -107,7 +107,7 @@ def _link_arrow(source: str, target: str, ways: list[dict[str, Any]]) -> Arrow:
     details = [": ".join(filter(None, (way["label"], term))) for way, term in zip(ways, terms, strict=True)]
     tooltip = "\n".join([f"{source} → {target}", *filter(None, details)])
     marks = ("hidden",) if all(way["hidden"] for way in ways) else ()
-    return Arrow(slug(source), slug(target), label, marks, tooltip)
+    return Arrow(slug(source), slug(target), label, marks, tooltip, (source, target))
 
 
 def _terms(way: Mapping[str, Any]) -> str:

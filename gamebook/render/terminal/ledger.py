@@ -60,7 +60,12 @@ def _points_of_no_return(page: Page, ledger: Ledger) -> None:
     title = counted(len(ledger.no_return), "point of no return", "points of no return")
     page.heading(title, "the reader is doomed, and reads on")
     rows = [
-        [f"{p.source} → {p.target}", p.wander, "everyone" if p.always else "some", listed(p.missing, "or", 4) or "-"]
+        [
+            f"{p.source} → {p.target}",
+            p.wander,
+            "everyone" if p.always else "some",
+            listed(p.missing, "and/or", 4) or "-",
+        ]
         for p in ledger.no_return
     ]
     _table(page, ["link", ">sections left", "dooms", "for want of"], rows)
