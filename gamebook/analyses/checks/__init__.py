@@ -1,0 +1,1 @@
+"""The checks that `check` runs, a module for each family."""
