@@ -14,7 +14,7 @@ from gamebook.rules.assembler import Assembler
 from gamebook.rules.steps import Program, is_private
 
 _SEARCHES = 60
-_STEPS_IN_A_PLAY = 50_000
+_STEPS_IN_A_PLAY = 10_000
 
 
 class Best(NamedTuple):

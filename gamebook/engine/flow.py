@@ -96,6 +96,16 @@ class Flow:
                     pending.append(earlier)
         return found
 
+    def distances_to(self, goal: int, barred: Collection[int]) -> dict[int, int]:
+        """Like `leading_to`, with how many steps away each is."""
+        found, pending = {goal: 0}, [goal]
+        for index in pending:
+            for earlier in self.program.predecessors[index]:
+                if earlier not in found and earlier not in barred:
+                    found[earlier] = found[index] + 1
+                    pending.append(earlier)
+        return found
+
     def with_sources(self, variables: int) -> int:
         """These variables, and all that their values are worked out from."""
         while True:

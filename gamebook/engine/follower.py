@@ -16,7 +16,7 @@ _TRIES_PER_WAYPOINT = 4000
 class Follower:
     def __init__(self, machine: Machine, waypoints: Collection[int]) -> None:
         self.machine, self.flow, self.waypoints = machine, machine.flow, waypoints
-        self._approach = cache(lambda waypoint: self.flow.leading_to([waypoint], waypoints))
+        self._approach = cache(lambda waypoint: self.flow.distances_to(waypoint, waypoints))
         self._slots = cache(self.flow.formulas.slots_in)
 
     def follow(self, plan: Plan, planned: int, budget: Budget) -> Trail | int:
@@ -46,6 +46,8 @@ class Follower:
                 seen.add(key)
             useful = self._approach(plan[place][0])
             moves = [move for move in machine.moves(step, flags, counters) if move[1] in useful]
+            if getattr(machine.program.steps[step], "kind", None) == "escape":  # if the reader must flee, flee at once
+                moves.sort(key=lambda move: useful[move[1]])
             if place == furthest and self.flow.tested[step] & ~planned:
                 shut = self._shut(step, useful, [move[0] for move in moves]) & ~planned
                 suspects |= shut

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from gamebook import limits
@@ -15,6 +16,7 @@ from gamebook.rules.steps import Assign, Contest, Decide, Mark, Program, Step, S
 
 # The way taken (which exit, or the total thrown), then the state that it leads to: step, flags, counters.
 Move = tuple[int, int, int, Counters]
+Place = tuple[int, int, Counters]
 _Mover = Callable[[int, Counters], list[Move]]
 _MOST_BITS = limits.DIGITS * 10 // 3
 
@@ -45,6 +47,7 @@ class Machine:
         self.flow, self.program, self.formulas = flow, flow.program, flow.formulas
         self.tracked = flow.formulas.everything if tracked is None else tracked
         self.first = Trail(0, self.program.start, 0, (0,) * len(self.program.slots), None)
+        self._slots = cache(self.formulas.slots_in)
         self._movers: list[_Mover | None] = [None] * len(self.program.steps)
 
     def moves(self, index: int, flags: int, counters: Counters) -> list[Move]:
@@ -53,6 +56,14 @@ class Machine:
         if mover is None:
             mover = self._movers[index] = self._mover(index)
         return mover(flags, counters)
+
+    def place(self, step: int, flags: int, counters: Counters) -> Place:
+        """The state with all that no longer matters forgotten, so that states that are alike are equal."""
+        live = self.flow.live[step] & self.tracked
+        kept: list[e.Rational] = [0] * len(counters)
+        for slot in self._slots(live):
+            kept[slot] = counters[slot]
+        return step, flags & live, tuple(kept)
 
     def chances(self, index: int, flags: int, counters: Counters, moves: list[Move]) -> list[Fraction]:
         """The chance of each of these moves. Decisions are the random reader's."""

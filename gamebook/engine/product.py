@@ -9,8 +9,7 @@ import networkx as nx
 
 from gamebook.engine.chains import mean_visits
 from gamebook.engine.flow import Flow, postorder
-from gamebook.engine.formulas import Counters
-from gamebook.engine.machine import Machine, fault_at
+from gamebook.engine.machine import Machine, Place, fault_at
 from gamebook.errors import LimitError, Problem
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
@@ -18,8 +17,7 @@ from gamebook.model.settings import Settings, configured
 from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Enter, Mark, Stop
 
-_Place = tuple[int, int, Counters]
-_SOURCE: _Place = (-1, 0, ())  # stands for the start of a visit, since a section may lead back to itself
+_SOURCE: Place = (-1, 0, ())  # stands for the start of a visit, since a section may lead back to itself
 _WORK_PER_STATE = 20
 _SPARE_WORK = 200_000
 
@@ -64,8 +62,8 @@ class _Product:
 
     def graph(self) -> nx.DiGraph:
         graph = nx.DiGraph(title=self.program.book.title)
-        places = [self._place(*self.machine.first[1:4])]
-        states: dict[_Place, State] = {}
+        places = [self.machine.place(*self.machine.first[1:4])]
+        states: dict[Place, State] = {}
         for number, place in enumerate(places):
             onward, stops = self._follow(place, is_setup=number == 0)
             for following in onward:
@@ -82,8 +80,8 @@ class _Product:
         return graph
 
     def _follow(
-        self, place: _Place, is_setup: bool
-    ) -> tuple[dict[_Place, Fraction | None], dict[tuple[str, str], Fraction | None]]:
+        self, place: Place, is_setup: bool
+    ) -> tuple[dict[Place, Fraction | None], dict[tuple[str, str], Fraction | None]]:
         """Most flags just ride through a section, so one visit is worked out for all that differ only in those."""
         step, flags, counters = place
         here = self.program.steps[step].section or self.program.book.start
@@ -91,7 +89,7 @@ class _Product:
             return {place: Fraction(1) if self.counters else None}, {}
         touched = self._touched(step)
         ends, endless = self._visit((step, flags & touched, counters))
-        onward: dict[_Place, Fraction] = defaultdict(Fraction)
+        onward: dict[Place, Fraction] = defaultdict(Fraction)
         stops: dict[tuple[str, str], Fraction] = defaultdict(Fraction, {("endless", here): endless} if endless else {})
         for (index, changed, after), chance in ends.items():
             last = self.program.steps[index]
@@ -104,10 +102,10 @@ class _Product:
                 raise fault_at(self.program, last)
         return (dict(onward), dict(stops)) if self.counters else (dict.fromkeys(onward), dict.fromkeys(stops))
 
-    def _explore(self, first: _Place) -> tuple[dict[_Place, Fraction], Fraction]:
+    def _explore(self, first: Place) -> tuple[dict[Place, Fraction], Fraction]:
         """The chance of each next entry or stop, and of there being none."""
-        rows: dict[_Place, dict[_Place, Fraction]] = {}
-        ends: dict[_Place, Fraction] = {}
+        rows: dict[Place, dict[Place, Fraction]] = {}
+        ends: dict[Place, Fraction] = {}
         pending = [_SOURCE]
         seen = set()
         for node in pending:
@@ -121,7 +119,7 @@ class _Product:
                 raise self._too_big()
             row = rows[node] = defaultdict(Fraction)
             for move, chance in zip(moves, self.machine.chances(*place, moves), strict=True):
-                row[after := self._place(*move[1:])] += chance
+                row[after := self.machine.place(*move[1:])] += chance
                 if after not in seen:
                     seen.add(after)
                     pending.append(after)
@@ -129,13 +127,6 @@ class _Product:
             return ends, Fraction(0)
         visits, endless = mean_visits(rows, {_SOURCE: Fraction(1)})
         return {end: visits.get(end, Fraction(0)) for end in ends}, endless
-
-    def _place(self, step: int, flags: int, counters: Counters) -> _Place:
-        live = self.flow.live[step] & self.machine.tracked
-        kept: list[Rational] = [0] * len(counters)
-        for slot in self._slots(live):
-            kept[slot] = counters[slot]
-        return step, flags & live, tuple(kept)
 
     def _flags_touched(self, first: int) -> int:
         steps = self.program.steps
@@ -148,7 +139,7 @@ class _Product:
                 touched |= self.flow.formulas.reads(value)
         return touched
 
-    def _state(self, place: _Place) -> State:
+    def _state(self, place: Place) -> State:
         step, flags, counters = place
         names = list(self.program.slots)
         slots = self._slots(self.flow.live[step] & self.machine.tracked)

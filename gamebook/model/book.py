@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from gamebook.errors import GamebookError, Problem, did_you_mean
-from gamebook.model.expressions import FALSE, Expr, Here, Number, Param, Rational, substitute
+from gamebook.model.expressions import FALSE, Expr, Flag, Here, Number, Param, Rational, substitute, walk
 from gamebook.model.names import fold, is_numeral, plain_id
-from gamebook.model.statements import Action, Choice, Effects, Ending, Written, nested
+from gamebook.model.statements import Action, Choice, Effects, Ending, Written, expressions_of, gained_by, nested
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +72,23 @@ def all_parts(book: Book) -> Iterator[tuple[str | None, Written]]:
     for section in book.sections.values():
         for part in section.parts():
             yield section.id, part
+
+
+Uses = dict[str, list[tuple[str | None, Written]]]
+
+
+def flag_uses(book: Book) -> tuple[Uses, Uses]:
+    """Where each flag is given, and where each is tested."""
+    gained: Uses = {}
+    tested: Uses = {}
+    for section, part in all_parts(book):
+        for flag in gained_by(part):
+            gained.setdefault(flag, []).append((section, part))
+        for node in dict.fromkeys(
+            node for expr in expressions_of(part) for node in walk(expr) if isinstance(node, Flag)
+        ):
+            tested.setdefault(node.name, []).append((section, part))
+    return gained, tested
 
 
 def fault(book: Book, part: Written | None, message: str, fix: str = "") -> GamebookError:

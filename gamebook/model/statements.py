@@ -14,6 +14,8 @@ CODES = {
     **dict.fromkeys(["never-gained", "dice-overlap", "farming", "missing-stats", "unexplained-ending"], "warning"),
     **dict.fromkeys(["never-used", "todo"], "note"),
 }
+# The `todo` that an importer leaves where a "turn to" may have been forgotten.
+UNEXPLAINED_ENDING = "this section has no way out, and does not read as an ending"
 
 
 @dataclass(frozen=True, slots=True)

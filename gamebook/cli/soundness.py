@@ -1,0 +1,31 @@
+"""The command that proves a book sound: check."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+import gamebook
+from gamebook.cli.options import answer, takes_book
+from gamebook.cli.process import NO
+
+if TYPE_CHECKING:
+    from gamebook.model.book import Book
+
+
+@click.command(short_help="Find what can go wrong in any play.")
+@click.option("--strict", is_flag=True, help="Exit with 1 on a warning too, not only on an error.")
+@takes_book
+def check(book: Book, as_json: bool, strict: bool) -> None:
+    """Consider every play of BOOK, and show each fault with the shortest play that meets it."""
+    from gamebook.render.terminal.findings import findings_page
+
+    result = gamebook.check(book)
+    answer(result, as_json, lambda: findings_page(result, book.file))
+    if any(finding.severity == "error" or (strict and finding.severity == "warning") for finding in result.findings):
+        sys.exit(NO)
+
+
+COMMANDS = (check,)

@@ -1,0 +1,133 @@
+"""Bounds on what an expression can come to, and on what a counter can ever hold."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+from gamebook.model import expressions as e
+from gamebook.rules.steps import Assign, Program, Throw
+
+Bound = e.Rational | float
+_PATIENCE = 6
+
+
+class Interval(NamedTuple):
+    low: Bound
+    high: Bound
+    whole: bool = True
+
+    def hull(self, other: "Interval") -> "Interval":
+        return Interval(min(self.low, other.low), max(self.high, other.high), self.whole and other.whole)
+
+
+YES, NO, MAYBE = Interval(1, 1), Interval(0, 0), Interval(0, 1)
+ANYTHING = Interval(-math.inf, math.inf, False)
+
+
+def interval(expr: e.Expr, of_counter: Callable[[str], Interval]) -> Interval:
+    """A flag may be held or not."""
+    match expr:
+        case e.Number(value):
+            return Interval(value, value, value.denominator == 1)
+        case e.Count(name):
+            return of_counter(name)
+        case e.Lookup(table):
+            return Interval(min(table), max(table))
+        case e.Op(op, args):
+            return _operate(op, [interval(arg, of_counter) for arg in args])
+    return MAYBE
+
+
+def _operate(op: str, args: list[Interval]) -> Interval:
+    lows, highs, wholes = zip(*args, strict=True)
+    first, last = args[0], args[-1]
+    match op:
+        case "+" | "min" | "max":
+            return Interval(e.OPERATIONS[op](*lows), e.OPERATIONS[op](*highs), all(wholes))
+        case "and" | "or":
+            return Interval(int(e.OPERATIONS[op](*lows)), int(e.OPERATIONS[op](*highs)))
+        case "*":
+            return reduce(_product, args)
+        case "neg":
+            return Interval(-first.high, -first.low, first.whole)
+        case "not":
+            return Interval(int(not first.high), int(not first.low))
+        case "floor" | "ceil":
+            low, high = (end if isinstance(end, float) else e.OPERATIONS[op](end) for end in first[:2])
+            return Interval(low, high)
+        case "inv" if not first.low <= 0 <= first.high:
+            high, low = (0 if isinstance(end, float) else Fraction(1) / end for end in first[:2])
+            return Interval(low, high, False)
+        case "<" | "<=":
+            return Interval(int(e.OPERATIONS[op](first.high, last.low)), int(e.OPERATIONS[op](first.low, last.high)))
+        case ">" | ">=":
+            return _operate(op.replace(">", "<"), [last, first])
+        case "in":
+            return _operate("and", [_operate("<=", [args[1], first]), _operate("<=", [first, last])])
+        case "=":
+            return _operate("in", [first, last, last])
+        case "!=":
+            return _operate("not", [_operate("=", args)])
+    return ANYTHING
+
+
+def _product(a: Interval, b: Interval) -> Interval:
+    ends = [x * y if x and y else 0 for x in a[:2] for y in b[:2]]
+    return Interval(min(ends), max(ends), a.whole and b.whole)
+
+
+class Bounds:
+    """What each counter can hold, anywhere in any play. It takes no account of the order of steps."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._known: dict[e.Expr, Interval] = {}
+
+    def of(self, expr: e.Expr) -> Interval:
+        if expr not in self._known:
+            self._known[expr] = interval(expr, lambda name: self.slots[self.program.slots[name]])
+        return self._known[expr]
+
+    def change(self, step: Assign) -> Interval:
+        """What the step adds to its counter, before clamping."""
+        value = step.value
+        for clamp in ("max", "min"):
+            value = value.args[0] if isinstance(value, e.Op) and value.op == clamp else value
+        if isinstance(value, e.Op) and value.op == "+" and isinstance(own := value.args[0], e.Count):
+            return self.of(e.Op("+", value.args[1:])) if self.program.slots[own.name] == step.slot else ANYTHING
+        return ANYTHING
+
+    @cached_property
+    def slots(self) -> list[Interval]:
+        settings = {
+            (step.slot, step.value if isinstance(step, Assign) else e.Dice(step.count, step.sides)): None
+            for step in self.program.steps
+            if isinstance(step, Assign | Throw)
+        }
+        held = [NO] * len(self.program.slots)
+
+        def sweep(start: list[Interval]) -> list[Interval]:
+            found = [NO] * len(start)
+            for slot, value in settings:
+                faces = value.sides if isinstance(value, e.Dice) else value
+                new = interval(faces, lambda name: start[self.program.slots[name]])
+                found[slot] = found[slot].hull(
+                    Interval(0, value.count * new.high) if isinstance(value, e.Dice) else new
+                )
+            return found
+
+        for _ in range(_PATIENCE):
+            held = sweep(held)
+        while (grown := [old.hull(new) for old, new in zip(held, sweep(held), strict=True)]) != held:
+            held = [_widened(old, new) for old, new in zip(held, grown, strict=True)]
+        for _ in range(_PATIENCE):  # the clamps bring back what was widened too far
+            held = sweep(held)
+        return held
+
+
+def _widened(old: Interval, new: Interval) -> Interval:
+    return Interval(
+        old.low if new.low == old.low else -math.inf, old.high if new.high == old.high else math.inf, new.whole
+    )
