@@ -1,0 +1,76 @@
+"""What every solver of odds can be asked, and the shape of its answers."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal, Protocol
+
+from gamebook.engine.machine import Place
+from gamebook.model.expressions import Rational
+
+Reader = Literal["best", "random"]
+Chance = float | Fraction
+# Some readers, all about to enter one section, with the chance of each state. Only its own solver can read it.
+Party = Any
+
+# Options whose chances of winning differ by less than this share are tied.
+TIE = 1e-12
+
+
+@dataclass(frozen=True)
+class Hero:
+    """One way to roll the rules' stats. `starts` are the states once every counter is declared; they sum to 1."""
+
+    stats: Mapping[str, Rational]
+    chance: Fraction
+    starts: Mapping[Place, Fraction]
+
+
+@dataclass
+class Traffic:
+    """What one hero's plays do, on average. Infinity is `math.inf`.
+
+    `passes` is the mean number of times that a play comes to each Enter step, Stop step and noted step; those that
+    it never comes to are left out. `values` splits that by what a counter holds, keyed by (step, slot): for each
+    watched counter at each Stop, and for the counter that a noted Assign or Throw has just set.
+    `lengths` is the chance of stopping after each number of sections, or None if that was too much to work out.
+    `longest` is the greatest length with a chance above zero; None if there is none, or if it is not known.
+    """
+
+    passes: dict[int, Chance] = field(default_factory=dict)
+    values: dict[tuple[int, int], dict[Rational, Chance]] = field(default_factory=dict)
+    endless: Chance = 0
+    lengths: dict[int, Chance] | None = None
+    longest: int | None = None
+
+
+class Solution(Protocol):
+    """One hero's game, solved for one reader."""
+
+    win: Chance
+
+    def value(self, place: Place) -> Chance:
+        """The reader's chance of winning from any state at all, in a fight or out of one."""
+
+    def choose(self, place: Place) -> int:
+        """The best reader's way on from a state at a Decide step. Following it never circles where it could win."""
+
+    def traffic(self, noted: Collection[int] = ()) -> Traffic:
+        """`noted` are Begin, Assign or Throw steps. The watched counters are those of the solver's Flow."""
+
+    def onward(self, party: Party | None) -> tuple[dict[str, Party], Chance]:
+        """The parties that enter each section next, and the chance of winning before that. None is the start."""
+
+    def promise(self, party: Party) -> Chance:
+        """The chance of being in the party and going on to win."""
+
+
+class Solver(Protocol):
+    """Made from a Flow, a Reader and a limit on memory in bytes. Past a limit, any method raises LimitError."""
+
+    def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
+        """The heroes, in lots that are best solved together, and best taken in this order."""
+
+    def wins(self, heroes: Sequence[Hero]) -> Sequence[Chance]: ...
+
+    def solve(self, hero: Hero) -> Solution: ...

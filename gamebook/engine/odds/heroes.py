@@ -1,0 +1,43 @@
+"""The heroes that a book's dice can roll."""
+
+from collections import defaultdict
+from fractions import Fraction
+
+from gamebook.engine.machine import Machine, Place
+from gamebook.engine.odds.contract import Hero
+from gamebook.errors import LimitError, Problem
+from gamebook.model.book import Counter
+from gamebook.model.expressions import Rational
+from gamebook.rules.registry import stat_names
+from gamebook.rules.steps import Stop
+
+_SHEETS = 200_000
+
+
+def heroes(machine: Machine) -> list[Hero]:
+    """In rising order of their stats. A book with no rules, or with its stats fixed, has one."""
+    program = machine.program
+    stats = {name: program.slots[name] for name in stat_names(program.book)}
+    declared = [program.slots[counter.name] for counter in program.book.counters]
+    sheets: dict[tuple[Rational, ...], dict[Place, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
+    front: dict[Place, Fraction] = {machine.first[1:4]: Fraction(1)}
+    while front:
+        following: dict[Place, Fraction] = defaultdict(Fraction)
+        for place, chance in front.items():
+            step = program.steps[place[0]]
+            if isinstance(step, Stop) or not isinstance(step.source, Counter):
+                sheets[tuple(place[2][slot] for slot in stats.values())][machine.place(*place)] += chance
+                continue
+            moves = machine.moves(*place)
+            for move, share in zip(moves, machine.chances(*place, moves), strict=True):
+                index, flags, counters = machine.place(*move[1:])
+                kept = tuple(move[3][slot] if slot in declared else value for slot, value in enumerate(counters))
+                following[index, flags, kept] += chance * share
+        if len(front := following) > _SHEETS:
+            message = f"the counters can start in over {_SHEETS:,} ways, which is the limit"
+            raise LimitError(Problem(message, program.book.file, fix="fix some of them with --set"))
+    found = []
+    for values, starts in sorted(sheets.items()):
+        total = sum(starts.values(), Fraction(0))
+        found.append(Hero(dict(zip(stats, values, strict=True)), total, {p: c / total for p, c in starts.items()}))
+    return found
