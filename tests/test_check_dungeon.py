@@ -75,3 +75,8 @@ def test_a_planted_fault_is_found_at_its_line(name, as_printed):
     found = [finding for finding in new_faults(text, as_printed) if finding.code != "unwinnable"]
     assert (code, line) in [(finding.code, text.splitlines()[finding.line - 1].strip()) for finding in found]
     assert len(found) <= 2, "one fault must not start an avalanche"
+
+
+def test_an_open_world_of_39_keys_is_proved_sound(benchmark_book):
+    result = gamebook.check(benchmark_book("open-world-400"))
+    assert ({finding.code for finding in result.findings}, result.caveats) == ({"never-used"}, [])

@@ -1,9 +1,9 @@
 """`items` on known books and small ones, and what `draw` shows of it."""
 
+import random
 import re
 
 import pytest
-from naive import random_book
 
 import gamebook
 from gamebook.analyses import necessity, no_return
@@ -87,10 +87,23 @@ def test_a_way_back_that_needs_another_key_is_no_way_back():
     assert (found.no_return, found.caveats) == ([PointOfNoReturn("1", "4", ["blue"], False, 1)], [])
 
 
+def two_way_world(rng):
+    """Nearly every door opens the same way from both sides."""
+    locks = ["", "", " if a", " if b", " if a and c", " if b or c"]
+    rooms = {room: [f"gain {rng.choice('abc')}"] * rng.randint(0, 1) for room in range(1, 7)}
+    for room in [*range(2, 7), rng.randint(2, 6)]:
+        other, lock = rng.randint(1, room - 1), rng.choice(locks)
+        rooms[other].append(f"-> {room}{lock}")
+        rooms[room].append(f"-> {other}{lock if rng.random() < 0.9 else rng.choice(locks)}")
+    for ending in (7, 8):
+        rooms[rng.randint(1, 6)].append(f"-> {ending}{rng.choice(locks)}")
+    sections = ["\n  ".join([f"section {room}", *lines]) for room, lines in rooms.items()]
+    return "\n".join([*sections, "section 7 win", "section 8 death"])
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_the_short_cut_for_free_roaming_changes_nothing(seed, monkeypatch):
-    lines = random_book(seed, "open-world").splitlines()
-    text = "\n".join(line.partition(" and not")[0].partition(": lose")[0] for line in lines)
+    text = two_way_world(random.Random(seed))
     quick = ledger(text)
     monkeypatch.setattr(no_return, "free_roam", lambda book: None)
     slow = ledger(text)

@@ -130,7 +130,10 @@ class Doom:
     def _ways(self) -> tuple[dict[int, list[Crossing]], dict[int, list[Crossing]]]:
         """The crossings out of each node, and into it."""
         game = self.game
-        out = {node: [Crossing.of(game, node, *arc) for arc in arcs] for node, arcs in game.arcs.items()}
+        out = {
+            node: [Crossing.of(game, node, game.sets.where(guard), target) for guard, target in arcs]
+            for node, arcs in game.arcs.items()
+        }
         into: dict[int, list[Crossing]] = {node: [] for node in out}
         for way in (way for ways in out.values() for way in ways):
             into[way.target].append(way)

@@ -117,7 +117,8 @@ class FlagGame:
 
     def _explore(self, node: int) -> Iterator[int]:
         exits = self.program.steps[node].exits
-        guards = [self.flow.formulas.weaken(guard, self.flags) for guard in self.flow.guards[node]]
+        written = self.flow.guards[node] if len(exits) != 1 else [e.TRUE]  # a lone way on is tested before it
+        guards = [self.flow.formulas.weaken(guard, self.flags) for guard in written]
         self.arcs[node] = [
             (guard, target)
             for guard, following in zip(guards, exits, strict=True)

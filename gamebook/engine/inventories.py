@@ -3,8 +3,10 @@
 An inventory is taken on arriving, before the node's own marks. Flags that are not live there are unconstrained.
 """
 
-from collections.abc import Callable, Collection, Mapping
-from itertools import count
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import reduce
+from itertools import product
+from operator import or_
 from typing import NamedTuple
 
 import networkx as nx
@@ -12,15 +14,15 @@ import networkx as nx
 from gamebook.engine.flaggame import FlagGame
 from gamebook.engine.flagsets import FlagSet, FlagSets, within_memory
 from gamebook.engine.search import Budget
-from gamebook.model.expressions import TRUE, Expr
+from gamebook.model.expressions import TRUE
 
 Inventories = dict[int, FlagSet]
 _WORK = 400_000
-_STRIDE = 4
+_STRIDE = 6
 
 
 class Crossing(NamedTuple):
-    """An arc of the game, as it acts on inventories. `spent` are the flags that stop mattering along it."""
+    """An arc of the game, as it acts on inventories: first the marks, then the guard. `spent` flags stop mattering."""
 
     sets: FlagSets
     source: int
@@ -31,20 +33,20 @@ class Crossing(NamedTuple):
     spent: int
 
     @classmethod
-    def of(cls, game: FlagGame, source: int, guard: Expr, target: int) -> "Crossing":
+    def of(cls, game: FlagGame, source: int, opens: FlagSet, target: int) -> "Crossing":
         gain, lose = game.marks.get(source, (0, 0))
         spent = (game.flow.live[source] | gain | lose) & ~game.flow.live[target] & game.flags
-        return cls(game.sets, source, target, game.sets.where(guard), gain, lose, spent)
+        return cls(game.sets, source, target, opens, gain, lose, spent)
 
     def onward(self, some: FlagSet) -> FlagSet:
         """What these inventories at the source become at the target."""
-        some &= self.opens
         some = self.sets.after(some, self.gain, self.lose) if self.gain or self.lose else some
-        return self.sets.forget(some, self.spent)
+        return self.sets.forget(some & self.opens, self.spent)
 
     def back(self, some: FlagSet) -> FlagSet:
         """The inventories at the source that become one of these at the target."""
-        return (self.sets.before(some, self.gain, self.lose) if self.gain or self.lose else some) & self.opens
+        some &= self.opens
+        return self.sets.before(some, self.gain, self.lose) if self.gain or self.lose else some
 
 
 def charge(budget: Budget, some: FlagSet) -> None:
@@ -56,11 +58,13 @@ def reachable(game: FlagGame) -> Inventories:
     """For each node, the inventories with which it can be reached. Raises GaveUp if they are too tangled."""
     sets, start = game.sets, game.program.start
     with within_memory():
-        regions = _Regions(game, ())
+        regions = _Regions(game, kept=[start])
         found = dict.fromkeys(regions.graph, sets.none)
         found[regions.of[start]] = sets.having(0, game.flow.live[start] & game.flags)
         regions.spread(found, Crossing.onward, backwards=False)
-    return {node: found[regions.of[node]] for node in game.arcs}
+        for region, ways_in, _ in regions.corridors:
+            found[region] = reduce(or_, [way.onward(found[way.source]) for way in ways_in], sets.none)
+    return {node: found[region] for node, region in regions.of.items()}
 
 
 def able_to_reach(
@@ -72,17 +76,23 @@ def able_to_reach(
     """
     sets = game.sets
     with within_memory():
-        regions = _Regions(game, frozenset(barred))
+        regions = _Regions(game, {game.program.start, *goals}, frozenset(barred))
         found = dict.fromkeys(regions.graph, sets.none)
         found |= {regions.of[goal]: within[goal] for goal in goals if goal in game.arcs and goal not in barred}
         regions.spread(found, lambda way, some: way.back(some) & within[way.source], backwards=True)
-    return {node: found[regions.of[node]] for node in game.arcs}
+        for region, _, ways_on in regions.corridors:
+            found[region] = reduce(or_, [way.back(found[way.target]) for way in ways_on], sets.none) & within[region]
+    return {node: found[region] for node, region in regions.of.items()}
 
 
 class _Regions:
-    """The game with each part in which a reader wanders freely made into one node, named after one of its own."""
+    """The game with each part in which a reader wanders freely made into one node, named after one of its own.
 
-    def __init__(self, game: FlagGame, barred: Collection[int]) -> None:
+    `corridors` are then left out: regions that change nothing and have one way in or one way on. Each is listed with
+    its ways in and on, which meet only regions of the graph and corridors listed before it.
+    """
+
+    def __init__(self, game: FlagGame, kept: Collection[int], barred: Collection[int] = ()) -> None:
         self.game = game
         arcs = [
             (node, guard, target)
@@ -95,10 +105,32 @@ class _Regions:
         self.of = {node: node for node in game.arcs}
         for part in nx.strongly_connected_components(free):
             self.of |= dict.fromkeys(part, min(part))
-        self.graph: dict[int, list[Crossing]] = {region: [] for region in self.of.values()}
-        for node, guard, target in dict.fromkeys((self.of[a], guard, self.of[b]) for a, guard, b in arcs):
-            if node != target or node in game.marks:
-                self.graph[node].append(Crossing.of(game, node, guard, target))
+        self._joined = nx.DiGraph()
+        self._joined.add_nodes_from(self.of.values())
+        for node, guard, target in arcs:
+            self._join(self.of[node], game.sets.where(guard), self.of[target])
+        self.corridors: list[tuple[int, list[Crossing], list[Crossing]]] = []
+        for region in sorted({self.of[node] for node in in_loops} - {self.of.get(node) for node in kept}):
+            if 1 in (self._joined.in_degree(region), self._joined.out_degree(region)):
+                self._bypass(region)
+        self.corridors.reverse()
+        self.graph = {region: self._crossings(self._joined.out_edges(region, "opens")) for region in self._joined}
+
+    def _crossings(self, arcs: Iterable[tuple[int, int, FlagSet]]) -> list[Crossing]:
+        return [Crossing.of(self.game, source, opens, target) for source, target, opens in arcs]
+
+    def _join(self, source: int, opens: FlagSet, target: int) -> None:
+        if source != target or source in self.game.marks:
+            known = self._joined.get_edge_data(source, target)
+            self._joined.add_edge(source, target, opens=opens | known["opens"] if known else opens)
+
+    def _bypass(self, region: int) -> None:
+        ways_in = self._crossings(self._joined.in_edges(region, "opens"))
+        ways_on = self._crossings(self._joined.out_edges(region, "opens"))
+        self.corridors.append((region, ways_in, ways_on))
+        self._joined.remove_node(region)
+        for first, second in product(ways_in, ways_on):
+            self._join(first.source, first.opens & second.opens, second.target)
 
     def spread(self, found: Inventories, carry: Callable[[Crossing, FlagSet], FlagSet], backwards: bool) -> None:
         """Grow `found` until no crossing adds to it.
@@ -114,25 +146,29 @@ class _Regions:
         budget = Budget(_WORK + 4 * len(ways))
         changed = {region for region, some in found.items() if some != self.game.sets.none}
 
-        def sweep(regions: list[int]) -> None:
-            for region in regions:
-                if region in changed:
-                    changed.remove(region)
-                    charge(budget, found[region])
-                    for there, way in ways[region]:
-                        grown = found[there] | carry(way, found[region])
-                        if grown != found[there]:
-                            found[there] = grown
-                            changed.add(there)
+        def pass_on(region: int, receivers: Collection[int]) -> None:
+            for there, way in ways[region]:
+                if there in receivers and (grown := found[there] | carry(way, found[region])) != found[there]:
+                    found[there] = grown
+                    changed.add(there)
 
+        later = set(ways)
         for stage in self._stages()[:: -1 if backwards else 1]:
-            for size in count(len(stage) if backwards else _STRIDE, _STRIDE):
-                part = stage[:size]
+            later.difference_update(stage)
+            stride = len(stage) if backwards else _STRIDE
+            for done in range(0, len(stage), stride or 1):
+                part = stage[: done + stride]
+                for region in stage[:done]:
+                    pass_on(region, part[done:])
+                members = set(part)
                 while not changed.isdisjoint(part):
-                    sweep(part[::-1])
-                    sweep(part)
-                if size >= len(stage):
-                    break
+                    for region in (*part[::-1], *part):
+                        if region in changed:
+                            changed.remove(region)
+                            charge(budget, found[region])
+                            pass_on(region, members)
+            for region in stage:
+                pass_on(region, later)
 
     def _stages(self) -> list[list[int]]:
         """The regions, each loop of them together and in the order of discovery, no stage leading to an earlier one."""
@@ -142,7 +178,7 @@ class _Regions:
         stages: dict[int, list[int]] = {}
         for node in reversed(game.order):
             stage = stages.setdefault(~loop_of[node] if node in loop_of else node, [])
-            if self.of[node] == node:
+            if node in self.graph:
                 stage.append(node)
         return [sorted(stage, key=lambda region: discovered.get(region, len(self.of))) for stage in stages.values()]
 
@@ -151,7 +187,9 @@ class _Regions:
         sets, start = self.game.sets, self.of[self.game.program.start]
         seen, held, doors = {start: 0}, 0, list(self.graph[start])
         while doors:
-            way = next((way for way in doors if way.opens == sets.all or sets.contains(way.opens, held)), doors[0])
+            way = next(
+                (way for way in doors if way.opens == sets.all or sets.contains(way.opens, held | way.gain)), doors[0]
+            )
             doors.remove(way)
             held |= way.gain
             if way.target not in seen:

@@ -60,7 +60,7 @@ _ARROW_MARKS: dict[str, Attributes] = {
     "hidden": {"style": "dashed"},
     "never": {"style": "dotted"},
     "doomed": {"color": SMOKE, "fontcolor": PENCIL},
-    "no-return": {"color": ALARM, "fontcolor": ALARM, "penwidth": 2.4, "arrowhead": "normaltee"},
+    "no-return": {"color": ALARM, "fontcolor": ALARM, "penwidth": 2.4},
     "route": {"color": ROUTE, "penwidth": 3, "weight": 4, "arrowsize": 0.6},
     "broken": {"color": ALARM, "arrowhead": "tee"},
 }
@@ -129,7 +129,7 @@ def _legend(picture: Picture, size: int) -> tuple[list[str], list[str]]:
         ("bottleneck" in on_nodes, _cell(ringed, 'border="1" cellpadding="3"')),
         ("route" in on_nodes, key("the route", ROUTE, f'border="3" color="{ROUTE}"')),
         ("doomed" in on_nodes, key("doomed: no win is left", look=f'bgcolor="{ASH}"')),
-        ("no-return" in on_arrows, key("—|→ point of no return", ALARM)),
+        ("no-return" in on_arrows, key("→ point of no return", ALARM)),
         (bool(picture.threads), key("- - > an item: found here, needed there", _THREADS[0])),
         ("hidden" in on_arrows, key("– – → hidden jump")),
         ("never" in on_arrows, key("····→ never taken at random")),

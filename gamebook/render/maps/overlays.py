@@ -45,12 +45,12 @@ def with_doom(picture: Picture, doomed: Collection[str], points: Iterable[PointO
             return replace(arrow, marks=(*arrow.marks, "doomed")) if arrow.source in grey else arrow
         point = falls[arrow.link]
         verdict = "no return" if point.always else "no return for some"
-        verdict += f": no {_words(point.missing)}" if point.missing else ""
+        verdict += f"\nlacks {_words(point.missing)}" if point.missing else ""
         return replace(
             arrow,
-            label="\n".join(filter(None, [verdict, arrow.label])),
+            label=f"{verdict}\n({arrow.label})" if arrow.label else verdict,
             marks=(*arrow.marks, "no-return"),
-            tooltip=f"{arrow.tooltip}\n{verdict}; the reader may read on for {counted(point.wander, 'section')}",
+            tooltip=f"{arrow.tooltip}\n{verdict}\nthe reader may read on for {counted(point.wander, 'section')}",
         )
 
     panels = [replace(panel, nodes=list(map(greyed, panel.nodes))) for panel in picture.panels]
