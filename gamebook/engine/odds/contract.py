@@ -58,6 +58,12 @@ class Solution(Protocol):
     def traffic(self, noted: Collection[int] = ()) -> Traffic:
         """`noted` are Begin, Assign or Throw steps. The watched counters are those of the solver's Flow."""
 
+    def prospects(self) -> dict[str, Chance]:
+        """For each section, the best chance of winning over the states in which any play can enter it.
+
+        One that no play enters, or only plays with no chance left, may be left out.
+        """
+
     def onward(self, party: Party | None) -> tuple[dict[str, Party], Chance]:
         """The parties that enter each section next, and the chance of winning before that. None is the start."""
 
