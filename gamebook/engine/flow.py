@@ -23,12 +23,12 @@ def postorder(first: int, following: Callable[[int], Iterable[int]]) -> list[int
 
 
 class Flow:
-    """`watched` are the variables that are read when a play stops."""
+    """`watched` are the variables that are read when a play stops, `tallied` those read whenever they are set."""
 
-    def __init__(self, program: Program, watched: int = 0) -> None:
+    def __init__(self, program: Program, watched: int = 0, tallied: int = 0) -> None:
         self.program = program
         self.formulas = Formulas(program)
-        self.watched = watched
+        self.watched, self.tallied = watched, tallied
         self.guards = [step.guards for step in program.steps]
 
     @cached_property
@@ -76,7 +76,7 @@ class Flow:
             mask |= live[following]
         if isinstance(step, Assign | Throw):
             bit = self.formulas.counter_bit(step.slot)
-            if mask & bit:
+            if (mask | self.tallied) & bit:
                 return mask & ~bit | self.formulas.reads(step.value if isinstance(step, Assign) else step.sides)
         elif isinstance(step, Mark):
             return mask & ~(step.gain | step.lose)
