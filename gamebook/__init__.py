@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from gamebook.analyses.analyze import Analysis, analyze
     from gamebook.analyses.check import Check, check
     from gamebook.analyses.items import Ledger, items
+    from gamebook.analyses.odds import Odds, odds
     from gamebook.analyses.route import Route, route
     from gamebook.engine.product import product_graph
     from gamebook.errors import GamebookError, LimitError
@@ -26,12 +27,14 @@ _HOMES = {
     "GamebookError": "errors",
     "Ledger": "analyses.items",
     "LimitError": "errors",
+    "Odds": "analyses.odds",
     "Route": "analyses.route",
     "analyze": "analyses.analyze",
     "check": "analyses.check",
     "draw": "render.drawing",
     "items": "analyses.items",
     "load": "formats.loading",
+    "odds": "analyses.odds",
     "parse": "formats.loading",
     "product_graph": "engine.product",
     "route": "analyses.route",
@@ -45,12 +48,14 @@ __all__ = [
     "GamebookError",
     "Ledger",
     "LimitError",
+    "Odds",
     "Route",
     "analyze",
     "check",
     "draw",
     "items",
     "load",
+    "odds",
     "parse",
     "product_graph",
     "route",
