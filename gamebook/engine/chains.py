@@ -1,70 +1,112 @@
-"""Markov chains in exact fractions."""
+"""Markov chains, in floats or in exact fractions, a strongly connected part at a time."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import TypeVar
+from typing import Any, TypeVar
 
-import networkx as nx
+from gamebook.engine.loops import Loop, loop_of
 
 State = TypeVar("State", bound=Hashable)
-Rows = Mapping[State, Mapping[State, Fraction]]
+Rows = Mapping[State, Mapping[State, Any]]
 
 
-def mean_visits(rows: Rows[State], starts: Mapping[State, Fraction]) -> tuple[dict[State, Fraction], Fraction]:
+def strong_parts(
+    roots: Iterable[State], following: Callable[[State], Iterable[State]], known: Container[State] = ()
+) -> Iterator[list[State]]:
+    """Tarjan's search: each part comes after all that it leads to. It goes no further than the `known` states."""
+    low: dict[State, float] = {}
+    open_states: list[State] = []
+    for root in roots:
+        if root in low or root in known:
+            continue
+        low[root] = 0
+        open_states.append(root)
+        path = [(root, 0, iter(following(root)))]
+        while path:
+            state, depth, rest = path[-1]
+            for after in rest:
+                if after in low:
+                    if low[after] < low[state]:
+                        low[state] = low[after]
+                elif after not in known:
+                    low[after] = len(open_states)
+                    path.append((after, len(open_states), iter(following(after))))
+                    open_states.append(after)
+                    break
+            else:
+                path.pop()
+                if low[state] < depth:
+                    low[path[-1][0]] = min(low[path[-1][0]], low[state])
+                    continue
+                part = open_states[depth:][::-1]
+                del open_states[depth:]
+                for member in part:
+                    low[member] = _CLOSED
+                yield part
+
+
+_CLOSED = float("inf")
+
+
+def is_closed(rows: Rows[State], part: list[State]) -> bool:
+    """Whether a play that comes to this part goes round it for ever."""
+    members = set(part)
+    return all(rows.get(state) and members.issuperset(rows[state]) for state in part)
+
+
+def pass_through(rows: Rows[State], part: list[State], loop: Loop | None, inflow: dict[State, Any]) -> dict[State, Any]:
+    """Moves the part's `inflow` on to the states that it leads to, and gives the mean visits on the way."""
+    visits = {state: inflow.get(state, 0) for state in part}
+    if loop:
+        visits = loop.visits(visits)
+    for state, mean in visits.items():
+        inflow.pop(state, None)
+        for after, chance in rows.get(state, {}).items():
+            if after not in visits:
+                inflow[after] = inflow[after] + mean * chance if after in inflow else mean * chance
+    return visits
+
+
+def mean_visits(rows: Rows[State], starts: Mapping[State, Any]) -> tuple[dict[State, Any], Any]:
     """How often each state is visited, on average, and the chance of never stopping.
 
     A state with no row is a stop, so its mean is the chance of stopping there. A state that is never left for good
     has no mean, and is left out.
     """
-    graph = nx.DiGraph((state, after) for state, row in rows.items() for after, chance in row.items() if chance)
-    graph.add_nodes_from(starts)
-    parts = nx.condensation(graph)
-    inflow: dict[State, Fraction] = defaultdict(Fraction, starts)
-    visits: dict[State, Fraction] = {}
+    if not all(all(row.values()) for row in rows.values()):
+        rows = {state: {after: chance for after, chance in row.items() if chance} for state, row in rows.items()}
+    inflow = dict(starts)
+    visits: dict[State, Any] = {}
     endless = Fraction(0)
-    for number in nx.topological_sort(parts):
-        part = list(parts.nodes[number]["members"])
-        if not parts.out_degree(number) and part[0] in rows:
-            endless += sum(inflow[state] for state in part)
-            continue
-        visits |= _solve(rows, part, inflow)
-        for state in part:
-            for after, chance in rows.get(state, {}).items():
-                inflow[after] += visits[state] * chance
+    for part in reversed(list(strong_parts(starts, lambda state: rows.get(state, ())))):
+        loop = loop_of(rows, part)
+        if loop and is_closed(rows, part):
+            endless += sum(inflow.get(state, 0) for state in part)
+        else:
+            visits |= pass_through(rows, part, loop, inflow)
     return visits, endless
 
 
-def _solve(rows: Rows[State], part: list[State], inflow: Mapping[State, Fraction]) -> dict[State, Fraction]:
-    """Each state's visits are its inflow, plus a share of those of the states that lead to it."""
-    shares: dict[State, dict[State, Fraction]] = {state: {} for state in part}
-    for state in part:
-        for after, chance in rows.get(state, {}).items():
-            if after in shares and chance:
-                shares[after][state] = chance
-    return solve_linear(shares, {state: inflow[state] for state in part})
+def mean_payoffs(rows: Rows[State], payoffs: dict[State, Any], zero: Any) -> None:
+    """Sets the mean payoff of each state that has a row, from those of the states that have none."""
+    for part in strong_parts(rows, lambda state: [after for after in rows[state] if after in rows]):
+        payoffs.update(dict.fromkeys(part, zero))
+        direct = {state: sum([chance * payoffs[after] for after, chance in rows[state].items()]) for state in part}
+        loop = loop_of(rows, part)
+        payoffs.update(loop.payoffs(direct) if loop and any(direct.values()) else direct)
 
 
-def solve_linear(terms: dict[State, dict[State, Fraction]], constants: dict[State, Fraction]) -> dict[State, Fraction]:
-    """Solves x = terms x + constants, by sparse elimination. Both arguments are used up."""
-    users: dict[State, set[State]] = {state: set() for state in terms}
-    for state, row in terms.items():
-        for other in row:
-            users[other].add(state)
-    order = sorted(terms, key=lambda state: len(terms[state]) * len(users[state]))
-    for state in order:
-        row = terms[state]
-        if loop := row.pop(state, 0):
-            row = terms[state] = {other: share / (1 - loop) for other, share in row.items()}
-            constants[state] /= 1 - loop
-        for other in row:
-            users[other].discard(state)
-        for user in users.pop(state) - {state}:
-            weight = terms[user].pop(state)
-            constants[user] += weight * constants[state]
-            for other, share in row.items():
-                terms[user][other] = terms[user].get(other, 0) + weight * share
-                users[other].add(user)
-    for state in reversed(order):
-        constants[state] += sum(share * constants[other] for other, share in terms[state].items())
-    return constants
+def reaching(rows: Mapping[State, Iterable[State]], goals: Iterable[State]) -> set[State]:
+    """The goals, and the states with a way to one."""
+    before = defaultdict(list)
+    for state, row in rows.items():
+        for after in row:
+            before[after].append(state)
+    found = set(goals)
+    pending = list(found)
+    while pending:
+        fresh = set(before.pop(pending.pop(), ())) - found
+        found |= fresh
+        pending += fresh
+    return found

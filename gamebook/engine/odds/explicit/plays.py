@@ -1,0 +1,134 @@
+"""The Markov chain of one hero's plays, once every decision is settled."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
+from heapq import heapify, heappop, heappush
+from typing import Any
+
+from gamebook.engine.chains import is_closed, mean_visits, pass_through, reaching, strong_parts
+from gamebook.engine.loops import Loop, loop_of
+from gamebook.engine.machine import Move, Place
+from gamebook.engine.odds.contract import Traffic
+from gamebook.engine.odds.explicit.table import Table
+from gamebook.model.expressions import exact
+from gamebook.rules.steps import Assign, Enter, Stop, Throw
+
+Crowd = dict[int, Any]  # the chance of each state
+
+_TAIL = 1e-12
+_LENGTH_WORK = 2_000_000
+_LENGTH_PASSES = 20
+_BITS_PER_WORK = 200
+
+
+class Plays:
+    def __init__(self, table: Table, starts: Mapping[Place, Any], best_exit: Callable[[int], int]) -> None:
+        self.table, self._starts, self._best_exit = table, starts, best_exit
+        self.first: Crowd = defaultdict(table.number)
+        for state, chance in zip(table.add(starts), starts.values(), strict=True):
+            self.first[state] += chance
+        self.rows: dict[int, Crowd] = {}
+        one, pending = table.number(1), list(self.first)
+        while pending:
+            if (state := pending.pop()) not in self.rows:
+                decides = table.chances[state] is None
+                self.rows[state] = {table.exits[state][best_exit(state)]: one} if decides else table.row(state)
+                pending += self.rows[state]
+        self._entries = {state for state in self.rows if isinstance(table.step(state), Enter)}
+        self._stops = {state for state, row in self.rows.items() if not row}
+        self._work = 0
+
+    def traffic(self, noted: Collection[int]) -> Traffic:
+        table = self.table
+        visits, endless = mean_visits(self.rows, self.first)
+        traffic = Traffic(endless=table.number(endless), longest=self._longest())
+        traffic.lengths = self._lengths(sum(visits[state] for state in self._stops), traffic.longest)
+        watched = table.flow.formulas.slots_in(table.flow.watched)
+
+        def count(index: int, mean: Any, slots: Iterable[int], counters: tuple[Any, ...]) -> None:
+            traffic.passes[index] = traffic.passes.get(index, 0) + mean
+            for slot in slots:
+                spread, value = traffic.values.setdefault((index, slot), {}), exact(counters[slot])
+                spread[value] = spread.get(value, 0) + mean
+
+        def follow(index: int, first: Move, mean: Any) -> None:
+            for passed, move in ((index, first), *table.run_through(first)):
+                if passed in noted:
+                    step = table.steps[passed]
+                    count(passed, mean, [step.slot] if isinstance(step, Assign | Throw) else [], move[3])
+
+        for place, chance in self._starts.items():
+            follow(-1, (0, *place), chance)
+        for state in self.rows:
+            place, mean = table.places[state], visits.get(state, math.inf)
+            if isinstance(step := table.step(state), Enter | Stop):
+                count(place[0], mean, watched if isinstance(step, Stop) else [], place[2])
+            if noted:
+                moves, chances = table.moves(*place), table.chances[state]
+                taken = [(moves[self._best_exit(state)], 1)] if chances is None else zip(moves, chances, strict=True)
+                for move, chance in taken:
+                    follow(place[0], move, mean * chance)
+        return traffic
+
+    def read_on(self, entering: Crowd | None) -> tuple[Crowd, Crowd]:
+        """Who enters a section next, and who stops first. None is the start."""
+        crowd: Crowd = defaultdict(int, self.first if entering is None else {})
+        for state, chance in (entering or {}).items():
+            crowd[self.table.exits[state][0]] += chance
+        parts, numbers = self._visit_parts
+        queued = {numbers[state] for state in crowd if state in numbers}
+        queue = list(queued)
+        heapify(queue)
+        while queue:
+            part, loop = parts[heappop(queue)]
+            if loop and is_closed(self.rows, part):
+                continue
+            pass_through(self.rows, part, loop, crowd)
+            self._work += len(part)
+            for state in part:
+                for after in self.rows[state]:
+                    if after in numbers and numbers[after] not in queued:
+                        queued.add(numbers[after])
+                        heappush(queue, numbers[after])
+        return {s: c for s, c in crowd.items() if s in self._entries}, {s: crowd[s] for s in crowd if s in self._stops}
+
+    @cached_property
+    def _visit_parts(self) -> tuple[list[tuple[list[int], Loop | None]], dict[int, int]]:
+        """The parts of the chain between entries, first to last, and the number of each state's part."""
+        ends = self._entries | self._stops
+        parts = list(strong_parts(self.rows, self.rows.__getitem__, ends))[::-1]
+        numbers = {state: number for number, part in enumerate(parts) for state in part}
+        return [(part, loop_of(self.rows, part)) for part in parts], numbers
+
+    @cached_property
+    def _can_stop(self) -> set[int]:
+        return reaching(self.rows, self._stops)
+
+    def _longest(self) -> int | None:
+        ahead: dict[int, int] = {}
+        for part in strong_parts(self.first, self.rows.__getitem__, self.rows.keys() - self._can_stop):
+            enters = not self._entries.isdisjoint(part)
+            if enters and loop_of(self.rows, part):
+                return None
+            most = max((ahead[after] for state in part for after in self.rows[state] if after in ahead), default=0)
+            ahead.update(dict.fromkeys(part, most + enters))
+        return max((ahead[state] for state in self.first if state in ahead), default=None)
+
+    def _lengths(self, stopping: Any, longest: int | None) -> dict[int, Any] | None:
+        """Where there is no longest play, it ends once those still going are a negligible share of all that stop."""
+        lengths, length, entering = {}, 0, None
+        budget = self._work + _LENGTH_WORK + _LENGTH_PASSES * len(self.rows)
+        while self._work < budget:
+            entering, stopped = self.read_on(entering)
+            if chance := sum(stopped.values()):
+                lengths[length] = chance
+            entering = {state: chance for state, chance in entering.items() if state in self._can_stop}
+            going = sum(entering.values())
+            if not entering or (longest is None and going <= _TAIL * stopping):
+                return lengths
+            bits = 0 if isinstance(going, float) else going.denominator.bit_length()
+            self._work += (len(entering) + 5) * (1 + bits // _BITS_PER_WORK)
+            length += 1
+        return None

@@ -1,0 +1,103 @@
+"""The contract's Solver and Solution, over one table of states that all heroes share."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import Any
+
+from gamebook.engine.flow import Flow, postorder
+from gamebook.engine.machine import Place
+from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
+from gamebook.engine.odds.explicit.plays import Crowd, Plays
+from gamebook.engine.odds.explicit.table import Table
+from gamebook.engine.odds.explicit.values import Values
+from gamebook.rules.steps import Assign, Enter, Throw
+
+
+class ExplicitSolver:
+    """`most_states` is a further limit, for a caller that has another solver to turn to."""
+
+    def __init__(
+        self, flow: Flow, reader: Reader, memory_bytes: int, exact: bool = False, most_states: int | None = None
+    ) -> None:
+        self.table = Table(flow, reader, memory_bytes, exact, most_states)
+        self.exact = exact
+        self.winning = Values(self.table, lambda stop: stop.outcome == "win")
+        self._stopping = Values(self.table, lambda stop: True)
+
+    def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
+        """One lot, since heroes who have been hurt are in the same states as weaker ones."""
+        return [list(heroes)] if heroes else []
+
+    def wins(self, heroes: Sequence[Hero]) -> list[Chance]:
+        return [self.solve(hero).win for hero in heroes]
+
+    def solve(self, hero: Hero) -> "ExplicitSolution":
+        return ExplicitSolution(self, hero)
+
+    def best_exit(self, state: int) -> int:
+        """A reader with no chance left does what is likeliest to end the play."""
+        return (self.winning if self.winning.of(state) else self._stopping).best_exit(state)
+
+
+class ExplicitSolution:
+    def __init__(self, solver: ExplicitSolver, hero: Hero) -> None:
+        self._solver, self._table, self._hero = solver, solver.table, hero
+        self._starts = {place: self._table.number(chance) for place, chance in hero.starts.items()}
+        shares = zip(self._table.add(self._starts), self._starts.values(), strict=True)
+        self.win: Chance = sum(c * solver.winning.of(state) for state, c in shares) / sum(self._starts.values())
+
+    def value(self, place: Place) -> Chance:
+        chance: Chance = self._solver.winning.of(*self._table.add([place]))
+        return chance
+
+    def choose(self, place: Place) -> int:
+        moves = self._table.moves(*place)
+        if len(moves) == 1 or self._table.reader == "random":
+            return moves[0][0]
+        return moves[self._solver.best_exit(*self._table.add([place]))][0]
+
+    def traffic(self, noted: Collection[int] = ()) -> Traffic:
+        table, flow = self._table, self._table.flow
+        needed = {index: _inputs(flow, index) for index in set(noted).intersection(flow.order)}
+        if not any(inputs & ~flow.live[index] for index, inputs in needed.items()):
+            return self._plays.traffic(frozenset(noted))
+        # A value that nothing goes on to read was never worked out, so this takes states that remember more.
+        finer = Flow(flow.program, flow.watched)
+        finer.tested = [mask | needed.get(index, 0) for index, mask in enumerate(flow.tested)]
+        solver = ExplicitSolver(finer, table.reader, table.memory_bytes, self._solver.exact, table.most_states)
+        return solver.solve(self._hero).traffic(noted)
+
+    def prospects(self) -> dict[str, Chance]:
+        table = self._table
+        if table.reader == "random":
+            table = Table(table.flow, "best", table.memory_bytes, False, table.most_states)
+        firsts = table.add(self._starts)
+        best: dict[str, Chance] = {}
+        for state in postorder(-1, lambda state: firsts if state < 0 else table.exits[state])[:-1]:
+            if isinstance(step := table.step(state), Enter) and step.section is not None:
+                chance = self._solver.winning.of(state) if table is self._table else self.value(table.places[state])
+                best[step.section] = max(chance, best.get(step.section, chance))
+        return best
+
+    def onward(self, party: Crowd | None) -> tuple[dict[str, Crowd], Chance]:
+        entering, stopped = self._plays.read_on(party)
+        parties: dict[str, Crowd] = defaultdict(dict)
+        for state, chance in entering.items():
+            parties[self._table.step(state).section or ""][state] = chance
+        return dict(parties), self.promise(stopped)
+
+    def promise(self, party: Crowd) -> Chance:
+        total: Any = self._table.number(0)
+        return sum((chance * self._solver.winning.of(state) for state, chance in party.items()), total)
+
+    @cached_property
+    def _plays(self) -> Plays:
+        return Plays(self._table, self._starts, self._solver.best_exit)
+
+
+def _inputs(flow: Flow, index: int) -> int:
+    step = flow.program.steps[index]
+    if isinstance(step, Assign | Throw):
+        return flow.formulas.reads(step.value if isinstance(step, Assign) else step.sides)
+    return 0

@@ -1,0 +1,29 @@
+"""Tables as CSV files that a spreadsheet opens safely."""
+
+import csv
+import io
+from collections.abc import Iterable
+from fractions import Fraction
+
+from gamebook.files import FilePath, write_output
+from gamebook.model.book import Book
+
+Cell = str | int | float | Fraction | None
+
+_FORMULA_SIGNS = ("=", "+", "-", "@")
+
+
+def write_csv(path: FilePath, rows: Iterable[Iterable[Cell]], book: Book) -> None:
+    """Whole or not at all, and never over the book. None is an empty cell."""
+    write_output(path, csv_text(rows), book.file)
+
+
+def csv_text(rows: Iterable[Iterable[Cell]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_harmless, row) for row in rows)
+    return text.getvalue()
+
+
+def _harmless(cell: Cell) -> Cell:
+    """A spreadsheet would run text that starts like a formula, unless an apostrophe comes first."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_SIGNS) else cell
