@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gamebook.formats.loading import load, parse
     from gamebook.graph import to_networkx
     from gamebook.model.book import Book
+    from gamebook.render.conversion import Conversion, convert
     from gamebook.render.drawing import draw
 
 # Imported on first use, so that `gamebook --help` loads none of it.
@@ -24,6 +25,7 @@ _HOMES = {
     "Analysis": "analyses.analyze",
     "Book": "model.book",
     "Check": "analyses.check",
+    "Conversion": "render.conversion",
     "GamebookError": "errors",
     "Ledger": "analyses.items",
     "LimitError": "errors",
@@ -31,6 +33,7 @@ _HOMES = {
     "Route": "analyses.route",
     "analyze": "analyses.analyze",
     "check": "analyses.check",
+    "convert": "render.conversion",
     "draw": "render.drawing",
     "items": "analyses.items",
     "load": "formats.loading",
@@ -45,6 +48,7 @@ __all__ = [
     "Analysis",
     "Book",
     "Check",
+    "Conversion",
     "GamebookError",
     "Ledger",
     "LimitError",
@@ -52,6 +56,7 @@ __all__ = [
     "Route",
     "analyze",
     "check",
+    "convert",
     "draw",
     "items",
     "load",

@@ -1,0 +1,1 @@
+"""A book as a Markov decision process in the PRISM language."""

@@ -1,0 +1,160 @@
+"""Composes runs of primitive steps into guarded commands, so that a play rests at as few places as it can.
+
+A command is at most one decision, then at most one throw of dice, with all the bookkeeping before and after.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from gamebook import limits
+from gamebook.engine.flow import Flow
+from gamebook.model import expressions as e
+from gamebook.render.prism.contests import Odds, contest_odds
+from gamebook.render.prism.ranges import Ranges
+from gamebook.render.prism.spans import span
+from gamebook.render.prism.tidy import tidy
+from gamebook.rules import dice
+from gamebook.rules.steps import Assign, Contest, Decide, Enter, Mark, Step, Stop, Throw
+
+Variable = e.Flag | e.Count
+# Past these a run comes to rest, or commands would grow exponentially.
+_MOST_CONDITIONS, _LONGEST_VALUE = 4, 24
+
+
+@dataclass(frozen=True)
+class Run:
+    """Some steps taken, up to `step`. Its expressions read the sheet as it was where the command began."""
+
+    step: int
+    conditions: tuple[e.Expr, ...] = ()
+    values: Mapping[e.Expr, e.Expr] = field(default_factory=dict)
+    labels: tuple[str, ...] = ()
+    entered: str | None = None
+    decided: bool = False
+    thrown: bool = False
+
+
+@dataclass(frozen=True)
+class Command:
+    """`opening` leads up to the dice. Each of the `results` has its chance where its own conditions hold."""
+
+    opening: Run
+    results: list[tuple[Fraction | Odds, Run]]
+
+
+class Composer:
+    def __init__(self, flow: Flow, ranges: Ranges) -> None:
+        self.flow, self.steps, self.ranges = flow, flow.program.steps, ranges
+        self.bits: dict[Variable, int] = {
+            **{e.Count(name): flow.formulas.counter_bit(slot) for name, slot in flow.program.slots.items()},
+            **{e.Flag(name): bit for name, bit in flow.program.flags.items()},
+        }
+        self._counters = [e.Count(name) for name in flow.program.slots]
+        self._flags = {bit: e.Flag(name) for name, bit in flow.program.flags.items()}
+
+    def places(self) -> dict[int, list[Command]]:
+        """The commands at each step where a play can rest, endings aside."""
+        found: dict[int, list[Command]] = {}
+        pending = [self.flow.program.start]
+        while pending:
+            place = pending.pop()
+            if place not in found and not isinstance(self.steps[place], Stop):
+                found[place] = [command for command in self._commands(place) if command.results]
+                pending += [run.step for command in found[place] for _, run in command.results]
+        return found
+
+    def _commands(self, place: int) -> Iterator[Command]:
+        first = Run(place)
+        for run in [first] if self._is_dice(first) else self._until_rest(self._advance(first)):
+            if run is not first and (not self._is_dice(run) or self._is_full(run)):
+                yield Command(run, [(Fraction(1), replace(run, conditions=()))])
+                continue
+            for opening, falls in self._falls(run):
+                yield Command(opening, [(odds, end) for odds, fall in falls for end in self._until_rest([fall])])
+
+    def _until_rest(self, runs: list[Run]) -> Iterator[Run]:
+        pending = runs[::-1]
+        while pending:
+            run = pending.pop()
+            if self._rests(run):
+                yield run
+            else:
+                pending += self._advance(run)[::-1]
+
+    def _rests(self, run: Run) -> bool:
+        step, has_moved = self.steps[run.step], run.decided or run.thrown
+        if isinstance(step, Stop) or type(step) is Step or self._is_dice(run):  # a bare step heads a loop
+            return True
+        if isinstance(step, Enter):
+            is_ending = isinstance(self.steps[step.exits[0]], Stop)
+            return not is_ending and (has_moved or run.entered is not None or not run.labels)
+        if isinstance(step, Decide) and has_moved and len(self._ways(run)) > 1:
+            return True
+        return (len(step.exits) > 1 or isinstance(step, Assign)) and self._is_full(run)
+
+    def _is_full(self, run: Run) -> bool:
+        return len(run.conditions) >= _MOST_CONDITIONS or any(
+            isinstance(value, e.Op) and len(list(e.walk(value))) > _LONGEST_VALUE for value in run.values.values()
+        )
+
+    def _is_dice(self, run: Run) -> bool:
+        step = self.steps[run.step]
+        return isinstance(step, Contest) or (isinstance(step, Throw) and self._matters(step))
+
+    def _matters(self, step: Assign | Throw) -> bool:
+        return bool(self.flow.live[step.exits[0]] & self.flow.formulas.counter_bit(step.slot))
+
+    def _advance(self, run: Run) -> list[Run]:
+        """One step on, where no dice are thrown."""
+        step = self.steps[run.step]
+        if isinstance(step, Assign) and self._matters(step):
+            run = replace(run, values={**run.values, self._counters[step.slot]: self._read(step.value, run)})
+        elif isinstance(step, Mark):
+            changed = step.gain | step.lose
+            marks = {flag: e.Number(int(step.gain & bit > 0)) for bit, flag in self._flags.items() if changed & bit}
+            run = replace(run, values={**run.values, **marks})
+        elif isinstance(step, Enter):
+            run = run if run.decided else replace(run, entered=run.entered or step.section)
+        runs, ways = [], self._ways(run)
+        for way in ways:
+            onward = self._given(run, self.flow.guards[run.step][way]) if len(ways) > 1 else run
+            if onward and isinstance(step, Decide):
+                # Going on without an action changes nothing, so the section's own first decision can join it.
+                is_idle = step.kind == "action" and way == 0
+                onward = replace(
+                    onward, labels=(*run.labels, step.options[way].label), decided=run.decided or not is_idle
+                )
+            if onward:
+                runs.append(replace(onward, step=step.exits[way]))
+        return runs
+
+    def _falls(self, run: Run) -> Iterator[tuple[Run, list[tuple[Fraction | Odds, Run]]]]:
+        """How the dice can fall. A die whose sides depend on the sheet makes a command for each size."""
+        step, thrown = self.steps[run.step], replace(run, conditions=(), thrown=True)
+        if isinstance(step, Contest):
+            lead = self._read(step.lead, run)
+            chances = [(contest_odds(step, way, lead, self.ranges.counters), way) for way in self._ways(run)]
+            yield run, [(odds, replace(thrown, step=step.exits[way])) for odds, way in chances if odds]
+            return
+        assert isinstance(step, Throw)
+        low, high, _ = span(self._read(step.sides, run), self.ranges.counters)
+        counter, thrown = self._counters[step.slot], replace(thrown, step=step.exits[0])
+        for sides in range(int(max(low, 1)), int(min(high, limits.DIE_SIDES)) + 1):
+            if opening := self._given(run, e.apply("=", step.sides, sides)):
+                totals = dice.totals(step.count, sides).items()
+                yield opening, [(p, replace(thrown, values={**run.values, counter: e.Number(n)})) for n, p in totals]
+
+    def _ways(self, run: Run) -> list[int]:
+        return [way for way in range(len(self.steps[run.step].exits)) if (run.step, way) in self.ranges.ways]
+
+    def _read(self, expr: e.Expr, run: Run) -> e.Expr:
+        return tidy(e.substitute(expr, lambda leaf: run.values.get(leaf, leaf)), self.ranges.counters)
+
+    def _given(self, run: Run, condition: e.Expr) -> Run | None:
+        """The run where this holds too; None if it cannot."""
+        holds = self._read(condition, run)
+        if holds == e.FALSE or tidy(~holds, self.ranges.counters) in run.conditions:
+            return None
+        is_known = isinstance(holds, e.Number) or holds in run.conditions
+        return run if is_known else replace(run, conditions=(*run.conditions, holds))
