@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from gamebook.analyses.analyze import Analysis, analyze
     from gamebook.analyses.check import Check, check
+    from gamebook.analyses.fight import FightOdds, fight
     from gamebook.analyses.items import Ledger, items
+    from gamebook.analyses.markov import MarkovChain, markov_chain
     from gamebook.analyses.odds import Odds, odds
     from gamebook.analyses.route import Route, route
     from gamebook.engine.product import product_graph
@@ -26,17 +28,21 @@ _HOMES = {
     "Book": "model.book",
     "Check": "analyses.check",
     "Conversion": "render.conversion",
+    "FightOdds": "analyses.fight",
     "GamebookError": "errors",
     "Ledger": "analyses.items",
     "LimitError": "errors",
+    "MarkovChain": "analyses.markov",
     "Odds": "analyses.odds",
     "Route": "analyses.route",
     "analyze": "analyses.analyze",
     "check": "analyses.check",
     "convert": "render.conversion",
     "draw": "render.drawing",
+    "fight": "analyses.fight",
     "items": "analyses.items",
     "load": "formats.loading",
+    "markov_chain": "analyses.markov",
     "odds": "analyses.odds",
     "parse": "formats.loading",
     "product_graph": "engine.product",
@@ -49,17 +55,21 @@ __all__ = [
     "Book",
     "Check",
     "Conversion",
+    "FightOdds",
     "GamebookError",
     "Ledger",
     "LimitError",
+    "MarkovChain",
     "Odds",
     "Route",
     "analyze",
     "check",
     "convert",
     "draw",
+    "fight",
     "items",
     "load",
+    "markov_chain",
     "odds",
     "parse",
     "product_graph",

@@ -1,12 +1,118 @@
-"""What to say when a book has too many states to solve."""
+"""What to say when a book has too many states to solve: what is to blame, and what to do."""
 
-from collections.abc import Iterable
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 
 from gamebook.engine.flow import Flow
+from gamebook.engine.intervals import Bounds
 from gamebook.engine.machine import Place
 from gamebook.engine.odds.contract import Reader
 from gamebook.errors import LimitError, Problem
+from gamebook.model.book import Counter
+from gamebook.model.expressions import Dice, walk
+from gamebook.model.wording import listed
+from gamebook.rules.fights import FIGHT_WORDS
+from gamebook.rules.steps import Program, is_private, private
+
+_SAMPLE = 100_000
+_MOST_COUNTERS = 4
+_FEW = 4  # fewer values than this are not worth a reader's attention
+
+
+class NoBoundError(LimitError):
+    """There is no end to the states, so neither more memory nor another solver would help."""
+
+
+def no_bound(flow: Flow, reader: Reader, slots: Collection[int]) -> NoBoundError:
+    """For counters that a loop is proved to change for ever."""
+    program = flow.program
+    names = [_spoken(name) for name, slot in program.slots.items() if slot in slots]
+    counters = [counter for counter in program.book.counters if program.slots[counter.name] in slots]
+    if counters:
+        fix = f"give it a max, as in: counter {counters[0].name} = ... max 100"
+    elif names[0] in FIGHT_WORDS:
+        fix = f"only compare {names[0]} with a fixed number, as in: {names[0]} >= 3"
+    else:
+        fix = "let the loop change it only while it is below some number"
+    has, it = ("has", "it") if len(names) == 1 else ("have", "them")
+    message = f"{listed(names)} {has} no bound: a loop can change {it} for ever, so there is no end to the states"
+    line = counters[0].line if counters else 0
+    return NoBoundError(Problem(message, program.book.file, line, fix=_either([fix, _estimate(reader)])))
 
 
 def too_big(flow: Flow, reader: Reader, places: Iterable[Place], memory_bytes: int) -> LimitError:
-    return LimitError(Problem("the book has too many states", flow.program.book.file))
+    """`places` are some of the states, or all. The blame goes to whatever varies most among those at one step."""
+    program, sample = flow.program, list(places)
+    by_step = defaultdict(list)
+    for place in sample[:: len(sample) // _SAMPLE + 1]:
+        by_step[place[0]].append(place)
+    lots = list(by_step.values())
+    counters = _counters_to_blame(program, lots)
+    uncapped = [counter.name for counter in _uncapped(program) if counter.name in counters]
+    culprits = [
+        (count, f"{_spoken(name)} ({count:,} values or more{', and no max' * (name in uncapped)})")
+        for name, count in counters.items()
+    ]
+    mixes, flags = _flags_to_blame(program, lots)
+    if flags and (mixes >= _FEW or not culprits):
+        culprits.append((mixes, f"the flags {listed(flags)} ({mixes:,} combinations or more)"))
+    message = f"the book has too many states to solve in {_size(memory_bytes)}"
+    if culprits:
+        message += f"; most come from {'; '.join(words for _, words in sorted(culprits, reverse=True))}"
+    rolled = [c.name for c in program.book.counters if any(isinstance(node, Dice) for node in walk(c.start))]
+    fixes = [
+        f"give {listed(uncapped)} a max" if uncapped else "",
+        f"fix {listed(rolled)} with --set" if rolled else "",
+        "start lower or later with --set or --start" if counters and not rolled and not uncapped else "",
+        "raise --max-memory",
+        _estimate(reader),
+        "export it for a model checker with gamebook convert --to prism",
+    ]
+    return LimitError(Problem(message, program.book.file, fix=_either(fixes)))
+
+
+def _counters_to_blame(program: Program, lots: list[list[Place]]) -> dict[str, int]:
+    """The most varied, with how many values each takes."""
+    counts = {
+        name: max((len({place[2][slot] for place in lot}) for lot in lots), default=0)
+        for name, slot in program.slots.items()
+    }
+    worst = sorted(counts, key=lambda name: -counts[name])[:_MOST_COUNTERS]
+    return {name: counts[name] for name in worst if counts[name] >= _FEW}
+
+
+def _flags_to_blame(program: Program, lots: list[list[Place]]) -> tuple[int, list[str]]:
+    """The most combinations at any one step, and the flags that vary there."""
+    mixes = max(({place[1] for place in lot} for lot in lots), key=len, default={0})
+    varied, first = 0, min(mixes)
+    for flags in mixes:
+        varied |= flags ^ first
+    return len(mixes), [_spoken(name) for name, bit in program.flags.items() if varied & bit]
+
+
+def _uncapped(program: Program) -> list[Counter]:
+    held = Bounds(program).slots
+    return [c for c in program.book.counters if c.maximum is None and held[program.slots[c.name]].high == math.inf]
+
+
+def _spoken(name: str) -> str:
+    if name.startswith(private("visited ")):
+        return f"visited({name.split(maxsplit=1)[1]})"
+    if name.startswith(private("foe ")):
+        return f"a foe's {' '.join(name.split()[2:]) or 'strength'}"
+    return name.strip() if is_private(name) else name
+
+
+def _estimate(reader: Reader) -> str:
+    whose = "the" if reader == "random" else "the random reader's"
+    return f"estimate {whose} odds with gamebook simulate --reader random"
+
+
+def _either(fixes: list[str]) -> str:
+    return "\n  or ".join(filter(None, fixes))
+
+
+def _size(size: int) -> str:
+    unit = 1024 if size % 1024**2 == 0 else 1000
+    return f"{size / unit**3:.3g} GB" if size >= unit**3 else f"{size / unit**2:.4g} MB"

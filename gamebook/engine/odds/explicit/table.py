@@ -10,11 +10,13 @@ from gamebook.engine.flow import Flow
 from gamebook.engine.formulas import Counters, Formula
 from gamebook.engine.machine import Machine, Move, Place, fault_at
 from gamebook.engine.odds.contract import Reader
-from gamebook.engine.odds.limits import too_big
+from gamebook.engine.odds.explicit.runaways import runaways
+from gamebook.engine.odds.limits import no_bound, too_big
 from gamebook.rules.steps import Contest, Decide, Enter, Step, Stop, Throw
 
 # Bytes, with what solving and following them will take.
 _STATE, _COUNTER, _MOVE, _FRACTION = 600, 8, 40, 300
+_FIRST_LOOK = 20_000  # states, before it looks for a counter with no bound
 
 
 class Table:
@@ -77,6 +79,7 @@ class Table:
 
     def _spell_out(self) -> None:
         places, exits, state_after = self.places, self.exits, self._state_after
+        next_look = 2 * len(places) + _FIRST_LOOK
         while len(exits) < len(places):
             place = places[len(exits)]
             moves = self.moves(*place)
@@ -84,8 +87,13 @@ class Table:
             exits.append(tuple([state_after(move) for move in moves]))
             self._moves_held += len(moves)
             is_full = len(places) * self._state_bytes + self._moves_held * _MOVE > self.memory_bytes
-            if is_full or (self.most_states is not None and len(places) > self.most_states):
-                raise too_big(self.flow, self.reader, places, self.memory_bytes)
+            is_full |= self.most_states is not None and len(places) > self.most_states
+            if is_full or len(places) > next_look:
+                if slots := runaways(self):
+                    raise no_bound(self.flow, self.reader, slots)
+                if is_full:
+                    raise too_big(self.flow, self.reader, places, self.memory_bytes)
+                next_look *= 3
 
     def _state_after(self, move: Move) -> int:
         halts, moves_from = self._halts, self.moves
