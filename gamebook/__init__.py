@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gamebook.analyses.items import Ledger, items
     from gamebook.analyses.markov import MarkovChain, markov_chain
     from gamebook.analyses.odds import Odds, odds
+    from gamebook.analyses.policy import Policy, policy
     from gamebook.analyses.route import Route, route
     from gamebook.engine.product import product_graph
     from gamebook.errors import GamebookError, LimitError
@@ -34,6 +35,7 @@ _HOMES = {
     "LimitError": "errors",
     "MarkovChain": "analyses.markov",
     "Odds": "analyses.odds",
+    "Policy": "analyses.policy",
     "Route": "analyses.route",
     "analyze": "analyses.analyze",
     "check": "analyses.check",
@@ -45,6 +47,7 @@ _HOMES = {
     "markov_chain": "analyses.markov",
     "odds": "analyses.odds",
     "parse": "formats.loading",
+    "policy": "analyses.policy",
     "product_graph": "engine.product",
     "route": "analyses.route",
     "to_networkx": "graph",
@@ -61,6 +64,7 @@ __all__ = [
     "LimitError",
     "MarkovChain",
     "Odds",
+    "Policy",
     "Route",
     "analyze",
     "check",
@@ -72,6 +76,7 @@ __all__ = [
     "markov_chain",
     "odds",
     "parse",
+    "policy",
     "product_graph",
     "route",
     "to_networkx",

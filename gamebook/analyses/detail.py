@@ -112,10 +112,7 @@ class Survey:
         return {section: self.number(values[section]) for section in in_order(values)}
 
     def _slots(self, names: Names) -> dict[str, int]:
-        book = self.program.book
-        known = [counter.name for counter in book.counters]
-        spelled = [find_name(book, name, known, "counter") for name in ([names] if isinstance(names, str) else names)]
-        return {name: self.program.slots[name] for name in spelled}
+        return {name: self.program.slots[name] for name in counter_names(self.program.book, names)}
 
     def _values(self, traffic: Traffic, slot: int) -> Iterator[tuple[int, Rational, Chance]]:
         for index, held in sorted(traffic.values):
@@ -144,6 +141,12 @@ class Survey:
             return " and ".join(foe.name for foe in stop.source.foes)
         section = self.program.book.sections.get(stop.section or "")
         return stop.label or (section.title if section else "")
+
+
+def counter_names(book: Book, names: Names) -> tuple[str, ...]:
+    """As the book spells them."""
+    known = [counter.name for counter in book.counters]
+    return tuple(find_name(book, name, known, "counter") for name in ([names] if isinstance(names, str) else names))
 
 
 def _where(step: Step) -> str:

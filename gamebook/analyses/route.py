@@ -8,7 +8,7 @@ from typing import Unpack
 import networkx as nx
 
 from gamebook.analyses import obstacles, scores, shape
-from gamebook.analyses.result import Caveat, Result, todo_caveats
+from gamebook.analyses.result import OPTIONAL, Caveat, Result, todo_caveats
 from gamebook.analyses.walkthrough import RouteStep, sections_of, walkthrough
 from gamebook.engine.finder import Finder, Found
 from gamebook.engine.goals import FIGHTS, aimed, counting_fights
@@ -25,7 +25,8 @@ from gamebook.rules.steps import Program
 class Route(Result):
     """A way through a book. With none, `route` is None and `blocked` says what is in the way.
 
-    `shortest` is false where the search gave up proving it. `value` is what was minimised or maximised.
+    `shortest` is false where that is not proved. `value` is what was minimised or maximised.
+    For the safest route, `value` is the best reader's chance of winning, and `chance` that of winning by this route.
     `setup` tells what comes before the first section, as each of the `steps` tells of one visit.
     """
 
@@ -36,6 +37,7 @@ class Route(Result):
     setup: RouteStep | None = None
     steps: list[RouteStep] = field(default_factory=list)
     blocked: str | None = None
+    chance: float | None = field(default=None, metadata=OPTIONAL)
     caveats: list[Caveat] = field(default_factory=list)
 
 
@@ -48,6 +50,8 @@ def route(
     ignore_items: bool = False,
     minimize: str | None = None,
     maximize: str | None = None,
+    safest: bool = False,
+    max_memory: int | str | None = None,
     **settings: Unpack[Settings],
 ) -> Route:
     """A shortest win, and among those one with the fewest fights. The dice fall as well as they can.
@@ -55,6 +59,7 @@ def route(
     `to` is a section to reach instead of a win; `via` are sections to pass, in any order, and `avoid` sections not
     to. `minimize` and `maximize` take "fights", or an expression over the counters at the stop. `ignore_items`
     gives the naive route: a shortest path on the map. The question is NP-hard; past a budget, `shortest` is false.
+    `safest` gives the best reader's likeliest win instead, solving the book as `odds` does, within `max_memory`.
 
     >>> import gamebook
     >>> book = gamebook.load("antevault")
@@ -62,9 +67,13 @@ def route(
     (26, 16)
     """
     book = configured(book, **settings)
-    if ignore_items + (minimize is not None) + (maximize is not None) > 1:
-        raise GamebookError("give only one of --ignore-items, --minimize and --maximize")
+    if ignore_items + (minimize is not None) + (maximize is not None) + safest > 1:
+        raise GamebookError("give only one of --ignore-items, --minimize, --maximize and --safest")
+    if max_memory is not None and not safest:
+        raise GamebookError("--max-memory is only for --safest")
     wish = _Wish(None if to is None else find_section(book, to), find_sections(book, via), find_sections(book, avoid))
+    if safest:
+        return _safest(book, wish, max_memory)
     if ignore_items:
         return _naive(to_networkx(book), wish)
     program = lower(book)
@@ -137,6 +146,25 @@ def _best(finder: Finder, wish: _Wish, measure: str, most: bool) -> Route:
     value, answer = scores.score_of(program, score, found.play), _told(finder, wish, program, found)
     caveats = [*answer.caveats, *([Caveat("value", doubt)] if doubt else [])]
     return replace(answer, value=value if isinstance(value, int) else float(value), caveats=caveats)
+
+
+def _safest(book: Book, wish: _Wish, max_memory: int | str | None) -> Route:
+    from gamebook.analyses.detail import book_caveats, unmapped_caveats
+    from gamebook.analyses.safest import likeliest_win
+    from gamebook.analyses.solved import solved
+
+    if wish.to is not None or wish.via or wish.avoid:
+        fix = "the best reader goes wherever the odds are best; --win ID and --start ID do work with it"
+        raise GamebookError(Problem("--safest cannot be given with --to, --via or --avoid", fix=fix))
+    game = solved(book, max_memory=max_memory)
+    doubts = [replace(caveat, key="value") for caveat in (*book_caveats(book), *unmapped_caveats(game.machine.flow))]
+    caveats = [*game.caveats("route"), *doubts]
+    if not game.solution.win:
+        return Route(value=0.0, blocked=route(game.program.book).blocked or "the odds are 0", caveats=caveats)
+    found = likeliest_win(game)
+    setup, *steps = walkthrough(game.program, found.play)
+    path, value = sections_of(game.program, found.play), float(game.solution.win)
+    return Route(path, len(path), False, value, setup, steps, chance=found.chance, caveats=[*caveats, *found.caveats])
 
 
 def _told(finder: Finder, wish: _Wish, program: Program, found: Found) -> Route:

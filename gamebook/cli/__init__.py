@@ -5,13 +5,20 @@ Heavy modules are imported inside the commands that need them, so that `--help` 
 
 import click
 
-from gamebook.cli import convert, fight, ledger, maps, soundness
+from gamebook.cli import convert, fight, ledger, maps, odds, soundness
 from gamebook.cli.process import Program
 
 
 @click.group(
     cls=Program,
-    commands=[*maps.COMMANDS, *ledger.COMMANDS, *soundness.COMMANDS, *fight.COMMANDS, *convert.COMMANDS],
+    commands=[
+        *maps.COMMANDS,
+        *ledger.COMMANDS,
+        *soundness.COMMANDS,
+        *odds.COMMANDS,
+        *fight.COMMANDS,
+        *convert.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="gamebook")

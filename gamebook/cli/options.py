@@ -38,6 +38,9 @@ def _complete_book(ctx: click.Context, argument: click.Parameter, begun: str) ->
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document, and nothing else.")
+memory_option = click.option(
+    "--max-memory", metavar="SIZE", help="The most memory to solve with, such as 500M; 2G by default."
+)
 _BOOK_OPTIONS = (
     click.argument("book", shell_complete=_complete_book),
     json_option,

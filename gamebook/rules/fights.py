@@ -28,6 +28,11 @@ FIGHT_WORDS = ("rounds", "hits", "wounds", "foe_roll", "slain")
 _RESET = sequence(*[set_word(name, 0) for name in FIGHT_WORDS])
 
 
+def foe_health(index: int) -> Count:
+    """Where a fight keeps what is left of its first foe, its second, and so on."""
+    return Count(private(f"foe {index}"))
+
+
 def fight_script(out: Assembler, fight: Fight, flee: Script) -> Script:
     """`flee` leaves the section for the fight's escape."""
     if not fight.has_stats:
@@ -58,7 +63,7 @@ def fight_script(out: Assembler, fight: Fight, flee: Script) -> Script:
 def _fighter(out: Assembler, rules: RuleSet, fight: Fight, index: int, opening: list[Script]) -> Fighter:
     foe = fight.foes[index]
     written, stats = dict(foe.stats), {}
-    health = Count(private(f"foe {index}"))
+    health = foe_health(index)
     for stat, default in rules.foe_stats.items():
         value = written.get(stat) or Number(default or 0)
         whose = f"the {stat} of {foe.name}"

@@ -10,6 +10,7 @@ from gamebook.analyses.route import Route
 from gamebook.analyses.walkthrough import RouteStep
 from gamebook.model.book import Book
 from gamebook.model.wording import counted, listed
+from gamebook.render.terminal.chances import chance_text, how_often
 from gamebook.render.terminal.page import Page, styled
 
 
@@ -20,6 +21,11 @@ def route_page(found: Route, book: Book, wishes: Mapping[str, Any]) -> Page:
     page = Page().heading(_headline(found, wishes))
     if wishes.get("ignore_items"):
         page.text("It ignores items, counters and dice, so a real play may not be able to follow it.")
+    elif found.chance is not None:
+        page.text(
+            f"The chance of winning by just these sections is {chance_text(found.chance)}. "
+            "With other dice, other deeds may be best: gamebook odds --detail says when."
+        )
     elif any(step.dice or step.fights for step in found.steps):
         page.text("The dice fall as well as they can.")
     rows: list[tuple[object, Text]] = []
@@ -44,6 +50,8 @@ def _headline(found: Route, wishes: Mapping[str, Any]) -> str:
     for wish, word in (("minimize", "least"), ("maximize", "most")):
         if wishes.get(wish):
             return f"The {what} with the {word} {wishes[wish]} has {found.value}, and takes {size}"
+    if wishes.get("safest"):
+        return f"The best reader wins {how_often(found.value or 0)}, and the likeliest way takes {size}"
     if wishes.get("ignore_items"):
         return f"The naive route takes {size}"
     return f"The shortest {what} {'' if found.shortest else 'found '}takes {size}"

@@ -1,0 +1,95 @@
+"""Shares jobs between processes.
+
+Each worker is a fresh interpreter that imports only this package. `multiprocessing` would run the user's own script
+again in each, which an unguarded script cannot bear.
+"""
+
+import gc
+import os
+import pickle
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Generator, Mapping
+from contextlib import suppress
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, TypeVar
+
+Job = TypeVar("Job")
+Answer = TypeVar("Answer")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def shared(
+    work: Callable[[Job], Answer], jobs: Mapping[int, Job], workers: int
+) -> Generator[tuple[int, Answer], None, None]:
+    """Each job's key and answer, as they come. Every worker gets one copy of `work`, and then jobs in order.
+
+    A worker that cannot start, or fails, leaves its job undone, for the caller to do. Closing this ends them all.
+    """
+    pending = deque(jobs.items())
+    answers: SimpleQueue[tuple[int, Answer] | None] = SimpleQueue()
+    crew: list[subprocess.Popen[bytes]] = []
+
+    def feed(process: subprocess.Popen[bytes]) -> None:
+        assert process.stdin and process.stdout
+        with suppress(Exception), process.stdin, process.stdout:
+            pickle.dump(work, process.stdin)
+            while pending:
+                key, job = pending.popleft()
+                pickle.dump(job, process.stdin)
+                process.stdin.flush()
+                answers.put((key, pickle.load(process.stdout)))
+        answers.put(None)
+
+    try:
+        with suppress(OSError):
+            for _ in range(workers if sys.executable and not getattr(sys, "frozen", False) else 0):
+                crew.append(_start())
+                Thread(target=feed, args=[crew[-1]], daemon=True).start()
+        for _ in crew:
+            yield from iter(answers.get, None)
+    finally:
+        for process in crew:
+            process.kill()
+        for process in crew:
+            process.wait()
+
+
+def _start() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+    )
+
+
+def _serve() -> None:
+    gc.set_threshold(200_000, 50, 50)  # solvers make millions of tuples, and no cycles
+    jobs: SimpleQueue[Any] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                jobs.put(pickle.load(sys.stdin.buffer))
+        finally:  # the pipe closes however the parent ends, and then nobody wants the answer
+            os._exit(0)
+
+    Thread(target=listen, daemon=True).start()
+    try:
+        work = jobs.get()
+        while True:
+            pickle.dump(work(jobs.get()), sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+    finally:
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    _serve()

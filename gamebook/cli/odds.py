@@ -1,0 +1,59 @@
+"""The command that solves a book: odds."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import gamebook
+from gamebook.cli.options import FILE, answer, memory_option, takes_book
+from gamebook.cli.process import NO
+
+if TYPE_CHECKING:
+    from gamebook.model.book import Book
+
+
+@click.command(short_help="The exact chance of winning, and the best strategy.")
+@click.option("--reader", type=click.Choice(["best", "random"]), default="best", help="Who plays; best by default.")
+@click.option("--exact", is_flag=True, help="Work in fractions.")
+@click.option("--at-least", metavar="P", help="Exit with 1 if the chance is under P: 0.5, 1/2 or 50%.")
+@click.option("--detail", is_flag=True, help="Also where readers die, how long they read, and how to play.")
+@click.option("--watch", multiple=True, metavar="NAME", help="Also what this counter holds at the stop.")
+@click.option("--tally", multiple=True, metavar="NAME", help="Also how often this counter is set to each value.")
+@click.option("--all-heroes", is_flag=True, help="Average the detail over all rolled heroes, however long it takes.")
+@click.option("--matrix", type=FILE, help="Write the random reader's transition and fundamental matrices: .csv.")
+@click.option("--chart", type=FILE, help="Also draw the detail: .png, .svg or .pdf.")
+@memory_option
+@takes_book
+def odds(book: Book, as_json: bool, matrix: str | None, chart: str | None, detail: bool, **options: Any) -> None:
+    """Work out the chance of winning BOOK, for a reader who makes every decision as well as can be, or at random."""
+    from gamebook.files import check_output
+    from gamebook.render.terminal.odds import odds_page
+    from gamebook.render.terminal.progress import heroes_bar
+
+    if chart is not None:
+        from gamebook.render.charts import SUFFIXES, odds_chart
+
+        check_output(chart, book.file, SUFFIXES)
+    if matrix is not None:
+        from gamebook.analyses.markov import markov_chain
+        from gamebook.render.matrices import matrix_paths, write_matrices
+
+        matrix_paths(matrix, book)
+        chain = markov_chain(book)
+    with heroes_bar() as progress:
+        result = gamebook.odds(book, detail=detail or chart is not None, progress=progress, **options)
+    if matrix is not None:
+        transitions, fundamental = write_matrices(chain, matrix, book)
+        click.echo(f"Wrote {transitions} and {fundamental}, for the random reader", err=True)
+    if chart is not None:
+        odds_chart(result, chart, book)
+        click.echo(f"Wrote {chart}", err=True)
+    answer(result, as_json, lambda: odds_page(result, book))
+    if result.enough is False:
+        sys.exit(NO)
+
+
+COMMANDS = (odds,)
