@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from gamebook.analyses.odds import Odds, odds
     from gamebook.analyses.policy import Policy, policy
     from gamebook.analyses.route import Route, route
+    from gamebook.analyses.simulate import Simulation, simulate
+    from gamebook.analyses.sweep import Sweep, sweep
     from gamebook.engine.product import product_graph
     from gamebook.errors import GamebookError, LimitError
     from gamebook.formats.loading import load, parse
@@ -37,6 +39,8 @@ _HOMES = {
     "Odds": "analyses.odds",
     "Policy": "analyses.policy",
     "Route": "analyses.route",
+    "Simulation": "analyses.simulate",
+    "Sweep": "analyses.sweep",
     "analyze": "analyses.analyze",
     "check": "analyses.check",
     "convert": "render.conversion",
@@ -50,6 +54,8 @@ _HOMES = {
     "policy": "analyses.policy",
     "product_graph": "engine.product",
     "route": "analyses.route",
+    "simulate": "analyses.simulate",
+    "sweep": "analyses.sweep",
     "to_networkx": "graph",
 }
 
@@ -66,6 +72,8 @@ __all__ = [
     "Odds",
     "Policy",
     "Route",
+    "Simulation",
+    "Sweep",
     "analyze",
     "check",
     "convert",
@@ -79,6 +87,8 @@ __all__ = [
     "policy",
     "product_graph",
     "route",
+    "simulate",
+    "sweep",
     "to_networkx",
 ]
 

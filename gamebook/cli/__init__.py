@@ -5,7 +5,7 @@ Heavy modules are imported inside the commands that need them, so that `--help` 
 
 import click
 
-from gamebook.cli import convert, fight, ledger, maps, odds, soundness
+from gamebook.cli import convert, designing, fight, ledger, maps, odds, soundness
 from gamebook.cli.process import Program
 
 
@@ -16,6 +16,7 @@ from gamebook.cli.process import Program
         *ledger.COMMANDS,
         *soundness.COMMANDS,
         *odds.COMMANDS,
+        *designing.COMMANDS,
         *fight.COMMANDS,
         *convert.COMMANDS,
     ],

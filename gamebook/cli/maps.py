@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import gamebook
-from gamebook.cli.options import FILE, answer, json_option, print_json, takes_book
+from gamebook.cli.options import FILE, answer, json_option, memory_option, print_json, takes_book
 from gamebook.cli.process import NO, UNANSWERED
 from gamebook.datafiles import bundled_books
 
@@ -42,6 +42,8 @@ def analyze(book: Book, as_json: bool, picture: str | None) -> None:
 @click.option("--ignore-items", is_flag=True, help="The naive route: a shortest path, conditions ignored.")
 @click.option("--minimize", metavar="X", help="Least X: fights, or an expression over the counters at the stop.")
 @click.option("--maximize", metavar="X", help="Most X.")
+@click.option("--safest", is_flag=True, help="The best reader's likeliest win, with the chance of winning.")
+@memory_option
 @takes_book
 def route(book: Book, as_json: bool, **wishes: Any) -> None:
     """Walk through a shortest win of BOOK: where to turn, what to pick up, and what the dice must do."""
@@ -61,7 +63,11 @@ def route(book: Book, as_json: bool, **wishes: Any) -> None:
 @click.option("--around", metavar="ID", help="Only what is within two links of a section.")
 @click.option("--items", is_flag=True, help="An arrow from where each item is found to where it is needed.")
 @click.option("--doomed", is_flag=True, help="Grey out where no win is left, and mark the points of no return.")
+@click.option(
+    "--heat", type=click.Choice(["odds", "visits"]), help="Colour by the best reader's odds, or a random one's visits."
+)
 @click.option("--states", is_flag=True, help="The states of play, with chances on the arrows.")
+@memory_option
 @takes_book
 def draw(book: Book, as_json: bool, output: str | None, **view: Any) -> None:
     """Draw the map of BOOK."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from decimal import Decimal, localcontext
+from typing import SupportsFloat
 
 from gamebook.model import expressions as e
 from gamebook.model.names import is_reserved, plain_id
@@ -19,6 +20,16 @@ def listed(names: Iterable[str], joint: str = "and", most: int = 8) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def share_text(chance: SupportsFloat) -> str:
+    """A short percentage, for a picture. Only nothing is 0%, and only certainty 100%."""
+    share = 100 * float(chance)
+    if 0 < share < 0.01:
+        return "<0.01%"
+    if 99.9 < share < 100 - 1e-9:
+        return ">99.9%"
+    return f"{share:.{3 if share >= 10 else 2}g}%"
 
 
 def quoted(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack
 
 import networkx as nx
 
@@ -19,7 +19,7 @@ from gamebook.model.settings import Settings, configured
 from gamebook.model.wording import counted
 from gamebook.render.maps.dot import to_dot
 from gamebook.render.maps.layout import render
-from gamebook.render.maps.overlays import with_doom, with_items
+from gamebook.render.maps.overlays import with_doom, with_heat, with_items
 from gamebook.render.maps.picture import Picture
 from gamebook.render.maps.poster import poster_parts
 from gamebook.render.maps.sections import Part, map_panels
@@ -50,6 +50,8 @@ def draw(
     states: bool = False,
     items: bool = False,
     doomed: bool = False,
+    heat: Literal["odds", "visits"] | None = None,
+    max_memory: int | str | None = None,
     **settings: Unpack[Settings],
 ) -> Drawing:
     """The coloured map of a book, written to `output` if that is given: .dot, .svg, .png or .pdf.
@@ -57,7 +59,8 @@ def draw(
     `route` marks a shortest win, and `episodes` makes a poster. `between` keeps the sections on the paths from one
     section to another, and `around` those within two links of one. `states` draws the product graph instead.
     `items` adds an arrow from where each item is found to where it is needed. `doomed` greys out the sections where
-    no win is left, and marks the points of no return.
+    no win is left, and marks the points of no return. `heat` colours each section by the best reader's odds from it,
+    or by the random reader's visits to it; `max_memory` is for that, as in `odds`.
 
     >>> import gamebook
     >>> "Minotaur" in draw(gamebook.load("deathtrap-dungeon"), around=40).dot
@@ -68,9 +71,11 @@ def draw(
         check_output(output, book.file, SUFFIXES)
     if between is not None and around is not None:
         raise GamebookError(Problem("--between and --around are two different views", fix="give one of them"))
-    if states and (route or episodes or items or doomed or between is not None or around is not None):
-        fix = "leave out --route, --episodes, --items, --doomed, --between and --around"
+    if states and (route or episodes or items or doomed or heat or between is not None or around is not None):
+        fix = "leave out --route, --episodes, --items, --doomed, --heat, --between and --around"
         raise GamebookError(Problem("--states draws the states of a play, not the map", fix=fix))
+    if heat and doomed:
+        raise GamebookError(Problem("--heat and --doomed both colour the sections", fix="give one of them"))
     graph = to_networkx(book)
     if states:
         return _written(book, _states_picture(book, graph), output, [])
@@ -80,6 +85,11 @@ def draw(
     if doomed:
         picture, doubts = _with_doom(book, graph, picture)
         caveats += doubts
+    if heat:
+        from gamebook.analyses.heat import measure_heat
+
+        measured = measure_heat(book, heat, max_memory)
+        picture, caveats = with_heat(picture, measured, book.sections), [*caveats, *measured.caveats]
     return _written(book, with_items(picture, mentions(book)) if items else picture, output, caveats)
 
 

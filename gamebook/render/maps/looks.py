@@ -4,7 +4,7 @@ import textwrap
 import zlib
 from dataclasses import replace
 
-from gamebook.render.maps.picture import Arrow, Node, Note, Panel, Picture
+from gamebook.render.maps.picture import Arrow, Node, Note, Panel, Picture, Scale
 from gamebook.render.maps.quoting import Markup, escaped
 
 Attributes = dict[str, object]
@@ -22,7 +22,9 @@ FILLS = {
     "item": "#a5d2f5",
     "requirement": "#a9dfa3",
 }
-_DARK = ("win", "death")
+HEAT = ("#fff4cf", "#fdd27f", "#f79a55", "#d1477a", "#5b2192")
+_DARK_HEAT = 0.62
+_DARK = ("win", "death", "hot")
 _SANS, _SERIF = "Helvetica,Arial,sans-serif", "Times New Roman,Liberation Serif,serif"
 _WIDTH, _LINES = 18, 8
 
@@ -75,6 +77,11 @@ _KIND_KEYS = {
 
 
 def node_look(node: Node) -> Attributes:
+    if node.heat is not None or "cold" in node.marks:
+        plain = replace(node, notes=tuple(Note(n.text) if n.kind in FILLS else n for n in node.notes))
+        fill = ASH if node.heat is None else heat_colour(node.heat)
+        label = _node_label(plain, _heat_ground(node.heat or 0))
+        return _marked(_NODE_MARKS, node.marks) | {"label": label, "fillcolor": fill}
     if "doomed" in node.marks:
         grey = replace(node, notes=tuple(note if note.kind == "title" else Note(note.text) for note in node.notes))
         return {"label": _node_label(grey, ""), "fillcolor": ASH} | _marked(_NODE_MARKS, node.marks)
@@ -83,6 +90,17 @@ def node_look(node: Node) -> Attributes:
     if ground:
         look |= {"fillcolor": FILLS[ground], "fontcolor": _ink_on(ground)}
     return look | _marked(_NODE_MARKS, node.marks)
+
+
+def heat_colour(heat: float) -> str:
+    place = heat * (len(HEAT) - 1)
+    below = min(int(place), len(HEAT) - 2)
+    cool, warm = (bytes.fromhex(colour[1:]) for colour in HEAT[below : below + 2])
+    return "#" + bytes(round(a + (b - a) * (place - below)) for a, b in zip(cool, warm, strict=True)).hex()
+
+
+def _heat_ground(heat: float) -> str:
+    return "hot" if heat > _DARK_HEAT else ""
 
 
 def arrow_look(arrow: Arrow) -> Attributes:
@@ -111,8 +129,17 @@ def banner(picture: Picture) -> Markup:
     title = "<br/>".join(map(escaped, _wrapped(picture.title, 50)))
     rows = [_cell(_font(f"<b>{title}</b>", round(48 * scale), face=_SERIF))] if title else []
     rows.append(_cell(_text(picture.subtitle, round(14 * scale), PENCIL, width=100)))
+    rows += _scale(picture.scale, size) if picture.scale else []
     rows += [_cell(_table(["".join(keys)], spacing=size // 2)) for keys in _legend(picture, size) if keys]
     return _table([*rows, f'<td height="{size}"></td>'], spacing=2)
+
+
+def _scale(scale: Scale, size: int) -> list[str]:
+    heats = [place / max(len(scale.figures) - 1, 1) for place in range(len(scale.figures))]
+    keys = [(scale.cold, ASH, INK)]
+    keys += [(f, heat_colour(h), _ink_on(_heat_ground(h))) for f, h in zip(scale.figures, heats, strict=True)]
+    cells = [_cell(_text(f, size, ink, 60), f'bgcolor="{fill}" cellpadding="{size // 2}"') for f, fill, ink in keys]
+    return [_cell(_text(scale.meaning, size, INK, width=90), 'cellpadding="4"'), _cell(_table(["".join(cells)]))]
 
 
 def _legend(picture: Picture, size: int) -> tuple[list[str], list[str]]:
@@ -124,6 +151,7 @@ def _legend(picture: Picture, size: int) -> tuple[list[str], list[str]]:
         return _cell(_text(words, size, colour, width=60), f'cellpadding="{size // 3}" {look}')
 
     kinds = [key(words, _ink_on(k), f'bgcolor="{FILLS[k]}"') for k, words in _KIND_KEYS.items() if k in coloured]
+    kinds = [] if picture.scale else kinds
     ringed = _table([key("bottleneck: every win passes it", look=f'border="1" bgcolor="{CARD}"')])
     others = [
         ("bottleneck" in on_nodes, _cell(ringed, 'border="1" cellpadding="3"')),
@@ -149,6 +177,8 @@ def _node_label(node: Node, ground: str) -> str:
 
 
 def _note_cell(note: Note, ground: str) -> str:
+    if note.kind == "figure":
+        return _cell(_font(f"<b>{escaped(note.text)}</b>", 15, _ink_on(ground)))
     if note.kind in FILLS and note.kind != ground:
         return _cell(_text(note.text, 11, _ink_on(note.kind)), f'bgcolor="{FILLS[note.kind]}" cellpadding="3"')
     text = _text(note.text, 11, _ink_on(ground))

@@ -1,20 +1,24 @@
-"""What `draw` can add to a map: the items' arrows, and where a reader is doomed."""
+"""What `draw` can add to a map: the items' arrows, where a reader is doomed, and heat."""
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, SupportsFloat
 
 from gamebook.analyses.mentions import Mentions
 from gamebook.model.names import in_order
-from gamebook.model.wording import counted, listed
-from gamebook.render.maps.picture import Arrow, Node, Picture, slug
+from gamebook.model.wording import counted, listed, share_text
+from gamebook.render.maps.picture import Arrow, Node, Note, Picture, Scale, slug
 
 if TYPE_CHECKING:
+    from gamebook.analyses.heat import Heat
     from gamebook.analyses.no_return import PointOfNoReturn
+
+_DECADES = 6
 
 
 def with_items(picture: Picture, flags: Mapping[str, Mentions]) -> Picture:
@@ -55,6 +59,43 @@ def with_doom(picture: Picture, doomed: Collection[str], points: Iterable[PointO
 
     panels = [replace(panel, nodes=list(map(greyed, panel.nodes))) for panel in picture.panels]
     return replace(picture, panels=panels, arrows=list(map(marked, picture.arrows)))
+
+
+def with_heat(picture: Picture, heat: Heat, sections: Collection[str]) -> Picture:
+    """Each section's figure, and a colour for it. Odds go by an even scale, and visits by powers of ten."""
+    finite = [figure for figure in heat.figures.values() if figure < math.inf]
+    low, high, text, scaled = 0.0, max(finite, default=1), share_text, float
+    marks = [high * step / 5 for step in range(6)]
+    meaning, cold = "the best reader's chance of winning from here, with the best sheet that can arrive", "no chance"
+    if heat.kind == "visits":
+        high, text, scaled = math.ceil(math.log10(high) - 1e-9), _visits_text, math.log10
+        low = min(high - 1, max(high - _DECADES, math.floor(math.log10(min(finite, default=1)))))
+        marks = [10**power for power in range(int(low), high + 1)]
+        meaning, cold = "how many times a random reader comes here, on average", "never"
+    figures = {slug(section): heat.figures.get(section, 0) for section in sections}
+
+    def heated(node: Node) -> Node:
+        if node.name not in figures:
+            return node
+        figure = figures[node.name]
+        node = replace(node, notes=(Note(text(figure), "figure"), *node.notes), tooltip=f"{node.tooltip}\n{figure:.6g}")
+        if not figure:
+            return replace(node, marks=(*node.marks, "cold"))
+        return replace(node, heat=min(1, max(0, (scaled(figure) - low) / (high - low))))
+
+    if heat.hero:
+        meaning += "\nfor a typical hero: " + ", ".join(f"{name} {value}" for name, value in heat.hero.items())
+    if heat.plays:
+        meaning, cold = f"{meaning}\nestimated from {counted(heat.plays, 'play')}", "not seen"
+    panels = [replace(panel, nodes=list(map(heated, panel.nodes))) for panel in picture.panels]
+    return replace(picture, panels=panels, scale=Scale(meaning, list(map(text, marks)), cold))
+
+
+def _visits_text(chance: SupportsFloat) -> str:
+    mean = float(chance)
+    if 0 < mean < 1e-4:
+        return f"{mean:.0e}".replace("e-0", "e-")
+    return "∞" if mean == math.inf else f"{mean:,.0f}" if mean >= 100 else f"{mean:.{3 if mean >= 1 else 2}g}"
 
 
 def _words(names: list[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Note:
-    """A line under a node's heading. `kind` is "title", or the kind of section that it tells of, if any."""
+    """A line under a node's heading. `kind` is "title", "figure", or the kind of section that it tells of, if any."""
 
     text: str
     kind: str = ""
@@ -14,13 +14,17 @@ class Note:
 
 @dataclass(frozen=True)
 class Node:
-    """`name` is made of `slug`s. `marks` are the node's kinds and roles: "death", "bottleneck", "route"."""
+    """`name` is made of `slug`s. `marks` are the node's kinds and roles: "death", "bottleneck", "route".
+
+    `heat` is where it stands on the picture's scale, from 0 to 1.
+    """
 
     name: str
     heading: str
     notes: tuple[Note, ...] = ()
     marks: tuple[str, ...] = ()
     tooltip: str = ""
+    heat: float | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,15 @@ class Panel:
 
 
 @dataclass(frozen=True)
+class Scale:
+    """What the heat of nodes means. `figures` are evenly spaced from 0 to 1; `cold` is for a node with none."""
+
+    meaning: str
+    figures: list[str]
+    cold: str
+
+
+@dataclass(frozen=True)
 class Picture:
     """`threads` are arrows that are laid over the finished layout, and may join two panels."""
 
@@ -55,6 +68,7 @@ class Picture:
     panels: list[Panel]
     arrows: list[Arrow]
     threads: list[Arrow] = field(default_factory=list)
+    scale: Scale | None = None
 
 
 def slug(section: str) -> str:

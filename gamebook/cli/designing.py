@@ -1,0 +1,103 @@
+"""The commands for designers of dice procedures: simulate and sweep."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import gamebook
+from gamebook.cli.odds import odds
+from gamebook.cli.options import FILE, answer, assignments, memory_option, takes_book
+from gamebook.cli.process import NO
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gamebook.model.book import Book
+
+
+def _as_in_odds(*names: str) -> Callable[[click.Command], click.Command]:
+    def borrow(command: click.Command) -> click.Command:
+        place = [param.name for param in command.params].index("max_memory")
+        command.params[place:place] = [param for param in odds.params if param.name in names]
+        return command
+
+    return borrow
+
+
+@_as_in_odds("reader", "watch", "tally", "chart")
+@click.command(short_help="Estimate the odds by playing many times.")
+@click.option("--plays", type=int, default=10_000, metavar="N", help="How many plays; 10,000 by default.")
+@click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same answer.")
+@click.option("--max-length", type=int, metavar="N", help="Cut a play after N sections, or N rounds of one fight.")
+@memory_option
+@takes_book
+def simulate(book: Book, as_json: bool, chart: str | None, **options: Any) -> None:
+    """Play BOOK many times. With --reader random, it can be of any size; the best reader must solve it first."""
+    from gamebook.files import check_output
+    from gamebook.render.terminal.designing import progress_bar, simulation_page
+
+    if chart is not None:
+        from gamebook.render.charts import SUFFIXES, odds_chart
+
+        check_output(chart, book.file, SUFFIXES)
+    label = "Playing" if options["reader"] == "random" else "Solving and playing (--reader random need not solve)"
+    with progress_bar(label) as progress:
+        result = gamebook.simulate(book, progress=progress, **options)
+    if chart is not None:
+        odds_chart(result, chart, book)
+        click.echo(f"Wrote {chart}", err=True)
+    answer(result, as_json, lambda: simulation_page(result, book))
+
+
+@_as_in_odds("reader", "exact", "at_least", "detail", "watch", "tally", "all_heroes")
+@click.command(short_help="The odds for every setting of some numbers.")
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="NAME=VALUES",
+    callback=assignments,
+    help="A param or a starting value, and what to try: 4,6,8 or 7..11. Repeatable.",
+)
+@click.option("--chart", type=FILE, help="Also draw a line, a heat map, or --tally's bar charts: .png, .svg or .pdf.")
+@click.option("--csv", "table", type=FILE, help="Also write the table for a spreadsheet.")
+@memory_option
+@takes_book
+def sweep(
+    book: Book, as_json: bool, vary: dict[str, str], chart: str | None, table: str | None, **options: Any
+) -> None:
+    """Work out the odds of BOOK for every combination of the values that --vary gives."""
+    from gamebook.analyses.detail import counter_names
+    from gamebook.analyses.sweep import read_axes
+    from gamebook.files import check_output
+    from gamebook.render.spreadsheet import write_csv
+    from gamebook.render.sweep_table import sweep_table
+    from gamebook.render.terminal.designing import progress_bar, sweep_page
+
+    axes = read_axes(book, vary, click.get_current_context().params["set"])
+    if table is not None:
+        check_output(table, book.file)
+    if chart is not None:
+        from gamebook.render.charts import SUFFIXES, check_panels, sweep_chart
+
+        if table is not None and Path(table).resolve() == Path(chart).resolve():
+            raise click.UsageError("--csv and --chart name the same file")
+        check_output(chart, book.file, SUFFIXES)
+        check_panels(list(map(len, axes.values())), len(counter_names(book, options["tally"])))
+    with progress_bar("Solving") as progress:
+        result = gamebook.sweep(book, axes, progress=progress, **options)
+    if table is not None:
+        write_csv(table, sweep_table(result), book)
+        click.echo(f"Wrote {table}", err=True)
+    if chart is not None:
+        sweep_chart(result, chart, book)
+        click.echo(f"Wrote {chart}", err=True)
+    answer(result, as_json, lambda: sweep_page(result))
+    if any(row.enough is False for row in result.rows):
+        sys.exit(NO)
+
+
+COMMANDS = (simulate, sweep)

@@ -1,0 +1,1 @@
+"""Seeded Monte Carlo: many plays of a program at once."""
