@@ -11,8 +11,8 @@ from gamebook import limits
 from gamebook.engine.flow import Flow
 from gamebook.model import expressions as e
 from gamebook.render.prism.contests import Odds, contest_odds
-from gamebook.render.prism.ranges import Ranges
 from gamebook.render.prism.spans import span
+from gamebook.render.prism.survey import Ranges
 from gamebook.render.prism.tidy import tidy
 from gamebook.rules import dice
 from gamebook.rules.steps import Assign, Contest, Decide, Enter, Mark, Step, Stop, Throw

@@ -62,9 +62,10 @@ class _Model:
         if self.notation.formulas:
             yield from (*(f"formula {name} = {text};" for text, name in self.notation.formulas.items()), "")
         yield from (f"module {self.module}", *(f"  {line}".rstrip() for line in module), "endmodule", "")
-        for outcome, name in self.endings.items():
-            yield f'label "{outcome}" = {self.at}={name};'
-        yield f'label "over" = {self._is_over};'
+        # By number, for Storm's symbolic engines cannot read a constant in a label.
+        for number, outcome in enumerate(_ENDINGS, len(self.places)):
+            yield f'label "{outcome}" = {self.at}={number};'
+        yield f'label "over" = {self.at}>={len(self.places)};'
 
     def faults(self) -> list[Caveat]:
         ends = {run.step for commands in self.places.values() for command in commands for _, run in command.results}
@@ -72,10 +73,6 @@ class _Model:
         faults = sorted({(stop.source.line if stop.source else 0, stop.label) for stop in stops})
         why = 'if a play can fail at line {} ({}), it ends there with the label "fault"'
         return [Caveat("fault", why.format(*fault)) for fault in faults]
-
-    @property
-    def _is_over(self) -> str:
-        return f"{self.at}>={self.endings[_ENDINGS[0]]}"
 
     def _module(self) -> Iterator[str]:
         first, last = self._place(self.flow.program.start), self.endings[_ENDINGS[-1]]
@@ -90,7 +87,7 @@ class _Model:
             yield from ("", comment(self._heading(place)))
             for command in self.places[place]:
                 yield from self._command(place, command)
-        yield from ("", comment("The play is over."), f"[] {self._is_over} -> true;")
+        yield from ("", comment("The play is over."), f"[] {self.at}>={self.endings[_ENDINGS[0]]} -> true;")
 
     def _section(self, place: int) -> str | None:
         """The actions before a section count as part of it."""

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 from gamebook.model import expressions as e
 from gamebook.render.prism.names import Names
 from gamebook.render.prism.spans import Span
-from gamebook.render.prism.tidy import cells_of, tidy
+from gamebook.render.prism.tidy import tidy
 
 _ONE = e.Number(1)
 _SIGNS = {"or": " | ", "and": " & ", "*": "*", "/": "/"}
@@ -34,8 +35,8 @@ class Notation:
         return self._number(_rounded("floor", _times(above, e.Number(scale)), below))
 
     def table(self, wish: str, cases: Sequence[tuple[e.Expr, e.Rational]]) -> str:
-        """The name of a formula for the value of the first case that holds. Each case holds wherever those before do."""
-        steps = [(holds, value) for (holds, value), (_, then) in zip(cases, cases[1:], strict=False) if value != then]
+        """Names a formula for the value of the first case that holds. Each case holds wherever those before do."""
+        steps = [(holds, value) for (holds, value), (_, then) in pairwise(cases) if value != then]
         text = "".join(f"{self.condition(holds)} ? {value} : " for holds, value in steps) + str(cases[-1][1])
         if text not in self.formulas:
             self.formulas[text] = self.names.fresh(wish)
@@ -74,9 +75,8 @@ class Notation:
         match expr:
             case e.Number(value):
                 return f"({value})" if value < 0 and binding > _BINDING["+"] else str(value)
-            case e.Lookup(_, index):
-                cells = cells_of(expr, self.counters) or {0: 0}
-                return self.table("table", [(tidy(index <= at, self.counters), cell) for at, cell in cells.items()])
+            case e.Lookup(cells, index):
+                return self.table("table", [(tidy(index <= at, self.counters), cell) for at, cell in enumerate(cells)])
             case e.Op("neg", (negated,)):
                 text = "-" + self._number(negated, _BINDING["neg"])
                 return f"({text})" if binding > _BINDING["+"] else text

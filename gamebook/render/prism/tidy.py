@@ -10,9 +10,7 @@ _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 
 def tidy(expr: e.Expr, counters: Mapping[str, Span]) -> e.Expr:
     if isinstance(expr, e.Lookup):
-        index = tidy(expr.index, counters)
-        cells = set(cells_of(e.Lookup(expr.table, index), counters).values())
-        return e.Number(cells.pop()) if len(cells) == 1 else e.Lookup(expr.table, index)
+        return _readable_part(expr.table, tidy(expr.index, counters), counters)
     if not isinstance(expr, e.Op):
         return expr
     short = _shortened(expr.op, [tidy(arg, counters) for arg in expr.args], counters)
@@ -20,10 +18,10 @@ def tidy(expr: e.Expr, counters: Mapping[str, Span]) -> e.Expr:
     return e.as_expr(found.low) if found.is_fixed and not isinstance(found.low, float) else short
 
 
-def cells_of(lookup: e.Lookup, counters: Mapping[str, Span]) -> dict[int, int]:
-    """The part of a table that can be read."""
-    low, high, _ = span(lookup.index, counters)
-    return {index: cell for index, cell in enumerate(lookup.table) if low <= index <= high}
+def _readable_part(table: tuple[int, ...], index: e.Expr, counters: Mapping[str, Span]) -> e.Expr:
+    first, last = (int(min(max(end, 0), len(table) - 1)) for end in span(index, counters)[:2])
+    part = table[first : last + 1]
+    return e.Number(part[0]) if len(set(part)) == 1 else e.Lookup(part, tidy(index - first, counters))
 
 
 def _shortened(op: str, args: list[e.Expr], counters: Mapping[str, Span]) -> e.Expr:
