@@ -11,6 +11,7 @@ from gamebook import limits
 from gamebook.engine.flow import Flow
 from gamebook.model import expressions as e
 from gamebook.render.prism.contests import Odds, contest_odds
+from gamebook.render.prism.corridors import past_corridors
 from gamebook.render.prism.spans import span
 from gamebook.render.prism.survey import Ranges
 from gamebook.render.prism.tidy import tidy
@@ -78,7 +79,8 @@ class Composer:
         while pending:
             run = pending.pop()
             if self._rests(run):
-                yield run
+                step, passed = past_corridors(self.steps, run.step)
+                yield replace(run, step=step, labels=(*run.labels, *(f"on through {section}" for section in passed)))
             else:
                 pending += self._advance(run)[::-1]
 
@@ -89,7 +91,7 @@ class Composer:
         if isinstance(step, Enter):
             is_ending = isinstance(self.steps[step.exits[0]], Stop)
             return not is_ending and (has_moved or run.entered is not None or not run.labels)
-        if isinstance(step, Decide) and has_moved and len(self._ways(run)) > 1:
+        if isinstance(step, Decide) and has_moved and len(self._advance(run)) > 1:
             return True
         return (len(step.exits) > 1 or isinstance(step, Assign)) and self._is_full(run)
 
