@@ -5,11 +5,18 @@ from functools import cached_property
 from heapq import heapify, heappop, heappush
 from typing import Any
 
+from gamebook.errors import LimitError, Problem
+
 Amounts = dict[Any, Any]
 
 _BIG = 300
 # LU loses about as many digits as the mean stay in the loop has.
 _LONGEST_STAY = 1e5
+_FAINTEST = 1e-280
+
+
+class TooFaintError(LimitError):
+    """The way out of a loop is past the range of floats."""
 
 
 def loop_of(rows: Mapping[Any, Mapping[Any, Any]], part: list[Any]) -> "Loop | None":
@@ -72,6 +79,8 @@ class Loop:
                 heappush(queue, (cost, number))
                 continue
             leaving = sum(rows[number].values())
+            if isinstance(leaving, float | int) and leaving < _FAINTEST:
+                raise TooFaintError(Problem("a loop is left too rarely to count its laps in floats", fix="use --exact"))
             row = [(other, chance / leaving) for other, chance in rows[number].items()]
             column = [(user, rows[user].pop(number)) for user in users[number]]
             for other, share in row:

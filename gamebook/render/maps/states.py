@@ -7,9 +7,9 @@ from fractions import Fraction
 
 import networkx as nx
 
-from gamebook.model.book import Book, Section
-from gamebook.model.expressions import Dice, Number
-from gamebook.model.statements import Roll
+from gamebook.model.book import Book, Section, with_constants
+from gamebook.model.expressions import Dice, Number, walk
+from gamebook.model.statements import expressions_of
 from gamebook.model.wording import number_text
 from gamebook.render.maps.flow import loose_links
 from gamebook.render.maps.picture import Arrow, Node, Note, Panel, slug
@@ -32,8 +32,11 @@ def state_panel(book: Book, graph: nx.DiGraph, states: nx.DiGraph) -> tuple[Pane
     arrows = _chance_arrows("start", chances)
     bare = nx.DiGraph([*(("start", names[s]) for s in starts), *((names[a], names[b]) for a, b in states.edges)])
     bare.add_node("start")
+    counters = {counter.name for counter in book.counters}
     for state, name in names.items():
         facts = graph.nodes[state.section]
+        if counters.issuperset(facts["needs"]):  # the state's own numbers say it better
+            facts = {**facts, "kinds": [kind for kind in facts["kinds"] if kind != "requirement"]}
         node = section_node(state.section, facts)
         sheet = [f"has {', '.join(state.flags)}"] if state.flags else []
         sheet += (
@@ -50,7 +53,7 @@ def state_panel(book: Book, graph: nx.DiGraph, states: nx.DiGraph) -> tuple[Pane
             if not is_itself:
                 stop = _stop(outcome, section)
                 nodes[stop.name], chances[stop.name] = stop, chance
-        arrows += _chance_arrows(name, chances, _throws(book.sections[state.section]))
+        arrows += _chance_arrows(name, chances, _throws(book, book.sections[state.section]))
     loose = loose_links(bare, "start")
     arrows = [replace(a, marks=(*a.marks, "loose")) if (a.source, a.target) in loose else a for a in arrows]
     wins = [name for name, node in nodes.items() if "win" in node.marks]
@@ -81,11 +84,12 @@ def _chance_arrows(source: str, chances: dict[str, Fraction], throws: int = 1) -
     ]
 
 
-def _throws(section: Section) -> int:
-    """The number of ways in which the section's first roll can fall, where it is of plain dice."""
-    for part in section.parts():
-        match part:
-            case Roll(Dice(count, Number(int(sides)))) if sides > 0:
+def _throws(book: Book, section: Section) -> int:
+    """The number of ways in which the section's first dice can fall, where their sides are fixed."""
+    expressions = (with_constants(expr, book.params) for part in section.parts() for expr in expressions_of(part))
+    for node in (node for expr in expressions for node in walk(expr)):
+        match node:
+            case Dice(count, Number(int(sides))) if sides > 0:
                 return int(sides**count)
     return 1
 

@@ -44,7 +44,7 @@ class Plays:
         table = self.table
         visits, endless = mean_visits(self.rows, self.first)
         traffic = Traffic(endless=table.number(endless), longest=self._longest())
-        traffic.lengths = self._lengths(sum(visits[state] for state in self._stops), traffic.longest)
+        traffic.lengths = self._lengths(visits, traffic.longest)
         watched = table.flow.formulas.slots_in(table.flow.watched)
 
         def count(index: int, mean: Any, slots: Iterable[int], counters: tuple[Any, ...]) -> None:
@@ -116,10 +116,13 @@ class Plays:
             ahead.update(dict.fromkeys(part, most + enters))
         return max((ahead[state] for state in self.first if state in ahead), default=None)
 
-    def _lengths(self, stopping: Any, longest: int | None) -> dict[int, Any] | None:
+    def _lengths(self, visits: Crowd, longest: int | None) -> dict[int, Any] | None:
         """Where there is no longest play, it ends once those still going are a negligible share of all that stop."""
         lengths, length, entering = {}, 0, None
-        budget = self._work + _LENGTH_WORK + _LENGTH_PASSES * len(self.rows)
+        stopping = sum(visits[state] for state in self._stops)
+        self._work, budget = 0, _LENGTH_WORK + _LENGTH_PASSES * len(self.rows)
+        if sum(visits[state] for state in self._entries & self._can_stop) > budget:
+            return None
         while self._work < budget:
             entering, stopped = self.read_on(entering)
             if chance := sum(stopped.values()):

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from gamebook.engine.chains import mean_payoffs, strong_parts
+from gamebook.engine.chains import strong_parts
+from gamebook.engine.loops import TooFaintError
 from gamebook.engine.odds.contract import TIE
+from gamebook.engine.odds.explicit.iteration import Part, Policy
 from gamebook.engine.odds.explicit.table import Table
 from gamebook.engine.odds.explicit.ties import ways_out
 from gamebook.rules.steps import Stop
-
-Policy = dict[int, int]  # for each state at a decision, which of its exits to take
 
 _DRIFT = 1e-10
 
@@ -56,57 +56,31 @@ class Values:
                 moving += chance
         return total / moving if total else total
 
-    def _solve(self, part: list[int]) -> None:
-        """Policy iteration from below. A way is changed only for a better one, so a free loop never looks good."""
-        self._values.update(dict.fromkeys(part, self._zero))
-        policy = {state: 0 for state in part if self.table.chances[state] is None}
-        tried = set()
-        try:
-            self._improve(part, policy)
-            while (trial := tuple(policy.values())) not in tried:
-                tried.add(trial)
-                self._evaluate(part, policy)
-                self._improve(part, policy)
-        except BaseException:
-            for state in part:
-                del self._values[state]
-            raise
-        self._untied.update(dict.fromkeys(policy, (part, policy)))
-
-    def _evaluate(self, part: list[int], policy: Policy) -> None:
-        table, values = self.table, self._values
-        rows = {s: {table.exits[s][policy[s]]: self._one} if s in policy else table.row(s) for s in part}
-        mean_payoffs(rows, values, self._zero)
-        values.update({state: self._one for state in part if values[state] > 1})
-
-    def _improve(self, part: list[int], policy: Policy) -> None:
-        """There and back, using each gain at once, so that news of a better way travels far."""
-        values, exits = self._values, self.table.exits
-        for sweep in (part, reversed(part)) if policy else ():
-            changed = False
-            for state in sweep:
-                if state in policy:
-                    worths = [values[after] for after in exits[state]]
-                    if max(worths) * self._nearly > worths[policy[state]]:
-                        policy[state], changed = worths.index(max(worths)), True
-                    values[state] = worths[policy[state]]
-                elif changed or not values[state]:
-                    values[state] = self._alone(state)
+    def _solve(self, states: list[int]) -> None:
+        part = Part(self.table, states, self._values, self.table.number)
+        part.solve()
+        self._values |= {state: part.values[state] for state in states}
+        self._untied |= dict.fromkeys(part.policy, (states, part.policy))
 
     def _tied(self, state: int) -> list[int]:
         worths = [self._values[after] for after in self.table.exits[state]]
         enough = max(worths) * self._nearly
         return [way for way, worth in enumerate(worths) if worth >= enough]
 
-    def _break_ties(self, part: list[int], solved: Policy) -> None:
-        policy = ways_out(self.table, part, {state: self._tied(state) for state in solved})
-        if policy != solved and self.table.number is float:
-            # A loss that is too small to tell from a tie can add up, lap after lap.
-            best = {state: self._values[state] for state in part}
-            self._evaluate(part, policy)
-            if any(self._values[state] < value * (1 - _DRIFT) for state, value in best.items()):
-                policy = solved
-            self._values.update(best)
-        self._policy.update(policy)
+    def _break_ties(self, states: list[int], solved: Policy) -> None:
+        policy = ways_out(self.table, states, {state: self._tied(state) for state in solved})
+        if policy != solved and self.table.number is float and self._drifts(states, policy):
+            policy = solved
+        self._policy |= policy
         for state in solved:
             del self._untied[state]
+
+    def _drifts(self, states: list[int], policy: Policy) -> bool:
+        """A loss that is too small to tell from a tie can add up, lap after lap."""
+        trial = Part(self.table, states, self._values, float)
+        trial.policy = policy
+        try:
+            trial.evaluate()
+        except TooFaintError:
+            return True
+        return any(trial.values[state] < self._values[state] * (1 - _DRIFT) for state in states)
