@@ -29,7 +29,7 @@ class FlagGame:
     def __init__(self, flow: Flow, landmarks: Collection[int]) -> None:
         self.flow, self.program = flow, flow.program
         self.sets = FlagSets(self.program)
-        self.flags = flow.formulas.all_flags & ~sum(self.program.flags[name] for name in _comforts(self.program.book))
+        self.flags = flow.formulas.all_flags & ~sum(self.program.flags[name] for name in comforts(self.program.book))
         self.marks: dict[int, tuple[int, int]] = {}
         self._forks: set[int] = set()
         self.drains: dict[int, int] = {}
@@ -158,7 +158,7 @@ def hopeful(guard: e.Expr, wanted: bool = True) -> e.Expr:
     return e.TRUE if wanted else e.FALSE
 
 
-def _comforts(book: Book) -> set[str]:
+def comforts(book: Book) -> set[str]:
     """Flags that only let an action change counters, such as a potion. They fall at will, like the counters."""
 
     def read_by(parts: Iterator[s.Written]) -> set[str]:

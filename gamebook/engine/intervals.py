@@ -21,6 +21,11 @@ class Interval(NamedTuple):
     def hull(self, other: "Interval") -> "Interval":
         return Interval(min(self.low, other.low), max(self.high, other.high), self.whole and other.whole)
 
+    def widened_to(self, new: "Interval") -> "Interval":
+        """With no end on each side on which it has grown."""
+        low, high = self.low if new.low == self.low else -math.inf, self.high if new.high == self.high else math.inf
+        return Interval(low, high, new.whole)
+
 
 YES, NO, MAYBE = Interval(1, 1), Interval(0, 0), Interval(0, 1)
 ANYTHING = Interval(-math.inf, math.inf, False)
@@ -121,13 +126,7 @@ class Bounds:
         for _ in range(_PATIENCE):
             held = sweep(held)
         while (grown := [old.hull(new) for old, new in zip(held, sweep(held), strict=True)]) != held:
-            held = [_widened(old, new) for old, new in zip(held, grown, strict=True)]
+            held = [old.widened_to(new) for old, new in zip(held, grown, strict=True)]
         for _ in range(_PATIENCE):  # the clamps bring back what was widened too far
             held = sweep(held)
         return held
-
-
-def _widened(old: Interval, new: Interval) -> Interval:
-    return Interval(
-        old.low if new.low == old.low else -math.inf, old.high if new.high == old.high else math.inf, new.whole
-    )
