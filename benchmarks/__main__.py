@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks import odds, soundness, study
+from benchmarks import odds, simulation, soundness, study
 from benchmarks.harness import report
 
 BENCHMARKS = {
@@ -13,6 +13,7 @@ BENCHMARKS = {
     "scaling": study.scaling,
     "items": soundness.items,
     "check": soundness.check,
+    "simulate": simulation.simulate,
     "storm": odds.storm,
     "odds": odds.odds,
     "heroes": odds.heroes,

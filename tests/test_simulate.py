@@ -2,13 +2,12 @@
 
 import math
 import random
-from collections import defaultdict
 from fractions import Fraction
 
 import naive
 import numpy as np
 import pytest
-from scipy import sparse
+from naive.odds import Chain, random_rows
 from scipy.stats import binomtest
 
 import gamebook
@@ -24,23 +23,7 @@ FLAVOURS = [flavour for flavour in naive.FLAVOURS if flavour != "open-world"]
 
 
 def is_likely(estimate, chance, plays=PLAYS):
-    return binomtest(round(estimate * plays), plays, min(1.0, float(chance))).pvalue > 1e-5
-
-
-def random_endings(game, moves=3000):
-    """The chance of each (outcome, section), by pushing the random reader through the spelled-out game."""
-    edges = [(float(weight), after, number) for number, node in enumerate(game) for weight, after in node.edges]
-    weights, rows, columns = zip(*edges, strict=True)
-    onward = sparse.csr_array((weights, (rows, columns)), (len(game), len(game)))
-    here, passes = np.eye(1, len(game))[0], np.zeros(len(game))
-    while here.sum() > 1e-9 and (moves := moves - 1):
-        passes, here = passes + here, onward @ here
-    outcomes, endings = defaultdict(float, endless=here.sum()), defaultdict(float)
-    for node, chance in zip(game, passes, strict=True):
-        if node.kind == "stop":
-            outcomes[node.detail] += chance
-            endings[node.sheet.section or "(set-up)"] += chance
-    return outcomes, endings
+    return binomtest(round(estimate * plays), plays, min(1.0, max(0.0, float(chance)))).pvalue > 1e-5
 
 
 @pytest.mark.parametrize("flavour", FLAVOURS)
@@ -48,9 +31,14 @@ def random_endings(game, moves=3000):
 def test_the_random_reader_fares_as_in_the_naive_game(seed, flavour):
     text, book, game = naive.sample(seed, flavour, 1500)
     result = gamebook.simulate(book, plays=PLAYS, seed=seed, reader="random", max_length=300)
-    outcomes, endings = random_endings(game)
+    chain = Chain(game, random_rows(game))
+    outcomes = chain.totals("stop", lambda node: node.detail)
+    outcomes["endless"] = chain.endless
     assert all(is_likely(share, outcomes[outcome]) for outcome, share in result.outcomes.items()), text
-    assert all(is_likely(result.endings.get(s, 0), endings[s]) for s in {*endings, *result.endings}), text
+    if not chain.endless:
+        assert all(is_likely(result.length.distribution.get(n, 0), c) for n, c in chain.lengths(8).items()), text
+        visits = chain.totals("enter", lambda node: node.detail)
+        assert all(result.visits.get(s, 0) == pytest.approx(n, rel=0.15, abs=0.05) for s, n in visits.items()), text
 
 
 @pytest.mark.parametrize("flavour", FLAVOURS)

@@ -23,10 +23,10 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def share_text(chance: SupportsFloat) -> str:
-    """A short percentage, for a picture. Only nothing is 0%, and only certainty 100%."""
+    """A short percentage, for a picture; a tiny chance is 2.2e-7. Only nothing is 0%, and only certainty 100%."""
     share = 100 * float(chance)
     if 0 < share < 0.01:
-        return "<0.01%"
+        return f"{share / 100:.1e}".replace("e-0", "e-")
     if 99.9 < share < 100 - 1e-9:
         return ">99.9%"
     return f"{share:.{3 if share >= 10 else 2}g}%"

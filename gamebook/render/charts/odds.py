@@ -61,12 +61,12 @@ def _panels(result: Odds) -> Iterator[_Panel]:
             yield title, partial(_chances, watch.distribution, name)
     for name, times in (result.tally or {}).items():
         yield f"What {short(name)} is set to", partial(_tally, times, name)
-    if result.heroes:
+    if result.heroes and result.win:
         yield from _hero_panels(result.heroes)
 
 
 def mean_text(mean: float | Fraction | None) -> str:
-    return "∞" if mean is None else f"{float(mean):,.2f}" if abs(mean) < 10**9 else "over a billion"
+    return "∞" if mean is None or mean == math.inf else f"{float(mean):,.2f}" if abs(mean) < 10**9 else "over a billion"
 
 
 def _chances(chances: plots.Heights, name: str, axes: Axes) -> None:

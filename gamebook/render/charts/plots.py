@@ -42,8 +42,8 @@ def histogram(axes: Axes, heights: Heights, marked: Heights | None = None) -> No
         _name_ticks(axes, "x", [short(value, 8) for value in values], most=4)
     else:
         whole = all(value.denominator == 1 for value in values)
-        few = all(0 <= value < _MOST_TICKS for value in values)
-        axes.xaxis.set_major_locator(MaxNLocator(_MOST_TICKS + 2 if few else 7, integer=whole, min_n_ticks=1))
+        ticks = 12 if all(abs(value) < 100 for value in values) else 5
+        axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1))
     gap = min((b - a for a, b in pairwise(places)), default=1)
     for part, colour in [(heights, BLUE), (marked, ORANGE)]:
         if not part:
@@ -69,7 +69,7 @@ def line(axes: Axes, name: str, chances: Mapping[Rational, Chance]) -> None:
     values = sorted(chances)
     places = _places(values)
     tops, few = [float(chances[value]) for value in values], len(values) <= _MOST_TICKS
-    axes.plot(places, tops, color=ROUTE, marker="o" if few else "", linewidth=2, clip_on=False)
+    axes.plot(places, tops, color=ROUTE, marker="o" if few else "", linewidth=2, clip_on=False, zorder=3)
     axes.fill_between(places, tops, color=ROUTE, alpha=0.08, linewidth=0)
     every = math.ceil(len(values) / _MOST_TICKS)
     axes.set_xticks(places[::every], [short(value, 8) for value in values[::every]])

@@ -79,7 +79,8 @@ def _bar_charts(rows: Sequence[Row], path: FilePath, book: Book, by: str, across
             assert row.tally and row.last and row.length
             plots.histogram(axes, row.tally[name], row.last[name])
             axes.set_title(short(_setting(row, list(row.set)), 32), pad=16)
-            mean = f"mean length {mean_text(row.length.mean)} sections"
+            times = [float("inf") if n is None else float(n) for n in row.tally[name].values()]
+            mean = f"mean length {mean_text(row.length.mean)} · set {mean_text(sum(times))} times"
             axes.annotate(mean, (0, 1), (0, 4), xycoords="axes fraction", textcoords="offset points", color=PENCIL)
             axes.set_xlabel(short(name) if len(tallied) > 1 or place >= len(panels) - across else "")
             axes.set_ylabel("" if place % across else "times in a play")
@@ -93,7 +94,7 @@ def _bar_charts(rows: Sequence[Row], path: FilePath, book: Book, by: str, across
 def _same_limits(panels: Sequence[Axes]) -> None:
     across, up = ([end for axes in panels for end in limits(axes)] for limits in (Axes.get_xlim, Axes.get_ylim))
     for axes in panels:
-        axes.set(xlim=(min(across), max(across)), ylim=(0, max(up)))
+        axes.set(xlim=(min(across), max(across)), ylim=(0, 1.02 * max(up)))
 
 
 def _grid(figure: Figure, panels: int, across: int) -> list[Axes]:

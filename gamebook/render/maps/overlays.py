@@ -65,12 +65,12 @@ def with_heat(picture: Picture, heat: Heat, sections: Collection[str]) -> Pictur
     """Each section's figure, and a colour for it. Odds go by an even scale, and visits by powers of ten."""
     finite = [figure for figure in heat.figures.values() if figure < math.inf]
     low, high, text, scaled = 0.0, max(finite, default=1), share_text, float
-    marks = [high * step / 5 for step in range(6)]
+    marks = ["next to none", *(text(high * step / 5) for step in range(1, 6))]
     meaning, cold = "the best reader's chance of winning from here, with the best sheet that can arrive", "no chance"
     if heat.kind == "visits":
         high, text, scaled = math.ceil(math.log10(high) - 1e-9), _visits_text, math.log10
         low = min(high - 1, max(high - _DECADES, math.floor(math.log10(min(finite, default=1)))))
-        marks = [10**power for power in range(int(low), high + 1)]
+        marks = [text(10**power) for power in range(int(low), high + 1)]
         meaning, cold = "how many times a random reader comes here, on average", "never"
     figures = {slug(section): heat.figures.get(section, 0) for section in sections}
 
@@ -88,14 +88,13 @@ def with_heat(picture: Picture, heat: Heat, sections: Collection[str]) -> Pictur
     if heat.plays:
         meaning, cold = f"{meaning}\nestimated from {counted(heat.plays, 'play')}", "not seen"
     panels = [replace(panel, nodes=list(map(heated, panel.nodes))) for panel in picture.panels]
-    return replace(picture, panels=panels, scale=Scale(meaning, list(map(text, marks)), cold))
+    return replace(picture, panels=panels, scale=Scale(meaning, marks, cold))
 
 
 def _visits_text(chance: SupportsFloat) -> str:
     mean = float(chance)
-    if 0 < mean < 1e-4:
-        return f"{mean:.0e}".replace("e-0", "e-")
-    return "∞" if mean == math.inf else f"{mean:,.0f}" if mean >= 100 else f"{mean:.{3 if mean >= 1 else 2}g}"
+    figure = "∞" if mean == math.inf else f"{mean:,.0f}" if mean >= 100 else f"{mean:.{3 if mean >= 1 else 2}g}"
+    return f"×{figure}".replace("e-0", "e-")
 
 
 def _words(names: list[str]) -> str:
