@@ -18,12 +18,13 @@ from gamebook.analyses.detail import (
 from gamebook.analyses.memory import memory_bytes
 from gamebook.analyses.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.rolled import HeroOdds, Progress, Question, fates, is_small, landmarks, least, typical
+from gamebook.analyses.route import route
 from gamebook.analyses.solved import Solved
 from gamebook.analyses.strategy import Tip, strategy
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
 from gamebook.engine.odds.heroes import heroes
-from gamebook.errors import GamebookError, Problem
+from gamebook.errors import GamebookError, LimitError, Problem
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
 from gamebook.model.settings import Amount, Settings, as_number, configured
@@ -108,6 +109,9 @@ def odds(
         if wants_strategy or (wants_traffic and not averages):
             one = replace(question.hand_over(1), book=configured(book, set=typical(rolled).stats))
             answer = _with_typical(answer, one, wants_strategy)
+    if not answer.win and reader == "best" and not exact and route(book).route:
+        message = "the book can be won, but the chance is too small for a float to hold"
+        raise LimitError(Problem(message, book.file, fix="--exact gives it as a fraction"))
     caveats = [*book_caveats(book), *unmapped_caveats(question.survey.flow), *answer.caveats]
     answer = replace(answer, caveats=caveats)
     return answer if bar is None else _judged(answer, bar)
@@ -144,7 +148,7 @@ def _of_all(
 def _with_typical(answer: Odds, one: Question, wants_strategy: bool) -> Odds:
     game = _game(one)
     if answer.detail_for is None:
-        why = "all but win and heroes is for the typical hero; --all-heroes averages it over all, which takes longer"
+        why = "the detail is the typical hero's; --all-heroes averages it over all of them, which takes longer"
         answer = _warned(replace(answer, detail_for="typical"), "outcomes", why)
         answer = _with_detail(answer, one, game.solution.traffic(one.survey.noted))
     elif wants_strategy:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -92,7 +93,11 @@ def stats_text(stats: Stats) -> str:
 def typical(heroes: Sequence[Hero]) -> Hero:
     """The hero nearest to the mean of every stat; of several, the strongest."""
     means = {name: sum(hero.chance * hero.stats[name] for hero in heroes) for name in heroes[0].stats}
-    return min(heroes[::-1], key=lambda hero: sum(abs(hero.stats[name] - mean) for name, mean in means.items()))
+
+    def distance(hero: Hero) -> Fraction:
+        return sum((abs(Fraction(hero.stats[name] - mean)) for name, mean in means.items()), Fraction(0))
+
+    return min(reversed(heroes), key=distance)
 
 
 def landmarks(heroes: Sequence[Hero]) -> dict[str, Hero]:

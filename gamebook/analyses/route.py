@@ -12,7 +12,7 @@ from gamebook.analyses.result import OPTIONAL, Caveat, Result, todo_caveats
 from gamebook.analyses.walkthrough import RouteStep, sections_of, walkthrough
 from gamebook.engine.finder import Finder, Found
 from gamebook.engine.goals import FIGHTS, aimed, counting_fights
-from gamebook.errors import GamebookError, Problem
+from gamebook.errors import GamebookError, LimitError, Problem
 from gamebook.graph import to_networkx
 from gamebook.model.book import Book, find_section
 from gamebook.model.expressions import TRUE, Expr
@@ -160,7 +160,10 @@ def _safest(book: Book, wish: _Wish, max_memory: int | str | None) -> Route:
     doubts = [replace(caveat, key="value") for caveat in (*book_caveats(book), *unmapped_caveats(game.machine.flow))]
     caveats = [*game.caveats("route"), *doubts]
     if not game.solution.win:
-        return Route(value=0.0, blocked=route(game.program.book).blocked or "the odds are 0", caveats=caveats)
+        shortest = route(game.program.book)
+        if shortest.route:
+            raise LimitError(Problem("the book can be won, but the chance is too small to rank its wins", book.file))
+        return Route(value=0.0, blocked=shortest.blocked, caveats=caveats)
     found = likeliest_win(game)
     setup, *steps = walkthrough(game.program, found.play)
     path, value = sections_of(game.program, found.play), float(game.solution.win)

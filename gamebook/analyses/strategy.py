@@ -13,7 +13,9 @@ from gamebook.engine.machine import Place
 from gamebook.engine.odds.contract import Chance
 from gamebook.model import statements as s
 from gamebook.model.book import target_of
+from gamebook.model.expressions import TRUE
 from gamebook.model.wording import counted, listed
+from gamebook.rules.assembler import word
 from gamebook.rules.fights import foe_health
 from gamebook.rules.registry import rule_sets
 from gamebook.rules.steps import Decide, Enter, Option, Program, Stop, is_private
@@ -95,6 +97,8 @@ def _sheet(game: Solved, place: Place) -> Sheet:
     program, (index, flags, counters) = game.program, place
     live, source = game.machine.flow.live[index], program.steps[index].source
     names = {counter.name: counter.name for counter in program.book.counters}
+    if word("roll").name in program.slots:
+        names[word("roll").name] = "the roll"
     if isinstance(source, s.Fight):
         health = rule_sets()[program.book.rules or ""].health
         names |= {foe_health(i).name: f"{foe.name}'s {health}" for i, foe in enumerate(source.foes)}
@@ -115,30 +119,34 @@ def _tips(program: Program, moments: list[_Moment]) -> Iterator[Tip]:
     for moment in moments:
         visits[min(max(moment.visit, 1), len(_TIMES))].append(moment)
     advice = {visit: _advice(program, visits[visit]) for visit in sorted(visits)}
-    if len(set(advice.values())) == 1:
-        yield Tip(step.section, step.kind, _advice(program, moments))
-    else:
+    # In a hub, the visit decides; in a loop that dice drive, it tells little.
+    visit_decides = sum(len({m.taken for m in each}) for each in visits.values()) <= 1.5 * len(visits)
+    if visit_decides and len(set(advice.values())) > 1:
         yield from (Tip(step.section, step.kind, f"{_TIMES[visit - 1]}: {text}") for visit, text in advice.items())
+    else:
+        yield Tip(step.section, step.kind, _advice(program, moments))
 
 
 def _advice(program: Program, moments: list[_Moment]) -> str:
+    """The rarer options first, each with its rule, and then the usual one."""
     step = moments[0].step
     if step.kind == "may":
         offer = f"“{step.options[1].label}”"
-        return _rule(moments, step.options[1], offer) or f"pass up {offer}"
-    taken = [option for option, _ in Counter(moment.taken for moment in moments).most_common()]
-    deeds = [_deed(program, step, option) for option in taken]
-    if step.kind != "choice" and len({id(moment.step) for moment in moments}) > 1:
-        shares = Counter(moment.taken for moment in moments)
-        picks = len(moments) / len({id(moment.step) for moment in moments})
-        return listed(d if shares[o] >= picks else f"sometimes {d}" for d, o in zip(deeds, taken, strict=True))
-    rules = [
-        _rule(
-            [m for m in moments if m.taken in taken[: i + 1] and taken[i] in m.open], taken[i], deeds[i], "if you can"
-        )
-        for i in range(len(taken) - 1, 0, -1)
-    ]
-    return "; else ".join([*rules, deeds[0]])
+        return _rule(moments, step.options[1], offer, _proviso(step.options[1])) or f"pass up {offer}"
+    times = Counter(moment.taken for moment in moments)
+    deeds = {option: _deed(program, step, option) for option, _ in times.most_common()}
+    if (picks := len({id(moment.step) for moment in moments})) > 1:
+        return listed(deed if times[o] * picks >= len(moments) else f"sometimes {deed}" for o, deed in deeds.items())
+    usual, *rarer = deeds
+    rules = []
+    for option in reversed(rarer):
+        rules.append(_rule([m for m in moments if option in m.open], option, deeds[option], "if you can"))
+        moments = [moment for moment in moments if moment.taken != option]
+    return "; else ".join([*rules, f"{deeds[usual]} {'' if rules else _proviso(usual)}".rstrip()])
+
+
+def _proviso(option: Option) -> str:
+    return "if you can" if option.source and option.guard != TRUE else ""
 
 
 def _deed(program: Program, step: Decide, option: Option) -> str:

@@ -44,7 +44,7 @@ def exactly(number: Chance | None) -> str:
 def mean_text(mean: Chance | None) -> str:
     if mean is None:
         return "infinite"
-    return f"{_decimal(mean):,.0f}" if abs(mean) >= 10_000 else f"{float(mean):.5g}"
+    return f"{_decimal(mean):,.0f}" if not -10_000 < mean < 10_000 else f"{float(mean):.5g}"
 
 
 def _decimal(number: Chance) -> Decimal:
