@@ -71,6 +71,11 @@ def test_a_counter_that_prism_cannot_hold_is_named(run, counter, change, complai
     assert Path("a.prism").read_text() == "mine"
 
 
+def test_dice_with_too_many_totals_are_refused():
+    with pytest.raises(gamebook.LimitError, match=":3: a PRISM model must list every total"):
+        prism("counter n = 1d10000\nsection 1\nroll 1d(n)\n-> 2 if roll = 7\nsection 2 win")
+
+
 def test_a_counter_that_nothing_reads_is_left_out():
     assert "score" not in prism("counter score = 0\nsection 1\nscore += 1\n-> 1, 2\nsection 2 win")
 

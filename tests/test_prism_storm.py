@@ -32,7 +32,7 @@ BOOKS = {
     "a die that grows": "counter n = 1d3\nsection 1\nn += 1\nroll 2d(n)\n-> 2 if roll in 4..5" + WIN,
     "flags as numbers": "choose 1 of a, b\nsection 1\nroll 1d6 + 2 * a - b\n-> 2 if roll > 5" + WIN,
     "a circle with no way out": "section 1\nroll 1d4\nif roll = 1: goto 2\ngoto 3\nsection 3 goto 3" + WIN,
-    "corridors, and a ring of them": 'counter x = 1d4\ncounter tries = 1\naction "Try" if tries > 0: tries -= 1; x = 1d4\n'
+    "a ring of corridors": 'counter x = 1d4\ncounter tries = 1\naction "Try" if tries > 0: tries -= 1; x = 1d4\n'
     + "section 1 -> 3\nsection 3 -> 4\nsection 4\n-> 2 if x = 4\n-> 5\nsection 5 -> 6\nsection 6 -> 5"
     + WIN,
     "many conditions": "counter x = 1d20\ncounter y = 1\nsection 1\n"

@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from gamebook import limits
 from gamebook.engine.flow import Flow
+from gamebook.errors import LimitError, Problem
 from gamebook.model import expressions as e
 from gamebook.render.prism.contests import Odds, contest_odds
 from gamebook.render.prism.corridors import past_corridors
@@ -21,6 +22,7 @@ from gamebook.rules.steps import Assign, Contest, Decide, Enter, Mark, Step, Sto
 Variable = e.Flag | e.Count
 # Past these a run comes to rest, or commands would grow exponentially.
 _MOST_CONDITIONS, _LONGEST_VALUE = 4, 24
+_MOST_TOTALS = 50_000
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,12 @@ class Composer:
         assert isinstance(step, Throw)
         low, high, _ = span(self._read(step.sides, run), self.ranges.counters)
         counter, thrown = self._counters[step.slot], replace(thrown, step=step.exits[0])
-        for sides in range(int(max(low, 1)), int(min(high, limits.DIE_SIDES)) + 1):
+        sizes = range(int(max(low, 1)), int(min(high, limits.DIE_SIDES)) + 1)
+        if step.count * sum(sizes) > _MOST_TOTALS:
+            message = f"a PRISM model must list every total of these dice, and over {_MOST_TOTALS:,} is too many"
+            line = step.source.line if step.source else 0
+            raise LimitError(Problem(message, self.flow.program.book.file, line, fix="use fewer dice, or fewer sides"))
+        for sides in sizes:
             if opening := self._given(run, e.apply("=", step.sides, sides)):
                 totals = dice.totals(step.count, sides).items()
                 yield opening, [(p, replace(thrown, values={**run.values, counter: e.Number(n)})) for n, p in totals]
