@@ -21,16 +21,15 @@ from gamebook.analyses.rolled import HeroOdds, Progress, Question, fates, is_sma
 from gamebook.analyses.route import route
 from gamebook.analyses.solved import Solved
 from gamebook.analyses.strategy import Tip, strategy
+from gamebook.analyses.thresholds import ACCURACY, reaches, read_chance
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
 from gamebook.engine.odds.heroes import heroes
 from gamebook.errors import GamebookError, LimitError, Problem
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
-from gamebook.model.settings import Amount, Settings, as_number, configured
+from gamebook.model.settings import Amount, Settings, configured
 
-# A float's chance of winning is good to this share of itself.
-_ACCURACY = Fraction(1, 10**9)
 _SAMPLE_PLAYS, _SAMPLE_SECTIONS = 2_000, 10_000
 
 
@@ -91,7 +90,7 @@ def odds(
     book = configured(book, **settings)
     if reader not in get_args(Reader):
         raise GamebookError(Problem(f"there is no reader called {reader!r}", fix="give best or random"))
-    bar = None if at_least is None else _read_chance(at_least)
+    bar = None if at_least is None else read_chance(at_least)
     names = counter_names(book, watch), counter_names(book, tally)
     question = Question(book, reader, memory_bytes(max_memory), exact, *names)
     wants_traffic, wants_strategy = detail or any(names), detail and reader == "best"
@@ -136,7 +135,7 @@ def _of_all(
         weakest=weakest,
         typical=middling,
         strongest=strongest,
-        even_odds=least([hero for hero in each if _reaches(hero.win, Fraction(1, 2))]),
+        even_odds=least([hero for hero in each if reaches(hero.win, Fraction(1, 2))]),
         heroes=each,
     )
     if not averages:
@@ -163,7 +162,7 @@ def _with_detail(answer: Odds, question: Question, traffic: Traffic) -> Odds:
         answer = _warned(answer, "length", why + ("; the max is not known" if traffic.longest is None else ""))
     elif traffic.lengths and (last := max(traffic.lengths)) != traffic.longest:
         left = float(1 - traffic.endless - sum(traffic.lengths.values()))
-        share = f"a chance of {left:.2g}" if left > _ACCURACY else "a chance under 1e-9"
+        share = f"a chance of {left:.2g}" if left > ACCURACY else "a chance under 1e-9"
         answer = _warned(
             answer, "length", f"the distribution is cut after {last:,} sections; longer plays have {share}"
         )
@@ -186,26 +185,10 @@ def _warned(answer: Odds, key: str, why: str) -> Odds:
     return replace(answer, caveats=[*answer.caveats, Caveat(key, why)])
 
 
-def _read_chance(amount: Amount) -> Fraction:
-    text = str(amount).strip()
-    try:
-        chance = Fraction(as_number(text.removesuffix("%")), 100 if text.endswith("%") else 1)
-    except ValueError:
-        chance = Fraction(-1)
-    if not 0 <= chance <= 1:
-        raise GamebookError(Problem(f"--at-least cannot be {text!r}", fix="give a chance from 0 to 1: 0.5, 1/2 or 50%"))
-    return chance
-
-
-def _reaches(win: Chance, bar: Fraction) -> bool:
-    """Rounding must not turn odds that are just enough into too little."""
-    return win >= (bar if isinstance(win, Fraction) else bar * (1 - _ACCURACY))
-
-
 def _judged(answer: Odds, bar: Fraction) -> Odds:
     is_exact = isinstance(answer.win, Fraction)
-    if not is_exact and abs(Fraction(answer.win) - bar) < bar * _ACCURACY:
+    if not is_exact and abs(Fraction(answer.win) - bar) < bar * ACCURACY:
         answer = _warned(
             answer, "enough", "the two chances agree to nine digits, so count as equal; --exact settles it"
         )
-    return replace(answer, at_least=bar if is_exact else float(bar), enough=_reaches(answer.win, bar))
+    return replace(answer, at_least=bar if is_exact else float(bar), enough=reaches(answer.win, bar))

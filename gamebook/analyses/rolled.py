@@ -130,12 +130,13 @@ def fates(
 ) -> list[Fate]:
     """In the order of `heroes`. The early answers are only for `progress`, so that it cannot change the result."""
     early = list(landmarks(heroes).items()) if progress else []
-    jobs = [([hero], False) for _, hero in early] + [(lot, with_traffic) for lot in question.solver.groups(heroes)]
+    lots = question.solver.groups(heroes)
+    jobs = [([hero], False) for _, hero in early] + [(lot, with_traffic) for lot in lots]
     known: dict[str, HeroOdds] = {}
     found: dict[tuple[Rational, ...], Fate] = {}
     if progress:
         progress(Progress(0, len(heroes), {}))
-    with closing(_answers(question, dict(enumerate(jobs)))) as answers:
+    with closing(_answers(question, dict(enumerate(jobs)), len(lots))) as answers:
         for number, answer in answers:
             if number < len(early):
                 name, hero = early[number]
@@ -148,10 +149,10 @@ def fates(
 
 
 def _answers(
-    question: Question, jobs: dict[int, tuple[list[Hero], bool]]
+    question: Question, jobs: dict[int, tuple[list[Hero], bool]], most_workers: int
 ) -> Generator[tuple[int, list[Fate]], None, None]:
     """Works alone until that has proved slow. What workers cannot do with their share of memory, fewer try again."""
-    crew = min(workers.cores(), question.memory // _WORKER_BYTES)
+    crew = min(workers.cores(), question.memory // _WORKER_BYTES, most_workers)
     began, total = time.perf_counter(), len(jobs)
     while jobs:
         spent, crew = time.perf_counter() - began, min(crew, len(jobs))
