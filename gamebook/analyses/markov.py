@@ -26,7 +26,7 @@ _MOST_ENTRIES = 10_000_000
 
 @dataclass(frozen=True, eq=False)
 class MarkovChain:
-    """`states` names each way to enter a section, and `endings` each way to stop.
+    """`states` names each way to enter a section, in the book's order, and `endings` each way to stop.
 
     `transition` and `start` run over the states and then the endings, which are never left. `endless` names the
     states that go round for ever once they are reached.
@@ -75,21 +75,25 @@ def markov_chain(book: Book, *, limit: int = 50_000, **settings: Unpack[Settings
     0.8333
     """
     graph = product_graph(book, limit=limit, **settings)
+    sections = {section: number for number, section in enumerate(book.sections)}
+    states = sorted(graph, key=lambda state: (sections[state.section], state))
     stops = sorted({*graph.graph["stops"], *(stop for _, stops in graph.nodes(data="stops") for stop in stops)})
-    numbers = {node: number for number, node in enumerate([*graph, *stops])}
+    numbers = {node: number for number, node in enumerate([*states, *stops])}
 
     def numbered(chances: Mapping[object, Fraction]) -> dict[int, float]:
         return dict(sorted((numbers[node], float(chance)) for node, chance in chances.items() if float(chance)))
 
     rows = {
-        numbers[state]: numbered({after: edge["chance"] for after, edge in graph[state].items()} | stopping)
-        for state, stopping in graph.nodes(data="stops")
+        numbers[state]: numbered(
+            {after: edge["chance"] for after, edge in graph[state].items()} | graph.nodes[state]["stops"]
+        )
+        for state in states
     }
     start = np.zeros(len(numbers))
     for number, chance in numbered(graph.graph["starts"] | graph.graph["stops"]).items():
         start[number] = chance
     square = [*rows.values(), *({numbers[stop]: 1.0} for stop in stops)]
-    names = [_name(state) for state in graph]
+    names = [_name(state) for state in states]
     return MarkovChain(
         states=names,
         endings=[f"{outcome} at {id_text(section)}" for outcome, section in stops],
@@ -118,7 +122,9 @@ def _visits_from(part: list[int], rows: Rows, lines: dict[int, _Line], columns: 
             if after in lines:
                 direct[state][np.searchsorted(columns, lines[after][0])] += chance * lines[after][1]
     loop = loop_of(rows, part)
-    return {state: (columns, np.asarray(row)) for state, row in (loop.payoffs(direct) if loop else direct).items()}
+    return {
+        state: (columns, np.asarray(row, float)) for state, row in (loop.payoffs(direct) if loop else direct).items()
+    }
 
 
 def _matrix(lines: list[_Line], is_infinite: NDArray[np.bool_] | None = None) -> csr_array:

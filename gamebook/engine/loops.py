@@ -1,6 +1,8 @@
 """The linear equations of one strongly connected part of a Markov chain."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
+from decimal import Decimal
 from functools import cached_property
 from heapq import heapify, heappop, heappush
 from typing import Any
@@ -12,11 +14,7 @@ Amounts = dict[Any, Any]
 _BIG = 300
 # LU loses about as many digits as the mean stay in the loop has.
 _LONGEST_STAY = 1e5
-_FAINTEST = 1e-280
-
-
-class TooFaintError(LimitError):
-    """The way out of a loop is past the range of floats."""
+_FAINTEST = 1e-140  # the product of two such chances is still a float
 
 
 def loop_of(rows: Mapping[Any, Mapping[Any, Any]], part: list[Any]) -> "Loop | None":
@@ -25,7 +23,10 @@ def loop_of(rows: Mapping[Any, Mapping[Any, Any]], part: list[Any]) -> "Loop | N
 
 
 class Loop:
-    """It must have a way out. Floats keep their relative precision, however small they are."""
+    """It must have a way out. Floats keep their relative precision, however small they are.
+
+    An amount may be a NumPy array, to solve for many at once.
+    """
 
     def __init__(self, rows: Mapping[Any, Mapping[Any, Any]], part: list[Any]) -> None:
         self.rows, self.part = rows, part
@@ -34,6 +35,8 @@ class Loop:
         """Each state's mean payoff, given what it gets by leaving the loop at once."""
         if self._factors is not None:
             return self._solved(direct, "N")
+        if self._eliminated is None:
+            return self._in_decimals(Loop.payoffs, direct)
         found = dict(direct)
         for state, leaving, _, users in self._eliminated:
             found[state] /= leaving
@@ -47,6 +50,8 @@ class Loop:
         """The mean visits to each state, given what comes to each from outside."""
         if self._factors is not None:
             return self._solved(inflow, "T")
+        if self._eliminated is None:
+            return self._in_decimals(Loop.visits, inflow)
         found = dict(inflow)
         for state, _, row, _ in self._eliminated:
             for after, share in row:
@@ -56,10 +61,11 @@ class Loop:
         return found
 
     @cached_property
-    def _eliminated(self) -> list[tuple[Any, Any, list[tuple[Any, Any]], list[tuple[Any, Any]]]]:
+    def _eliminated(self) -> list[tuple[Any, Any, list[tuple[Any, Any]], list[tuple[Any, Any]]]] | None:
         """Each state as it is taken out: its chance of moving, where to, and the states that then led to it.
 
         The chance of moving is a sum, never 1 less something, so nothing cancels (Grassmann, Taksar and Heyman).
+        It is None if floats would underflow.
         """
         outside = len(self.part)
         numbers = {state: number for number, state in enumerate(self.part)}
@@ -78,9 +84,10 @@ class Loop:
             if (cost := len(rows[number]) * len(users[number])) > promised:
                 heappush(queue, (cost, number))
                 continue
+            chances = [*rows[number].values(), *(rows[user][number] for user in users[number])]
+            if isinstance(least := min(chances), float) and least < _FAINTEST:
+                return None
             leaving = sum(rows[number].values())
-            if isinstance(leaving, float | int) and leaving < _FAINTEST:
-                raise TooFaintError(Problem("a loop is left too rarely to count its laps in floats", fix="use --exact"))
             row = [(other, chance / leaving) for other, chance in rows[number].items()]
             column = [(user, rows[user].pop(number)) for user in users[number]]
             for other, share in row:
@@ -115,6 +122,22 @@ class Loop:
             return None
         stays = factors.solve(np.ones(size))
         return factors if stays.min() > 0 and stays.max() < _LONGEST_STAY else None
+
+    @cached_property
+    def _decimal_twin(self) -> "Loop":
+        return Loop({s: {after: Decimal(c) for after, c in self.rows[s].items()} for s in self.part}, self.part)
+
+    def _in_decimals(self, solve: Callable[["Loop", Amounts], Amounts], amounts: Amounts) -> Amounts:
+        """Decimals are slower, but have all the range that is needed on the way."""
+        import numpy as np
+
+        widen, narrow = np.frompyfunc(Decimal, 1, 1), np.frompyfunc(float, 1, 1)
+        solved = solve(self._decimal_twin, {state: widen(amount) for state, amount in amounts.items()})
+        with np.errstate(over="ignore"):
+            found = {state: narrow(amount) for state, amount in solved.items()}
+        if any(np.any(amount == math.inf) for amount in found.values()):
+            raise LimitError(Problem("a loop has too many laps to count in floats", fix="use odds --exact"))
+        return found
 
     def _solved(self, amounts: Amounts, transposed: str) -> Amounts:
         import numpy as np

@@ -61,10 +61,11 @@ def too_big(flow: Flow, reader: Reader, places: Iterable[Place], memory_bytes: i
     if culprits:
         message += f"; most come from {'; '.join(words for _, words in sorted(culprits, reverse=True))}"
     rolled = [c.name for c in program.book.counters if any(isinstance(node, Dice) for node in walk(c.start))]
+    own = [name for name in counters if not is_private(name)]
     fixes = [
         f"give {listed(uncapped)} a max" if uncapped else "",
         f"fix {listed(rolled)} with --set" if rolled else "",
-        "start lower or later with --set or --start" if counters and not rolled and not uncapped else "",
+        f"start {listed(own, 'or')} lower with --set" if own and not rolled and not uncapped else "",
         "raise --max-memory",
         _estimate(reader),
         "export it for a model checker with gamebook convert --to prism",

@@ -86,11 +86,9 @@ def _chance_arrows(source: str, chances: dict[str, Fraction], throws: int = 1) -
 
 def _throws(book: Book, section: Section) -> int:
     """The number of ways in which the section's first dice can fall, where their sides are fixed."""
-    expressions = (with_constants(expr, book.params) for part in section.parts() for expr in expressions_of(part))
-    for node in (node for expr in expressions for node in walk(expr)):
-        match node:
-            case Dice(count, Number(int(sides))) if sides > 0:
-                return int(sides**count)
+    for node in (node for part in section.parts() for expr in expressions_of(part) for node in walk(expr)):
+        if isinstance(node, Dice) and isinstance(sides := with_constants(node.sides, book.params), Number):
+            return int(max(sides.value, 1) ** node.count)
     return 1
 
 

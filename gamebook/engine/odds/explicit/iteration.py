@@ -4,7 +4,6 @@ from decimal import Context, Decimal, localcontext
 from typing import Any
 
 from gamebook.engine.chains import mean_payoffs
-from gamebook.engine.loops import TooFaintError
 from gamebook.engine.odds.contract import TIE
 from gamebook.engine.odds.explicit.table import Table
 
@@ -25,12 +24,8 @@ class Part:
         self._dice = {state: self._row(state) for state in states if state not in self.policy}
 
     def solve(self) -> None:
-        try:
-            self._iterate()
-            is_in_doubt = self._number is float and self._has_doubtful_tie()
-        except TooFaintError:
-            is_in_doubt = True
-        if is_in_doubt:
+        self._iterate()
+        if self._number is float and self._has_doubtful_tie():
             # A gain that is too faint for floats can still be worth going round for, very many times.
             with localcontext(Context(prec=_FINE_DIGITS)):
                 fine = Part(self.table, self.states, self._known, Decimal)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import Any
 
 from gamebook.engine.flow import Flow, postorder
 from gamebook.engine.machine import Place
@@ -88,8 +87,8 @@ class ExplicitSolution:
         return dict(parties), self.promise(stopped)
 
     def promise(self, party: Crowd) -> Chance:
-        total: Any = self._table.number(0)
-        return sum((chance * self._solver.winning.of(state) for state, chance in party.items()), total)
+        zero: Chance = self._table.number(0)
+        return sum((chance * self._solver.winning.of(state) for state, chance in party.items()), zero)
 
     @cached_property
     def _plays(self) -> Plays:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from gamebook.engine.chains import strong_parts
-from gamebook.engine.loops import TooFaintError
 from gamebook.engine.odds.contract import TIE
 from gamebook.engine.odds.explicit.iteration import Part, Policy
 from gamebook.engine.odds.explicit.table import Table
@@ -79,8 +78,5 @@ class Values:
         """A loss that is too small to tell from a tie can add up, lap after lap."""
         trial = Part(self.table, states, self._values, float)
         trial.policy = policy
-        try:
-            trial.evaluate()
-        except TooFaintError:
-            return True
+        trial.evaluate()
         return any(trial.values[state] < self._values[state] * (1 - _DRIFT) for state in states)
