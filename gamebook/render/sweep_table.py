@@ -10,11 +10,14 @@ def sweep_table(sweep: Sweep) -> list[list[Cell]]:
         name: sorted({value for row in sweep.rows for value in (row.tally or {})[name]})
         for name in sweep.rows[0].tally or ()
     }
+    any_typical = any(row.detail_for == "typical" for row in sweep.rows)
 
     def cells(row: Row) -> list[tuple[str, Cell]]:
         found: list[tuple[str, Cell]] = [*row.set.items(), ("win", row.win)]
         if row.enough is not None:
             found.append(("enough", "yes" if row.enough else "no"))
+        if any_typical:
+            found.append(("the rest is for", "the typical hero" if row.detail_for == "typical" else "all"))
         if row.outcomes and row.length:
             found += [(outcome, chance) for outcome, chance in row.outcomes.items() if outcome != "win"]
             found.append(("mean length", _mean(row.length.mean)))

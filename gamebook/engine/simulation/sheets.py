@@ -19,7 +19,7 @@ Plays = NDArray[np.intp]
 Column = NDArray[Any]
 
 _SMALL = 2**31  # neither a product of two such numbers nor a sum of many can overflow
-_exact = np.frompyfunc(e.exact, 1, 1)
+_exact: Callable[[Column], Any] = np.frompyfunc(e.exact, 1, 1)
 # The program checks each divisor first, so a zero here is in a part of a condition that does not count.
 _inverse = np.frompyfunc(lambda divisor: Fraction(1) / divisor if divisor else 0, 1, 1)
 
@@ -28,8 +28,8 @@ def _safe(column: Column) -> Column:
     return column.astype(object) if column.dtype != object and np.abs(column).max() >= _SMALL else column
 
 
-_ON_NUMBERS: dict[str, Callable[..., Column]] = {
-    **{op: e.OPERATIONS[op] for op in ("neg", "=", "!=", "<", "<=", ">", ">=")},  # type: ignore[dict-item]
+_ON_NUMBERS: dict[str, Callable[..., Any]] = {
+    **{op: e.OPERATIONS[op] for op in ("neg", "=", "!=", "<", "<=", ">", ">=")},
     "+": lambda *terms: reduce(operator.add, terms),
     "*": lambda *factors: reduce(lambda a, b: _safe(_safe(a) * _safe(b)), factors),
     "inv": _inverse,
@@ -66,7 +66,8 @@ class Sheets:
             case e.Op(op, args) if op in _ON_TRUTHS:
                 return _ON_TRUTHS[op](*[self.holds(arg, who) for arg in args])
             case e.Op(op, args):
-                return _ON_NUMBERS[op](*[self.number(arg, who) for arg in args])
+                column: Column = _ON_NUMBERS[op](*[self.number(arg, who) for arg in args])
+                return column
             case e.Count(name):
                 return self.counters[self.program.slots[name]][who]
             case e.Number(value):
@@ -75,7 +76,7 @@ class Sheets:
                 row, bit = divmod(self.program.flags[name].bit_length() - 1, 8)
                 return (self.flags[row][who] & 1 << bit).astype(bool)
         assert isinstance(expr, e.Lookup)
-        return np.array(expr.table, np.int64)[self.number(expr.index, who).astype(np.intp)]
+        return np.take(np.array(expr.table, np.int64), self.number(expr.index, who).astype(np.intp))
 
     def write(self, slot: int, who: Plays, values: Column) -> None:
         values = _safe(values)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
+from gamebook.analyses.rolled import HeroOdds, stats_text
 from gamebook.files import FilePath
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
@@ -21,7 +22,7 @@ from gamebook.render.charts.canvas import chart, short
 from gamebook.render.maps.looks import FILLS, SMOKE
 
 if TYPE_CHECKING:
-    from gamebook.analyses.odds import HeroOdds, Odds
+    from gamebook.analyses.odds import Odds
 
 _Panel = tuple[str, Callable[[Axes], object]]
 _DEADLIEST = 10
@@ -30,9 +31,14 @@ _WIDTH, _HEIGHT = 5.6, 3.1
 
 def odds_chart(result: Odds, path: FilePath, book: Book) -> None:
     panels = list(_panels(result))
+    if result.detail_for == "typical" and result.typical:
+        panels = [(f"{title}\nfor {stats_text(result.typical.stats)}", plot) for title, plot in panels]
+    if result.heroes and result.win:
+        panels += _hero_panels(result.heroes)
     across = min(len(panels), 2)
     down = math.ceil(len(panels) / across)
     subtitle = f"The {result.reader} reader wins {share_text(result.win)} of the time"
+    subtitle += ", over all heroes" if result.heroes else ""
     if plays := getattr(result, "plays", None):
         subtitle += f" · estimated from {counted(plays, 'play')}"
     elif result.caveats:
@@ -61,12 +67,10 @@ def _panels(result: Odds) -> Iterator[_Panel]:
             yield title, partial(_chances, watch.distribution, name)
     for name, times in (result.tally or {}).items():
         yield f"What {short(name)} is set to", partial(_tally, times, name)
-    if result.heroes and result.win:
-        yield from _hero_panels(result.heroes)
 
 
 def mean_text(mean: float | Fraction | None) -> str:
-    return "∞" if mean is None or mean == math.inf else f"{float(mean):,.2f}" if abs(mean) < 10**9 else "over a billion"
+    return "∞" if mean is None or mean == math.inf else f"{float(mean):,.2f}" if -1e9 < mean < 1e9 else "huge"
 
 
 def _chances(chances: plots.Heights, name: str, axes: Axes) -> None:

@@ -53,6 +53,8 @@ def histogram(axes: Axes, heights: Heights, marked: Heights | None = None) -> No
             axes.vlines(places, 0, tops, color=colour, linewidth=1.5)
         else:
             axes.bar(places, tops, 0.8 * gap, color=colour)
+    if places and (spare := 6 * gap - (places[-1] - places[0])) > 2 * gap:  # a lone bar should not fill the panel
+        axes.set_xlim(places[0] - spare / 2, places[-1] + spare / 2)
     for value, place in zip(values, places, strict=True):
         if heights[value] is None:
             axes.text(place, 0, "∞", ha="center", va="bottom", size=14)
@@ -94,13 +96,15 @@ def heat_map(
     for (y, x), chance in np.ndenumerate(grid) if figured else ():
         if not math.isnan(chance):
             ink = CARD if chance > 0.62 * top > 0 else INK
-            axes.text(x, y, share_text(chance), ha="center", va="center", color=ink, size=7.5)
+            axes.text(
+                x, y, share_text(chance), ha="center", va="center", color=ink, size=8 if len(columns) < 9 else 6.3
+            )
     _name_ticks(axes, "x", [short(value, 8) for value in columns])
     _name_ticks(axes, "y", [short(value, 8) for value in rows])
     axes.set(ylabel=short(names[0]), xlabel=short(names[1]))
     axes.spines["bottom"].set_visible(False)
     axes.tick_params(length=0)
-    axes.figure.colorbar(mesh, ax=axes, format=_PERCENT, aspect=30, pad=0.02).outline.set_visible(False)  # type: ignore[operator]
+    axes.figure.colorbar(mesh, ax=axes, format=_PERCENT, aspect=30, pad=0.02).outline.set_visible(False)
 
 
 def _name_ticks(axes: Axes, axis: str, names: Sequence[str], most: int = _MOST_TICKS) -> None:
@@ -114,4 +118,4 @@ def _places(values: Sequence[Rational]) -> list[float]:
 
 def _enormous(values: Sequence[Rational]) -> bool:
     """Floats could not tell such values apart, so they are spaced evenly."""
-    return any(abs(value) > _ENORMOUS for value in values)
+    return any(not -_ENORMOUS <= value <= _ENORMOUS for value in values)

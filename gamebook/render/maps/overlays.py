@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING, SupportsFloat
@@ -64,7 +64,8 @@ def with_doom(picture: Picture, doomed: Collection[str], points: Iterable[PointO
 def with_heat(picture: Picture, heat: Heat, sections: Collection[str]) -> Picture:
     """Each section's figure, and a colour for it. Odds go by an even scale, and visits by powers of ten."""
     finite = [figure for figure in heat.figures.values() if figure < math.inf]
-    low, high, text, scaled = 0.0, max(finite, default=1), share_text, float
+    low, high, text = 0.0, max(finite, default=1), share_text
+    scaled: Callable[[float], float] = float
     marks = ["next to none", *(text(high * step / 5) for step in range(1, 6))]
     meaning, cold = "the best reader's chance of winning from here, with the best sheet that can arrive", "no chance"
     if heat.kind == "visits":
