@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from gamebook.analyses.detail import book_caveats, unmapped_caveats
-from gamebook.analyses.odds import Odds, _judged, _reaches, _read_chance
+from gamebook.analyses.odds import Odds, _judged, reaches, read_chance
 from gamebook.analyses.rolled import Question, fates, landmarks, least
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero
@@ -24,7 +24,7 @@ def odds_together(
     question: Question, settings: Sequence[Setting], at_least: Amount | None, progress: Callable[[float], object]
 ) -> list[Odds] | None:
     """What `odds` would say for each setting; None unless the book's own dice can roll them all."""
-    bar = None if at_least is None else _read_chance(at_least)
+    bar = None if at_least is None else read_chance(at_least)
     lots = _heroes_of(question, settings)
     if not all(lots):
         return None
@@ -61,5 +61,5 @@ def _odds(question: Question, lot: list[Hero], wins: Sequence[Chance]) -> Odds:
         return answer
     each = list(map(question.odds_of, lot, wins))
     weakest, typical, strongest = (each[lot.index(hero)] for hero in landmarks(lot).values())
-    even = least([hero for hero in each if _reaches(hero.win, Fraction(1, 2))])
+    even = least([hero for hero in each if reaches(hero.win, Fraction(1, 2))])
     return replace(answer, weakest=weakest, typical=typical, strongest=strongest, even_odds=even, heroes=each)

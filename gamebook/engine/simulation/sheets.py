@@ -76,7 +76,8 @@ class Sheets:
                 row, bit = divmod(self.program.flags[name].bit_length() - 1, 8)
                 return (self.flags[row][who] & 1 << bit).astype(bool)
         assert isinstance(expr, e.Lookup)
-        return np.take(np.array(expr.table, np.int64), self.number(expr.index, who).astype(np.intp))
+        column = np.array(expr.table, np.int64)[self.number(expr.index, who).astype(np.intp)]
+        return column
 
     def write(self, slot: int, who: Plays, values: Column) -> None:
         values = _safe(values)

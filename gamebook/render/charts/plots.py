@@ -54,7 +54,8 @@ def histogram(axes: Axes, heights: Heights, marked: Heights | None = None) -> No
         else:
             axes.bar(places, tops, 0.8 * gap, color=colour)
     if places and (spare := 6 * gap - (places[-1] - places[0])) > 2 * gap:  # a lone bar should not fill the panel
-        axes.set_xlim(places[0] - spare / 2, places[-1] + spare / 2)
+        left = max(places[0] - spare / 2, -0.6 * gap) if places[0] >= 0 else places[0] - spare / 2
+        axes.set_xlim(left, left + 6 * gap)
     for value, place in zip(values, places, strict=True):
         if heights[value] is None:
             axes.text(place, 0, "∞", ha="center", va="bottom", size=14)
