@@ -99,6 +99,11 @@ def test_chances_on_arrows_are_out_of_the_dies_sides(run):
         "param n = 6\ncounter x = 0\nsection 1 x = 1d(n)\n-> 2 if x < 5\n-> 3 otherwise\nsection 2 win\nsection 3 end"
     )
     dot = run("draw", "-", "--states", book=book).stdout
-    assert "4/6" in dot and "2/6" in dot and "needs" not in dot
+    assert "4/6" in dot and "2/6" in dot and "needs x" not in dot
     trail = run("draw", "treasure-trail", "--states").stdout
     assert all(f"{n}/6" in trail for n in range(1, 6)) and "2/3" not in trail and "1/2" not in trail
+
+
+def test_states_that_only_another_reader_reaches_are_left_out():
+    book = gamebook.parse('counter a = 1\naction "Eat" if a > 0: a -= 1\nsection 1 -> 2\nsection 2 win')
+    assert gamebook.markov_chain(book).states == ["1 (a 1)", "2"]

@@ -12,10 +12,10 @@ from scipy.sparse import csr_array
 
 from gamebook.engine.chains import is_closed, strong_parts
 from gamebook.engine.loops import loop_of
-from gamebook.engine.product import State, product_graph
+from gamebook.engine.product import State, random_readers_graph
 from gamebook.errors import LimitError, Problem
 from gamebook.model.book import Book
-from gamebook.model.settings import Settings
+from gamebook.model.settings import Settings, configured
 from gamebook.model.wording import id_text, number_text
 
 Rows = dict[int, dict[int, float]]
@@ -65,7 +65,9 @@ class MarkovChain:
 
 
 def markov_chain(book: Book, *, limit: int = 50_000, **settings: Unpack[Settings]) -> MarkovChain:
-    """The random reader's chain, in SciPy sparse arrays. Its states are those of `product_graph`, up to `limit`.
+    """The random reader's chain, in SciPy sparse arrays. Past `limit` states it raises LimitError.
+
+    Its states are those of `product_graph` that this reader can come to.
 
     >>> import gamebook
     >>> chain = markov_chain(gamebook.load("treasure-trail"))
@@ -74,7 +76,7 @@ def markov_chain(book: Book, *, limit: int = 50_000, **settings: Unpack[Settings
     >>> float(chain.fundamental[0, 2].round(4))
     0.8333
     """
-    graph = product_graph(book, limit=limit, **settings)
+    graph = random_readers_graph(configured(book, **settings), limit)
     sections = {section: number for number, section in enumerate(book.sections)}
     states = sorted(graph, key=lambda state: (sections[state.section], state))
     stops = sorted({*graph.graph["stops"], *(stop for _, stops in graph.nodes(data="stops") for stop in stops)})

@@ -48,12 +48,17 @@ def product_graph(
     return _Product(configured(book, **settings), counters, limit).graph()
 
 
+def random_readers_graph(book: Book, limit: int) -> nx.DiGraph:
+    """The part of the product graph that the random reader can come to."""
+    return _Product(book, True, limit, any_reader=False).graph()
+
+
 class _Product:
-    def __init__(self, book: Book, counters: bool, limit: int) -> None:
+    def __init__(self, book: Book, counters: bool, limit: int, any_reader: bool = True) -> None:
         self.program = lower(book)
         self.flow = Flow(self.program)
         self.machine = Machine(self.flow, None if counters else self.flow.formulas.all_flags)
-        self.counters, self.limit = counters, limit
+        self.counters, self.limit, self.any_reader = counters, limit, any_reader
         self.work = _WORK_PER_STATE * limit + _SPARE_WORK
         self._visit = cache(self._explore)
         self._touched = cache(self._flags_touched)
@@ -119,6 +124,8 @@ class _Product:
                 raise self._too_big()
             row = rows[node] = defaultdict(Fraction)
             for move, chance in zip(moves, self.machine.chances(*place, moves), strict=True):
+                if not chance and not self.any_reader:
+                    continue
                 row[after := self.machine.place(*move[1:])] += chance
                 if after not in seen:
                     seen.add(after)
@@ -151,5 +158,7 @@ class _Product:
 
     def _too_big(self) -> LimitError:
         fix = "fix the hero with --set, or give counters a max; the library's product_graph can also leave counters out"
+        if not self.any_reader:
+            fix = "fix the hero with --set, or give counters a max; odds --detail gives the mean visits with no matrix"
         message = f"the product graph is too big: the limit is {self.limit:,} states"
         return LimitError(Problem(message, self.program.book.file, fix=fix if self.counters else "raise the limit"))

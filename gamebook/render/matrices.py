@@ -26,7 +26,7 @@ def write_matrices(chain: MarkovChain, path: FilePath, book: Book) -> tuple[Path
     names = [*chain.states, *chain.endings]
     if len(names) > _MOST_STATES:
         message = f"the matrix has {len(names):,} rows, and the limit for a CSV file is {_MOST_STATES:,}"
-        fix = "fix the hero with --set, or take it as a sparse array from gamebook.markov_chain"
+        fix = "gamebook.markov_chain gives it as a sparse array, and odds --detail gives the mean visits"
         raise LimitError(Problem(message, book.file, fix=fix))
     fundamental = chain.fundamental  # if it is too big, nothing is written
     write_csv(first, _labelled(chain.transition, names), book)
