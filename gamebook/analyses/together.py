@@ -7,8 +7,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from gamebook.analyses.detail import book_caveats, unmapped_caveats
-from gamebook.analyses.odds import Odds, _judged, reaches, read_chance
+from gamebook.analyses.odds import Odds, _judged
 from gamebook.analyses.rolled import Question, fates, landmarks, least
+from gamebook.analyses.thresholds import reaches, read_chance
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero
 from gamebook.engine.odds.heroes import heroes

@@ -74,10 +74,9 @@ class Sheets:
                 return np.array([value], np.int64 if isinstance(value, int) and abs(value) < _SMALL else object)
             case e.Flag(name):
                 row, bit = divmod(self.program.flags[name].bit_length() - 1, 8)
-                return (self.flags[row][who] & 1 << bit).astype(bool)
+                return np.asarray(self.flags[row][who] & 1 << bit, bool)
         assert isinstance(expr, e.Lookup)
-        column = np.array(expr.table, np.int64)[self.number(expr.index, who).astype(np.intp)]
-        return column
+        return np.array(expr.table, np.int64)[self.number(expr.index, who).astype(np.intp)]
 
     def write(self, slot: int, who: Plays, values: Column) -> None:
         values = _safe(values)
