@@ -1,0 +1,23 @@
+"""How the kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compiled on first use, and kept on disk if there is a folder to keep it in."""
+    try:
+        return cast(Function, njit(cache=True, error_model="numpy")(function))
+    except RuntimeError:
+        return cast(Function, njit(error_model="numpy")(function))
+
+
+def inner(function: Function) -> Function:
+    """For what only kernels call. Their arrays are the caller's, so no references to them need counting."""
+    return cast(
+        Function, njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)(function)
+    )

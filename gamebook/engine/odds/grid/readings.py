@@ -1,0 +1,64 @@
+"""The numbers that steps work out from a state, with the story's flags filled in."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from gamebook.engine.formulas import Formula
+from gamebook.engine.odds.grid.layout import Layout
+from gamebook.model import expressions as e
+from gamebook.rules import dice
+from gamebook.rules.steps import Contest, Decide, is_never
+
+
+@dataclass(eq=False, slots=True)
+class Reading:
+    """A function of the kit and the axes. Equal ones are one object."""
+
+    formula: Formula
+    reads: int
+    is_dice: bool = False
+
+
+class Readings:
+    def __init__(self, layout: Layout) -> None:
+        self._story, self._flags, self._formulas = layout.story, layout.program.flags, layout.flow.formulas
+        self._by_identity: dict[tuple[int, int], Reading] = {}
+        self._contests: dict[object, Reading] = {}
+        self._of = cache(lambda expr: Reading(self._formulas.compile(expr), self._formulas.reads(expr)))
+        self.never, self.always = self._of(e.FALSE), self._of(e.TRUE)
+
+    def of(self, expr: e.Expr, flags: int) -> Reading:
+        key = id(expr), flags & self._formulas.reads(expr)  # `reads` keeps the expression, and so its id
+        if key not in self._by_identity:
+            self._by_identity[key] = self._of(self._filled(expr, flags))
+        return self._by_identity[key]
+
+    def chances(self, contest: Contest, flags: int) -> list[Reading]:
+        """The chance of each exit."""
+        hero, other, lead = contest.hero, contest.other, self._of(self._filled(contest.lead, flags))
+        terms = lead, hero.count, hero.sides, other.count, other.sides, contest.exits[0] == contest.exits[1]
+        by_lead = cache(lambda lead: [float(chance) for chance in dice.contest_chances(contest, lead)])
+
+        def chance(way: int) -> Reading:
+            reading = Reading(lambda f, c: by_lead(lead.formula(f, c))[way], lead.reads, is_dice=True)
+            return self._contests.setdefault((way, terms), reading)
+
+        return [self.never if way == 1 and terms[-1] else chance(way) for way in range(3)]
+
+    def whims(self, decision: Decide, flags: int) -> list[Reading]:
+        """The chance that the random reader takes each option."""
+        guards = [(option.rank, self._filled(option.guard, flags)) for option in decision.options]
+
+        def share(rank: int, guard: e.Expr) -> e.Expr:
+            taken = guard & ~e.apply("or", *[other for its_rank, other in guards if its_rank < rank])
+            rivals = e.apply("+", *[other for its_rank, other in guards if its_rank == rank])
+            return taken if is_never(taken) else taken * e.apply("inv", e.apply("max", rivals, 1))
+
+        return [self._of(share(*guard)) for guard in guards]
+
+    def _filled(self, expr: e.Expr, flags: int) -> e.Expr:
+        def leaf(node: e.Expr) -> e.Expr:
+            bit = self._flags[node.name] & self._story if isinstance(node, e.Flag) else 0
+            return e.Number(int(bool(flags & bit))) if bit else node
+
+        return e.substitute(expr, leaf) if self._formulas.reads(expr) & self._story else expr
