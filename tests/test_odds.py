@@ -184,7 +184,6 @@ def test_rolled_heroes():
     assert seen[3].known == {"weakest": found.weakest, "typical": found.typical, "strongest": found.strongest}
 
 
-@pytest.mark.xfail(strict=True, reason="heroes() forgets the dice of a stat that nothing reads")
 def test_a_stat_that_nothing_reads_is_still_rolled():
     found = gamebook.odds(gamebook.parse("rules fighting-fantasy\nsection 1 win"))
     assert (len(found.heroes), found.weakest.stats) == (396, {"skill": 7, "stamina": 14, "luck": 7})

@@ -13,14 +13,24 @@ from gamebook.engine.flow import Flow
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.heroes import heroes
+from gamebook.engine.odds.solvers import solver_for
 from gamebook.model.statements import Change
 from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Assign, Begin, Decide, Enter, Stop, Throw
+
+
+def grid_first(*arguments):
+    """As for a big book. test_grid.py shows that the grid seldom hands a question on."""
+    solver = solver_for(*arguments)
+    solver._is_small = False
+    return solver
+
 
 # Each is called with a Flow, a reader and a limit on memory.
 SOLVERS = [
     pytest.param(ExplicitSolver, id="explicit"),
     pytest.param(partial(ExplicitSolver, exact=True), id="fractions"),
+    pytest.param(grid_first, id="grid"),
 ]
 SEEDS = range(5)
 READERS = ("best", "random")
@@ -37,7 +47,8 @@ def prepared(seed, flavour):
             break
     program = lower(drawn.book)
     watched = {counter.name: program.slots[counter.name] for counter in drawn.book.counters}
-    flow = Flow(program, sum(map(Flow(program).formulas.counter_bit, watched.values())))
+    counters = sum(map(Flow(program).formulas.counter_bit, watched.values()))
+    flow = Flow(program, watched=counters, tallied=counters)
     chain = Chain(drawn.game, random_rows(drawn.game))
     return SimpleNamespace(
         game=drawn.game,

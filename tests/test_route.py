@@ -75,7 +75,8 @@ def test_most_and_fewest_fights():
 
 
 @pytest.mark.parametrize(
-    ("score", "complaint"), [("chps", "did you mean chips"), ("visited(hand)", "counters|no section"), ("1 / (mult - mult)", "by zero")]
+    ("score", "complaint"),
+    [("chps", "did you mean chips"), ("visited(hand)", "counters|no section"), ("1 / (mult - mult)", "by zero")],
 )
 def test_a_bad_score(score, complaint):
     with pytest.raises(gamebook.GamebookError, match=complaint):

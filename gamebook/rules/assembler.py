@@ -8,6 +8,7 @@ from gamebook.model.names import fold
 from gamebook.model.statements import Change, Roll, Written
 from gamebook.rules.steps import Step, private
 
+Span = tuple[int, int]
 _SAME_WORD = {"lucky": "passed", "unlucky": "failed"}
 
 
@@ -28,8 +29,8 @@ def visited(section: str) -> e.Flag:
 class Assembler:
     """`section` and `source` are stamped on each step added.
 
-    `words` holds the words of the visit that the present section reads, each with the value past which no
-    condition can tell it apart, or None. A word that is not read is not kept up.
+    `words` holds the words of the visit that the present section reads, each with the span outside which no
+    condition can tell its values apart, or None. A word that is not read is not kept up.
     """
 
     def __init__(self, book: Book, flags: list[str]) -> None:
@@ -40,7 +41,7 @@ class Assembler:
         self.counters = {fold(counter.name): counter for counter in book.counters}
         self.section: str | None = None
         self.source: Written | None = None
-        self.words: Mapping[e.Expr, int | None] = {}
+        self.words: Mapping[e.Expr, Span | None] = {}
         self.fractional: set[e.Expr] = set()
         self._find_fractions()
 

@@ -1,7 +1,5 @@
 """A whole book to a program: the set-up, each section's visit, and the actions between sections."""
 
-import math
-from collections.abc import Iterable
 from dataclasses import replace
 
 from gamebook import limits
@@ -14,9 +12,9 @@ from gamebook.rules.fights import FIGHT_WORDS
 from gamebook.rules.script import NOTHING, Script, decide, declare, loop, mark, sequence, set_word, sourced, stop
 from gamebook.rules.statements import StatementRules
 from gamebook.rules.steps import Enter, Option, Program, Step, Stop
+from gamebook.rules.words import words_read
 
 _FRESH_VISIT = sequence(*[set_word(name, 0) for name in ("passed", "failed", *FIGHT_WORDS)])
-_TALLIES = ("rounds", "hits", "wounds", "foe_roll")
 _ONWARD = -1
 
 
@@ -42,7 +40,7 @@ class _Lowering:
             self.entries[section.id] = out.add(Enter(()))
         for section in book.sections.values():
             self._visit(section)
-        out.section, out.source, out.words = None, None, self._words(s.nested(book.setup))
+        out.section, out.source, out.words = None, None, words_read(out, s.nested(book.setup))
         sheet = [sourced(counter, declare(counter)) for counter in book.counters]
         start = sequence(*sheet, self.rules.effects(book.setup), self._leave(book.start))(out, _ONWARD)
         return Program(book, out.steps, start, self.entries, out.flags, out.slots)
@@ -56,7 +54,7 @@ class _Lowering:
     def _visit(self, section: Section) -> None:
         out = self.out
         out.section, out.source = section.id, section
-        out.words = self._words([*s.nested(self.book.each), *section.parts()])
+        out.words = words_read(out, [*s.nested(self.book.each), *section.parts()])
         statements = self.rules.effects((*self.book.each, *section.statements))
         ends = section.statements and not section.choices and isinstance(section.statements[-1], s.Ending | s.Goto)
         visit = sequence(
@@ -96,7 +94,7 @@ class _Lowering:
 
         def perform(action: s.Action) -> Script:
             def emit(out: Assembler, then: int) -> int:
-                out.words = self._words(s.nested([action]))
+                out.words = words_read(out, s.nested([action]))
                 return sequence(_FRESH_VISIT, self.rules.body(action))(out, then)
 
             return emit
@@ -117,31 +115,6 @@ class _Lowering:
         first = loop(menu)(out, _ONWARD)
         steps, out.steps = out.steps, []
         return steps, first
-
-    def _words(self, parts: Iterable[s.Written]) -> dict[e.Expr, int | None]:
-        """The words that these parts read. One that is only compared with constants need not count past them."""
-        caps: dict[e.Expr, int | None] = {}
-        for part in parts:
-            expressions = s.expressions_of(part)
-            if isinstance(part, s.Fight) and part.escape_after:
-                expressions.append(e.Word("rounds") >= part.escape_after)
-            for expr in expressions:
-                for holder in e.walk(e.Op("and", (expr,))):
-                    for read in e.children(holder):
-                        if isinstance(read, e.Word):
-                            cap, known = self._cap(holder, read), caps.get(word(read.word), 0)
-                            caps[word(read.word)] = None if cap is None or known is None else max(cap, known)
-        return caps
-
-    def _cap(self, holder: e.Expr, read: e.Word) -> int | None:
-        if read.word not in _TALLIES or not isinstance(holder, e.Op) or holder.op not in e.COMPARISONS:
-            return None
-        others = [self.out.resolve(arg) for arg in holder.args if arg is not read]
-        bounds = [other.value for other in others if isinstance(other, e.Number)]
-        if len(bounds) < len(others):
-            return None
-        inclusive = holder.op in (">=", "<") and holder.args[0] is read
-        return math.ceil(max(bounds)) if inclusive else math.floor(max(bounds)) + 1
 
 
 def _unrolled(condition: e.Expr) -> e.Expr:

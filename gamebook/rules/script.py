@@ -153,8 +153,10 @@ def set_word(name: str, value: Operand) -> Script:
             return then
         if isinstance(kept, e.Flag):
             return (mark(gain=[kept.name]) if value else mark(lose=[kept.name]))(out, then)
-        cap = out.words[kept]
-        return assign(kept, value if cap is None else apply("min", value, cap))(out, then)
+        if (span := out.words[kept]) is None:
+            return assign(kept, value)(out, then)
+        capped = apply("min", value, span[1])
+        return assign(kept, apply("max", capped, span[0]) if span[0] else capped)(out, then)
 
     return emit
 

@@ -18,7 +18,6 @@ def heroes(machine: Machine) -> list[Hero]:
     """In rising order of their stats. A book with no rules, or with its stats fixed, has one."""
     program = machine.program
     stats = {name: program.slots[name] for name in stat_names(program.book)}
-    declared = [program.slots[counter.name] for counter in program.book.counters]
     sheets: dict[tuple[Rational, ...], dict[Place, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
     front: dict[Place, Fraction] = {machine.first[1:4]: Fraction(1)}
     while front:
@@ -30,9 +29,7 @@ def heroes(machine: Machine) -> list[Hero]:
                 continue
             moves = machine.moves(*place)
             for move, share in zip(moves, machine.chances(*place, moves), strict=True):
-                index, flags, counters = machine.place(*move[1:])
-                kept = tuple(move[3][slot] if slot in declared else value for slot, value in enumerate(counters))
-                following[index, flags, kept] += chance * share
+                following[move[1:]] += chance * share
         if len(front := following) > _SHEETS:
             message = f"the counters can start in over {_SHEETS:,} ways, which is the limit"
             raise LimitError(Problem(message, program.book.file, fix="fix some of them with --set"))

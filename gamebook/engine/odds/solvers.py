@@ -1,9 +1,109 @@
-"""Picks the solver that suits a book."""
+"""Picks the solver that suits a book, and turns to the explicit one for whatever the grid cannot do."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, cached_property
+from typing import TypeVar
 
 from gamebook.engine.flow import Flow
-from gamebook.engine.odds.contract import Reader, Solver
+from gamebook.engine.machine import Place
+from gamebook.engine.odds.contract import Chance, Hero, Party, Reader, Solution, Solver, Traffic
 from gamebook.engine.odds.explicit import ExplicitSolver
+from gamebook.engine.odds.grid.layout import Layout, OutgrownError, UnsuitedError
+from gamebook.engine.odds.limits import NoBoundError
+from gamebook.errors import LimitError
+
+Answer = TypeVar("Answer")
+# The grid takes as long to load as this many states take to spell out.
+_FEW_STATES = 30_000
 
 
 def solver_for(flow: Flow, reader: Reader, memory_bytes: int, exact: bool = False) -> Solver:
-    return ExplicitSolver(flow, reader, memory_bytes, exact)
+    return ExplicitSolver(flow, reader, memory_bytes, exact) if exact else _Either(flow, reader, memory_bytes)
+
+
+class _Either:
+    """Tries in turn: the explicit solver briefly, if the book may be small; the grid; the explicit solver in full."""
+
+    def __init__(self, flow: Flow, reader: Reader, memory_bytes: int) -> None:
+        self._flow, self._reader, self._memory = flow, reader, memory_bytes
+        self._is_small = self._layout.cells * len(flow.order) < 10 * _FEW_STATES
+
+    def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
+        return (self._brief if self._is_small else self._grid).groups(heroes)
+
+    def wins(self, heroes: Sequence[Hero]) -> Sequence[Chance]:
+        return self._ask(lambda solver: solver.wins(heroes))
+
+    def solve(self, hero: Hero) -> Solution:
+        return _EitherSolution(self, hero)
+
+    def _ask(self, question: Callable[[Solver], Answer]) -> Answer:
+        if self._is_small:
+            try:
+                return question(self._brief)
+            except NoBoundError:
+                raise
+            except LimitError:
+                self._is_small = False
+        try:
+            return question(self._grid)
+        except OutgrownError:  # a sample of the states is enough to lay the blame
+            return question(ExplicitSolver(self._flow, self._reader, self._memory, most_states=4 * _FEW_STATES))
+        except UnsuitedError:
+            return question(self._full)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout(self._flow)
+
+    @cached_property
+    def _brief(self) -> Solver:
+        return ExplicitSolver(self._flow, self._reader, self._memory, most_states=_FEW_STATES)
+
+    @cached_property
+    def _grid(self) -> Solver:
+        from gamebook.engine.odds.grid.solver import GridSolver
+
+        return GridSolver(self._layout, self._reader, self._memory)
+
+    @cached_property
+    def _full(self) -> Solver:
+        return ExplicitSolver(self._flow, self._reader, self._memory)
+
+
+class _EitherSolution:
+    """A party stays with the solver that made it."""
+
+    def __init__(self, either: _Either, hero: Hero) -> None:
+        self._either, self._hero = either, hero
+        self._solved = cache(lambda solver: solver.solve(hero))
+
+    def _ask(self, question: Callable[[Solution], Answer]) -> Answer:
+        return self._either._ask(lambda solver: question(self._solved(solver)))
+
+    @cached_property
+    def win(self) -> Chance:
+        return self._either.wins([self._hero])[0]
+
+    def value(self, place: Place) -> Chance:
+        return self._ask(lambda solution: solution.value(place))
+
+    def choose(self, place: Place) -> int:
+        return self._ask(lambda solution: solution.choose(place))
+
+    def traffic(self, noted: Collection[int] = ()) -> Traffic:
+        return self._ask(lambda solution: solution.traffic(noted))
+
+    def prospects(self) -> dict[str, Chance]:
+        return self._ask(lambda solution: solution.prospects())
+
+    def onward(self, party: Party | None) -> tuple[dict[str, Party], Chance]:
+        def step(solution: Solution, own: Party | None) -> tuple[dict[str, Party], Chance]:
+            parties, won = solution.onward(own)
+            return {section: (solution, some) for section, some in parties.items()}, won
+
+        return step(*party) if party else self._ask(lambda solution: step(solution, None))
+
+    def promise(self, party: Party) -> Chance:
+        solution: Solution = party[0]
+        return solution.promise(party[1])

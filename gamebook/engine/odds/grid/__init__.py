@@ -5,8 +5,3 @@ behave alike share one. Counters that change all the time, such as stamina, are 
 The rest are a kit. The row for a node and a kit is worked out from later rows by a plan (`plans`), in compiled
 code (`kernels`), and never twice from the same rows (`tables`).
 """
-
-from gamebook.engine.odds.grid.layout import UnsuitedError
-from gamebook.engine.odds.grid.solver import GridSolver
-
-__all__ = ["GridSolver", "UnsuitedError"]

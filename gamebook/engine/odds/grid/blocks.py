@@ -38,12 +38,14 @@ class Op(NamedTuple):
 @dataclass(eq=False)
 class Block:
     """Equal ones are one object. The first op comes first; `laps` are those at which a loop comes round.
+    `ranks` rise along the block, loops aside.
 
     `steering` is the part of the kit that a plan must know: what the block changes, and works that out from.
     """
 
     ops: tuple[Op, ...]
     laps: frozenset[int]
+    ranks: list[int]
     reads: int
     written: int
     steering: int
@@ -73,7 +75,6 @@ class Segments:
         self._blocks: dict[tuple[Op, ...], Block] = {}
         self._touched: dict[int, int] = {}
         self._segments: dict[tuple[int, int, frozenset[int]], Segment] = {}
-        self._stops: dict[tuple[str, str | None], int] = {}
 
     def touched(self, first: int) -> int:
         """The story's flags that the block from this step can test or change."""
@@ -118,7 +119,7 @@ class Segments:
                 is_hole = not is_first and (
                     index in noted or (index in self._cuts and not (comes_round and index == first))
                 )
-                spot = self._stop_for(index) if is_hole else index, flags & self.flow.live[index]
+                spot = index, flags & self.flow.live[index]
                 if (spot, is_hole) in places:
                     return places[spot, is_hole]
                 op, onward = (Op(Kind.HOLE, number=len(holes)), []) if is_hole else self._op(index, flags)
@@ -141,11 +142,6 @@ class Segments:
         onward = [hole for hole in holes if getattr(self.steps[hole[0]], "outcome", None) != "death"]
         is_plain_menu = comes_round and first in self._cuts and block.is_sure and len(onward) == 1
         return Segment(block, holes, ~self.touched(first), is_plain_menu and self.reader == "best")
-
-    def _stop_for(self, index: int) -> int:
-        """Stops of one kind in one section are one hole."""
-        step = self.steps[index]
-        return self._stops.setdefault((step.outcome, step.section), index) if isinstance(step, Stop) else index
 
     def _op(self, index: int, flags: int) -> tuple[Op | None, list[Spot]]:
         """What a step does, or None if that is nothing but to the story's flags; and where it can lead."""
@@ -198,5 +194,7 @@ class Segments:
             is_free = all(op.kind is Kind.HOLE for op in ops[1:]) and not laps and ops[0].kind in (Kind.PICK, Kind.HOLE)
             is_free = is_free and all(reading is self.readings.always for reading in ops[0].readings)
             is_sure = not any(op.kind is Kind.THROW or any(r.is_dice for r in op.readings) for op in ops)
-            self._blocks[key] = Block(key, laps, reads, written, steering | written, is_free, is_sure)
+            self._blocks[key] = Block(
+                key, laps, [-done[at] for at in range(len(ops))], reads, written, steering | written, is_free, is_sure
+            )
         return self._blocks[key]

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gamebook.engine.formulas import Counters
+from gamebook.engine.machine import Place
 from gamebook.engine.odds.grid.kits import Kit, joined
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.plans import Bound, Move, Weight
 from gamebook.engine.odds.grid.readings import Reading
 from gamebook.engine.odds.grid.recipes import Recipes, Whole, grown
+from gamebook.model.expressions import Rational, exact
 
 Row = NDArray[np.float64]
 BELOW, LEVEL, ABOVE = 1, 2, 4
@@ -54,11 +55,12 @@ class Cells:
         self._stretches: dict[bytes, int] = {}
         self._runs_used = self._weights_used = 0
         self._read = cache(self._read_all)
+        self.values = cache(self._sort_cells)
         self._targets = cache(self._follow)
 
-    def cell(self, counters: Counters, live: int) -> int | None:
+    def cell(self, place: Place) -> int | None:
         """Where a state is in a row; None if it is off the grid. An axis that is not live may hold anything."""
-        cell = 0
+        cell, counters, live = 0, place[2], self.layout.flow.live[place[0]]
         for slot, values in zip(self.layout.axes, self.ranges, strict=True):
             value = counters[slot] if live & self.layout.flow.formulas.counter_bit(slot) else values.start
             if value.denominator != 1 or int(value) not in values:
@@ -66,13 +68,8 @@ class Cells:
             cell = cell * len(values) + int(value) - values.start
         return cell
 
-    def values(self, reading: Reading, kit: Kit) -> NDArray[np.object_]:
-        """A reading's exact value in each cell."""
-        return np.broadcast_to(self._exactly(reading, kit), self.shape).reshape(-1)
-
     def prepare(self, forms: Iterable[int]) -> None:
         fresh = sorted(set(forms) - self._ready)
-        self._ready.update(fresh)
         room = len(self.recipes.forms)
         self.forms = self.forms._replace(
             scales=grown(self.forms.scales, room), patterns=grown(self.forms.patterns, room)
@@ -89,6 +86,13 @@ class Cells:
             is_even = isinstance(weight, float)
             pattern = self._pattern(self._filled(form.move, kit), None if is_even else weight)
             self.forms.scales[number], self.forms.patterns[number] = weight if is_even else 1, pattern
+            self._ready.add(number)
+
+    def _sort_cells(self, reading: Reading, kit: Kit) -> tuple[list[Rational], NDArray[np.intp]]:
+        """A reading's exact values, and which of them it has in each cell."""
+        values = self._exactly(reading, kit)
+        which = np.broadcast_to(np.arange(values.size).reshape(values.shape), self.shape).reshape(-1)
+        return [exact(value) for value in values.flat], which
 
     def _weigh(self, weight: Weight, kit: Kit) -> Any:
         """A float, or one for each cell."""

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from gamebook.engine.chains import strong_parts
-from gamebook.engine.flaggame import comforts
+from gamebook.engine.comforts import comforts
 from gamebook.engine.flow import Flow
 from gamebook.engine.formulas import Counters
 from gamebook.engine.intervals import Interval, interval
+from gamebook.engine.machine import Machine
+from gamebook.engine.odds.heroes import heroes
 from gamebook.model import expressions as e
 from gamebook.model.book import Counter
 from gamebook.rules.assembler import initial_of
@@ -20,17 +22,24 @@ _ANY_WHOLE = Interval(-math.inf, math.inf)
 
 
 class UnsuitedError(Exception):
-    """The grid cannot answer this exactly, or not within its limits."""
+    """The grid cannot answer this exactly, but spelling out the states may."""
+
+
+class OutgrownError(UnsuitedError):
+    """The book is too big for the grid, and so far too big to spell out."""
 
 
 class Layout:
     """`axes` are slots, the outermost first. `story`, `gridded` and `kit` are masks that share out the variables.
 
-    `looping` are the steps from which a play can come back by way of a section. `ranks` rise along the book.
+    `looping` are the steps from which a play can come back by way of a section. `ranks` rise along the book, and
+    are level in a loop; `places` rise there too, but for the steps at which it comes round.
     """
 
-    def __init__(self, flow: Flow, sheets: Collection[Counters]) -> None:
+    def __init__(self, flow: Flow) -> None:
         self.flow, self.program = flow, flow.program
+        sheets = [counters for hero in heroes(Machine(flow)) for _, _, counters in hero.starts]
+        self.places = {index: -place for place, index in enumerate(flow.order)}
         program, formulas = flow.program, flow.formulas
         self.ranks: dict[int, int] = {}
         self.looping: set[int] = set()
@@ -41,7 +50,7 @@ class Layout:
                 is_story = any(isinstance(program.steps[index], Enter) for index in part)
                 (self.looping if is_story else busy).update(part)
         self.axes = self._pick_axes(sheets, busy | self.looping)
-        self.cells = math.prod(map(len, self.ranges(sheets, sheets)))
+        self.cells = math.prod(span.high - span.low + 1 for span in self._spans(self.axes, _hulls(sheets)))
         self.story = formulas.all_flags & ~sum(program.flags[name] for name in comforts(program.book))
         self.gridded = sum(map(formulas.counter_bit, self.axes))
         self.kit = formulas.everything & ~self.story & ~self.gridded
@@ -82,7 +91,7 @@ class Layout:
             [span] = self._spans([slot], known)
             if shifts and span.whole and all(map(_keeps_whole, settings)):
                 inner = sum(at in cycling and at not in self.looping for at in shifts) or counter.fatal
-                wanted.append((not inner, not counter.fatal, -len(shifts), slot, span.high - span.low + 1))
+                wanted.append((not inner, not counter.fatal, -len(settings), slot, span.high - span.low + 1))
         axes, cells = [], 1.0
         for is_quiet, *_, slot, size in sorted(wanted):
             if cells * size <= (_ROOMY if is_quiet else _MOST_CELLS):

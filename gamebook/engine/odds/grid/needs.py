@@ -10,7 +10,7 @@ _HOPELESS = -1
 
 
 def needs(layout: Layout) -> dict[int, int]:
-    """A mask of the story's flags for each step, negative where nothing will do. A fault in the book counts as a goal."""
+    """A mask of the story's flags for each step, negative where nothing will do. A fault counts as a goal."""
     flow, program = layout.flow, layout.program
     order = flow.order
     rank = {index: place for place, index in enumerate(order)}

@@ -6,12 +6,15 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from gamebook.engine.chains import strong_parts
+from gamebook.engine.flow import postorder
 from gamebook.engine.odds.grid.blocks import Block, Segment, Segments, Spot
-from gamebook.engine.odds.grid.layout import UnsuitedError
+from gamebook.engine.odds.grid.layout import OutgrownError
 from gamebook.engine.odds.grid.needs import needs
 from gamebook.rules.steps import Stop
 
 LOST, WON, FAULT = 0, 1, 2
+_Ways = dict[Spot, list[Spot]]
+_Member = tuple[int, Block, tuple[int, ...]]  # a step, its block, and its children, inverted if in its own circle
 
 
 class Node(NamedTuple):
@@ -48,7 +51,7 @@ class Nodes:
     def at(self, step: int, flags: int) -> int:
         flags &= self.flow.live[step] & self.layout.story
         if flags not in self._known[step]:
-            is_doomed = self._needs[step] & ~flags
+            is_doomed = self.is_doomed(step, flags)
             if is_doomed and step not in self.layout.looping:
                 return LOST
             # A doomed reader in a loop still needs a way out of it.
@@ -59,6 +62,10 @@ class Nodes:
                     for lot in stage:
                         self._add_lot(lot)
         return self._known[step][flags]
+
+    def is_doomed(self, step: int, flags: int) -> bool:
+        """Whether it is plain from the flags that no play wins from here."""
+        return bool(self._needs[step] & ~flags)
 
     def _explore(self, first: int, flags: int, spared: int | None) -> list[list[_Lot]]:
         """All that is new beyond a place, in stages that lead only to themselves and to later ones."""
@@ -74,7 +81,7 @@ class Nodes:
                 seen[step] |= fresh
                 self._room -= len(fresh)
                 if self._room < 0:
-                    raise UnsuitedError
+                    raise OutgrownError
                 for segment, members in self._by_segment(step, fresh):
                     stage.append(lot := _Lot(step, segment, members, []))
                     for hole, changed in segment.holes:
@@ -116,28 +123,33 @@ class Nodes:
             for held, *changed in zip(lot.members, *lot.onward, strict=True):
                 segments[lot.step, held] = lot.segment
                 onward[lot.step, held] = list(zip(holes, changed, strict=True))
-        for part in strong_parts(onward, lambda spot: [after for after in onward[spot] if after in onward]):
-            if len(part) == 1 and part[0] not in onward[part[0]]:
-                children = tuple([self._known[step].get(held, LOST) for step, held in onward[part[0]]])
-                self._known[part[0][0]][part[0][1]] = self._node(part[0][0], segments[part[0]], children)
-                continue
-            inner = {spot: ~place for place, spot in enumerate(sorted(part))}
-            shape = tuple(
-                (
-                    spot[0],
-                    segments[spot].block,
-                    tuple(inner.get(to) or self._known[to[0]].get(to[1], LOST) for to in onward[spot]),
-                )
-                for spot in inner
-            )
-            first = self._shared.setdefault(shape, len(self.all))
-            if first == len(self.all):
-                loop = range(first, first + len(shape))
-                for step, block, children in shape:
-                    children = tuple(child if child >= 0 else first + ~child for child in children)
-                    self.all.append(Node(block, children, self.flow.live[step] & self.layout.kit, loop))
-            for (step, held), place in inner.items():
-                self._known[step][held] = first + ~place
+        inner = {spot: [after for after in onward[spot] if after in onward] for spot in onward}
+        for circles, others in _in_tiers(inner):
+            self._add_circles(circles, segments, onward)
+            for step, held in others:
+                children = tuple([self._known[hole].get(flags, LOST) for hole, flags in onward[step, held]])
+                self._known[step][held] = self._node(step, segments[step, held], children)
+
+    def _add_circles(self, circles: list[list[Spot]], segments: dict[Spot, Segment], onward: _Ways) -> None:
+        """Circles that don't lead to each other make one loop, with like places side by side, to share their work."""
+        shapes: dict[tuple[_Member, ...], list[list[Spot]]] = defaultdict(list)
+        for circle in circles:
+            own = {spot: ~place for place, spot in enumerate(circle)}
+            exits = [[own.get(to) or self._known[to[0]].get(to[1], LOST) for to in onward[spot]] for spot in circle]
+            shape = [(spot[0], segments[spot].block, tuple(its)) for spot, its in zip(circle, exits, strict=True)]
+            shapes[tuple(shape)].append(circle)
+        ordered = list(shapes)
+        seats = sorted((place, which) for which, shape in enumerate(ordered) for place in range(len(shape)))
+        loop = range(len(self.all), len(self.all) + len(seats))
+        numbers = dict(zip(seats, loop, strict=True))
+        for place, which in seats:
+            step, block, children = ordered[which][place]
+            children = tuple([child if child >= 0 else numbers[~child, which] for child in children])
+            self.all.append(Node(block, children, self.flow.live[step] & self.layout.kit, loop))
+        for which, alike in enumerate(shapes.values()):
+            for circle in alike:
+                for place, (step, held) in enumerate(circle):
+                    self._known[step][held] = numbers[place, which]
 
     def _node(self, step: int, segment: Segment, children: Sequence[int]) -> int:
         block, hopeful = segment.block, set(children) - {LOST}
@@ -162,3 +174,19 @@ class Nodes:
             elif block.is_free_choice and len(rested) == 1 and (menu := rested.pop()):
                 self._rested[node] = menu
         return node
+
+
+def _in_tiers(graph: _Ways) -> list[tuple[list[list[Spot]], list[Spot]]]:
+    """In each tier, circles that lead only to earlier tiers, and other places, each after all that it leads to."""
+    tiers: dict[int, tuple[list[list[Spot]], list[Spot]]] = defaultdict(lambda: ([], []))
+    tier_of: dict[Spot, int] = {}
+    for part in strong_parts(graph, graph.__getitem__):
+        tier = max([tier_of.get(after, 0) for spot in part for after in graph[spot]], default=0)
+        if len(part) > 1 or part[0] in graph[part[0]]:
+            tier += 1
+            within = {spot: [after for after in graph[spot] if after not in tier_of] for spot in part}
+            tiers[tier][0].append(postorder(min(part), within.__getitem__))
+        else:
+            tiers[tier][1].append(part[0])
+        tier_of |= dict.fromkeys(part, tier)
+    return [tiers[tier] for tier in sorted(tiers)]

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from gamebook.engine.chains import strong_parts
 from gamebook.engine.flow import postorder
-from gamebook.engine.odds.grid.blocks import Block, Kind
+from gamebook.engine.odds.grid.blocks import Block, Kind, Op
 from gamebook.engine.odds.grid.kits import Kit, Kits, with_counter
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.readings import Reading
 from gamebook.rules import dice
 
 _MOST_POINTS = 20_000
-_LONGEST_SUM = 64  # ops gone through in one sum, past which each fork is a point of its own
+_MOST_PRODUCTS = 300  # in the paths that come to one fork; past that, it is a point of its own
 
 
 @dataclass(eq=False, slots=True)
@@ -29,6 +29,7 @@ class Bound:
 Move = tuple[tuple[int, Bound], ...]  # axes to set, in order
 Product = tuple[float, tuple[tuple[Bound, Move], ...]]  # a number times some readings, each taken after a move
 Weight = tuple[Product, ...]  # a sum
+_ONE: Weight = ((1.0, ()),)
 
 
 class Form(NamedTuple):
@@ -66,7 +67,7 @@ class Plan:
     forms: list[Form]
 
 
-_Sum = dict[tuple[Move, int], list[Product]]  # by move and source; an input's number is inverted
+_Sum = dict[tuple[Move, int], Weight]  # by move and source; an input's number is inverted
 
 
 class Planner:
@@ -93,13 +94,13 @@ class _Draft:
             for point, place in order.items():
                 tolls = self.block.ops[self.places[point][0]]
                 for way, addends in self.ways[point].items():
-                    stay = tuple(addends.get(((), point), ()))
+                    stay = addends.get(((), point), ())
                     is_tolled = tolls.kind is Kind.PICK and bool(tolls.number >> way & 1)
                     for (move, source), weight in addends.items():
                         # A way that only leads back to its point keeps a term, of no weight.
                         is_stay = (move, source) == ((), point)
                         if not is_stay or len(addends) == 1:
-                            form = forms.setdefault(Form(move, () if is_stay else tuple(weight), stay), len(forms))
+                            form = forms.setdefault(Form(move, () if is_stay else weight, stay), len(forms))
                             number = source if source >= 0 else len(self.places) + ~source
                             rows.append(
                                 (point, way, number, form, is_tolled, source in order, order.get(source, -1) >= place)
@@ -129,54 +130,61 @@ class _Draft:
     def _ways(self, at: int, kit: Kit) -> dict[int, _Sum]:
         op = self.block.ops[at]
         if op.kind is not Kind.PICK:
-            return {0: self._sum(at, kit, (1.0, ()), is_start=True)}
-        opened = [self._times((1.0, ()), guard, kit, ()) for guard in op.readings]
-        ways = zip(op.detail, op.exits, opened, strict=True)
-        return {way: self._sum(then, kit, product) for way, then, product in ways if product[0]}
+            return {0: self._sum(at, kit, _ONE, is_start=True)}
+        ways = zip(op.detail, op.exits, [self._times(_ONE, guard, kit, ()) for guard in op.readings], strict=True)
+        return {way: self._sum(then, kit, weight) for way, then, weight in ways if weight}
 
-    def _sum(self, at: int, kit: Kit, product: Product, is_start: bool = False) -> _Sum:
-        found: _Sum = defaultdict(list)
-        paths: list[tuple[int, Kit, Move, Product]] = [(at, kit, (), product)]
-        for count, (at, kit, move, product) in enumerate(paths):
-            op = self.block.ops[at]
-            is_point = op.kind is Kind.PICK or at in self.block.laps
-            is_point |= count > _LONGEST_SUM and op.kind in (Kind.FORK, Kind.THROW) and not self._is_settled(at)
-            if op.kind is Kind.HOLE:
-                found[move, ~self.inputs.setdefault((op.number, self.only(kit, op.kept)), len(self.inputs))].append(
-                    product
-                )
-            elif is_point and not (is_start and count == 0):
-                found[move, self._point(at, kit)].append(product)
-            elif op.kind is Kind.FORK:
-                shares = [self._times(product, reading, kit, move) for reading in op.readings]
-                paths += [(then, kit, move, share) for then, share in zip(op.exits, shares, strict=True) if share[0]]
-            elif op.kind is Kind.MARK:
-                paths.append((op.exits[0], (kit[0] & ~op.detail[1] | op.detail[0], kit[1]), move, product))
-            elif op.kind is Kind.THROW:
-                sides = op.readings[0].formula(*kit)
-                for total, chance in dice.totals(op.detail[0], int(sides)).items():
-                    share = product[0] * float(chance), product[1]
-                    paths.append((op.exits[0], with_counter(kit, op.number, total), move, share))
-            elif op.number in self.planner.layout.axes:
-                paths.append((op.exits[0], kit, (*move, (op.number, self._bound(op.readings[0], kit))), product))
-            else:
-                paths.append((op.exits[0], with_counter(kit, op.number, op.readings[0].formula(*kit)), move, product))
+    def _sum(self, first: int, kit: Kit, weight: Weight, is_start: bool = False) -> _Sum:
+        """Follows chance from an op as far as points and holes. Paths that meet again go on as one."""
+        found: _Sum = defaultdict(tuple)
+        ops, ranks = self.block.ops, self.block.ranks
+        waiting: dict[int, dict[tuple[Kit, Move], Weight]] = {first: {(kit, ()): weight}}
+        while waiting:
+            paths = waiting.pop(at := min(waiting, key=ranks.__getitem__))
+            op = ops[at]
+            is_tangled = op.kind in (Kind.FORK, Kind.THROW) and sum(map(len, paths.values())) > _MOST_PRODUCTS
+            is_point = not is_start and (op.kind is Kind.PICK or at in self.block.laps or is_tangled)
+            is_start = False
+            for (kit, move), weight in paths.items():
+                if op.kind is Kind.HOLE:
+                    source = self.inputs.setdefault((op.number, self.only(kit, op.kept)), len(self.inputs))
+                    found[move, ~source] += weight
+                elif is_point:
+                    found[move, self._point(at, kit)] += weight
+                else:
+                    for then, kit_then, move_then, share in self._step(op, kit, move, weight):
+                        if ops[then].kept != op.kept:
+                            kit_then = self.only(kit_then, ops[then].kept | ~self.block.written)
+                        onward = waiting.setdefault(then, {})
+                        onward[kit_then, move_then] = onward.get((kit_then, move_then), ()) + share
         return found
 
-    def _is_settled(self, at: int) -> bool:
-        """Whether it is a fork that has one way on, or leads out of the block on every way but one."""
-        op = self.block.ops[at]
-        if op.kind is not Kind.FORK or any(reading.is_dice for reading in op.readings):
-            return False
-        is_known = not any(reading.reads & ~self.block.steering for reading in op.readings)
-        return is_known or sum(self.block.ops[then].kind is not Kind.HOLE for then in op.exits) < 2
+    def _step(self, op: Op, kit: Kit, move: Move, weight: Weight) -> list[tuple[int, Kit, Move, Weight]]:
+        then = op.exits[0]
+        if op.kind is Kind.FORK:
+            shares = [self._times(weight, reading, kit, move) for reading in op.readings]
+            return [(then, kit, move, share) for then, share in zip(op.exits, shares, strict=True) if share]
+        if op.kind is Kind.MARK:
+            return [(then, (kit[0] & ~op.detail[1] | op.detail[0], kit[1]), move, weight)]
+        if op.kind is Kind.THROW:
+            totals = dice.totals(op.detail[0], int(op.readings[0].formula(*kit))).items()
+            return [(then, with_counter(kit, op.number, n), move, _scaled(weight, float(share))) for n, share in totals]
+        if op.number in self.planner.layout.axes:
+            return [(then, kit, (*move, (op.number, self._bound(op.readings[0], kit))), weight)]
+        return [(then, with_counter(kit, op.number, op.readings[0].formula(*kit)), move, weight)]
 
-    def _times(self, product: Product, reading: Reading, kit: Kit, move: Move) -> Product:
+    def _times(self, weight: Weight, reading: Reading, kit: Kit, move: Move) -> Weight:
         if not reading.reads & ~self.block.steering:
-            return product[0] * float(reading.formula(*kit)), product[1]
-        is_moved = reading.reads & self.planner.layout.gridded
-        return product[0], (*product[1], (self._bound(reading, kit), move if is_moved else ()))
+            return _scaled(weight, float(reading.formula(*kit)))
+        factor = self._bound(reading, kit), move if reading.reads & self.planner.layout.gridded else ()
+        return tuple([(share, (*factors, factor)) for share, factors in weight])
 
     def _bound(self, reading: Reading, kit: Kit) -> Bound:
         unknown = reading.reads & self.planner.layout.kit & ~self.block.steering
         return self.planner.bound(reading, self.only(kit, reading.reads), unknown)
+
+
+def _scaled(weight: Weight, scale: float) -> Weight:
+    if scale == 1:
+        return weight
+    return tuple([(share * scale, factors) for share, factors in weight]) if scale else ()

@@ -33,6 +33,9 @@ class Readings:
             self._by_identity[key] = self._of(self._filled(expr, flags))
         return self._by_identity[key]
 
+    def counter(self, name: str) -> Reading:
+        return self._of(e.Count(name))
+
     def chances(self, contest: Contest, flags: int) -> list[Reading]:
         """The chance of each exit."""
         hero, other, lead = contest.hero, contest.other, self._of(self._filled(contest.lead, flags))

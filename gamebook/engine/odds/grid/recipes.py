@@ -16,7 +16,7 @@ from gamebook.engine.odds.grid.plans import Bound, Form, Plan, Planner, Term
 
 Whole = NDArray[np.int32]
 _FORM = Term._fields.index("form")
-_MOST_KITS = 20_000
+_MOST_KITS = 5_000
 
 
 @dataclass(eq=False)

@@ -1,21 +1,22 @@
 """The rows of one grid: which of them the starts need, and working those out from the last to the first."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
-from heapq import heapify, heappop, heappush
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
+from gamebook.engine.machine import Place
 from gamebook.engine.odds.grid import kernels
-from gamebook.engine.odds.grid.cells import Cells, Row
-from gamebook.engine.odds.grid.layout import UnsuitedError
+from gamebook.engine.odds.grid.agenda import Agenda, agenda
+from gamebook.engine.odds.grid.cells import Cells
+from gamebook.engine.odds.grid.kits import Kit
+from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
 from gamebook.engine.odds.grid.nodes import FAULT, LOST, WON, Nodes
 from gamebook.engine.odds.grid.recipes import Recipes, Wiring
+from gamebook.engine.odds.grid.store import FAULTY, NOTHING, new_store
 
-_MOST_LAPS = 3_000
-_MOST_ROWS = 1 << 21
-_HASH_SLOTS = 1 << 15
+_EXACT_LAPS, _MOST_LAPS = 40, 3_000  # past the first, a change in the last digit is no reason to go on
 
 
 class Stakes(NamedTuple):
@@ -29,63 +30,73 @@ PLAIN = Stakes(0.0, 1.0)
 # For a policy: going round again costs a trifle and stopping earns a smaller one, so that neither ties with circling.
 TOLL = 2e-13
 TOLLED = Stakes(1e-290, 1 - TOLL)
-Agenda = dict[int, Wiring]
 
 
-def agenda(nodes: Nodes, recipes: Recipes, wanted: dict[int, int], done: dict[int, int]) -> Agenda:
-    """The jobs that the wanted columns of some nodes need, but for those that are done. Columns are masks."""
-    wanted, found = dict(wanted), {}
-    queue = [-node for node in wanted]
-    heapify(queue)
-    queued = set(wanted)
-    while queue:
-        queued.remove(node := -heappop(queue))
-        block, children, _, _ = nodes.all[node]
-        if node <= FAULT or not (columns := wanted[node] & ~done.get(node, 0)):
-            continue
-        found[node] = wiring = recipes.wiring(block, tuple([nodes.all[child].live for child in children]), columns)
-        for child, read in zip(children, wiring.onward, strict=True):
-            if read & ~wanted.get(child, 0):
-                wanted[child] = wanted.get(child, 0) | read
-                if child not in queued:
-                    queued.add(child)
-                    heappush(queue, -child)
-    for node in found:
-        done[node] = done.get(node, 0) | wanted[node]
-    return dict(sorted(found.items()))
+class Post(NamedTuple):
+    """A state but for its cell."""
+
+    step: int
+    flags: int
+    kit: Kit
 
 
 class Tables:
-    """`numbers[node, column]` is a row of the store, or -1. `space` is the memory for the rows, and can be used again."""
+    """The rows for plays from some states. With `keeps_all`, others can be asked for later.
 
-    def __init__(self, nodes: Nodes, cells: Cells, stakes: Stakes, space: Row) -> None:
-        self.nodes, self.cells, self.recipes, self.stakes = nodes, cells, cells.recipes, stakes
-        count = min(len(space) // cells.size, _MOST_ROWS)
-        if count <= kernels.RESERVED:
-            raise UnsuitedError
-        rows = space[: count * cells.size].reshape(count, cells.size)
-        rows[LOST], rows[WON], rows[kernels.NOTHING] = stakes.loss, 1, 0
-        self.store = kernels.Store(
-            rows,
-            holders=np.zeros(count, np.int32),
-            stamps=np.zeros(count, np.int64),
-            free=np.zeros(count, np.int32),
-            counts=np.array([0, kernels.RESERVED, kernels.RESERVED]),
-            by_content=np.zeros(_HASH_SLOTS, np.int32),
-            by_recipe=np.zeros((_HASH_SLOTS, kernels.REMEMBERED_INPUTS + 3), np.int64),
+    `_numbers[node, column]` is a row of the store, or -1.
+    """
+
+    def __init__(
+        self, nodes: Nodes, recipes: Recipes, starts: Collection[Place], stakes: Stakes, memory: int, keeps_all: bool
+    ) -> None:
+        self.nodes, self.recipes, self.stakes, self._layout = nodes, recipes, stakes, nodes.layout
+        wanted: dict[int, int] = defaultdict(int)
+        for post in map(self.post, starts):
+            node = nodes.at(post.step, post.flags)
+            wanted[node] |= 1 << self._column(node, post.kit)
+        self._done: dict[int, int] = {}
+        jobs = agenda(nodes, recipes, wanted, self._done)
+        sheets = [counters for _, _, counters in starts]
+        ranges = self._layout.ranges(sheets, [*sheets, *recipes.kits_in(_forms_of(jobs))])
+        self.cells = Cells(self._layout, recipes, ranges)
+        self.store = new_store(self.cells.size, memory, stakes.loss)
+        self._numbers = np.zeros((0, 0), np.int32)
+        self._fill(jobs, None if keeps_all else wanted)
+
+    def post(self, place: Place) -> Post:
+        live = self._layout.flow.live[place[0]]
+        return Post(
+            place[0], place[1] & live & self._layout.story, self.recipes.kits.only(place[1:], live & self._layout.kit)
         )
-        self.store.holders[[LOST, WON]] = 1
-        self.store.stamps[: kernels.RESERVED] = range(kernels.RESERVED)
-        self.numbers = np.zeros((0, 0), np.int32)
 
-    def row(self, node: int, column: int) -> int:
-        self._make_room()
-        return int(self.numbers[node, column])
+    def worth(self, place: Place) -> float:
+        return float(self.store.rows[self.row_at(self.post(place)), self.cells.cell(place)])
 
-    def fill(self, jobs: Agenda, kept: Collection[int] | None = None) -> None:
+    def row_at(self, post: Post) -> int:
+        return self.row(self.nodes.at(post.step, post.flags), post.kit)
+
+    def row(self, node: int, kit: Kit) -> int:
+        column = self._column(node, kit)
+        if node < FAULT:
+            return node
+        if not self._done.get(node, 0) >> column & 1:
+            done = self._done
+            try:
+                self._fill(agenda(self.nodes, self.recipes, {node: 1 << column}, done), None)
+            except UnsuitedError:
+                done.clear()  # so that no row of the half-done work is trusted
+                raise
+        return int(self._numbers[node, column])
+
+    def _column(self, node: int, kit: Kit) -> int:
+        if node == FAULT:
+            raise UnsuitedError
+        return self.recipes.column(self.recipes.kits.only(kit, self.nodes.all[node].live))
+
+    def _fill(self, jobs: Agenda, kept: Collection[int] | None) -> None:
         """With `kept`, the rows of every other node are let go once nothing will read them."""
         self._make_room()
-        self.cells.prepare(frozenset().union(*{wiring.forms for wiring in jobs.values()}))
+        self.cells.prepare(_forms_of(jobs))
         readers = Counter(child for node in jobs for child in self.nodes.all[node].children)
         finished = -1
         for node in jobs:
@@ -102,48 +113,46 @@ class Tables:
                 for child in self.nodes.all[member].children:
                     readers[child] -= 1
                     if not readers[child] and child > FAULT and child not in (kept or ()):
-                        kernels.forget(child, self.store, self.numbers)
+                        kernels.forget(child, self.store, self._numbers)
 
     def _go_round(self, members: list[int], jobs: Agenda) -> None:
         """A loop's rows go up from zero until none of them rises."""
         for member in members:
-            self.numbers[member, jobs[member].jobs[:, 0]] = kernels.NOTHING
+            self._numbers[member, jobs[member].jobs[:, 0]] = NOTHING
+        readers = defaultdict(list)
+        for member in members:
+            for child in self.nodes.all[member].children:
+                readers[child].append(member)
         stale = set(members)
-        for _ in range(_MOST_LAPS):
+        for lap in range(_MOST_LAPS):
             for member in members:
                 if member in stale:
                     stale.remove(member)
-                    if self._work(member, jobs[member]):
-                        stale.update(self._readers(member, members))
+                    if self._work(member, jobs[member], must_rise=lap > _EXACT_LAPS):
+                        stale.update(readers[member])
             if not stale:
                 return
         raise UnsuitedError
 
-    def _readers(self, node: int, among: Iterable[int]) -> list[int]:
-        return [other for other in among if node in self.nodes.all[other].children]
-
-    def _work(self, node: int, wiring: Wiring) -> bool:
-        children, terms = np.array(self.nodes.all[node].children, np.int32), self.recipes.terms
+    def _work(self, node: int, wiring: Wiring, must_rise: bool = False) -> bool:
+        children, terms, forms = self.nodes.all[node].children, self.recipes.terms, self.cells.forms
+        places = np.array((node, *children), np.int32)
         outcome = kernels.work(
-            node,
-            children,
-            wiring.jobs,
-            wiring.inputs,
-            terms,
-            self.cells.forms,
-            self.store,
-            self.numbers,
-            self.stakes.keep,
+            places, *wiring[:2], terms, forms, self.store, self._numbers, self.stakes.keep, must_rise
         )
         if outcome == kernels.GAVE_UP:
-            raise UnsuitedError
+            raise OutgrownError if self.store.is_full() else UnsuitedError
         return outcome == kernels.CHANGED
 
     def _make_room(self) -> None:
-        old, shape = self.numbers, (len(self.nodes.all), len(self.recipes.columns))
+        old, shape = self._numbers, (len(self.nodes.all), len(self.recipes.columns))
         if shape[0] > old.shape[0] or shape[1] > old.shape[1]:
             if shape[0] * shape[1] * old.itemsize > self.store.rows.nbytes // 2 + 1_000_000:
-                raise UnsuitedError
-            self.numbers = np.full((shape[0] + shape[0] // 8, shape[1] + shape[1] // 8), -1, np.int32)
-            self.numbers[: old.shape[0], : old.shape[1]] = old
-            self.numbers[[LOST, WON, FAULT]] = [[LOST], [WON], [kernels.FAULTY]]
+                raise OutgrownError
+            self._numbers = np.full((shape[0] + shape[0] // 8, shape[1] + shape[1] // 8), -1, np.int32)
+            self._numbers[: old.shape[0], : old.shape[1]] = old
+            self._numbers[[LOST, WON, FAULT]] = [[LOST], [WON], [FAULTY]]
+
+
+def _forms_of(jobs: Agenda) -> frozenset[int]:
+    return frozenset().union(*{wiring.forms for wiring in jobs.values()})

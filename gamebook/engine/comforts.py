@@ -1,0 +1,29 @@
+"""The flags that have no part in the story."""
+
+from collections.abc import Iterator
+
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import Book, all_parts
+
+
+def comforts(book: Book) -> set[str]:
+    """Flags that only let an action change counters, such as a potion."""
+
+    def read_by(parts: Iterator[s.Written]) -> set[str]:
+        nodes = (node for part in parts for expr in s.expressions_of(part) for node in e.walk(expr))
+        return {node.name for node in nodes if isinstance(node, e.Flag)}
+
+    in_actions = {id(part) for part in s.nested(book.actions)}
+    elsewhere = [part for _, part in all_parts(book) if id(part) not in in_actions]
+    comforts = read_by(s.nested(book.actions)) - read_by(iter(elsewhere))
+    comforts -= {flag for p in elsewhere if isinstance(p, s.Lose) and p.count for flag in p.flags}
+
+    def only_comforts(part: s.Written) -> bool:
+        if isinstance(part, s.Lose):
+            return part.count is None and comforts.issuperset(part.flags)
+        return not isinstance(part, s.Gain | s.Choose | s.Ending)
+
+    while needed := comforts & read_by(s.nested(a for a in book.actions if not all(map(only_comforts, s.nested([a]))))):
+        comforts -= needed
+    return comforts

@@ -1,0 +1,70 @@
+"""A recipe run forwards, compiled: readers at its first point are carried on to its inputs."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gamebook.engine.odds.grid.cells import BELOW, Forms, Row
+from gamebook.engine.odds.grid.compiled import inner, kernel
+from gamebook.engine.odds.grid.kernels import FORM, INNER, MOST_LAPS, PART_END, POINT, SOURCE, WAY, looks_of
+from gamebook.engine.odds.grid.recipes import Whole
+
+Ways = NDArray[np.int16]
+_U = np.uint64  # an index with no sign needs no check
+_CRUMB = 1e-19
+
+
+@inner
+def _lap(terms: Whole, forms: Forms, ways: Ways, mass: Row, moving: Row, every_way: bool) -> float:
+    """Moves on all the mass at the points of one part. Gives how much that was."""
+    slabs, moved = forms.spans.shape[1] - 1, 0.0
+    width, is_falling = mass.shape[1] // slabs, looks_of(terms, forms, INNER, slabs) & BELOW
+    for step in range(slabs):
+        slab, point, here = slabs - 1 - step if is_falling else step, _U(len(mass)), 0.0
+        for term in range(len(terms) - 1, -1, -1):
+            if _U(terms[term, POINT]) != point:
+                point, here = _U(terms[term, POINT]), 0.0
+                for cell in range(_U(slab * width), _U((slab + 1) * width)):
+                    moving[cell], mass[point, cell] = mass[point, cell], 0.0
+                    if every_way and moving[cell]:
+                        moving[cell], ways[point, cell] = ways[point, cell] < 0, 0
+                    here += moving[cell]
+                moved += here
+            pattern, scale = forms.patterns[terms[term, FORM]], forms.scales[terms[term, FORM]]
+            source, way = _U(terms[term, SOURCE]), terms[term, WAY]
+            for run in range(forms.spans[pattern, slab], forms.spans[pattern, slab + 1] if here else 0):
+                to, start, weights = _U(forms.runs[run, 0]), _U(forms.runs[run, 1]), _U(forms.runs[run, 3])
+                for i in range(_U(forms.runs[run, 2])):
+                    share = scale * forms.weights[weights + i] * moving[to + i]
+                    mass[source, start + i] += share if every_way | (ways[point, to + i] == way) else 0.0
+    return moved
+
+
+@kernel
+def push(terms: Whole, forms: Forms, ways: Ways, readers: Row, onward: Row, every_way: bool) -> bool:
+    """Sets `onward[input]` from each row of `readers`, who follow `ways`; False if some never get there.
+
+    With `every_way` it only marks the cells that can be reached, and uses `ways` for those that it has seen.
+    """
+    points, size = ways.shape
+    mass, moving = np.zeros((points + len(onward), size)), np.zeros(size)
+    for row in range(len(readers)):
+        total, end = 0.0, len(terms)
+        for cell in range(size):
+            mass[0, cell] = readers[row, cell]
+            total += readers[row, cell]
+        while end and total:
+            first, laps = end - 1, 0
+            while first and terms[first - 1, PART_END] == end:
+                first -= 1
+            is_loop = looks_of(terms[first:end], forms, INNER, forms.spans.shape[1] - 1)
+            while (
+                _lap(terms[first:end], forms, ways, mass, moving, every_way) > total * _CRUMB * (laps > 8) and is_loop
+            ):
+                laps += 1
+                if laps > MOST_LAPS:
+                    return False
+            end = first
+        for source in range(len(onward)):
+            for cell in range(size):
+                onward[source, row, cell], mass[points + source, cell] = mass[points + source, cell], 0.0
+    return True

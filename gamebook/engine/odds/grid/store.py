@@ -1,0 +1,54 @@
+"""Where the rows are kept."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gamebook.engine.odds.grid.cells import Row
+from gamebook.engine.odds.grid.layout import OutgrownError
+from gamebook.engine.odds.grid.nodes import FAULT, LOST, WON
+from gamebook.engine.odds.grid.recipes import Whole
+
+# The first rows: one for each ending, under the number of its node; a row of zeros; and two for working in.
+FAULTY, NOTHING, BEST, TRIAL, RESERVED = FAULT, 3, 4, 5, 6
+REMEMBERED_INPUTS, HASH_BITS = 21, 14
+_MOST_ROWS = 1 << 21
+
+
+class Store(NamedTuple):
+    """Rows, with how many tables hold each, and a stamp that changes when one is used anew.
+
+    `free` is a stack. `counts` has its height, how many rows have ever been used, and the last stamp. `by_content`
+    and `by_recipe` are hash tables in which the latest entry wins; a hit is always checked.
+    """
+
+    rows: Row
+    holders: Whole
+    stamps: NDArray[np.int64]
+    free: Whole
+    counts: NDArray[np.int64]
+    by_content: Whole
+    by_recipe: NDArray[np.int64]
+
+    def is_full(self) -> bool:
+        return bool(not self.counts[0] and self.counts[1] == len(self.rows))
+
+
+def new_store(cells: int, memory: int, loss: float) -> Store:
+    """Only the rows that come to be used take up memory."""
+    count = min(memory // (8 * cells), _MOST_ROWS)
+    if count <= RESERVED:
+        raise OutgrownError
+    try:
+        rows = np.zeros((count, cells))
+    except MemoryError:  # the system may cap even memory that is never touched
+        return new_store(cells, 4 * cells * count, loss)
+    rows[LOST], rows[WON] = loss, 1
+    holders, stamps = np.zeros(count, np.int32), np.zeros(count, np.int64)
+    holders[[LOST, WON]], stamps[:RESERVED] = 1, range(RESERVED)
+    by_content = np.zeros(1 << HASH_BITS, np.int32)
+    by_recipe = np.zeros((1 << HASH_BITS, 3 + REMEMBERED_INPUTS), np.int64)
+    return Store(
+        rows, holders, stamps, np.zeros(count, np.int32), np.array([0, RESERVED, RESERVED]), by_content, by_recipe
+    )
