@@ -22,7 +22,7 @@ from gamebook.rules.steps import Assign, Begin, Decide, Enter, Stop, Throw
 def grid_first(*arguments):
     """As for a big book. test_grid.py shows that the grid seldom hands a question on."""
     solver = solver_for(*arguments)
-    solver._is_small = False
+    solver._brief = None
     return solver
 
 
@@ -169,11 +169,11 @@ def test_the_random_readers_traffic(case, solved):
 
 def test_following_the_best_reader_gives_all_that_is_claimed(case, solved):
     hero, solution = solved("best")[1][-1]
+    traffic = solution.traffic()
     chain, places = followed(case, hero, solution)
     assert float(solution.win) == close(chain.values[0])
     some = range(1, len(places), len(places) // 40 + 1)
     assert [float(solution.value(places[n])) for n in some] == close([chain.values[n] for n in some])
-    traffic = solution.traffic()
     assert_same(traffic.passes, chain.totals("enter", step_of) | chain.totals("stop", step_of))
     assert (float(traffic.endless), traffic.longest) == (close(chain.endless), chain.longest())
     expected = chain.lengths(LENGTHS)

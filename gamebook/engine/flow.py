@@ -1,14 +1,17 @@
 """What can be told from a program without playing it: its order, and which variables still matter where."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import cached_property
 from heapq import heapify, heappop, heappush
+from typing import TypeVar
 
 from gamebook.engine.formulas import Formulas
 from gamebook.rules.steps import Assign, Mark, Program, Stop, Throw
 
+Node = TypeVar("Node", bound=Hashable)
 
-def postorder(first: int, following: Callable[[int], Iterable[int]]) -> list[int]:
+
+def postorder(first: Node, following: Callable[[Node], Iterable[Node]]) -> list[Node]:
     """All that can be reached from `first`, each after all that follows it, loops aside."""
     order, seen, path = [], {first}, [(first, iter(following(first)))]
     while path:

@@ -47,7 +47,8 @@ class Traffic:
 class Solution(Protocol):
     """One hero's game, solved for one reader."""
 
-    win: Chance
+    @property
+    def win(self) -> Chance: ...
 
     def value(self, place: Place) -> Chance:
         """The reader's chance of winning from any state at all, in a fight or out of one."""

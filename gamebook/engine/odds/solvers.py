@@ -1,7 +1,8 @@
 """Picks the solver that suits a book, and turns to the explicit one for whatever the grid cannot do."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import TypeVar
 
 from gamebook.engine.flow import Flow
@@ -25,40 +26,35 @@ class _Either:
     """Tries in turn: the explicit solver briefly, if the book may be small; the grid; the explicit solver in full."""
 
     def __init__(self, flow: Flow, reader: Reader, memory_bytes: int) -> None:
-        self._flow, self._reader, self._memory = flow, reader, memory_bytes
-        self._is_small = self._layout.cells * len(flow.order) < 10 * _FEW_STATES
+        self._layout, self._reader, self._memory = Layout(flow), reader, memory_bytes
+        self._explicit = partial(ExplicitSolver, flow, reader, memory_bytes)
+        is_small = self._layout.cells * len(flow.order) < 10 * _FEW_STATES
+        self._brief = self._explicit(most_states=_FEW_STATES) if is_small else None
 
     def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
-        return (self._brief if self._is_small else self._grid).groups(heroes)
+        return (self._brief or self._grid).groups(heroes)
 
     def wins(self, heroes: Sequence[Hero]) -> Sequence[Chance]:
-        return self._ask(lambda solver: solver.wins(heroes))
+        return self.ask(lambda solver: solver.wins(heroes))
 
     def solve(self, hero: Hero) -> Solution:
         return _EitherSolution(self, hero)
 
-    def _ask(self, question: Callable[[Solver], Answer]) -> Answer:
-        if self._is_small:
+    def ask(self, question: Callable[[Solver], Answer]) -> Answer:
+        if self._brief:
             try:
                 return question(self._brief)
             except NoBoundError:
                 raise
             except LimitError:
-                self._is_small = False
+                self._brief = None
         try:
             return question(self._grid)
         except OutgrownError:  # a sample of the states is enough to lay the blame
-            return question(ExplicitSolver(self._flow, self._reader, self._memory, most_states=4 * _FEW_STATES))
+            fallback = self._explicit(most_states=4 * _FEW_STATES)
         except UnsuitedError:
-            return question(self._full)
-
-    @cached_property
-    def _layout(self) -> Layout:
-        return Layout(self._flow)
-
-    @cached_property
-    def _brief(self) -> Solver:
-        return ExplicitSolver(self._flow, self._reader, self._memory, most_states=_FEW_STATES)
+            fallback = self._full
+        return question(fallback)
 
     @cached_property
     def _grid(self) -> Solver:
@@ -67,19 +63,27 @@ class _Either:
         return GridSolver(self._layout, self._reader, self._memory)
 
     @cached_property
-    def _full(self) -> Solver:
-        return ExplicitSolver(self._flow, self._reader, self._memory)
+    def _full(self) -> ExplicitSolver:
+        return self._explicit()
 
 
 class _EitherSolution:
-    """A party stays with the solver that made it."""
+    """Solvers may break ties differently, so it stays with the one that last answered, as each party does."""
 
     def __init__(self, either: _Either, hero: Hero) -> None:
         self._either, self._hero = either, hero
-        self._solved = cache(lambda solver: solver.solve(hero))
+        self._last: tuple[Solver, Solution] | None = None
 
     def _ask(self, question: Callable[[Solution], Answer]) -> Answer:
-        return self._either._ask(lambda solver: question(self._solved(solver)))
+        def put_to(solver: Solver) -> Answer:
+            solution = self._last[1] if self._last and self._last[0] is solver else solver.solve(self._hero)
+            answer, self._last = question(solution), (solver, solution)
+            return answer
+
+        if self._last and isinstance(self._last[0], ExplicitSolver):
+            with suppress(LimitError):
+                return question(self._last[1])
+        return self._either.ask(put_to)
 
     @cached_property
     def win(self) -> Chance:

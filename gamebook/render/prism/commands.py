@@ -116,7 +116,9 @@ class Composer:
             run = replace(run, values={**run.values, self._counters[step.slot]: self._read(step.value, run)})
         elif isinstance(step, Mark):
             changed = step.gain | step.lose
-            marks = {flag: e.Number(int(step.gain & bit > 0)) for bit, flag in self._flags.items() if changed & bit}
+            marks: dict[e.Expr, e.Expr] = {
+                flag: e.Number(int(step.gain & bit > 0)) for bit, flag in self._flags.items() if changed & bit
+            }
             run = replace(run, values={**run.values, **marks})
         elif isinstance(step, Enter):
             run = run if run.decided else replace(run, entered=run.entered or step.section)

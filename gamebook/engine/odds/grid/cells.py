@@ -92,7 +92,7 @@ class Cells:
         """A reading's exact values, and which of them it has in each cell."""
         values = self._exactly(reading, kit)
         which = np.broadcast_to(np.arange(values.size).reshape(values.shape), self.shape).reshape(-1)
-        return [exact(value) for value in values.flat], which
+        return list(map(exact, values.reshape(-1).tolist())), which
 
     def _weigh(self, weight: Weight, kit: Kit) -> Any:
         """A float, or one for each cell."""

@@ -18,6 +18,5 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """For what only kernels call. Their arrays are the caller's, so no references to them need counting."""
-    return cast(
-        Function, njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)(function)
-    )
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(Function, njit(error_model="numpy", **options)(function))

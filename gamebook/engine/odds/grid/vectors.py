@@ -12,6 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+_emitted: Callable[[Callable[..., Any]], Callable[..., None]] = intrinsic
 _LANES = 8
 _FLOAT, _INDEX = ir.DoubleType(), ir.IntType(64)
 
@@ -53,7 +54,7 @@ def _places(context: Any, builder: Any, kind: Any, array: Any, *places: Any) -> 
     return [builder.gep(data, [place]) for place in places]
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_emitted
 def add_run(
     typing: Any, rows: Any, to: Any, start: Any, weights: Any, at: Any, scale: Any, length: Any, adds: Any
 ) -> Any:
@@ -76,7 +77,7 @@ def add_run(
     return types.void(rows, whole, whole, weights, whole, types.float64, whole, types.boolean), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_emitted
 def lift_run(typing: Any, rows: Any, to: Any, start: Any, length: Any) -> Any:
     """rows[to:] = the greater of itself and rows[start:]."""
 
