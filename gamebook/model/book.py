@@ -22,13 +22,14 @@ class Counter(Written):
 
 @dataclass(frozen=True, slots=True)
 class Section(Written):
-    """One numbered section. `text` is its prose."""
+    """One numbered section. `text` is its prose. `file` is set where the book is spread over several."""
 
     id: str
     title: str = ""
     text: str = ""
     statements: Effects = ()
     choices: tuple[Choice, ...] = ()
+    file: str = field(default="", compare=False, repr=False)
 
     @property
     def ending(self) -> Ending | None:
@@ -41,7 +42,10 @@ class Section(Written):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Book:
-    """A gamebook. `sections` maps ids to sections in the order of the file; `counters` begins with the rules' stats."""
+    """A gamebook. `sections` maps ids to sections in the order of the file; `counters` begins with the rules' stats.
+
+    `notes` say how much an import read, and what it left.
+    """
 
     sections: Mapping[str, Section]
     start: str
@@ -56,6 +60,7 @@ class Book:
     setup: Effects = ()
     partial: bool = False
     file: str = field(default="", compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
         return f"<Book {self.title or self.file!r}: {len(self.sections)} sections>"
