@@ -18,9 +18,19 @@ class Source:
     link_phrases: tuple[str, ...] = ()
 
     @cached_property
+    def decoded(self) -> str:
+        """Just as it was typed. Raises GamebookError if it is not text."""
+        return decode(self.data, self.file)
+
+    @cached_property
     def text(self) -> str:
         """In NFC, with plain spaces and line ends. Raises GamebookError if it is not text."""
-        return tidy(decode(self.data, self.file))
+        return tidy(self.decoded)
+
+    @cached_property
+    def glimpse(self) -> str:
+        """Enough of the text to tell its format by, whatever the encoding: the ASCII in it is right."""
+        return tidy(self.data.replace(b"\0", b"").decode("ascii", "ignore"))
 
     def error(self, message: str, line: int = 0, fix: str = "") -> GamebookError:
         return GamebookError(Problem(message, self.file, line, fix=fix))
