@@ -16,8 +16,8 @@ def agenda(nodes: Nodes, recipes: Recipes, wanted: dict[int, int], done: dict[in
     wanted, begun = dict(wanted), dict[int, int]()
 
     def wiring(node: int, columns: int) -> Wiring:
-        block, children, _, _ = nodes.all[node]
-        return recipes.wiring(block, tuple([nodes.all[child].live for child in children]), columns)
+        block, children, live, _ = nodes.all[node]
+        return recipes.wiring(block, (*[nodes.all[child].live for child in children], live), columns)
 
     queue = [-node for node in wanted]
     heapify(queue)
@@ -27,7 +27,7 @@ def agenda(nodes: Nodes, recipes: Recipes, wanted: dict[int, int], done: dict[in
         if node <= FAULT or not (columns := wanted[node] & ~done.get(node, 0)):
             continue
         done[node], begun[node] = done.get(node, 0) | columns, begun.get(node, 0) | columns
-        for child, read in zip(nodes.all[node].children, wiring(node, columns).onward, strict=True):
+        for child, read in zip((*nodes.all[node].children, node), wiring(node, columns).onward, strict=True):
             if read & ~wanted.get(child, 0):
                 wanted[child] = wanted.get(child, 0) | read
                 if child not in queued:

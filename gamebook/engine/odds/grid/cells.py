@@ -19,6 +19,8 @@ from gamebook.model.expressions import Rational, exact
 
 Row = NDArray[np.float64]
 BELOW, LEVEL, ABOVE = 1, 2, 4
+EVEN = -1  # in place of a run's weights, if all are 1
+_ONE = np.float64(1).tobytes()
 _FilledMove = tuple[tuple[int, Reading, Kit], ...]
 
 
@@ -154,13 +156,17 @@ class Cells:
         slabs, reaches = cells // self.width, targets[cells] - cells
         firsts = np.flatnonzero(np.diff(reaches, prepend=self.size) | np.diff(slabs, prepend=-1))
         starts, ends = cells[firsts], cells[np.append(firsts[1:], len(cells))[: len(firsts)] - 1] + 1
+        if len(starts) == len(set(slabs[firsts].tolist())):  # one that fills its slab needs no clearing first
+            lows = slabs[firsts] * self.width
+            fits = (lows + reaches[firsts] >= 0) & (lows + self.width + reaches[firsts] <= self.size)
+            starts, ends = np.where(fits, lows, starts), np.where(fits, lows + self.width, ends)
         places = [self._stretch(weights[a:b]) for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
         first, self._runs_used = self._runs_used, self._runs_used + len(starts)
         count, forms = len(self._patterns), self.forms
         self.forms = forms = forms._replace(
             spans=grown(forms.spans, count), looks=grown(forms.looks, count), runs=grown(forms.runs, self._runs_used)
         )
-        forms.runs[first : self._runs_used] = np.column_stack([starts, targets[starts], ends - starts, places])
+        forms.runs[first : self._runs_used] = np.column_stack([starts, starts + reaches[firsts], ends - starts, places])
         forms.spans[count - 1] = first + np.searchsorted(slabs[firsts], np.arange(self.slabs + 1))
         sides = np.sign(targets[cells] // self.width - slabs)
         for side, look in zip((-1, 0, 1), (BELOW, LEVEL, ABOVE), strict=True):
@@ -170,6 +176,8 @@ class Cells:
     def _stretch(self, weights: Row) -> int:
         """Where these weights are kept. Most slabs have the same ones, which then stay in the processor's cache."""
         key = weights.tobytes()
+        if key == _ONE * len(weights):
+            return EVEN
         if key not in self._stretches:
             self._stretches[key] = first = self._weights_used
             self._weights_used += len(weights)

@@ -7,11 +7,11 @@ A kernel's copy on disk is renewed only when its own file changes, so change thi
 import numpy as np
 from numpy.typing import NDArray
 
-from gamebook.engine.odds.grid.cells import ABOVE, BELOW, LEVEL, Forms, Row
+from gamebook.engine.odds.grid.cells import ABOVE, BELOW, EVEN, LEVEL, Forms, Row
 from gamebook.engine.odds.grid.compiled import inner, kernel
 from gamebook.engine.odds.grid.recipes import Whole
 from gamebook.engine.odds.grid.store import BEST, FAULTY, HASH_BITS, NOTHING, REMEMBERED_INPUTS, RESERVED, TRIAL, Store
-from gamebook.engine.odds.grid.vectors import add_run, lift_run
+from gamebook.engine.odds.grid.vectors import ADD, LIFT, SET, mix
 
 POINT, WAY, SOURCE, FORM, TOLLED, PART_END, INNER, LATE = range(8)
 SAME, CHANGED, GAVE_UP = 0, 1, 2
@@ -22,6 +22,11 @@ _MIXER = _U(0x9E3779B97F4A7C15)
 
 
 @inner
+def _clear(rows: Row, first: int, length: int) -> None:
+    mix(SET, rows, first, NOTHING * rows.shape[1], length, rows, EVEN, 0.0)
+
+
+@inner
 def _sweep(terms: Whole, where: Whole, rows: Row, forms: Forms, slabs: range, keep: float, is_lap: bool) -> bool:
     """Works out some slabs of the points of these terms. On a lap they only rise, and it says if any did."""
     size, runs, weights, risen = rows.shape[1], forms.runs, forms.weights, False
@@ -29,38 +34,32 @@ def _sweep(terms: Whole, where: Whole, rows: Row, forms: Forms, slabs: range, ke
     for slab in slabs:
         low, is_first_way, is_begun = slab * width, True, False
         for at in range(_U(len(terms))):
-            own, form = where[_U(terms[at, POINT])] * size, _U(terms[at, FORM])
-            best = BEST * size if is_lap else own
-            out = best if is_first_way else TRIAL * size
+            ends_point = at == last or terms[at + _U(1), POINT] != terms[at, POINT]
+            ends_way = ends_point or terms[at + _U(1), WAY] != terms[at, WAY]
+            own, form = where[_U(terms[at, POINT])], _U(terms[at, FORM])
+            best = (BEST if is_lap else own) * size
+            # A later way is summed aside, unless this one term is all of it.
+            is_alone = ends_way and not is_begun and not is_first_way
+            out = best if is_first_way or is_alone else TRIAL * size
             pattern, source = _U(forms.patterns[form]), where[_U(terms[at, SOURCE])] * size
             scale = forms.scales[form] * (keep if terms[at, TOLLED] else 1.0)
             for run in range(_U(forms.spans[pattern, _U(slab)]), _U(forms.spans[pattern, _U(slab + 1)])):
-                if not is_begun and runs[run, 2] < width:
-                    add_run(rows, out + low, NOTHING * size, rows, NOTHING * size, 0.0, width, False)
-                    is_begun = True
-                add_run(
-                    rows,
-                    out + runs[run, 0],
-                    source + runs[run, 1],
-                    weights,
-                    runs[run, 3],
-                    scale,
-                    runs[run, 2],
-                    is_begun,
-                )
-                is_begun = True
-            ends_point = at == last or terms[at + _U(1), POINT] != terms[at, POINT]
-            if ends_point or terms[at + _U(1), WAY] != terms[at, WAY]:
+                to, start, length = out + runs[run, 0], source + runs[run, 1], runs[run, 2]
+                how = LIFT if is_alone else ADD if is_begun or length < width else SET
+                if how == ADD and not is_begun:
+                    _clear(rows, out + low, width)
+                mix(how, rows, to, start, length, weights, runs[run, 3], scale)
+                is_begun = not is_alone
+            if ends_way:
                 if is_first_way and not is_begun:
-                    add_run(rows, out + low, NOTHING * size, rows, NOTHING * size, 0.0, width, False)
+                    _clear(rows, out + low, width)
                 elif is_begun and not is_first_way:
-                    lift_run(rows, best + low, out + low, width)
+                    mix(LIFT, rows, best + low, out + low, width, weights, EVEN, 1.0)
                 is_first_way, is_begun = ends_point, False
             if ends_point and is_lap:
-                row = _U(own // size)
                 for cell in range(_U(low), _U(low + width)):
-                    risen |= rows[BEST, cell] > rows[row, cell] * _RISE
-                lift_run(rows, own + low, best + low, width)
+                    risen |= rows[BEST, cell] > rows[_U(own), cell] * _RISE
+                mix(LIFT, rows, own * size + low, best + low, width, weights, EVEN, 1.0)
     return risen
 
 
@@ -86,7 +85,7 @@ def _evaluate(terms: Whole, where: Whole, rows: Row, forms: Forms, keep: float) 
     first, stop, step = (slabs - 1, -1, -1) if looks & ABOVE else (0, slabs, 1)
     for at in range(len(terms) if both_ways or looks_of(terms, forms, LATE, slabs) & LEVEL else 0):
         if not at or terms[at, POINT] != terms[at - 1, POINT]:
-            add_run(rows, where[terms[at, POINT]] * size, NOTHING * size, rows, NOTHING * size, 0.0, size, False)
+            _clear(rows, where[terms[at, POINT]] * size, size)
     while laps < MOST_LAPS * slabs:
         risen, slab = False, first
         while slab != stop and laps < MOST_LAPS * slabs:

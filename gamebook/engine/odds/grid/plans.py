@@ -13,6 +13,8 @@ from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.readings import Reading
 from gamebook.rules import dice
 
+# In place of a hole: the block's own start, with some flags of the kit used up. That has a row of its own.
+AGAIN = -1
 _MOST_POINTS = 20_000
 _MOST_PRODUCTS = 300  # in the paths that come to one fork; past that, it is a point of its own
 
@@ -83,7 +85,7 @@ class _Draft:
         self.places: list[tuple[int, Kit]] = []
         self.points: dict[tuple[int, Kit], int] = {}
         self.inputs: dict[tuple[int, Kit], int] = {}
-        self._point(0, kit)
+        self.flags = self.places[self._point(0, kit)][1][0]
         self.ways = [self._ways(*place) for place in self.places]  # which adds to the places
 
     def plan(self) -> Plan:
@@ -149,6 +151,8 @@ class _Draft:
                 if op.kind is Kind.HOLE:
                     source = self.inputs.setdefault((op.number, self.only(kit, op.kept)), len(self.inputs))
                     found[move, ~source] += weight
+                elif is_point and at == 0 and kit[0] != self.flags and kit[0] | self.flags == self.flags:
+                    found[move, ~self.inputs.setdefault((AGAIN, self.only(kit, op.kept)), len(self.inputs))] += weight
                 elif is_point:
                     found[move, self._point(at, kit)] += weight
                 else:

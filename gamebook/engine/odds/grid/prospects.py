@@ -63,6 +63,7 @@ class Prospects:
                 if isinstance(layout.program.steps[step], Stop) or self.tables.nodes.is_doomed(step, flags):
                     continue
                 block, holes, untouched, _ = self.segments.at(step, flags)
+                holes = [*holes, (step, flags)]  # the last is AGAIN
                 lives = tuple([live[hole] & layout.kit for hole, _ in holes])
                 for (hole, changed), more in zip(holes, self._onward(block, lives, found[step, flags]), strict=True):
                     if more:

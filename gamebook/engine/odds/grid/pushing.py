@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gamebook.engine.odds.grid.cells import BELOW, Forms, Row
+from gamebook.engine.odds.grid.cells import BELOW, EVEN, Forms, Row
 from gamebook.engine.odds.grid.compiled import inner, kernel
 from gamebook.engine.odds.grid.kernels import FORM, INNER, MOST_LAPS, PART_END, POINT, SOURCE, WAY, looks_of
 from gamebook.engine.odds.grid.recipes import Whole
@@ -33,8 +33,9 @@ def _lap(terms: Whole, forms: Forms, ways: Ways, mass: Row, moving: Row, every_w
             source, way = _U(terms[term, SOURCE]), terms[term, WAY]
             for run in range(forms.spans[pattern, slab], forms.spans[pattern, slab + 1] if here else 0):
                 to, start, weights = _U(forms.runs[run, 0]), _U(forms.runs[run, 1]), _U(forms.runs[run, 3])
+                is_even = forms.runs[run, 3] == EVEN
                 for i in range(_U(forms.runs[run, 2])):
-                    share = scale * forms.weights[weights + i] * moving[to + i]
+                    share = scale * (1.0 if is_even else forms.weights[weights + i]) * moving[to + i]
                     mass[source, start + i] += share if every_way | (ways[point, to + i] == way) else 0.0
     return moved
 

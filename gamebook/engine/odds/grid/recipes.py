@@ -32,7 +32,7 @@ class Recipe:
 class Wiring(NamedTuple):
     """What one block does for some kits. A job is a kit's column, its recipe, and its span of `inputs`.
 
-    An input is a hole and a kit's column. `onward` has, for each hole, the columns that are read there, as a mask.
+    An input is a hole and a kit's column. `onward` has, for each hole and then AGAIN, the columns read, as a mask.
     """
 
     jobs: Whole
@@ -82,8 +82,8 @@ class Recipes:
         jobs: list[int] = []
         inputs: list[int] = []
         onward, recipes = [0] * len(lives), set()
-        while columns:
-            columns ^= 1 << (own := columns.bit_length() - 1)
+        owns = [column for column, bit in enumerate(bin(columns)[:1:-1]) if bit == "1"]
+        for own in sorted(owns, key=lambda column: self.columns[column][0]):  # AGAIN leads to fewer flags
             recipe, wires = self._job(block, lives, own)
             jobs += (own, *recipe.span, recipe.plan.points, recipe.is_copy, len(inputs) // 2, len(wires))
             recipes.add(recipe)

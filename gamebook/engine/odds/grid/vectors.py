@@ -1,10 +1,12 @@
-"""Two loops over runs of floats, eight at a time, for kernels to call.
+"""A loop over a run of floats, many at a time, for kernels to call.
 
 Runs are short. A loop that the compiler vectorises by itself spends more on checks and left-overs than on the run.
 Places count the cells of the whole array, whatever its shape.
 """
 
 from collections.abc import Callable
+from functools import partial
+from itertools import product
 from typing import Any
 
 from llvmlite import ir
@@ -12,8 +14,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from gamebook.engine.odds.grid.cells import EVEN
+
 _emitted: Callable[[Callable[..., Any]], Callable[..., None]] = intrinsic
-_LANES = 8
+SET, ADD, LIFT = range(3)
+_LANES = 32
 _FLOAT, _INDEX = ir.DoubleType(), ir.IntType(64)
 
 
@@ -42,52 +47,37 @@ def _along(builder: Any, length: Any, emit: Callable[[_Lanes], None]) -> None:
     done = builder.and_(length, _INDEX(-_LANES))
     with cgutils.for_range_slice(builder, _INDEX(0), done, _INDEX(_LANES)) as (offset, _):
         emit(_Lanes(builder, _LANES, offset))
-    for width in (4, 2, 1):
+    for width in (16, 8, 4, 2, 1):
         share = builder.and_(length, _INDEX(width))
         with builder.if_then(builder.icmp_unsigned("!=", share, _INDEX(0))):
             emit(_Lanes(builder, width, done))
         done = builder.add(done, share)
 
 
-def _places(context: Any, builder: Any, kind: Any, array: Any, *places: Any) -> list[Any]:
-    data = context.make_array(kind)(context, builder, array).data
-    return [builder.gep(data, [place]) for place in places]
-
-
 @_emitted
-def add_run(
-    typing: Any, rows: Any, to: Any, start: Any, weights: Any, at: Any, scale: Any, length: Any, adds: Any
-) -> Any:
-    """rows[to:] = scale * weights[at:] * rows[start:], or with `adds` that much more."""
+def mix(typing: Any, how: Any, rows: Any, to: Any, start: Any, length: Any, weights: Any, at: Any, scale: Any) -> Any:
+    """Takes scale * weights[at:] * rows[start:], and with it does SET, ADD or LIFT to rows[to:]. `at` may be EVEN."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        out, source = _places(context, builder, rows, *values[:3])
-        [factors] = _places(context, builder, weights, *values[3:5])
+        how, cells, to, start, length, factors, at, scale = values
+        cells, factors = (
+            context.make_array(kind)(context, builder, its).data for kind, its in ((rows, cells), (weights, factors))
+        )
+        out, source, factors = builder.gep(cells, [to]), builder.gep(cells, [start]), builder.gep(factors, [at])
 
-        def product(lanes: _Lanes) -> Any:
-            return builder.fmul(lanes.times(lanes.load(factors), values[5]), lanes.load(source))
+        def emit(way: int, is_even: bool, lanes: _Lanes) -> None:
+            new = lanes.times(lanes.load(source), scale)
+            new = new if is_even else builder.fmul(new, lanes.load(factors))
+            if way == ADD:
+                new = builder.fadd(lanes.load(out), new)
+            elif way == LIFT:
+                new = builder.select(builder.fcmp_ordered(">", old := lanes.load(out), new), old, new)
+            lanes.store(out, new)
 
-        with builder.if_else(values[7]) as (adding, setting):
-            with adding:
-                _along(builder, values[6], lambda by: by.store(out, builder.fadd(by.load(out), product(by))))
-            with setting:
-                _along(builder, values[6], lambda by: by.store(out, product(by)))
+        for way, is_even in product((SET, ADD, LIFT), (True, False)):
+            has_weights = builder.icmp_signed("==" if is_even else "!=", at, _INDEX(EVEN))
+            with builder.if_then(builder.and_(builder.icmp_signed("==", how, _INDEX(way)), has_weights)):
+                _along(builder, length, partial(emit, way, is_even))
 
     whole = types.int64
-    return types.void(rows, whole, whole, weights, whole, types.float64, whole, types.boolean), generate
-
-
-@_emitted
-def lift_run(typing: Any, rows: Any, to: Any, start: Any, length: Any) -> Any:
-    """rows[to:] = the greater of itself and rows[start:]."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        out, source = _places(context, builder, rows, *values[:3])
-
-        def lift(lanes: _Lanes) -> None:
-            old, new = lanes.load(out), lanes.load(source)
-            lanes.store(out, builder.select(builder.fcmp_ordered(">", old, new), old, new))
-
-        _along(builder, values[3], lift)
-
-    return types.void(rows, types.int64, types.int64, types.int64), generate
+    return types.void(whole, rows, whole, whole, whole, weights, whole, types.float64), generate

@@ -10,6 +10,7 @@ from gamebook.engine.odds.grid import kernels
 from gamebook.engine.odds.grid.blocks import Kind, Segment
 from gamebook.engine.odds.grid.cells import Cells, Row
 from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
+from gamebook.engine.odds.grid.plans import AGAIN
 from gamebook.engine.odds.grid.pushing import Ways, push
 from gamebook.engine.odds.grid.recipes import Recipe, Whole
 from gamebook.engine.odds.grid.tables import TOLL, Post, Tables
@@ -30,7 +31,7 @@ class Visit:
         self._has_picks = any(op.kind is Kind.PICK for op in segment.block.ops)
         self.exits: list[Post] = []
         for hole, kit in inputs:
-            step, changed = segment.holes[hole]
+            step, changed = (post.step, post.flags) if hole == AGAIN else segment.holes[hole]
             live = layout.flow.live[step]
             self.exits.append(Post(step, post.flags & segment.untouched & live | changed, only(kit, live)))
 
