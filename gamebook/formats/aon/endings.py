@@ -1,0 +1,34 @@
+"""How a section with no way out ends. The translations, and a few English sections, mark no dead end."""
+
+from gamebook.formats.aon.passage import Passage
+from gamebook.formats.aon.wording import any_of
+from gamebook.formats.draft import DraftSection
+from gamebook.model.statements import UNEXPLAINED_ENDING
+
+_OVER = r"(?:ends?|is over|are over|acaban?|terminan?|concluyen?|finalizan?|final|fin|acabado|terminado|concluido)"
+_DEATH = any_of(
+    rf"(?:your life|tu vida)\b[^.]{{0,80}}\b{_OVER}",
+    rf"{_OVER}\b[^.]{{0,40}}\btu vida",
+    r"with your life|you are dead|your doom|con tu vida|perdido (?:\w+ )?la vida|tu perdicion|mueres",
+)
+_FAILURE = any_of(
+    rf"(?:your (?:mission|quest|adventure)|tu (?:mision|busqueda|aventura))\b[^.]{{0,40}}\b{_OVER}",
+    r"you have failed|has? fracasado",
+)
+
+
+def read_ending(passage: Passage, section: DraftSection, is_last: bool) -> None:
+    close = " ".join(sentence.plain for sentence in passage.prose[-2:])
+    if passage.ways or passage.puzzles:
+        for dead_end in passage.dead_ends:
+            section.todo("a dead end beside the ways out is not played", dead_end.sourceline)
+    elif passage.dead_ends:
+        section.stop("death")
+    elif is_last:
+        section.stop("win")
+    elif _DEATH.search(close):
+        section.stop("death")
+    else:
+        section.stop("end")
+        if not _FAILURE.search(close):
+            section.todo(UNEXPLAINED_ENDING)

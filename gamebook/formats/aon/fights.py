@@ -1,0 +1,79 @@
+"""Combats, fought in turn, and evading them."""
+
+import re
+
+from gamebook.formats.aon.passage import Passage, Way
+from gamebook.formats.aon.text import plain, words
+from gamebook.formats.aon.wording import IF, NUMBER, SHEET, TURN_TO, WISH, any_of, number
+from gamebook.formats.draft import DraftSection, label_text, target_text
+from gamebook.formats.markup import Element
+
+_STATS = {
+    **dict.fromkeys(["combatskill", "closecombatskill", "destreza en el combate"], "combat_skill"),
+    **dict.fromkeys(["endurance", "resistencia"], "endurance"),
+}
+_EVADE = any_of(r"evade|eludir|evadir(?:te)?")
+_AFTER = re.compile(
+    rf"\b(?:after (?:the )?|(?:despues del?|tras) (?:el )?)({NUMBER}) (?:rounds?(?: of combat)?|asaltos?)\b"
+)
+# With one of these, evading has a time or a price that is not plain.
+_STRINGS_ATTACHED = any_of(
+    r"rounds?|before|after|when|once|only|not|cannot|without|win|kill\w*|use|using",
+    r"asaltos?|antes|despues|cuando|solo|no|sin|vences|ganas|usar|utilizar",
+)
+_WINS = re.compile(
+    r"(?:if you (?:stay and |fight and )?(?:win(?: (?:the|this) (?:combat|fight|battle))?"
+    r"|kill (?:him|her|it|them(?: all| both)?))"
+    r"|si (?:vences|ganas)(?: (?:en )?(?:el|la|este|esta) (?:combate|lucha|pelea))?)"
+    r"(?=,? (?:turn|pasa)|, (?:you|puedes) )"
+)
+
+
+def read_fights(passage: Passage, section: DraftSection) -> None:
+    if not passage.combats:
+        return
+    escape = _take_escape(passage)
+    for combat in passage.combats:
+        name, stats = label_text(words(combat.find("enemy")) or "Enemy"), _stats(combat)
+        if stats:
+            section.do(f"fight {name} {stats} {escape}", combat.sourceline)
+        else:
+            section.do(f"fight {name}; allow missing-stats", combat.sourceline)
+            section.todo("this fight has no plain combat skill and endurance, so it is taken as won", combat.sourceline)
+    for way in passage.ways:
+        if won := _WINS.match(way.unread):
+            way.unread = way.unread[won.end() :]
+    order = {element: at for at, element in enumerate(passage.element.iter("choice", "combat"))}
+    for way in passage.ways:
+        if order[way.element] < order[passage.combats[-1]] or _EVADE.search(way.unread):
+            note = f"the way to {way.target} may avoid the fight, but is taken only after winning it"
+            section.todo(note, way.element.sourceline)
+            way.unread = ""
+
+
+def _stats(combat: Element) -> str:
+    attributes = combat.findall("enemy-attribute")
+    stats = {_STATS.get(plain(stat.get("class", ""))): words(stat) for stat in attributes}
+    regular = len(attributes) == 2 and all(re.fullmatch(r"[0-9]{1,4}", stats.get(name, "")) for name in _STATS.values())
+    return " ".join(f"{name} {value}" for name, value in stats.items()) if regular and int(stats["endurance"]) else ""
+
+
+def _take_escape(passage: Passage) -> str:
+    """The fights' `escape`, which takes the place of a way."""
+    evasions = [way for way in passage.ways if _EVADE.search(way.unread)]
+    if len(evasions) != 1 or len(passage.ways) == 1 or not all(map(_stats, passage.combats)):
+        return ""
+    way = evasions[0]
+    rounds = _rounds_before(way)
+    if rounds is None or (rounds and len(passage.combats) > 1):  # rounds are not counted from one foe to the next
+        return ""
+    passage.ways.remove(way)
+    return f"escape {target_text(way.target)}" + f" after {rounds}" * bool(rounds)
+
+
+def _rounds_before(way: Way) -> int | None:
+    after = _AFTER.search(way.unread)
+    rest = TURN_TO.sub("", _EVADE.sub("", _AFTER.sub("", way.unread, count=1)))
+    if _STRINGS_ATTACHED.search(rest) or SHEET.search(rest) or IF.search(WISH.sub("", rest)):
+        return None
+    return number(after[1]) if after else 0

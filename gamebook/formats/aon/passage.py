@@ -1,0 +1,69 @@
+"""A numbered section, as sentences and ways out. Each pass over it ticks off those that it understands."""
+
+import re
+from dataclasses import dataclass, field
+
+from gamebook.formats.aon.text import plain, sentences, words
+from gamebook.formats.markup import Element
+
+
+@dataclass
+class Sentence:
+    text: str
+    block: Element
+    understood: bool = False
+    plain: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.plain = plain(self.text)
+
+
+@dataclass
+class Way:
+    """A link. `unread` is the part of its text, made plain, that is still to be accounted for."""
+
+    target: str
+    text: str
+    element: Element
+    condition: str = ""
+    unread: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.unread = plain(self.text)
+
+
+def section_number(id: str | None) -> str | None:
+    found = re.fullmatch(r"sect0*([0-9]{1,9})", (id or "").strip(), re.IGNORECASE)
+    return found[1] if found else None
+
+
+def _targets(element: Element) -> list[str]:
+    ids = f"{element.get('idref', '')} {element.get('idrefs', '')}".split()
+    return [section_number(id) or id for id in ids]
+
+
+class Passage:
+    def __init__(self, element: Element) -> None:
+        self.element = element
+        self.blocks: list[Element] = [block for block in element.iterfind("data/*") if block.tag != "section"]
+        self.combats = self._all("combat")
+        self.dead_ends = self._all("deadend")
+        self.ways = [Way(to, words(choice), choice) for choice in self._all("choice") for to in _targets(choice)]
+        self.puzzles = [Way(to, words(puzzle), puzzle) for puzzle in self._all("puzzle") for to in _targets(puzzle)]
+        self.paragraphs = [(block, text) for block in self.blocks if (text := _paragraph(block))]
+        self.prose = [
+            Sentence(sentence, block)
+            for block, text in self.paragraphs
+            if block.tag != "combat" and not _targets(block)
+            for sentence in sentences(text)
+        ]
+
+    def _all(self, tag: str) -> list[Element]:
+        return [found for block in self.blocks for found in block.iter(tag)]
+
+
+def _paragraph(block: Element) -> str:
+    if block.tag != "combat":
+        return words(block)
+    stats = (f"{stat.get('class', '')} {words(stat)}" for stat in block.iter("enemy-attribute"))
+    return f"{words(block.find('enemy'))}: {', '.join(stats).upper().replace('COMBATSKILL', 'COMBAT SKILL')}"

@@ -1,0 +1,75 @@
+"""From the file to a book."""
+
+import re
+
+from gamebook.formats.aon.disciplines import Disciplines
+from gamebook.formats.aon.endings import read_ending
+from gamebook.formats.aon.fights import read_fights
+from gamebook.formats.aon.hero import set_up
+from gamebook.formats.aon.leftovers import leftovers
+from gamebook.formats.aon.passage import Passage, Way, section_number
+from gamebook.formats.aon.rolls import read_roll
+from gamebook.formats.aon.text import excerpt, plain, words
+from gamebook.formats.aon.wording import any_of
+from gamebook.formats.draft import Draft, DraftSection
+from gamebook.formats.markup import Element, parse_xml
+from gamebook.formats.source import Source
+from gamebook.model.book import Book
+
+_ANSWER = any_of(r"(?:correct|right) (?:answer|solution)|(?:respuesta|solucion) correcta")
+_CLOSING_LINK = re.compile(r"(?:^|[,;.] | by )(?:turn(?:ing)? to|pasa(?:ndo)? al(?: número)?) \d+\.?$", re.IGNORECASE)
+
+
+def read(source: Source) -> Book:
+    root = parse_xml(source)
+    if root.tag != "gamebook":
+        raise source.error(f"this is not Project Aon XML: it starts with <{root.tag}>, not <gamebook>", root.sourceline)
+    passages = [(id, Passage(page)) for page in root.iter("section") if (id := section_number(page.get("id")))]
+    if not passages:
+        raise source.error('this Project Aon file has no numbered sections, such as <section id="sect1">')
+    _link_answers(dict(passages))
+    draft = Draft(source.file, words(root.find("meta/title")), _author(root))
+    disciplines = set_up(draft, {page.get("id"): page for page in root.iter("section")})
+    last = max((id for id, _ in passages), key=int)
+    for id, passage in passages:
+        text = "\n\n".join(paragraph for _, paragraph in passage.paragraphs)
+        section = draft.section(id, text=text, line=passage.element.sourceline)
+        _fill(section, passage, disciplines)
+        read_ending(passage, section, id == last)
+    won = any(section.ending and section.ending[0].startswith("win") for section in draft.sections)
+    no_win = f"no section wins, since the last, {last}, leads on or is a dead end; name the win with --win"
+    return draft.imported("Project Aon XML", *[no_win] * (not won))
+
+
+def _author(root: Element) -> str:
+    authors = root.findall("meta/creator[@class='author']") or root.findall("meta/creator[@class='short']")
+    return " and ".join(map(words, authors))
+
+
+def _link_answers(passages: dict[str, Passage]) -> None:
+    """Where a puzzle is not marked, a footnote to its answer still names it."""
+    links = {(id, way.target) for id, passage in passages.items() for way in (*passage.ways, *passage.puzzles)}
+    for answer, passage in passages.items():
+        notes = [note for note in passage.element.iterfind("footnotes/footnote") if _ANSWER.search(plain(words(note)))]
+        for asked in (section_number(link.get("idref")) for note in notes for link in note.iter("a")):
+            if asked in passages and asked != answer and (asked, answer) not in links:
+                links.add((asked, answer))
+                passages[asked].puzzles.append(Way(answer, "", passages[asked].element))
+
+
+def _fill(section: DraftSection, passage: Passage, disciplines: Disciplines) -> None:
+    read_fights(passage, section)
+    if roll := read_roll(passage, disciplines):
+        section.do(roll)
+    else:
+        disciplines.guard(passage.ways)
+    for note, element in leftovers(passage):
+        section.todo(note, element.sourceline)
+    for way in passage.ways:
+        label = excerpt(_CLOSING_LINK.sub("", way.text), 100)
+        section.link(way.target, label, f"if {way.condition}" * bool(way.condition), way.element.sourceline)
+    for way in passage.puzzles:
+        if section_number(f"sect{way.target}"):  # the text does not print it, so it is a hidden jump
+            section.choices.append((f"-> ({way.target})", way.element.sourceline))
+        else:
+            section.link(way.target, line=way.element.sourceline)
