@@ -13,7 +13,7 @@ from gamebook.formats.markup import Element
 
 # A free choice may still need something, or spend it.
 _NEEDS = any_of(
-    r"use|using|have|possess|pay|buy|give|able|can afford|disciplines?|spell|bow",
+    r"use|using|have(?! been)|possess|pay|buy|give|able|can afford|disciplines?|spell|bow",
     r"usar\w*|utilizar\w*|emplear\w*|tienes|posees|pagar\w*|comprar\w*|disciplinas?|arco",
 )
 

@@ -23,12 +23,16 @@ def any_of(*patterns: str) -> re.Pattern[str]:
 
 RANDOM_TABLE = r"(?:random number table|tabla de la suerte)"
 TURN_TO = any_of(r"turn(?:ing)? (?:\w+ )?to (?:section )?\d+", r"pasa\w* (?:\w+ )?(?:al|a la seccion) (?:numero )?\d+")
-IF = any_of("if|unless|otherwise|provided", "si|a menos que|a no ser que|en caso|de lo contrario")
+IF = any_of(
+    "(?<!as )(?<!see )if(?! so\\b)|unless|otherwise|provided",
+    "(?<!como )(?<!ver )si|a menos que|a no ser que|en caso|de lo contrario",
+)
 
 # What opens a choice that is the reader's to make.
 WISH = any_of(
     r"if,? (?:instead,? )?you (?:still |now |do not |would )?(?:wish|want|decide|choose|elect|prefer|rather|like)",
-    r"if you (?:accept|refuse|agree|decline)",
+    r"if you(?:'d| would| will| (?:do not )?feel| think| are (?:more interested|brave))",
+    r"if you (?:accept|refuse|agree|decline|take|go|head|follow|continue|wait|run|hide|attack|enter|ignore|try)",
     r"si (?:no )?(?:deseas|quieres|decides|prefieres|eliges|escoges|optas|aceptas)",
 )
 
