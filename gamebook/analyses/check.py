@@ -45,5 +45,5 @@ def check(book: Book, **settings: Unpack[Settings]) -> Check:
     caveats = play_caveats(inquiry.coverage.finder, "findings")
     for run in _CHECKS:
         run(inquiry)
-    findings = sorted(inquiry.findings, key=lambda finding: (SEVERITIES.index(finding.severity), finding.line))
+    findings = sorted(inquiry.findings, key=lambda f: (SEVERITIES.index(f.severity), f.file or "", f.line))
     return Check(findings, [*inquiry.caveats, *caveats])

@@ -1,22 +1,15 @@
 """What every answer has in common."""
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from typing import Any
 
 from gamebook.model.book import Book, all_parts
+from gamebook.model.caveat import Caveat as Caveat
 from gamebook.model.statements import Todo
 
 # Marks a field that the JSON leaves out when it is None.
 OPTIONAL = {"optional": True}
-
-
-@dataclass(frozen=True)
-class Caveat:
-    """Why the answer under `key` is not exact."""
-
-    key: str
-    why: str
 
 
 class Result:

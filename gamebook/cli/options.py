@@ -50,6 +50,7 @@ _BOOK_OPTIONS = (
     click.option("--start", metavar="ID", help="Start at this section."),
     click.option("--win", multiple=True, metavar="ID", help="Count this section as a win."),
     click.option("--format", metavar="FORMAT", help="The file's format, where its name and content don't tell."),
+    click.option("--link-phrase", multiple=True, metavar="WORDS", help='Another way that a manuscript says "turn to".'),
 )
 
 
@@ -57,11 +58,15 @@ def takes_book(command: Command) -> Command:
     """Gives a command the loaded book, with `--set`, `--start` and `--win` applied. It goes below its own options."""
 
     @wraps(command)
-    def run(book: str, set: dict[str, str], start: str, win: tuple[str, ...], format: str, **options: Any) -> None:
+    def run(book: str, set: dict[str, str], start: str, win: tuple[str, ...], **options: Any) -> None:
+        from gamebook.files import STDIN
         from gamebook.formats.loading import load, read_stream
         from gamebook.model.settings import configured
 
-        loaded = read_stream(sys.stdin.buffer, "<stdin>", format) if book == "-" else load(book, format=format)
+        reading = {"format": options.pop("format"), "link_phrases": options.pop("link_phrase")}
+        loaded = read_stream(sys.stdin.buffer, STDIN, **reading) if book == "-" else load(book, **reading)
+        for note in loaded.notes:
+            click.echo(f"{loaded.file}: {note}", err=True)
         command(configured(loaded, set=set, start=start, win=win), **options)
 
     decorated: Command = run

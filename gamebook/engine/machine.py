@@ -8,9 +8,9 @@ from typing import NamedTuple
 from gamebook import limits
 from gamebook.engine.flow import Flow
 from gamebook.engine.formulas import Counters
-from gamebook.errors import GamebookError, LimitError, Problem
+from gamebook.errors import GamebookError, LimitError
 from gamebook.model import expressions as e
-from gamebook.model.book import fault
+from gamebook.model.book import fault, problem_at
 from gamebook.rules import dice
 from gamebook.rules.steps import Assign, Contest, Decide, Mark, Program, Step, Stop, Throw, is_never
 
@@ -107,8 +107,7 @@ class Machine:
             number = e.exact(value(f, c))
             if max(number.numerator.bit_length(), number.denominator.bit_length()) > _MOST_BITS:
                 message = f"this number grows past {limits.DIGITS:,} digits, which is the limit"
-                line = step.source.line if step.source else 0
-                raise LimitError(Problem(message, self.program.book.file, line, fix="give the counter a max"))
+                raise LimitError(problem_at(self.program.book, step.source, message, "give the counter a max"))
             return [(0, then, f, (*c[:slot], number, *c[slot + 1 :]))]
 
         return multiply

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from gamebook.errors import GamebookError
+from gamebook.errors import GamebookError, Problem
 from gamebook.formats.book.reader import read_book
+from gamebook.formats.text import tidy
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Section, all_parts
 from gamebook.model.names import is_numeral, plain_id
@@ -95,24 +96,44 @@ class Draft:
         return replace(book, notes=(read, *left, *notes))
 
     def book(self) -> Book:
+        self._refuse_twins()
         named = {"title": self.title, "author": self.author}
         lines = [(f"{key} {label_text(value)}", 0) for key, value in named.items() if value]
         lines += [(f"start {target_text(self.start)}", 0)] if self.start is not None else []
-        lines += [*_prose(self.text), *self._header, *(line for section in self.sections for line in section.lines())]
+        lines += [*_prose(self.text), *self._header]
+        places: list[DraftSection] = []
+        for section in self.sections:
+            own_lines = list(section.lines())
+            lines += own_lines
+            places += [section] * len(own_lines)
         origins = [0, *(origin for _, origin in lines)]
         try:
-            book = read_book("\n".join(text for text, _ in lines), self.file)
+            book = traced(read_book("\n".join(text for text, _ in lines), self.file), origins)
         except GamebookError as error:
-            raise type(error)(*[replace(p, line=origins[p.line], column=0) for p in error.problems]) from None
-        sections = [
-            replace(_traced(section, origins), file=drafted.file)
-            for section, drafted in zip(book.sections.values(), self.sections, strict=True)
-        ]
-        header: dict[str, Any] = {
-            name: tuple(_traced(part, origins) for part in getattr(book, name))
-            for name in ("counters", "actions", "each", "setup")
-        }
-        return replace(book, sections={section.id: section for section in sections}, **header)
+            files = [""] * (len(origins) - len(places)) + [section.file for section in places]
+            raise type(error)(
+                *[replace(p, file=files[p.line] or p.file, line=origins[p.line], column=0) for p in error.problems]
+            ) from None
+        pairs = zip(book.sections.values(), self.sections, strict=True)
+        return replace(book, sections={section.id: replace(section, file=own.file) for section, own in pairs})
+
+    def _refuse_twins(self) -> None:
+        """The parser would name a line of the draft, which the user has never seen."""
+        firsts: dict[str, DraftSection] = {}
+        for section in self.sections:
+            if (first := firsts.setdefault(tidy(section.id), section)) is not section:
+                where = f", on line {first.line}" * bool(first.line) + f" in {first.file}" * bool(first.file)
+                message, fix = f"there is already a section {section.id}{where}", "give one of them another id"
+                raise GamebookError(Problem(message, section.file or self.file, section.line, fix=fix))
+
+
+def traced(book: Book, origins: list[int]) -> Book:
+    """The book with each line number swapped for its entry in `origins`."""
+    header: dict[str, Any] = {
+        name: tuple(_traced(part, origins) for part in getattr(book, name))
+        for name in ("counters", "actions", "each", "setup")
+    }
+    return replace(book, sections={id: _traced(section, origins) for id, section in book.sections.items()}, **header)
 
 
 def _prose(text: str) -> list[_Line]:

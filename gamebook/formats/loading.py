@@ -1,6 +1,8 @@
 """Finds the book that a user names, and reads it."""
 
 import os
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -8,12 +10,17 @@ from gamebook import limits
 from gamebook.datafiles import bundled_books
 from gamebook.errors import GamebookError, LimitError, Problem, did_you_mean
 from gamebook.formats.book.reader import read_book
-from gamebook.formats.text import decode
+from gamebook.formats.recognising import format_of
+from gamebook.formats.source import Source
 from gamebook.model.book import Book
 
+Phrases = Iterable[str] | str
 
-def load(source: str | os.PathLike[str], *, format: str | None = None) -> Book:
-    """Read a file, or the bundled book of that name.
+
+def load(source: str | os.PathLike[str], *, format: str | None = None, link_phrases: Phrases = ()) -> Book:
+    """Read a file of any supported format, a folder of Twee files, or the bundled book of that name.
+
+    `link_phrases` are more ways in which a manuscript says "turn to". The book's `notes` say what an import left.
 
     >>> load("deathtrap-dungeon")
     <Book 'Deathtrap Dungeon': 400 sections>
@@ -21,19 +28,23 @@ def load(source: str | os.PathLike[str], *, format: str | None = None) -> Book:
     name = os.fspath(source)
     path = locate(name)
     try:
+        if path.is_dir():
+            return _read(Source(b"", name, path, _phrases(link_phrases)), format)
         with path.open("rb") as stream:
-            return read_stream(stream, name if path == Path(name) else path.name, format)
+            return read_stream(stream, name if path == Path(name) else path.name, format, link_phrases)
     except OSError as error:
-        raise GamebookError(Problem(f"cannot read it: {error.strerror}", name)) from None
+        raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename or name))) from None
 
 
-def parse(text: str) -> Book:
-    """Read a book from a string in the .book format.
+def parse(text: str, *, format: str | None = "book", link_phrases: Phrases = ()) -> Book:
+    """Read a book from a string. With `format=None`, the content tells the format.
 
     >>> list(parse("section 1 -> 2\\nsection 2 win").sections)
     ['1', '2']
     """
-    return read_book(text, "<text>")
+    if format == "book":
+        return read_book(text, "<text>")
+    return _read(Source(text.encode(errors="replace"), "<text>", None, _phrases(link_phrases)), format)
 
 
 def locate(name: str) -> Path:
@@ -48,10 +59,24 @@ def locate(name: str) -> Path:
     raise GamebookError(Problem("there is no such file or bundled book", name, fix=fix))
 
 
-def read_stream(stream: BinaryIO, file: str, format: str | None = None) -> Book:
-    if format not in (None, "book"):
-        raise GamebookError(Problem(f"there is no format named {format}", fix="the formats are: book"))
+def read_stream(stream: BinaryIO, file: str, format: str | None = None, link_phrases: Phrases = ()) -> Book:
     data = stream.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise LimitError(Problem(f"the file is over {limits.FILE_BYTES // 10**6} MB, which is the limit", file))
-    return read_book(decode(data, file), file)
+    return _read(Source(data, file, None, _phrases(link_phrases)), format)
+
+
+def _read(source: Source, format: str | None) -> Book:
+    row = format_of(source, format)
+    assert row.read
+    if not source.folder and not source.data.strip():
+        raise source.error("the file is empty: the book has no sections")
+    book = row.read(source)
+    return replace(book, notes=(*book.notes, *source.notes))
+
+
+def _phrases(given: Phrases) -> tuple[str, ...]:
+    phrases = (given,) if isinstance(given, str) else tuple(given)
+    if not all(phrase.strip() for phrase in phrases):
+        raise GamebookError(Problem("a link phrase is empty", fix='give the words before the number: "ga naar"'))
+    return phrases

@@ -1,51 +1,64 @@
 """The formats, one to a row. A reader's or writer's module is imported only when it is used."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from gamebook.errors import GamebookError, Problem, did_you_mean
+from gamebook.formats.signs import has, is_book, is_edge_list, is_manuscript, markup_with, zip_of
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
+from gamebook.model.caveat import Caveat
 
 
 @dataclass(frozen=True)
 class Format:
-    """`recognises` is a cheap look at the content, for when the extension does not settle it."""
+    """`write` gives the text, and what it had to drop. `recognises` is a cheap look at the content."""
 
     name: str
     extensions: tuple[str, ...]
     read: Callable[[Source], Book] | None = None
-    write: Callable[[Book], Any] | None = None
+    write: Callable[[Book], tuple[str, list[Caveat]]] | None = None
     recognises: Callable[[Source], bool] | None = None
 
 
-def _lazy(module: str, function: str) -> Callable[[Any], Any]:
-    return lambda given: getattr(import_module(f"gamebook.formats.{module}"), function)(given)
+def lazy(place: str) -> Callable[[Any], Any]:
+    """The function at "package.module:function", within gamebook."""
+    module, function = place.split(":")
+    return lambda given: getattr(import_module(f"gamebook.{module}"), function)(given)
 
 
-def _has(pattern: str) -> Callable[[Source], bool]:
-    return lambda source: bool(re.search(pattern, source.glimpse, re.IGNORECASE | re.MULTILINE))
+def _row(name: str, extensions: str, read: str, recognises: Callable[[Source], bool], write: str = "") -> Format:
+    writer = lazy(f"formats.{write}") if write else None
+    return Format(name, tuple(extensions.split()), lazy(f"formats.{read}"), writer, recognises)
 
 
-def _zip_of(member: bytes) -> Callable[[Source], bool]:
-    return lambda source: source.data.startswith(b"PK") and member in source.data
-
-
-# Where the content fits several rows, the first wins.
+# Where the content fits several rows, the first wins. The writers that need the map are in render/conversion.py.
 FORMATS = (
-    Format("docx", (".docx",), _lazy("manuscript", "read_docx"), recognises=_zip_of(b"word/document")),
-    Format("epub", (".epub",), _lazy("manuscript", "read_epub"), recognises=_zip_of(b"META-INF/container.xml")),
-    Format("twine", (".html", ".htm"), _lazy("twine", "read_html"), recognises=_has(r"<tw-storydata\s")),
-    Format("aon", (".xml",), _lazy("aon", "read"), recognises=_has(r"<(!DOCTYPE )?gamebook[\s>]")),
-    Format("graphml", (".graphml", ".xml"), _lazy("maps", "read_graphml"), recognises=_has(r"<graphml[\s>]")),
-    Format("html", (".html", ".htm", ".xhtml"), _lazy("manuscript", "read_html"), recognises=_has(r"\A\s*<[!?a-z]")),
-    Format("twee", (".twee", ".tw"), _lazy("twine", "read_twee"), recognises=_has(r"^::")),
-    Format("dot", (".dot", ".gv"), _lazy("maps", "read_dot"), recognises=_has(r"^ *(strict )?digraph\b")),
-    Format("book", (".book",), _lazy("book.reader", "read"), recognises=_has(r"^ *section \S+ *(->|win|death)")),
-    Format("gamebook", (".gamebook",), _lazy("gamebookformat", "read")),
-    Format("csv", (".csv", ".tsv"), _lazy("maps", "read_csv")),
-    Format("md", (".md", ".markdown"), _lazy("manuscript", "read_markdown")),
-    Format("txt", (".txt",), _lazy("manuscript", "read_text")),
+    _row("docx", ".docx", "manuscript:read_docx", zip_of(b"word/document")),
+    _row("epub", ".epub", "manuscript:read_epub", zip_of(b"META-INF/container.xml")),
+    _row("twine", ".html .htm", "twine:read_html", markup_with(r"<tw-storydata[\s>]|id=.?store-?area")),
+    _row("aon", ".xml", "aon:read", markup_with(r"<(!DOCTYPE )?gamebook[\s>]")),
+    _row("graphml", ".graphml .xml", "maps:read_graphml", markup_with(r"<(\w{1,20}:)?graphml[\s>]")),
+    _row("html", ".html .htm .xhtml", "manuscript:read_html", markup_with(r"<(html|body|p|div|h[1-6])[\s>]")),
+    _row("json", ".json", "json.reader:read", has(r'\A\s*\{\s*"'), write="json.writer:write"),
+    _row("book", ".book", "book.reader:read", is_book, write="book.writer:write"),
+    _row("twee", ".twee .tw", "twine:read_twee", has(r"^:: *[^\s:]", r"\[\[|^:: *Story(Title|Data)|<<|\(link")),
+    _row("dot", ".dot .gv", "maps:read_dot", has(r'^[ \t]*(strict +)?(di)?graph\b *("[^"\n]*"|\w+)?\s*\{')),
+    _row("gamebook", ".gamebook", "gamebookformat:read", has(r"^\* +([0-9]+ +)?\w+ *$", r"\[\[\w+\]\]")),
+    _row("csv", ".csv .tsv", "maps:read_csv", is_edge_list),
+    _row("md", ".md .markdown", "manuscript:read_markdown", has(r"^#{1,6} *[0-9]+ *(\{.*)?$", r"\]\(#|\{#|\*\*")),
+    _row("txt", ".txt", "manuscript:read_text", is_manuscript),
 )
+
+
+def called(name: str, formats: Sequence[Format], verb: str) -> Format:
+    """The format that a user names, by its name or by an extension that only it has."""
+    wanted = name.lower().removeprefix(".")
+    found = [row for row in formats if row.name == wanted] or [row for row in formats if f".{wanted}" in row.extensions]
+    if len(found) != 1:
+        names = sorted(row.name for row in found or formats)
+        fix = ("" if found else did_you_mean(name, names)) or f"choose from: {', '.join(names)}"
+        raise GamebookError(Problem(f"cannot {verb} a format called {name}", fix=fix))
+    return found[0]

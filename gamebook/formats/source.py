@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from gamebook.errors import GamebookError, Problem
-from gamebook.formats.text import decode, tidy
+from gamebook.formats.text import Decoding, decoding, tidy
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,19 @@ class Source:
     link_phrases: tuple[str, ...] = ()
 
     @cached_property
+    def _decoding(self) -> Decoding:
+        return decoding(self.data, self.file)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What had to be guessed, if the file has been read as text."""
+        guess = self._decoding.guess if "_decoding" in vars(self) else ""
+        return (f"not UTF-8, so read as {guess}, a guess; if letters look wrong, save it as UTF-8",) if guess else ()
+
+    @property
     def decoded(self) -> str:
         """Just as it was typed. Raises GamebookError if it is not text."""
-        return decode(self.data, self.file)
+        return self._decoding.text
 
     @cached_property
     def text(self) -> str:
@@ -30,7 +40,7 @@ class Source:
     @cached_property
     def glimpse(self) -> str:
         """Enough of the text to tell its format by, whatever the encoding: the ASCII in it is right."""
-        return tidy(self.data.replace(b"\0", b"").decode("ascii", "ignore"))
+        return tidy(self.data.replace(b"\0", b"").replace(b"\xa0", b" ").decode("ascii", "ignore"))
 
     def error(self, message: str, line: int = 0, fix: str = "") -> GamebookError:
         return GamebookError(Problem(message, self.file, line, fix=fix))

@@ -44,7 +44,7 @@ class Section(Written):
 class Book:
     """A gamebook. `sections` maps ids to sections in the order of the file; `counters` begins with the rules' stats.
 
-    `notes` say how much an import read, and what it left.
+    `notes` say how much an import read, and what it left. `comments` counts those in its .book file.
     """
 
     sections: Mapping[str, Section]
@@ -61,6 +61,7 @@ class Book:
     partial: bool = False
     file: str = field(default="", compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
+    comments: int = field(default=0, compare=False)
 
     def __repr__(self) -> str:
         return f"<Book {self.title or self.file!r}: {len(self.sections)} sections>"
@@ -97,7 +98,17 @@ def flag_uses(book: Book) -> tuple[Uses, Uses]:
 
 
 def fault(book: Book, part: Written | None, message: str, fix: str = "") -> GamebookError:
-    return GamebookError(Problem(message, book.file, part.line if part else 0, fix=fix))
+    return GamebookError(problem_at(book, part, message, fix))
+
+
+def problem_at(book: Book, part: Written | None, message: str, fix: str = "") -> Problem:
+    """At the part's own file and line; where the file has no lines, the message names the section."""
+    holders = (section for section in book.sections.values() if any(p is part for p in (section, *section.parts())))
+    section = next(holders, None) if part else None
+    line = part.line if part else 0
+    if section and not line:
+        message = f"in section {section.id}: {message}"
+    return Problem(message, (section and section.file) or book.file, line, fix=fix)
 
 
 def with_constants(expr: Expr, params: Mapping[str, Rational], section: str | None = None) -> Expr:

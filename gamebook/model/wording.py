@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal, localcontext
 from typing import SupportsFloat
 
+from gamebook import limits
 from gamebook.model import expressions as e
 from gamebook.model.names import is_reserved, plain_id
 
+Spelling = Callable[[str], str]
 _BINDING = {"or": 1, "and": 2, "not": 3, **dict.fromkeys(e.COMPARISONS, 4), "+": 5, "*": 6, "neg": 7}
 
 
@@ -53,8 +55,8 @@ def number_text(value: e.Rational) -> str:
         return f"{Decimal(value.numerator) / value.denominator:f}"
 
 
-def expr_text(expr: e.Expr, name: Callable[[str], str] = name_text, binding: int = 0) -> str:
-    """`name` spells the names; `binding` is how tightly the surroundings bind."""
+def expr_text(expr: e.Expr, name: Spelling = name_text, binding: int = 0, id: Spelling = id_text) -> str:
+    """`name` spells the names, and `id` the sections; `binding` is how tightly the surroundings bind."""
     match expr:
         case e.Number(value):
             return f"({value})" if "/" in number_text(value) and binding else number_text(value)
@@ -63,22 +65,22 @@ def expr_text(expr: e.Expr, name: Callable[[str], str] = name_text, binding: int
         case e.Initial():
             return f"initial {name(expr.name)}"
         case e.Visited(section):
-            return f"visited({id_text(section)})"
+            return f"visited({id(section)})"
         case e.Word(word):
             return word
         case e.Here():
             return "here"
-        case e.Dice(count, e.Number(int(sides))) if sides >= 0:
+        case e.Dice(count, e.Number(int(sides))) if 1 <= sides <= limits.DIE_SIDES:
             return f"{count}d{sides}"
         case e.Dice(count, faces):
-            return f"{count}d({expr_text(faces, name)})"
+            return f"{count}d({expr_text(faces, name, 0, id)})"
         case e.Op(op, args) if op in _BINDING:
-            text = _operation_text(op, args, name)
+            text = _operation_text(op, args, name, id)
             return f"({text})" if _BINDING[op] <= binding else text
         case e.Op("inv", (divisor,)):
-            return f"(1 / {expr_text(divisor, name, _BINDING['*'])})"
+            return f"(1 / {expr_text(divisor, name, _BINDING['*'], id)})"
         case e.Op(function, args):
-            return f"{function}({', '.join([expr_text(arg, name) for arg in args])})"
+            return f"{function}({', '.join([expr_text(arg, name, 0, id) for arg in args])})"
     raise TypeError(f"{expr!r} has no place in a book")
 
 
@@ -87,16 +89,16 @@ def plain_text(expr: e.Expr) -> str:
     return expr_text(expr, str)
 
 
-def _operation_text(op: str, args: tuple[e.Expr, ...], name: Callable[[str], str]) -> str:
+def _operation_text(op: str, args: tuple[e.Expr, ...], name: Spelling, id: Spelling) -> str:
     binding = _BINDING[op]
     if op in ("not", "neg"):
-        return ("not " if op == "not" else "-") + expr_text(args[0], name, binding - 1)
+        return ("not " if op == "not" else "-") + expr_text(args[0], name, binding - 1, id)
     if op == "in":
-        return "{} in {}..{}".format(*[expr_text(arg, name, binding) for arg in args])
-    words = [expr_text(args[0], name, binding)]
+        return "{} in {}..{}".format(*[expr_text(arg, name, binding, id) for arg in args])
+    words = [expr_text(args[0], name, binding, id)]
     for arg in args[1:]:
         if isinstance(arg, e.Op) and (op, arg.op) in (("+", "neg"), ("*", "inv")):
-            words += ["-" if op == "+" else "/", expr_text(arg.args[0], name, binding)]
+            words += ["-" if op == "+" else "/", expr_text(arg.args[0], name, binding, id)]
         else:
-            words += [op, expr_text(arg, name, binding)]
+            words += [op, expr_text(arg, name, binding, id)]
     return " ".join(words)

@@ -43,7 +43,9 @@ def check_winnable(inquiry: Inquiry) -> None:
     if shape.reachable(graph).isdisjoint(wins):
         message += f": no path from the start leads to {listed(wins, 'or')}"
     elif causes := [finding for finding in causes if finding.code.startswith(("impossible", "never-gained"))]:
-        message += f"; see line {causes[0].line}: {causes[0].message}"
+        cause = causes[0]
+        place = f"line {cause.line}" if cause.line and not cause.file else f"section {cause.section}"
+        message += f"; see {place}: {cause.message}"
     elif entered := [id for id in wins if inquiry.is_entered(id)]:
         message += f": plays enter {listed(entered)}, but none gets as far as the win there"
     inquiry.report("unwinnable", wins[0], graph.nodes[wins[0]]["line"], message)

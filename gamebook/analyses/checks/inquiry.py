@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations
 
 from gamebook.analyses.checks.ceilings import capped, ceilings
-from gamebook.analyses.result import Caveat
+from gamebook.analyses.result import OPTIONAL, Caveat
 from gamebook.analyses.walkthrough import sections_of
 from gamebook.engine.coverage import Coverage
 from gamebook.engine.finder import Found
@@ -27,7 +27,7 @@ class Finding:
     """A fault, or a thing worth a look. `section` is None in the header.
 
     `witness` is the sections of a shortest play that shows it, where there is one. `behind` are the sections that
-    no play enters because of it.
+    no play enters because of it. `line` is 0 where the file has no lines; `file` is set for a book in a folder.
     """
 
     code: str
@@ -37,6 +37,7 @@ class Finding:
     message: str
     witness: list[str] | None = None
     behind: list[str] = field(default_factory=list)
+    file: str | None = field(default=None, metadata=OPTIONAL)
 
 
 class Inquiry:
@@ -131,7 +132,8 @@ class Inquiry:
         witness = sections_of(self.program, shown.play) if shown and shown.play else None
         if shown and not shown.proved:
             self.doubt("witness", section)
-        self.findings.append(Finding(code, s.CODES[code], section, line, message, witness, in_order(behind)))
+        file = self.book.sections[section].file or None if section in self.book.sections else None
+        self.findings.append(Finding(code, s.CODES[code], section, line, message, witness, in_order(behind), file))
 
     def doubt(self, code: str, section: str | None) -> None:
         if not self.waives(code, section):

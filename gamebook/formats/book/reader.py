@@ -12,7 +12,8 @@ from gamebook.formats.book.header import FORMAT_VERSION, Header
 from gamebook.formats.book.scope import Scope, id_of, text_of
 from gamebook.formats.book.slips import HEADER_WORDS, OPENING_WORDS
 from gamebook.formats.book.statements import StatementReader
-from gamebook.formats.book.syntax import Complaint, Node, parse_line
+from gamebook.formats.book.syntax import Complaint, Node, has_comment, parse_line
+from gamebook.formats.source import Source
 from gamebook.formats.text import tidy
 from gamebook.model.book import Book, Section, with_constants
 from gamebook.model.expressions import Expr, Number, Param, walk
@@ -32,6 +33,10 @@ class _Block:
     id: str | None = None
     prose: list[str] = field(default_factory=list)
     lines: list[tuple[int, Node | None]] = field(default_factory=list)
+
+
+def read(source: Source) -> Book:
+    return read_book(source.decoded, source.file)
 
 
 def read_book(text: str, file: str) -> Book:
@@ -88,6 +93,7 @@ class _BookReader:
             setup=tuple(self.header.setup),
             partial="partial" in self.header.once,
             file=self.file,
+            comments=sum(map(has_comment, self.lines)),
         )
 
     @contextmanager

@@ -67,6 +67,12 @@ def _plain_tree(line: re.Match[str]) -> Node:
     return tree
 
 
+def has_comment(line: str) -> bool:
+    if "#" not in line or line.lstrip().startswith(">"):
+        return False
+    return any(found[0].startswith("#") for found in _BRACKET.finditer(line))
+
+
 def _brackets(line: str) -> int:
     return max(accumulate(1 if sign == "(" else -1 for sign in _BRACKET.findall(line) if sign), default=0)
 

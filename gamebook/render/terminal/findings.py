@@ -13,7 +13,8 @@ def findings_page(result: Check, file: str) -> Page:
     page = Page()
     for finding in result.findings:
         severity = styled(finding.severity, _COLOURS[finding.severity])
-        page.line(f"{file}:{finding.line}: ", severity, f": {finding.message} ", styled(f"[{finding.code}]", "dim"))
+        place = (finding.file or file) + (f":{finding.line}" if finding.line else "")
+        page.line(f"{place}: ", severity, f": {finding.message} ", styled(f"[{finding.code}]", "dim"))
         if finding.witness:
             page.text(styled(f"as in this play: {' → '.join(finding.witness)}", "dim"), indent=4)
         if finding.behind:

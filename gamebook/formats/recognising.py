@@ -1,0 +1,75 @@
+"""Which format a file is in, by its name and its content."""
+
+import re
+from pathlib import PurePath
+
+from gamebook.formats.registry import FORMATS, Format, called
+from gamebook.formats.source import Source
+
+_AS_DOCUMENT = "save it as .docx or .txt"
+_AS_TABLE = "save the sheet of links as .csv"
+# What people may well have, and we do not read: how it begins, what it is, and what to do.
+_FOREIGN = (
+    (rb"%PDF-", "a PDF", "export or copy its text, and save that as .txt or .docx"),
+    (rb"\{\\rtf", "an RTF document", _AS_DOCUMENT),
+    (rb"\xd0\xcf\x11\xe0", "an old or locked Word or Excel file", "save it as .docx or .csv, with no password"),
+    (rb"PK.{28}mimetype.{0,80}opendocument\.text", "an OpenDocument text", _AS_DOCUMENT),
+    (rb"PK.{28}mimetype.{0,80}opendocument\.spreadsheet", "an OpenDocument spreadsheet", _AS_TABLE),
+    (rb".{60}BOOKMOBI", "a Kindle book", "save it as .epub"),
+    (
+        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|II\*\0|MM\0\*|BM.{4}\0{4}|(<\?xml[^>]*>\s*)?<(!DOCTYPE )?svg\b",
+        "a picture, not a text file",
+        "type its links into a .csv file, or save its words as .txt",
+    ),
+)
+_ZIPPED = ("docx", "epub")
+_UNTELLING = (".txt", ".xml")  # extensions that people give to files of many formats
+
+
+def readers() -> list[Format]:
+    return [row for row in FORMATS if row.read]
+
+
+def format_of(source: Source, name: str | None = None) -> Format:
+    """The one called `name`, or else what the extension says, with the content to settle a doubt."""
+    rows = readers()
+    chosen = None if name is None else called(name, rows, "read")
+    if source.folder:
+        if chosen and chosen.name != "twee":
+            raise source.error(f"a folder is read only as twee, not as {chosen.name}", fix="name a file in it")
+        return called("twee", rows, "read")
+    _refuse_foreign(source)
+    if chosen:
+        return chosen
+    extension = PurePath(source.file).suffix.lower()
+    named = [row for row in rows if extension in row.extensions]
+    if source.data.startswith(b"PK\3\4"):
+        return _zipped(source, [row for row in rows if row.name in _ZIPPED], extension)
+    if named and extension not in _UNTELLING:
+        return _first(named[:-1], source) or named[-1]
+    if found := _first(rows, source):
+        return found
+    if extension == ".txt":
+        return named[-1]
+    if extension == ".xml" and source.glimpse.strip():
+        raise source.error("this is neither Project Aon XML nor GraphML", fix="if it is, name it with --format")
+    # The .book reader says best what is wrong with any other text.
+    return called("book", rows, "read")
+
+
+def _first(rows: list[Format], source: Source) -> Format | None:
+    return next((row for row in rows if row.recognises and row.recognises(source)), None)
+
+
+def _zipped(source: Source, rows: list[Format], extension: str) -> Format:
+    if found := _first(rows, source) or next((row for row in rows if extension in row.extensions), None):
+        return found
+    raise source.error("this is a zip archive, and not a .docx or .epub", fix="unpack it, and name the book inside")
+
+
+def _refuse_foreign(source: Source) -> None:
+    for beginning, what, fix in _FOREIGN:
+        if re.match(beginning, source.data[:1000], re.DOTALL):
+            raise source.error(f"cannot read it: this is {what}", fix=fix)
+    if source.data.startswith(b"PK\3\4") and b"xl/workbook." in source.data:
+        raise source.error("cannot read it: this is an Excel workbook", fix=_AS_TABLE)
