@@ -14,6 +14,7 @@ from gamebook.engine.flagsets import FlagSet
 from gamebook.engine.inventories import reachable
 from gamebook.engine.machine import Trail
 from gamebook.engine.search import Budget, GaveUp, Quest
+from gamebook.engine.throws import no_throw_reaches
 from gamebook.model.expressions import Rational
 from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Decide, Enter, Program, Throw
@@ -77,6 +78,7 @@ class Coverage:
         game = self.finder.game
         wanted = {step for group in groups if not self.happens(group) for step in group}
         self.ruled_out = wanted - game.within_reach()
+        self.ruled_out |= {step for step in wanted - self.ruled_out if no_throw_reaches(self.machine, step)}
         if wanted - self.ruled_out and (held := self.inventories):
             self.ruled_out |= {step for step in wanted - self.ruled_out if held[step] == game.sets.none}
         # One search for all that are left is quickest. If it gives up, each half gets a search of its own.
