@@ -1,0 +1,35 @@
+"""Manuscripts: numbered sections that say "turn to 212". Each kind of file becomes lines for one reader."""
+
+from gamebook.formats.manuscript.reading import read_manuscript
+from gamebook.formats.source import Source
+from gamebook.model.book import Book
+
+
+def read_text(source: Source) -> Book:
+    from gamebook.formats.manuscript.lines import text_manuscript
+
+    return read_manuscript(text_manuscript(source.text), source)
+
+
+def read_markdown(source: Source) -> Book:
+    from gamebook.formats.manuscript.markdown import markdown_manuscript
+
+    return read_manuscript(markdown_manuscript(source.text), source)
+
+
+def read_docx(source: Source) -> Book:
+    from gamebook.formats.manuscript.word import word_manuscript
+
+    return read_manuscript(word_manuscript(source), source)
+
+
+def read_html(source: Source) -> Book:
+    from gamebook.formats.manuscript.web import html_manuscript
+
+    return read_manuscript(html_manuscript(source), source)
+
+
+def read_epub(source: Source) -> Book:
+    from gamebook.formats.manuscript.web import epub_manuscript
+
+    return read_manuscript(epub_manuscript(source), source)

@@ -1,0 +1,94 @@
+"""What every kind of manuscript is turned into: lines of plain text, with their hyperlinks."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gamebook.formats.text import tidy
+
+BOLD = 9  # the level of a line in bold, which ranks below every heading style
+
+
+class Hyperlink(NamedTuple):
+    start: int
+    end: int
+    anchor: str
+
+
+@dataclass
+class Line:
+    """A blank one parts two paragraphs.
+
+    `number` is its line in the user's file, or 0. `level` is that of its heading style, or 0. `anchors` name it for
+    hyperlinks. `key` is set where the file itself says that a section of that id starts here.
+    """
+
+    text: str = ""
+    number: int = 0
+    level: int = 0
+    page: int = 0
+    key: str = ""
+    anchors: list[str] = field(default_factory=list)
+    links: list[Hyperlink] = field(default_factory=list)
+    ending: str = ""
+
+
+@dataclass
+class Manuscript:
+    lines: list[Line]
+    title: str = ""
+    author: str = ""
+    notes: tuple[str, ...] = ()
+
+
+class Typist:
+    """Makes lines from runs of marked-up text."""
+
+    def __init__(self) -> None:
+        self.lines: list[Line] = []
+        self.number = 0
+        self.level = 0
+        self._runs: list[tuple[str, str, bool]] = []
+        self._anchors: list[str] = []
+
+    def write(self, text: str, link: str = "", bold: bool = False) -> None:
+        for index, run in enumerate(tidy(text).split("\n")):
+            if index:
+                self.end_line()
+                self.number += bool(self.number)
+            if run:
+                self._runs.append((run, link, bold))
+
+    def anchor(self, name: str) -> None:
+        """One that stands between lines belongs to the next."""
+        self._anchors.append(name)
+
+    def end_line(self) -> None:
+        line = Line("".join(run for run, _, _ in self._runs), self.number)
+        if line.text.strip():
+            line.level = self.level or BOLD * all(bold for run, _, bold in self._runs if run.strip(" \t."))
+            line.anchors, self._anchors = self._anchors, []
+        end = 0
+        for run, anchor, _ in self._runs:
+            start, end = end, end + len(run)
+            if line.links and line.links[-1][1:] == (start, anchor):
+                start = line.links.pop().start
+            if anchor:
+                line.links.append(Hyperlink(start, end, anchor))
+        self.lines.append(line)
+        self._runs = []
+
+    def end_paragraph(self) -> None:
+        if self._runs:
+            self.end_line()
+        if self.lines and self.lines[-1].text.strip():
+            self.end_line()
+
+
+def text_manuscript(text: str) -> Manuscript:
+    """A form feed starts a page."""
+    lines, page = [], 0
+    for number, row in enumerate(text.split("\n"), 1):
+        for index, part in enumerate(row.split("\f")):
+            page += bool(index)
+            lines.append(Line(part, number, page=page))
+    return Manuscript(lines)

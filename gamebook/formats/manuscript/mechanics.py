@@ -1,0 +1,168 @@
+"""A section's fights, test of luck, choices and ending. What is not plain enough to be a rule is left as a todo."""
+
+import re
+from itertools import pairwise
+
+from gamebook.formats.draft import DraftSection, label_text, target_text
+from gamebook.formats.manuscript import wording as w
+from gamebook.formats.manuscript.passages import Passage
+from gamebook.formats.manuscript.phrases import Mention
+from gamebook.formats.manuscript.stat_blocks import StatBlock
+from gamebook.model.statements import UNEXPLAINED_ENDING
+
+_SPEECH = re.compile(r"“[^“”]*”|\"[^\"]*\"|«[^«»]*»|(?<!\w)[‘'](?:[^‘’']|['’](?=\w)){1,600}['’]")
+_NEAR = 250  # how many characters after a condition its link can be
+
+
+class Mechanics:
+    def __init__(self, passage: Passage, blocks: list[StatBlock], rules: str) -> None:
+        self.passage, self.rules = passage, rules
+        self.statements: list[tuple[int, str]] = []
+        self.guards: dict[Mention, str] = {}
+        self.foes = [block for block in blocks if block.name and block.rules == rules]
+        self.jumps = False
+        # The text without what people say; the words that become rules are then blanked too.
+        self.unread = list(_SPEECH.sub(lambda found: " " * len(found[0]), passage.text))
+        for block in blocks:
+            self._understood(block.start, block.end)
+            if not block.name or block.rules != rules:
+                passage.leave(block.start, "these stats were not read as a fight")
+
+    def write(self, section: DraftSection) -> None:
+        passage = self.passage
+        choices = self._fights()
+        self._luck()
+        self._leftovers()
+        outcome = "" if passage.links else passage.ending or self._ending()
+        if passage.ending and passage.links:
+            passage.leave(0, "this section is marked as an ending, but has links")
+        for place, statement in sorted(self.statements):
+            section.do(statement, passage.line_at(place))
+        for place, note in sorted(passage.todos.items()):
+            section.todo(note, passage.line_at(place))
+        # A section that names a place twice offers one way there.
+        ways = {(link.target, self.guards.get(link, "")): link for link in reversed(choices)}
+        for (target, guard), link in sorted(ways.items(), key=lambda way: way[1]):
+            section.link(target, passage.label(link), guard, passage.line_at(link.end - 1))
+        if outcome:
+            section.stop(outcome)
+        elif not passage.links and not self.jumps:
+            section.todo(UNEXPLAINED_ENDING)
+
+    def _understood(self, start: int, end: int) -> None:
+        self.unread[start:end] = " " * (end - start)
+
+    def _fights(self) -> list[Mention]:
+        """Returns the links to choose from afterwards. One that comes first is a way to avoid the fight."""
+        passage = self.passage
+        if not self.foes:
+            return passage.links
+        self.statements += [(foe.start, foe.fight) for foe in self.foes]
+        if len(self.foes) > 1 and not w.IN_TURN.search(passage.text):
+            passage.todos[self.foes[0].start] = "these foes were read as fought one at a time; the text does not say so"
+        last = self.foes[-1].end
+        after = passage.links_in(last, len(passage.text))
+        for won in w.VICTORY.finditer(passage.text, last):
+            if len(after) == 1:
+                self._understood(*won.span())
+        for link in passage.links_in(0, last):
+            if after:
+                label = label_text(passage.label(link) or "Avoid the fight")
+                self.statements.append((link.start, f"may {label}: goto {target_text(link.target)}"))
+            else:
+                passage.leave(link.start, "this link comes before the fight, but was read as following it")
+        if len(after) > 1:
+            passage.leave(after[0].start, "every way on was left open, however the fight goes")
+        return after or passage.links
+
+    def _luck(self) -> None:
+        passage = self.passage
+        tests = list(w.LUCK_TEST.finditer(passage.text))
+        if not tests:
+            return
+        test = tests[0]
+        sentence = passage.sentence_at(test.start())
+        results = sorted(
+            (found.span(), word)
+            for word, pattern in (("lucky", w.LUCKY), ("unlucky", w.UNLUCKY), ("", w.OTHERWISE))
+            for found in pattern.finditer(passage.text, test.end())
+        )
+        order = passage.text[sentence.start : min([sentence.end, *(start for (start, _), _ in results)])]
+        optional = w.NOT_JUST_ONCE.search(order) or passage.links_in(0, test.start())
+        if len(tests) > 1 or optional or self.rules != "fighting-fantasy":
+            passage.leave(test.start(), "this test of luck was not made a rule")
+            return
+        self.statements.append((test.start(), "test luck"))
+        self._understood(*test.span())
+        if not self._guard(results):
+            passage.leave(test.start(), "what follows from this test of luck was left open")
+
+    def _guard(self, results: list[tuple[tuple[int, int], str]]) -> bool:
+        """Only where each of the two results has one link, or is a death, and nothing else leads on."""
+        passage = self.passage
+        if len(results) != 2 or results[0][1] in ("", results[1][1]) or passage.links_in(0, results[0][0][0]):
+            return False
+        if not passage.links or (self.foes and self.foes[-1].start > results[0][0][0]):
+            return False
+        words = ("lucky", "unlucky") if results[0][1] == "lucky" else ("unlucky", "lucky")
+        bounds = pairwise([*(span for span, _ in results), (len(passage.text), 0)])
+        guards, deaths = {}, []
+        for word, ((_, start), (end, _)) in zip(words, bounds, strict=True):
+            links, text = passage.links_in(start, end), passage.text[start:end]
+            if (
+                len(links) == 1
+                and not w.DEATH.search(text)
+                and (guards or deaths or not passage.links_in(links[0].end, end))
+            ):
+                guards[links[0]] = f"if {word}"
+            elif not links and w.DEATH.search(text) and not w.HEDGE.search(text):
+                deaths.append((start, end, word))
+            else:
+                return False
+        self.guards = guards
+        for start, end, word in deaths:
+            self.statements.append((start, f"if {word}: death"))
+            self._understood(start, end)
+        for span, _ in results:
+            self._understood(*span)
+        return True
+
+    def _leftovers(self) -> None:
+        passage = self.passage
+        for start, end, whole in passage.sentences:
+            # Stray quotation marks must not hide the condition on a link.
+            links = passage.links_in(start, end)
+            text = "".join(self.unread[start:end])
+            if links and not text[links[0].end - start - 1].strip():
+                text = whole
+            condition = w.CONDITION.search(text)
+            opens = condition and len(text[: condition.start()].strip()) < 12
+            if w.HIDDEN_JUMP.search(text):
+                self.jumps = True
+                passage.leave(start, "a section number to work out or remember was not followed")
+            elif w.DICE.search(text):
+                passage.leave(start, "this roll of the dice was not made a rule")
+            elif w.SCORE.search(text) and (w.CHANGE.search(text) or re.search(r"[-+−]\s?\d", text)):
+                passage.leave(start, "this change to a score was not made a rule")
+            elif re.search(r"(?i)\btest\s+(?:your|for)\s+\w", text):
+                passage.leave(start, "this test was not made a rule")
+            elif condition and (links or (opens and (self.foes or passage.links_in(end, end + _NEAR)))):
+                passage.leave(start, "this condition was left open")
+            elif self.foes and end > self.foes[0].start and w.FIGHT_RULE.search(text):
+                passage.leave(start, "this rule of the fight was not read")
+            elif passage.links and w.DEATH.search(text) and (w.IF.search(text) or not w.HEDGE.search(text)):
+                passage.leave(start, "this may be a death, but the section was read as going on")
+
+    def _ending(self) -> str:
+        """Only the last words count, and only if they are said outright."""
+        said = ["".join(self.unread[start:end]).strip() for start, end, _ in self.passage.sentences]
+        last = [text for text in said if text][-3:]
+        sure = [text for text in last if not w.HEDGE.search(text)]
+        death, win = (any(map(pattern.search, sure)) for pattern in (w.DEATH, w.WIN))
+        if self.jumps or self.foes:
+            return ""
+        if death != win:
+            return "death" if death else "win"
+        if death:
+            self.passage.leave(len(self.passage.text), "this ending reads as both a win and a death")
+        return "end" if death or any(map(w.THE_END.fullmatch, last[-1:])) else ""

@@ -1,0 +1,131 @@
+"""The text of one section, with its sentences and its links."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gamebook.formats.manuscript.lines import Hyperlink, Line
+from gamebook.formats.manuscript.phrases import NUMBER, Mention, Phrases, doubtful_links
+from gamebook.model.names import plain_id
+
+_SENTENCE_END = re.compile(r"(?<!\b[np])[.!?…][\"'’”»)]{0,2}\s(?![a-z(])|\n\n|(?<=[0-9)])\n(?=[A-Z])")
+_PRINTED = re.compile(rf"\D{{0,30}}?\b({NUMBER})\W{{0,3}}")
+_LONGEST_QUOTE = 140
+
+
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Places:
+    """What links can lead to. An anchor outside the story stands for no section."""
+
+    sections: Container[str]
+    anchors: Mapping[str, str | None]
+    phrases: Phrases
+
+
+class Passage:
+    """`todos` are kept by the place in the text that they speak of."""
+
+    def __init__(self, lines: Iterable[tuple[Line, int]], places: Places) -> None:
+        """Each line comes with the place in it where its text begins."""
+        self.todos: dict[int, str] = {}
+        self.ending = ""
+        self._starts: list[int] = []
+        self._numbers: list[int] = []
+        self.text, hyperlinks = self._join(lines)
+        ends = [found.end() for found in _SENTENCE_END.finditer(self.text)] + [len(self.text)]
+        self.sentences = [
+            Sentence(start, end, " ".join(self.text[start:end].split()))
+            for start, end in zip([0, *ends], ends, strict=False)
+        ]
+        self.links = self._links(hyperlinks, places)
+
+    @property
+    def prose(self) -> str:
+        return "\n\n".join(" ".join(paragraph.split()) for paragraph in self.text.strip().split("\n\n"))
+
+    def line_at(self, place: int) -> int:
+        return self._numbers[bisect_right(self._starts, place) - 1] if self._numbers else 0
+
+    def sentence_at(self, place: int) -> Sentence:
+        return self.sentences[bisect_right(self.sentences, place, key=lambda sentence: sentence.start) - 1]
+
+    def links_in(self, start: int, end: int) -> list[Mention]:
+        low, high = (bisect_right(self.links, place, key=lambda link: link.end) for place in (start, end))
+        return self.links[low:high]
+
+    def leave(self, place: int, what: str) -> None:
+        """Mark the sentence at that place as not understood. The first reason given stands."""
+        sentence = self.sentence_at(place)
+        self.todos.setdefault(sentence.start, f"{what}: “{_shortened(sentence.text)}”")
+
+    def label(self, link: Mention) -> str:
+        """The words that lead up to a link, or else its own."""
+        start = self.sentence_at(link.start).start
+        before = bisect_right(self.links, link.start, key=lambda other: other.end)
+        start = max(start, self.links[before - 1].end) if before else start
+        words = " ".join(self.text[start : link.start].split()).strip(" ,;:.()[]-–—…?")
+        return _shortened(words)
+
+    def _join(self, lines: Iterable[tuple[Line, int]]) -> tuple[str, list[Hyperlink]]:
+        parts: list[str] = []
+        hyperlinks: list[Hyperlink] = []
+        length, parted = 0, False
+        for line, rest in lines:
+            self.ending = line.ending or self.ending
+            words = line.text[rest:].strip()
+            if not words:
+                parted = True
+                continue
+            if parts:
+                # A page can end in the middle of a sentence.
+                runs_on = parts[-1][-1].islower() and (words[0].islower() or words[0].isdigit())
+                parts.append("\n\n" if parted and not runs_on else "\n")
+                length += len(parts[-1])
+            shift = length - (len(line.text.rstrip()) - len(words))
+            self._starts.append(length)
+            self._numbers.append(line.number)
+            parts.append(words)
+            for start, end, anchor in sorted(line.links):
+                start, end = max(start + shift, length), min(end + shift, length + len(words))
+                if hyperlinks and hyperlinks[-1][1:] == (start - 1, anchor):
+                    start = hyperlinks.pop().start
+                hyperlinks += [Hyperlink(start, end, anchor)] if start < end else []
+            length, parted = length + len(words), False
+        return "".join(parts), hyperlinks
+
+    def _links(self, hyperlinks: list[Hyperlink], places: Places) -> list[Mention]:
+        written = places.phrases.links(self.text)
+        links = {link.end: link for link in written}
+        for start, end, anchor in hyperlinks:
+            place = bisect_right(written, start, key=lambda link: link.end)
+            phrase = next((link for link in written[place : place + 1] if link.start < end), None)
+            number = _PRINTED.fullmatch(self.text[start:end])
+            printed = phrase.target if phrase else plain_id(number[1]) if number else None
+            target = places.anchors.get(anchor, printed or plain_id(anchor.rpartition("#")[2]))
+            if not target:
+                if printed and not phrase and printed in places.sections:
+                    self.leave(start, "this hyperlink does not lead to the start of a section")
+                continue
+            if printed and printed != target and target[0].isdigit():
+                self.leave(start, f"the text says {printed}, but its hyperlink leads to {target}, and was followed")
+            if phrase:
+                links.pop(phrase.end, None)
+                start, end = min(start, phrase.start), max(end, phrase.end)
+            links[end] = Mention(start, end, target)
+        self.links = sorted(links.values(), key=lambda link: link.end)
+        for doubt in doubtful_links(self.text):
+            if doubt.target in places.sections and not self.links_in(doubt.end - 1, doubt.end + 3):
+                self.leave(doubt.start, f"{doubt.target} may be a section to turn to, but was not read as one")
+        return self.links
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE].rpartition(" ")[0] + "…"

@@ -1,0 +1,92 @@
+"""The ways in which books say "turn to 212"."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from gamebook.formats.text import tidy
+from gamebook.model.names import plain_id
+
+NUMBER = r"[0-9]{1,6}[a-z]?"
+SECTION_WORD = (
+    r"(?:paragraphe?|para|section|page|entry|reference|chapter|number|numéro|chapitre|paragrafo|sezione|pagina|capitolo"
+    r"|numero|párrafo|sección|página|apartado|número|abschnitt|seite|nummer|kapitel|station|parágrafo|seç[ãa]o|secção"
+    r"|referência|item|par\.|p\.|nr?\.|no\.|n[°º]|§|#)"
+)
+# Verbs, and the little words that lead from them to the number.
+_LANGUAGES = {
+    r"(?:re)?turn(?:ing|s)?|go(?:ing)?|proceed(?:ing)?|continue|head|move|skip|jump|flip|refer|read on|back": (
+        r"(?:(?:back|on|now|straight|instead|immediately|directly|at once|again|over|ahead) ){0,2}(?:to|at(?= \D))"
+    ),
+    r"rendez[- ]vous|rends[- ]toi|(?:vous|te) rend\w+|allez|aller|allant|va|retourne[zr]?|revenez|reviens|passe[zr]?"
+    r"|continue[zr]?|poursuivez|reportez[- ]vous": r"(?:(?:alors|ensuite|maintenant|directement"
+    r"|donc) )?(?:au|à la|à|en)",
+    r"vai|va'?|andate|andare|andando|(?:ri)?torn(?:a|i|ate|are|ando)|prosegu\w+|proced\w+|continu\w+|passa|passate"
+    r"|recati|recarti|salta|inizia|comincia": (
+        r"(?:(?:ora|subito|pure|quindi|invece|allora|poi|adesso|direttamente|la lettura) )?(?:d?al(?:la|l')?|a)"
+    ),
+    r"pasa|pase|pasar|ve|vete|vaya|ir|vuelve|vuelva|volver|regresa|dirígete|continúa|sigue|salta": (
+        r"(?:(?:ahora|entonces|directamente) )?(?:al|a la|a|en el|en la)"
+    ),
+    r"weiter(?:lesen)?|lies|lesen sie|geh(?:e|st du|en sie)?|blättere?|zurück|springe?": (
+        r"(?:(?:nun|jetzt|dann|bitte|weiter|zurück|geht es|geht's) ){0,2}(?:bei|mit|zu[mr]?|auf|nach)"
+    ),
+    r"vá|volte|siga|passe|avance|vire|retorne|prossiga|segue|volta|indo": (
+        r"(?:(?:agora|então|diretamente) )?(?:para(?: [oa])?|ao|à|até)"
+    ),
+}
+_USUAL = "|".join(f"(?:{verbs}) (?:{joints})" for verbs, joints in _LANGUAGES.items())
+_USUAL += rf"|goto|turn(?= \d)|continue (?:at|with|from)|(?:see|read|leggi|lies)(?= {SECTION_WORD})"
+_JOINT = r"(?:to|au|al|all'|alla|bei|zu|para)"
+_UNIT = (
+    r"(?:points?|gold|coins?|stamina|skill|luck|feet|foot|met(?:re|er)s?|miles?|yards?|times|[ap]\.?m|o'clock|hours?"
+    r"|minutes?|days?|years?|different|other|more|of|punt[io]s?|pontos?|punkte?n?|metr[io]s?|mètres?|heures?|uhr|km)"
+)
+_NOT_A_SECTION = rf"(?![.,:/][0-9]|\w| ?%|[ ]{_UNIT}\b(?! course))"
+_TARGET = rf"\s{{0,9}}(?:(?:the\s+)?{SECTION_WORD}\s{{0,9}}){{0,2}}[:\[(*_]{{0,2}}\s?({NUMBER}){_NOT_A_SECTION}"
+_ALTERNATIVE = re.compile(
+    rf"\b(?:or|otherwise|else|if not|ou|sinon|o|oppure|altrimenti|oder|sonst|senão|si no),?\s+{_JOINT}{_TARGET}", re.I
+)
+_DOUBTFUL = re.compile(
+    rf"(?:\b(?:{_JOINT}|or|ou|oder|{SECTION_WORD})\s?|\()({NUMBER})(?=\s?(?:[.,;)?!](?![0-9])|$|(?:if|se|si)\b))",
+    re.I | re.M,
+)
+
+
+class Mention(NamedTuple):
+    """The words from `start` to `end` send the reader to `target`."""
+
+    start: int
+    end: int
+    target: str
+
+
+class Phrases:
+    def __init__(self, own: Iterable[str] = ()) -> None:
+        usual = _USUAL.replace("[- ]", r"[-\s]").replace(" ", r"\s+").replace("'", "['’]")
+        phrases = [rf"\b(?:{usual})", "→|->|⇒|➔|➜"]
+        for words in filter(None, (tidy(phrase).split() for phrase in own)):
+            edge = r"\b" if words[0][0].isalnum() and words[0][0] < "\u0e00" else ""  # later scripts may use no spaces
+            phrases.append(edge + r"\s+".join(map(re.escape, words)))
+        self._link = re.compile(f"(?:{'|'.join(phrases)}){_TARGET}", re.IGNORECASE)
+
+    def links(self, text: str) -> list[Mention]:
+        found = {link.end(): link for link in self._link.finditer(text)}
+        if found:
+            first = min(found)
+            found = {link.end(): link for link in _ALTERNATIVE.finditer(text, first)} | found
+        return sorted(map(_mention, found.values()))
+
+    def stops_short(self, text: str) -> bool:
+        """Whether a number after this text would complete a link."""
+        ending = f"{text.rstrip()[-60:]} 1"
+        return any(link.end() == len(ending) for link in self._link.finditer(ending))
+
+
+def doubtful_links(text: str) -> Iterator[Mention]:
+    """Numbers that stand where a link would, in words that are none of the known phrases."""
+    return map(_mention, _DOUBTFUL.finditer(text))
+
+
+def _mention(found: re.Match[str]) -> Mention:
+    return Mention(*found.span(), plain_id(found[1].lower()))

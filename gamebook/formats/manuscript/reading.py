@@ -1,0 +1,145 @@
+"""From a manuscript's lines to a book."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from gamebook.formats.draft import Draft, label_text
+from gamebook.formats.manuscript import wording as w
+from gamebook.formats.manuscript.headings import Heading, Outline, outline
+from gamebook.formats.manuscript.lines import BOLD, Line, Manuscript
+from gamebook.formats.manuscript.mechanics import Mechanics
+from gamebook.formats.manuscript.passages import Passage, Places
+from gamebook.formats.manuscript.phrases import Phrases
+from gamebook.formats.manuscript.stat_blocks import stat_blocks
+from gamebook.formats.source import Source
+from gamebook.model.book import Book
+from gamebook.model.wording import counted
+
+_CLOSING = 400  # the characters at the end of an introduction, where it says how to begin
+
+
+@dataclass
+class _Part:
+    """A section's lines, each with the place where its text begins."""
+
+    id: str
+    title: str
+    lines: list[tuple[Line, int]]
+    todos: list[tuple[str, int]] = field(default_factory=list)
+
+
+def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
+    lines, phrases = manuscript.lines, Phrases(source.link_phrases)
+    if not any(line.text.strip() for line in lines):
+        raise source.error("the file is empty" if not source.data.strip() else "there is no text in this file")
+    found = outline(lines, phrases)
+    if not found.headings:
+        raise source.error("found no numbered sections", fix="start each section with its number, on a line of its own")
+    _drop_preface(lines, found)
+    end = _story_end(lines, found)
+    parts = _parts(lines, found, end)
+    places = Places({part.id for part in parts}, _anchors(lines, parts), phrases)
+    passages = [Passage(part.lines, places) for part in parts]
+    if not any(passage.links for passage in passages) and len(parts) > 1:
+        fix = 'if it does not say "turn to 12", give its own words with --link-phrase'
+        raise source.error(f"found {len(parts):,} numbered sections, but no link from one to another", fix=fix)
+    front = Passage([(lines[i], 0) for i in range(min(found.headings)) if i not in found.pages], places)
+    draft = Draft(source.file, manuscript.title, manuscript.author, front.prose)
+    notes = [*manuscript.notes, *_begin(draft, front, places)]
+    _fill(draft, parts, passages, front)
+    if found.pages:
+        notes.append(f"left out {counted(len(found.pages), 'page number')}")
+    if end < len(lines):
+        notes.append(f"left out what follows the last section, from “{lines[end].text.strip()}”")
+    if not any(section.ending and section.ending[0].startswith("win") for section in draft.sections):
+        notes.append("no ending says outright that it is a win: convert the book, and mark one `win`")
+    return draft.imported("a manuscript", *notes)
+
+
+def _drop_preface(lines: list[Line], found: Outline) -> None:
+    """Named chapters before section 1, such as the rules, are no sections if they lead nowhere else in the story."""
+    first = next((index for index, heading in found.headings.items() if heading.id == "1"), 0)
+    preface = [index for index in found.headings if index < first]
+    if any(found.headings[index].id.isdigit() for index in preface) or 2 * len(preface) > len(found.headings):
+        return
+    near = {anchor for line in lines[: first + 1] for anchor in line.anchors}
+    if all(link.anchor in near for line in lines[:first] for link in line.links):
+        for index in preface:
+            del found.headings[index]
+
+
+def _story_end(lines: list[Line], found: Outline) -> int:
+    """Where a heading such as About the Author follows the last section."""
+    last = max(found.headings)
+    level = lines[last].level if 0 < lines[last].level < BOLD else BOLD - 1
+    below = [index for index in range(last + 1, len(lines)) if lines[index].text.strip()]
+    ends = (i for i in below[1:-1] if 0 < lines[i].level <= level and not w.THE_END.fullmatch(lines[i].text))
+    return next(ends, len(lines))
+
+
+def _parts(lines: list[Line], found: Outline, end: int) -> list[_Part]:
+    parts = []
+    seen: Counter[str] = Counter()
+    for start, stop in pairwise([*found.headings, end]):
+        heading: Heading = found.headings[start]
+        body = [(lines[index], 0) for index in range(start + 1, stop) if index not in found.pages]
+        part = _Part(heading.id, heading.title, [(lines[start], heading.rest), *body])
+        seen[heading.id] += 1
+        if seen[heading.id] > 1:
+            part.id = f"{heading.id} ({seen[heading.id]})"
+            part.todos.append((f"an earlier section is also headed {heading.id}, and links lead to that one", 0))
+        part.todos += [
+            (f"{found.doubts[index]} looks like a heading, but was not read as one", lines[index].number)
+            for index in range(start, stop)
+            if index in found.doubts
+        ]
+        parts.append(part)
+    return parts
+
+
+def _anchors(lines: list[Line], parts: list[_Part]) -> dict[str, str | None]:
+    """An anchor stands for a section if it is on the heading, or on the first line below."""
+    anchors: dict[str, str | None] = {anchor: None for line in lines for anchor in line.anchors}
+    for part in reversed(parts):
+        for line in [line for line, _ in part.lines if line.text.strip()][:2]:
+            anchors |= dict.fromkeys(line.anchors, part.id)
+    return anchors
+
+
+def _begin(draft: Draft, front: Passage, places: Places) -> list[str]:
+    """The story starts where the introduction's last words send the reader, if they name one place."""
+    links = [link for link in front.links if link.target in places.sections]
+    told = [link for link in links if places.phrases.links(front.text[link.start : link.end])]
+    closing = list(dict.fromkeys(link.target for link in told if link.end > len(front.text) - _CLOSING))
+    if len(closing) > 1:
+        draft.start = "introduction" if "introduction" not in places.sections else "introduction (0)"
+        section = draft.section(draft.start, line=front.line_at(told[-1].start))
+        section.todo("the introduction names several places to start; all were left open")
+        for target in closing:
+            section.link(target)
+    elif closing and closing != ["1"]:
+        draft.start = closing[0]
+        return [f"the story starts at {draft.start}, as its introduction says"]
+    return []
+
+
+def _fill(draft: Draft, parts: list[_Part], passages: list[Passage], front: Passage) -> None:
+    blocks = [stat_blocks(passage.text) for passage in passages]
+    systems = Counter(block.rules for found in blocks for block in found if block.name)
+    rules = systems.most_common(1)[0][0] if systems else "fighting-fantasy"
+    ruled = False
+    for part, passage, found in zip(parts, passages, blocks, strict=True):
+        section = draft.section(part.id, part.title, passage.prose, part.lines[0][0].number)
+        for note, line in part.todos:
+            section.todo(note, line)
+        mechanics = Mechanics(passage, found, rules)
+        mechanics.write(section)
+        ruled |= bool(mechanics.statements)
+    if draft.start is None and "1" in (ids := [part.id for part in parts]) and not ids[0][0].isdigit():
+        draft.start = ids[0]
+    if ruled:
+        draft.header(f"rules {rules}")
+        if own := w.DICE.search(front.text) or w.STAT.search(front.text):
+            note = f"the introduction's rules were not read: the hero has the usual {rules} scores, and nothing else"
+            draft.header(f"todo {label_text(note)}", front.line_at(own.start()))
