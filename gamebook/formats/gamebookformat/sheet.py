@@ -1,0 +1,62 @@
+"""The things, codewords and counters of a whole .gamebook file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from gamebook.formats.draft import label_text
+from gamebook.formats.gamebookformat.syntax import Tag, Written
+from gamebook.model.names import fold
+
+THING_TAGS = ("add", "found", "drop", "trade", "has", "hasnot")
+COUNTER_TAGS = ("set", "init", "inc", "dec", "min", "cost", "atleast", "morethan", "lessthan")
+# How far a counter with no minimum may fall below all that it is compared with.
+_DEPTH = 100
+
+
+def is_sound(tag: Tag) -> bool:
+    """Whether it is a tag about the sheet, with all that it needs."""
+    if tag.is_link or not tag.about or not tag.inner:
+        return False
+    return tag.name in THING_TAGS or (tag.name in COUNTER_TAGS and bool(re.fullmatch(r"-?[0-9]{1,15}", tag.inner)))
+
+
+class Sheet:
+    def __init__(self, written: Written) -> None:
+        parts = [*written.introductions, *written.sections.values()]
+        tags = [tag for part in parts for tag in part.tags if is_sound(tag)]
+        self.counters: dict[str, dict[str, list[Tag]]] = {}
+        self._owners: dict[str, set[str]] = defaultdict(set)
+        for tag in tags:
+            if tag.name in COUNTER_TAGS:
+                self.counters.setdefault(self.name(tag), defaultdict(list))[tag.name].append(tag)
+            self._owners[fold(tag.about if tag.name in COUNTER_TAGS else tag.inner)].add(
+                "" if tag.name in COUNTER_TAGS else tag.about
+            )
+        later = [tag for part in written.sections.values() for tag in part.tags if is_sound(tag)]
+        given = {self.name(tag) for tag in later if tag.name in ("add", "found")}
+        # What has been dropped cannot be picked up again.
+        self.once_only = given & {self.name(tag) for tag in tags if tag.name in ("drop", "trade")}
+
+    def name(self, tag: Tag) -> str:
+        """The counter or thing that it is about, quoted. A thing that shares its name says what it is."""
+        if tag.name in COUNTER_TAGS:
+            return label_text(tag.about)
+        return label_text(f"{tag.inner} ({tag.about})" if len(self._owners[fold(tag.inner)]) > 1 else tag.inner)
+
+    def minimum(self, counter: str) -> int:
+        return min((int(tag.inner) for tag in self.counters[counter]["min"]), default=0)
+
+    def declarations(self) -> Iterator[tuple[str, int]]:
+        for counter, uses in self.counters.items():
+            tags = [tag for found in uses.values() for tag in found]
+            line, floor, doubt = tags[0].line, self.minimum(counter), ""
+            if not uses["min"]:
+                floor = min(0, *(int(tag.inner) - (tag.name != "morethan") for tag in tags))
+                if uses["dec"] and uses["inc"]:
+                    floor -= _DEPTH
+                    doubt = f"{counter} has no minimum; it is taken to stop at {floor}"
+            elif len({tag.inner for tag in uses["min"]}) > 1:
+                doubt = f"the minimum of {counter} changes in play; it is taken to be {floor} throughout"
+            yield f"counter {counter} = 0 min {floor}", line
+            yield from [(f"todo {label_text(doubt)}", line)] if doubt else []

@@ -1,0 +1,78 @@
+"""Graphviz DOT."""
+
+import re
+
+from gamebook.formats.maps.dot_syntax import Drawing, Looks, parse_dot, words
+from gamebook.formats.maps.kinds import read_colours
+from gamebook.formats.maps.own_dot import is_own, own_sketch
+from gamebook.formats.maps.sketch import Place, Sketch, Way
+from gamebook.formats.source import Source
+from gamebook.model.book import Book
+from gamebook.model.wording import counted, listed
+
+_LEGEND = re.compile(r"l[eé]gg?end|leyenda|key\b", re.IGNORECASE)
+
+
+def read_dot(source: Source) -> Book:
+    drawing = parse_dot(source)
+    return (own_sketch(drawing, source) if is_own(drawing) else _sketch(drawing)).book(source, "a DOT map")
+
+
+def _sketch(drawing: Drawing) -> Sketch:
+    places = {
+        name: Place(name, words(looks["label"], name), line=drawing.lines.get(name, 0), colour=_colour(looks))
+        for name, looks in drawing.nodes.items()
+    }
+    shown = [(tail, head, looks) for tail, head, looks in drawing.edges if not _is_invisible(looks)]
+    for tail, head, looks in shown:
+        label = words(looks["label"] or looks["xlabel"])
+        direction = looks["dir"] or ("forward" if drawing.directed else "none")
+        both = direction == "both" or (direction == "none" and not drawing.directed)
+        if direction != "back":
+            places[tail].ways.append(Way(head, label))
+        if direction == "back" or (both and tail != head):
+            places[head].ways.append(Way(tail, label))
+    apart = _not_sections(drawing, [(tail, head) for tail, head, _ in shown])
+    legend = [place for name, place in places.items() if name in apart]
+    sketch = Sketch({name: p for name, p in places.items() if name not in apart}, words(drawing.looks["label"]))
+    if legend:
+        sketch.notes.append(f"left out as a legend or as layout: {listed((p.id for p in legend), most=4)}")
+    if hidden := len(drawing.edges) - len(shown):
+        sketch.notes.append(f"left out: {counted(hidden, 'invisible edge')}")
+    if not drawing.directed:
+        sketch.notes.append("the graph is undirected, so a line with no arrow is read as a link each way")
+    sketch.name_by_labels()
+    read_colours(sketch, legend)
+    return sketch
+
+
+def _not_sections(drawing: Drawing, links: list[tuple[str, str]]) -> set[str]:
+    """The nodes of legends, and those that only steer the layout. No link joins them to a section."""
+    neighbours: dict[str, set[str]] = {name: set() for name in drawing.nodes}
+    for tail, head in links:
+        neighbours[tail].add(head)
+        neighbours[head].add(tail)
+    spacers = {name for tail, head, looks in drawing.edges if _is_invisible(looks) for name in (tail, head)}
+    apart = {
+        name
+        for name, looks in drawing.nodes.items()
+        if not neighbours[name]
+        and (_is_invisible(looks) or _LEGEND.match(name) or (name in spacers and not name[:1].isdigit()))
+    }
+    linked = sum(map(bool, neighbours.values()))
+    for name, label, members in drawing.groups:
+        inside = set(members)
+        if _LEGEND.search(f"{name} {words(label)}") and "1" not in inside:
+            is_whole_book = 0 < linked == sum(bool(neighbours[member]) for member in inside)
+            if not is_whole_book and all(neighbours[member] <= inside for member in inside):
+                apart |= inside
+    return apart
+
+
+def _is_invisible(looks: Looks) -> bool:
+    return "invis" in looks["style"].lower() or looks["color"].lower() in ("invis", "transparent", "none")
+
+
+def _colour(looks: Looks) -> str:
+    fill, outline = looks["fillcolor"].strip().lower(), looks["color"].strip().lower()
+    return outline or fill if fill in ("", "white", "#ffffff") else fill

@@ -1,0 +1,139 @@
+"""A list of links in a spreadsheet: each row is a section, then where it leads."""
+
+import re
+from itertools import zip_longest
+
+from gamebook.formats.maps.kinds import kind_named, kinds_listed
+from gamebook.formats.maps.sketch import ENDINGS, Place, Sketch, Way
+from gamebook.formats.maps.table import NUMBER, Row, read_rows, roles_of
+from gamebook.formats.source import Source
+from gamebook.model.book import Book
+from gamebook.model.names import plain_id
+from gamebook.model.wording import counted, listed
+
+_NOTHING = re.compile(r"[-–—]*|n/?a|nan|none|null", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
+_SHAPE = "each row should hold a section, then the sections that it leads to"
+_PREAMBLE = 10
+
+
+def read_csv(source: Source) -> Book:
+    rows = read_rows(source)
+    first, roles = _layout(rows)
+    body = [row for row in rows[first:] if not (first and row.cells == rows[first - 1].cells)]
+    if rows and not rows[0].cells[0] and len(rows[0].cells) > 2 and all(map(NUMBER.fullmatch, rows[0].cells[1:])):
+        raise source.error("this looks like a matrix, not a list of links", rows[0].line, _SHAPE)
+    reader = _Reader(source, roles, body)
+    for row in body:
+        reader.add(row)
+    sketch = reader.sketch
+    links = [(place.id, way.target) for place in sketch.places.values() for way in place.ways]
+    if sum(tail == head for tail, head in links) * 2 >= len(links) + (len(links) in range(1, 5)):
+        raise source.error("this is not a list of links between sections", fix=_SHAPE)
+    if first:
+        sketch.notes.append(f"read as a title or header: {counted(first, 'row')} above line {body[0].line}")
+    if roles:
+        unread = [name for name, role in zip(rows[first - 1].cells, roles, strict=True) if name and role == "other"]
+        sketch.notes += [f"columns left out: {listed(unread)}"] if unread else []
+    _add_unlisted(sketch)
+    return sketch.book(source, "a list of links")
+
+
+def _layout(rows: list[Row]) -> tuple[int, list[str]]:
+    """How many rows stand above the first link, and the columns' roles if a header gives them."""
+    targets = {cell.casefold() for row in rows for cell in row.cells[1:]}
+    numbered = _is_numbered([row.cells[0] for row in rows])
+    first = None
+    for number, row in enumerate(rows[:_PREAMBLE]):
+        name, *others = row.cells
+        # A section may be named like a heading, but then other rows name it too.
+        echoed = any(
+            cell in row.cells
+            for other in rows[number + 1 :]
+            if other.cells != row.cells
+            for cell in other.cells
+            if cell
+        )
+        if (roles := roles_of(row.cells)) and not echoed:
+            return number + 1, roles
+        if numbered:
+            is_link = NUMBER.fullmatch(name) or (name and name.casefold() in targets) or name.casefold() == "start"
+        else:
+            is_link = name and (any(others) or name.casefold() in targets)
+        if is_link and first is None:
+            first = number
+        if is_link and numbered:
+            break
+    return first or 0, []
+
+
+def _is_numbered(names: list[str]) -> bool:
+    return 2 * sum(bool(NUMBER.fullmatch(name)) for name in names) >= sum(map(bool, names))
+
+
+class _Reader:
+    def __init__(self, source: Source, roles: list[str], rows: list[Row]) -> None:
+        self.source, self.roles, self.sketch = source, roles or ["source", "target"], Sketch()
+        column = self.roles.index("source")
+        names = [row.cells[column] for row in rows if len(row.cells) > column]
+        self.numbered = _is_numbered(names)
+        # A spreadsheet does not mind letter case.
+        self.spellings = {name.casefold(): name for name in reversed(names)}
+        self.place: Place | None = None
+
+    def add(self, row: Row) -> None:
+        cells: dict[str, list[str]] = {}
+        for cell, role in zip_longest(row.cells, self.roles):
+            if cell and not _NOTHING.fullmatch(cell):
+                cells.setdefault(role or ("target" if self.roles[-1] == "target" else "beyond"), []).append(cell)
+        name = cells.get("source", [""])[0]
+        if name.startswith("#") or (self.numbered and _TOTAL.fullmatch(name)):
+            self.sketch.notes.append(f"left out: line {row.line}, which begins {name}")
+            return
+        if name:  # merged cells leave the name on the first of their rows
+            key = self._id(name)
+            self.place = self.sketch.places.setdefault(key, Place(key, line=row.line))
+        if self.place is None:
+            raise self.source.error("this row names no section", row.line, _SHAPE)
+        self._fill(self.place, cells, row.line)
+
+    def _fill(self, place: Place, cells: dict[str, list[str]], line: int) -> None:
+        read = {cell: self._targets(cell) for cell in cells.get("target", [])}
+        targets = [target for found in read.values() for target in found]
+        remarks = [cell for cell, found in read.items() if not found]
+        label, condition, title, kinds = (", ".join(cells.get(r, [])) for r in ("label", "condition", "title", "kinds"))
+        place.title = place.title or title
+        place.kinds += kinds_listed(kinds)
+        for remark in [*remarks, *cells.get("beyond", [])]:
+            if (kind := kind_named(remark)) in ENDINGS and not targets:
+                place.kinds.append(kind)
+                place.ending = remark if " " in remark else ""
+            elif len(targets) == 1 and not label and not re.search(r"\d|^#", remark):
+                label = remark
+            else:
+                place.doubts.append(f"line {line} has “{remark}”, which is not read as a link")
+        place.ways += [Way(target, label, condition, line) for target in targets]
+
+    def _targets(self, cell: str) -> list[str]:
+        if NUMBER.fullmatch(cell) or cell.casefold() in self.spellings:
+            return [self._id(cell)]
+        parts = [part for part in re.split(r"[,;|/ ]+" if self.numbered else r" ?[,;|] ?", cell) if part]
+        if self.numbered and not all(NUMBER.fullmatch(part) or part.casefold() in self.spellings for part in parts):
+            return []
+        return [self._id(part) for part in parts]
+
+    def _id(self, name: str) -> str:
+        if whole := re.fullmatch(r"([0-9]+)([.,]0+)?", name):
+            return plain_id(whole[1])
+        return self.spellings.setdefault(name.casefold(), name)
+
+
+def _add_unlisted(sketch: Sketch) -> None:
+    """Many lists give an ending no row. In one that does, a section without a row may be a slip."""
+    lists_endings = any(not place.ways for place in sketch.places.values())
+    ways = [way for place in sketch.places.values() for way in place.ways if way.target not in sketch.places]
+    for way in ways:
+        doubts = ["no row says where this section leads, or that it is an ending"] if lists_endings else []
+        sketch.places.setdefault(way.target, Place(way.target, line=way.line, doubts=doubts))
+    if ways:
+        sketch.notes.append(f"read as endings, having no row: {listed(dict.fromkeys(way.target for way in ways))}")

@@ -1,0 +1,119 @@
+"""A map as any of its formats gives it, and the book that it stands for."""
+
+import re
+from dataclasses import dataclass, field
+
+from gamebook.formats.draft import Draft, DraftSection, label_text
+from gamebook.formats.source import Source
+from gamebook.model.book import Book
+from gamebook.model.names import plain_id
+from gamebook.model.wording import counted
+
+ENDINGS = ("win", "death", "end")
+_CONDITION = re.compile(r"\b(if|unless|needs?|requires?|only with|(un)?lucky|roll)\b", re.IGNORECASE)
+# A map says that something is needed, not how it bears on play. So the reader always has this, and no way is shut.
+_STAND_IN = label_text("something unnamed")
+
+
+@dataclass
+class Way:
+    target: str
+    label: str = ""
+    condition: str = ""
+    line: int = 0
+
+
+@dataclass
+class Place:
+    """`foes`, `gains` and `needs` name what its `kinds` are about, where the map does. `doubts` become todos."""
+
+    id: str
+    title: str = ""
+    text: str = ""
+    line: int = 0
+    colour: str = ""
+    kinds: list[str] = field(default_factory=list)
+    ways: list[Way] = field(default_factory=list)
+    foes: list[str] = field(default_factory=list)
+    gains: list[str] = field(default_factory=list)
+    needs: list[str] = field(default_factory=list)
+    ending: str = ""
+    doubts: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Sketch:
+    places: dict[str, Place] = field(default_factory=dict)
+    title: str = ""
+    start: str = ""
+    partial: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def rename(self, ids: dict[str, str]) -> None:
+        for place in self.places.values():
+            place.id = ids[place.id]
+            place.title = "" if plain_id(place.title) == place.id else place.title
+            for way in place.ways:
+                way.target = ids.get(way.target, way.target)
+        self.places = {place.id: place for place in self.places.values()}
+        self.start = ids.get(self.start, self.start)
+
+    def name_by_labels(self) -> None:
+        """An editor makes up its own ids, and the label holds the section's number or name."""
+        titles = {key: place.title or key for key, place in self.places.items()}
+        namings = [{key: plain_id(title) for key, title in titles.items() if title.isdecimal()}]
+        if all(re.fullmatch(r"(n\d+::)*(n|node)\d+", key) for key in titles):
+            numbers = {key: re.match(r"\d+\b", title) for key, title in titles.items()}
+            namings += [{key: plain_id(found[0]) if found else titles[key] for key, found in numbers.items()}, titles]
+        namings += [{key: plain_id(key) for key in titles}, {key: key for key in titles}]
+        self.rename(next(ids for ids in namings if len(set(ids.values())) == len(titles)))
+
+    def book(self, source: Source, kind: str) -> Book:
+        if not self.places:
+            raise source.error("this map has no sections")
+        draft = Draft(source.file, self.title)
+        draft.start = self._start()
+        if self.partial:
+            draft.header("partial")
+        if any("requirement" in place.kinds for place in self.places.values()):
+            draft.header(f"gain {_STAND_IN}")
+        for place in self.places.values():
+            _write(place, draft.section(place.id, place.title, place.text, place.line))
+        if fights := sum("combat" in place.kinds for place in self.places.values()):
+            self.notes.append(f"a map gives no stats, so its {counted(fights, 'fight')} will be taken as won")
+        return draft.imported(kind, *self.notes)
+
+    def _start(self) -> str:
+        if self.start in self.places:
+            return self.start
+        if "1" in self.places and not self.start:
+            return "1"
+        entered = {way.target for place in self.places.values() for way in place.ways}
+        named = [key for key in self.places if key.casefold() == "start"]
+        sources = [key for key, place in self.places.items() if place.ways and key not in entered]
+        start = next(iter([*named, *sources, *self.places]))
+        self.notes.append(f"the start is taken to be {start}; --start names another")
+        return start
+
+
+def _write(place: Place, section: DraftSection) -> None:
+    for doubt in place.doubts:
+        section.todo(doubt)
+    if "requirement" in place.kinds:
+        needs = ", ".join(place.needs) or "something"
+        section.do(f"if {_STAND_IN}: todo {label_text(f'{needs} is needed here, but the map does not say for what')}")
+    if "combat" in place.kinds:
+        for foe in place.foes or ["unnamed foe"]:
+            section.do(f"fight {label_text(foe)}")
+    if "item" in place.kinds:
+        section.do("gain " + ", ".join(map(label_text, place.gains or [f"item at {place.id}"])))
+        section.todo(f"something is found here, but the map does not say {'on what terms' if place.gains else 'what'}")
+    for way in place.ways:
+        section.link(way.target, way.label, line=way.line)
+        if condition := way.condition or (way.label if _CONDITION.search(way.label) else ""):
+            section.todo(f"the link to {way.target} is left open, though it is marked: {condition}", way.line)
+    if ending := next((kind for kind in ENDINGS if kind in place.kinds), ""):
+        if place.ways:
+            section.todo(f"marked as an ending ({ending}), but links lead on from it; they are left open")
+        else:
+            section.stop(ending, place.ending)

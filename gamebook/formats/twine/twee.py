@@ -1,0 +1,78 @@
+"""Twee 3: one file, or a folder of them."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from gamebook import limits
+from gamebook.errors import GamebookError, LimitError, Problem
+from gamebook.formats.source import Source
+from gamebook.formats.twine.story import Passage, Story
+from gamebook.model.book import Book
+
+_HEADER = re.compile(r"^::((?:[^\\\[{\n]|\\.?)*+)(?:\[((?:[^\\\]\n]|\\.)*+)\])?(.*)\n?", re.MULTILINE)
+
+
+def read_twee(source: Source) -> Book:
+    story = Story()
+    for file in _files(source.folder, source) if source.folder else [source]:
+        headers = list(_HEADER.finditer(file.text))
+        if not headers and not source.folder:
+            raise source.error("no passage begins with `::`, as in Twee" if file.text.strip() else "the file is empty")
+        if file.text[: headers[0].start() if headers else None].strip():
+            story.notes.append(f"left out: the text in {Path(file.file).name} that is in no passage")
+        for passage in _passages(file, headers, file.file if source.folder else ""):
+            if passage.name == "StoryTitle":
+                if story.title and story.title != passage.text.strip():
+                    raise file.error("a second story begins here", passage.line, "name one story's file or folder")
+                story.title = passage.text.strip()
+            elif passage.name == "StoryAuthor":
+                story.author = passage.text.strip()
+            elif passage.name == "StoryData":
+                _read_data(passage, story, file)
+            else:
+                story.passages.append(passage)
+    return story.book(source, "Twee")
+
+
+def _files(folder: Path, source: Source) -> Iterator[Source]:
+    paths = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in (".twee", ".tw")
+        and path.is_file()
+        and not any(part.startswith(".") or part == "node_modules" for part in path.relative_to(folder).parts)
+    ]
+    if not paths:
+        raise source.error("this folder holds no .twee or .tw file", fix="name the book's file")
+    try:
+        if sum(path.stat().st_size for path in paths) > limits.FILE_BYTES:
+            raise LimitError(Problem(f"the story is over {limits.FILE_BYTES // 10**6} MB, the limit", source.file))
+        for path in paths:
+            yield Source(path.read_bytes(), str(path))
+    except OSError as error:
+        raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename))) from None
+
+
+def _passages(source: Source, headers: list[re.Match[str]], file: str) -> Iterator[Passage]:
+    line, counted = 1, 0
+    for number, header in enumerate(headers, 1):
+        line, counted = line + source.text.count("\n", counted, header.start()), header.start()
+        name, tags = (re.sub(r"\\(.)", r"\1", part or "").strip() for part in header.group(1, 2))
+        if not name:
+            raise source.error("this passage has no name", line)
+        if header[3].lstrip().startswith("["):
+            raise source.error("this passage's tags are not closed with ]", line)
+        text = source.text[header.end() : headers[number].start() if number < len(headers) else None]
+        yield Passage(name, tags.split(), text.rstrip(), line, line + 1, file)
+
+
+def _read_data(passage: Passage, story: Story, source: Source) -> None:
+    try:
+        data = json.loads(passage.text)
+    except (ValueError, RecursionError):
+        data = None
+    if not isinstance(data, dict):
+        raise source.error("StoryData, which names the start, is not a JSON object", passage.line)
+    story.start, story.format = str(data.get("start") or ""), str(data.get("format") or "")
