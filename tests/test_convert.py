@@ -31,7 +31,7 @@ def test_a_file_holds_what_standard_output_would(run, arguments):
 
 def test_the_keys_of_the_json(run):
     answer = run("convert", "-", "--to", "prism", "--json", book=TOLL).json
-    assert answer == {"format": "prism", "text": prism(TOLL), "caveats": []}
+    assert answer == {"format": "prism", "text": prism(TOLL), "notes": [], "caveats": []}
 
 
 @pytest.mark.parametrize(

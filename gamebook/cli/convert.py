@@ -21,6 +21,11 @@ def convert(book: Book, as_json: bool, output: str | None, to: str | None) -> No
     """Write BOOK in another format.
 
     \b
+    book (.book)         tidy, with its prose: the way to refine an import
+    json (.json)         the whole book, for other programs
+    graphml (.graphml)   the map, for Gephi or yEd
+    dot (.dot, .gv)      the map, for Graphviz
+    mermaid (.mmd)       the map, for a wiki or a README
     prism (.prism, .nm)  a Markov decision process, for PRISM or Storm
     """
     conversion = gamebook.convert(book, output, to)

@@ -1,36 +1,33 @@
 """`convert`: writes a book in another format."""
 
-from collections.abc import Callable
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
 from gamebook.analyses.result import Caveat, Result
-from gamebook.errors import GamebookError, Problem, did_you_mean
+from gamebook.errors import GamebookError, Problem
 from gamebook.files import FilePath, check_output, write_output
+from gamebook.formats.registry import FORMATS, Format, called, lazy
 from gamebook.model.book import Book
 from gamebook.model.settings import Settings, configured
-from gamebook.render.prism.model import to_prism
 
-
-@dataclass(frozen=True)
-class Writer:
-    """`write` gives the text, and notes of what it had to drop."""
-
-    name: str
-    extensions: tuple[str, ...]
-    write: Callable[[Book], tuple[str, list[Caveat]]]
-
-
-WRITERS = (Writer("prism", (".prism", ".nm"), to_prism),)
+# These need the map or the engine, which the formats' own layer does not know.
+_RENDERED = (
+    Format("graphml", (".graphml",), write=lazy("render.exports.graphml:write")),
+    Format("dot", (".dot", ".gv"), write=lazy("render.exports.dot:write")),
+    Format("mermaid", (".mmd", ".mermaid"), write=lazy("render.exports.mermaid:write")),
+    Format("prism", (".prism", ".nm"), write=lazy("render.prism.model:to_prism")),
+)
 
 
 @dataclass(frozen=True)
 class Conversion(Result):
-    """A book as text in `format`. The caveats say what the text leaves out."""
+    """A book as text in `format`. `notes` say what its import left, and the caveats what the text leaves out."""
 
     format: str
     text: str
+    notes: list[str]
     caveats: list[Caveat]
 
 
@@ -46,27 +43,31 @@ def convert(
     book = configured(book, **settings)
     if path is not None:
         check_output(path, book.file)
-    writer = _writer_for(path) if to is None else _writer_called(to)
+        _spare_folder(path, book.file)
+    writer = _writer_for(path) if to is None else called(to, writers(), "write")
+    assert writer.write
     text, caveats = writer.write(book)
     if path is not None:
         write_output(path, text, book.file)
-    return Conversion(writer.name, text, caveats)
+    return Conversion(writer.name, text, list(book.notes), caveats)
 
 
-def _writer_called(name: str) -> Writer:
-    writers = {writer.name: writer for writer in WRITERS}
-    if name.lower() not in writers:
-        fix = did_you_mean(name, writers) or f"choose from: {', '.join(writers)}"
-        raise GamebookError(Problem(f"cannot write a format called {name}", fix=fix))
-    return writers[name.lower()]
+def writers() -> list[Format]:
+    return [row for row in (*FORMATS, *_RENDERED) if row.write]
 
 
-def _writer_for(path: FilePath | None) -> Writer:
-    fix = f"give --to with one of: {', '.join(writer.name for writer in WRITERS)}"
+def _spare_folder(path: FilePath, source: str) -> None:
+    if os.path.isdir(source) and os.path.isfile(path) and Path(path).resolve().is_relative_to(Path(source).resolve()):
+        fix = "write outside the folder, or to a new name"
+        raise GamebookError(Problem("this file is in the folder being read", str(path), fix=fix))
+
+
+def _writer_for(path: FilePath | None) -> Format:
+    fix = f"give --to with one of: {', '.join(writer.name for writer in writers())}"
     if path is None:
         raise GamebookError(Problem("cannot tell which format to write", fix=fix))
-    writers = {extension: writer for writer in WRITERS for extension in writer.extensions}
-    if (extension := Path(path).suffix.lower()) not in writers:
-        fix += f"; or end its name with one of: {', '.join(writers)}"
+    known = {extension: writer for writer in writers() for extension in writer.extensions}
+    if (extension := Path(path).suffix.lower()) not in known:
+        fix += f"; or end its name with one of: {', '.join(known)}"
         raise GamebookError(Problem("cannot tell what to write from this name", str(path), fix=fix))
-    return writers[extension]
+    return known[extension]

@@ -1,0 +1,124 @@
+"""The parts of a book as lines of the .book format, which read back as the same parts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import Book, Counter, fault
+from gamebook.model.names import fold
+from gamebook.model.wording import expr_text, id_text, name_text, number_text, quoted
+from gamebook.rules.registry import rule_sets
+
+_SUM = 4  # where the grammar wants a number, a condition needs brackets
+
+
+def _name(name: str) -> str:
+    """Only in ASCII is it sure that the parser will not take a word for a keyword in other letters."""
+    return name_text(name) if name.isascii() else quoted(name)
+
+
+def _names(names: tuple[str, ...]) -> str:
+    return ", ".join(map(_name, names))
+
+
+def _words(*words: str) -> str:
+    return " ".join(filter(None, words))
+
+
+def label(text: str) -> str:
+    return quoted(text) if text else ""
+
+
+class Spelling:
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self._alike: dict[str, list[str]] = defaultdict(list)
+        for section in book.sections:
+            self._alike[fold(section)].append(section)
+
+    def id(self, section: str) -> str:
+        """Unquoted, an id would be taken for any other that differs only in case."""
+        is_plain = section.isascii() and self._alike.get(fold(section), [section]) == [section]
+        return id_text(section) if is_plain else quoted(section)
+
+    def number(self, value: e.Expr) -> str:
+        return expr_text(value, _name, _SUM, self.id)
+
+    def condition(self, value: e.Expr) -> str:
+        return expr_text(value, _name, 0, self.id)
+
+    def declarations(self) -> Iterator[str]:
+        """The header, from its params on."""
+        book = self.book
+        for name, value in book.params.items():
+            if "/" in number_text(value):
+                raise fault(book, None, f"cannot write the param {name} as {value}", "set it to a decimal")
+            yield f"param {_name(name)} = {number_text(value)}"
+        stats = {stat.name: stat for stat in rule_sets()[book.rules].stats} if book.rules else {}
+        yield from (self._counter(c, stats.get(c.name)) for c in book.counters if c != stats.get(c.name))
+        yield from map(self.statement, book.setup)
+        for action in book.actions:
+            yield self._guarded(f"action {quoted(action.label)}", action)
+        for part in book.each:
+            yield self._guarded("each", part) if isinstance(part, s.If) else f"each: {self.statement(part)}"
+
+    def _counter(self, counter: Counter, stat: Counter | None) -> str:
+        usual, cap = stat or Counter(counter.name, e.FALSE), counter.maximum
+        words = [f"counter {_name(counter.name)} = {self.number(counter.start)}"]
+        if counter.minimum != usual.minimum:
+            words.append(f"min {self.number(counter.minimum)}")
+        if cap is not None and cap != usual.maximum:
+            words.append("max initial" if isinstance(cap, e.Initial) else f"max {self.number(cap)}")
+        return _words(*words, "fatal" if counter.fatal and not usual.fatal else "")
+
+    def choice(self, choice: s.Choice) -> str:
+        target = self.id(choice.target) if isinstance(choice.target, str) else f"({self.number(choice.target)})"
+        return self._guarded(_words("->", target, label(choice.label), "otherwise" * choice.otherwise), choice)
+
+    def effects(self, effects: s.Effects) -> str:
+        return "; ".join(map(self.statement, effects))
+
+    def _guarded(self, opening: str, part: s.Guarded) -> str:
+        guard = "" if part.condition is None else f"if {self.condition(part.condition)}"
+        return _words(opening, guard) + (f": {self.effects(part.effects)}" if part.effects else "")
+
+    def statement(self, part: s.Statement) -> str:
+        match part:
+            case s.Gain(flags, learned):
+                return f"{'learn' if learned else 'gain'} {_names(flags)}"
+            case s.Lose(flags, count):
+                return _words("lose", "" if count is None else f"{self.number(count)} of", _names(flags))
+            case s.Choose(flags, count):
+                return f"choose {self.number(count)} of {_names(flags)}"
+            case s.Change(counter, operator, value):
+                return f"{self.number(counter)} {operator} {self.number(value)}"
+            case s.Roll(value):
+                return f"roll {self.number(value)}"
+            case s.Test(against):
+                return f"test {self.number(against)}"
+            case s.Fight():
+                return self._fight(part)
+            case s.If():
+                return self._guarded("", part)
+            case s.May(words):
+                return self._guarded(f"may {quoted(words)}", part)
+            case s.Goto(target):
+                return f"goto {self.id(target)}"
+            case s.Ending(outcome, words):
+                return _words(outcome, label(words))
+            case s.Todo(note):
+                return f"todo {quoted(note)}"
+            case s.Allow(codes):
+                return f"allow {', '.join(codes)}"
+        raise TypeError(f"{part!r} has no place in a book")
+
+    def _fight(self, fight: s.Fight) -> str:
+        foes = (_words(quoted(foe.name), *(f"{k} {self.number(v)}" for k, v in foe.stats)) for foe in fight.foes)
+        return _words(
+            f"fight {' and '.join(foes)}",
+            "" if fight.bonus is None else f"bonus {self.number(fight.bonus)}",
+            "" if fight.escape is None else f"escape {self.id(fight.escape)}",
+            "" if fight.escape_after is None else f"after {self.number(fight.escape_after)}",
+            "" if fight.until is None else f"until {self.condition(fight.until)}",
+        )

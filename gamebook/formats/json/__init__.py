@@ -1,0 +1,4 @@
+"""A book as JSON. docs/json.md has the schema."""
+
+NAME = "gamebook"
+VERSION = 1

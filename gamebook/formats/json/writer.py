@@ -1,0 +1,48 @@
+"""A Book to JSON."""
+
+import json
+from typing import Any
+
+from gamebook.formats.book.spelling import Spelling
+from gamebook.formats.book.writer import lost_comments
+from gamebook.formats.json import NAME, VERSION
+from gamebook.model.book import Book, Section
+from gamebook.model.caveat import Caveat
+from gamebook.model.statements import Choice
+
+
+def write(book: Book) -> tuple[str, list[Caveat]]:
+    spelling = Spelling(book)
+    document = {
+        "format": NAME,
+        "version": VERSION,
+        "title": book.title,
+        "author": book.author,
+        "text": book.text,
+        "rules": book.rules,
+        "start": book.start,
+        "partial": book.partial,
+        "header": list(spelling.declarations()),
+        "sections": [_section(section, spelling) for section in book.sections.values()],
+    }
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n", lost_comments(book)
+
+
+def _section(section: Section, spelling: Spelling) -> dict[str, Any]:
+    return {
+        "id": section.id,
+        "title": section.title,
+        "text": section.text,
+        "statements": [spelling.statement(statement) for statement in section.statements],
+        "choices": [_choice(choice, spelling) for choice in section.choices],
+    }
+
+
+def _choice(choice: Choice, spelling: Spelling) -> dict[str, Any]:
+    way = {"target": choice.target} if isinstance(choice.target, str) else {"jump": spelling.number(choice.target)}
+    return way | {
+        "label": choice.label,
+        "condition": "" if choice.condition is None else spelling.condition(choice.condition),
+        "otherwise": choice.otherwise,
+        "effects": spelling.effects(choice.effects),
+    }

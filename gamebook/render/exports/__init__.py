@@ -1,0 +1,1 @@
+"""The map of a book, for other programs to open."""
