@@ -116,7 +116,7 @@ def test_the_strategy_in_words():
     meal, picks, *luck = tips(DUEL, set=HERO)
     assert meal == (None, "“Eat” just before turning to 2, when stamina is 2 (1 a play)")
     assert picks == (None, "take sword and take shield")
-    assert any("strike harder if Troll's stamina is 3 or more" in advice for _, advice in luck)
+    assert ("2", "fighting Troll, test your Luck to soften it if stamina is 2 or less") in luck
     assert tips("section 1 -> 2, 2\nsection 2 death") == []
 
 
@@ -124,7 +124,7 @@ def test_a_rule_of_thumb_says_when_it_does_not_always_hold():
     done = [{"luck": 9, "key": True}, {"luck": 11, "key": True}]
     others = [{"luck": 8, "key": True}, {"luck": 10, "key": False}]
     assert rule_of_thumb(done, others) == "if luck is 9 or more and you have key"
-    assert rule_of_thumb(done, [others[0], {"luck": 10, "key": True}]) == "if luck is 9 or more (67% of such times)"
+    assert rule_of_thumb(done, [others[0], {"luck": 10, "key": True}]) == "mostly if luck is 9 or more"
 
 
 def test_the_safest_route_is_not_the_shortest(run):

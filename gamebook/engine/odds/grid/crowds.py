@@ -18,7 +18,7 @@ from gamebook.model.expressions import Rational
 from gamebook.rules import dice
 from gamebook.rules.steps import Assign, Enter, Step, Stop, Throw
 
-_MOST_VISITS = 40_000
+_MOST_VISITS, _MOST_WAITING = 60_000, 2_000
 _MOST_CELLS = 2_000_000_000
 _MANY_LAPS, _MOST_LAPS, _CRUMB = 50, 1_000, 1e-18
 
@@ -56,7 +56,9 @@ class Walk:
             if lap > _MOST_LAPS:
                 raise UnsuitedError
             crowd, visit = waiting.pop(post), self.visit(post)
-            if (cells := cells + crowd.rows.size * visit.recipe.plan.points) > _MOST_CELLS:
+            if (cells := cells + crowd.rows.size * visit.recipe.plan.points) > _MOST_CELLS or len(
+                waiting
+            ) > _MOST_WAITING:
                 break
             for after, rows in zip(visit.exits, visit.carry(crowd.rows), strict=True):
                 [used] = np.nonzero(rows.any(axis=1))

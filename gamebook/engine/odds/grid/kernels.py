@@ -10,7 +10,17 @@ from numpy.typing import NDArray
 from gamebook.engine.odds.grid.cells import ABOVE, BELOW, EVEN, LEVEL, Forms, Row
 from gamebook.engine.odds.grid.compiled import inner, kernel
 from gamebook.engine.odds.grid.recipes import Whole
-from gamebook.engine.odds.grid.store import BEST, FAULTY, HASH_BITS, NOTHING, REMEMBERED_INPUTS, RESERVED, TRIAL, Store
+from gamebook.engine.odds.grid.store import (
+    BEST,
+    CONTENT_BITS,
+    FAULTY,
+    NOTHING,
+    RECIPE_BITS,
+    REMEMBERED_INPUTS,
+    RESERVED,
+    TRIAL,
+    Store,
+)
 from gamebook.engine.odds.grid.vectors import ADD, LIFT, SET, mix
 
 POINT, WAY, SOURCE, FORM, TOLLED, PART_END, INNER, LATE = range(8)
@@ -135,7 +145,7 @@ def _shared(store: Store, bits: NDArray[np.uint64], row: int) -> int:
     digest = _U(0)
     for cell in range(bits.shape[1]):
         digest += (bits[row, cell] ^ bits[row, cell] >> _U(29)) * _U(2 * cell + 1)
-    slot = digest * _MIXER >> _U(64 - HASH_BITS)
+    slot = digest * _MIXER >> _U(64 - CONTENT_BITS)
     twin = store.by_content[slot]
     differs = _U(twin == row or not store.holders[twin])
     for cell in range(0 if differs else bits.shape[1]):
@@ -173,7 +183,7 @@ def _row_for(
     digest = _U(first)
     for i in range(count):
         digest = (digest + _U(store.stamps[where[points + i]])) * _MIXER
-    memo = store.by_recipe[digest >> _U(64 - HASH_BITS)]
+    memo = store.by_recipe[digest >> _U(64 - RECIPE_BITS)]
     row = memo[1]
     is_known = count <= REMEMBERED_INPUTS and memo[0] == end and store.holders[row] and store.stamps[row] == memo[2]
     for i in range(count if is_known else 0):

@@ -25,6 +25,11 @@ class Node(NamedTuple):
     live: int
     loop: range | None = None
 
+    @property
+    def is_dear(self) -> bool:
+        """Whether it is a fight, or part of a loop."""
+        return bool(self.loop or (self.block.laps and not self.block.is_sure))
+
 
 class _Lot(NamedTuple):
     """Inventories that take one segment from one step, and for each hole what they become."""

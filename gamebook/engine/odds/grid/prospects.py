@@ -26,20 +26,16 @@ class Prospects:
         self.tables, self.segments, self.cells, self.layout = tables, segments, tables.cells, segments.layout
         self._shared: dict[Reach, Reach] = {}
         self._union, self._onward = cache(self._unite), cache(self._carry)
-        self._cells_onward, self._best_of_row = cache(self._carry_cells), cache(self._best_in_row)
+        self._cells_onward, self._columns = cache(self._carry_cells), cache(self._list_columns)
+        self._of = cache(tables.recipes.of)
 
     def from_(self, starts: dict[Post, NDArray[np.bool_]]) -> dict[str, float]:
-        best: dict[str, float] = {}
         steps, nodes = self.layout.program.steps, self.tables.nodes
-        entered = {
-            (steps[step].section or "", nodes.at(step, flags), found)
-            for (step, flags), found in self._reached(starts).items()
-            if isinstance(steps[step], Enter)
-        }
-        best_at = cache(self._best_at)
-        for section, node, found in entered:
-            best[section] = max(best.get(section, 0.0), best_at(node, found))
-        return best
+        entered: dict[str, set[tuple[int, Reach]]] = defaultdict(set)
+        for (step, flags), found in self._reached(starts).items():
+            if isinstance(steps[step], Enter):
+                entered[steps[step].section or ""].add((nodes.at(step, flags), found))
+        return {section: self._best_of(ways_in) for section, ways_in in entered.items()}
 
     def _reached(self, starts: dict[Post, NDArray[np.bool_]]) -> dict[Spot, Reach]:
         layout, live = self.layout, self.layout.flow.live
@@ -84,7 +80,7 @@ class Prospects:
         recipes = self.tables.recipes
         onward: list[dict[Kit, int]] = [defaultdict(int) for _ in lives]
         for kit, cells in found:
-            recipe, inputs = recipes.of(block, kit)
+            recipe, inputs = self._of(block, kit)
             for (hole, after), more in zip(inputs, self._cells_onward(recipe, cells), strict=True):
                 if more:
                     onward[hole][recipes.kits.only(after, lives[hole])] |= more
@@ -93,11 +89,18 @@ class Prospects:
     def _carry_cells(self, recipe: Recipe, cells: int) -> list[int]:
         return list(map(_packed, reach(self.cells, recipe, self._unpacked(cells))))
 
-    def _best_at(self, node: int, found: Reach) -> float:
-        return max(self._best_of_row(self.tables.row(node, kit), cells) for kit, cells in found)
+    def _best_of(self, ways_in: set[tuple[int, Reach]]) -> float:
+        reached: dict[int, int] = defaultdict(int)
+        for node, found in ways_in:
+            columns, cells = self._columns(found, self.tables.nodes.all[node].live)
+            for row, some in zip(self.tables.rows(node, columns), cells, strict=True):
+                reached[row] |= some
+        rows = self.tables.store.rows
+        return max(float((rows[row] * self._unpacked(cells)).max()) for row, cells in reached.items())
 
-    def _best_in_row(self, row: int, cells: int) -> float:
-        return float(self.tables.store.rows[row][self._unpacked(cells)].max())
+    def _list_columns(self, found: Reach, live: int) -> tuple[list[int], list[int]]:
+        recipes = self.tables.recipes
+        return [recipes.column(recipes.kits.only(kit, live)) for kit, _ in found], [cells for _, cells in found]
 
     def _unpacked(self, cells: int) -> NDArray[np.bool_]:
         data = np.frombuffer(cells.to_bytes(self.cells.size // 8 + 1), np.uint8)

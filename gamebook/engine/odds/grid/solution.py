@@ -1,4 +1,4 @@
-"""One hero's game on the grid, with every row kept, so that the reader can be asked and followed."""
+"""One hero's game on the grid, kept so that the reader can be asked and followed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
@@ -11,8 +11,9 @@ from gamebook.engine.machine import Machine, Place
 from gamebook.engine.odds.contract import Chance, Traffic
 from gamebook.engine.odds.grid.blocks import Segments
 from gamebook.engine.odds.grid.crowds import Crowd, Walk
+from gamebook.engine.odds.grid.layout import Layout
 from gamebook.engine.odds.grid.prospects import Prospects
-from gamebook.engine.odds.grid.tables import TOLLED, Post, Tables
+from gamebook.engine.odds.grid.tables import TOLLED, Keeps, Post, Tables
 from gamebook.engine.odds.grid.visits import Visit
 from gamebook.rules.steps import Enter, Stop
 
@@ -25,16 +26,20 @@ class GridSolution:
 
     def __init__(
         self,
+        layout: Layout,
         starts: Mapping[Place, Fraction],
-        lay_out: Callable[[Collection[Place]], Tables],
+        lay_out: Callable[[Collection[Place], Keeps], Tables],
         plain_win: Callable[[], float],
     ) -> None:
-        self._starts, self._lay_out, self._plain_win = starts, lay_out, plain_win
-        self._tables = lay_out(starts)
-        self._cells, self._layout = self._tables.cells, self._tables.cells.layout
-        self._machine = Machine(self._layout.flow)
-        self._visit = lru_cache(_CELLS_REMEMBERED // max(self._cells.size, 500))(self._make_visit)
+        self._layout, self._starts, self._lay_out, self._plain_win = layout, starts, lay_out, plain_win
+        self._machine = Machine(layout.flow)
+        self._visit = lru_cache(_CELLS_REMEMBERED // max(int(layout.cells), 500))(self._make_visit)
         self._beyond: GridSolution | None = None
+        self._wants_every_row = False
+
+    @cached_property
+    def _tables(self) -> Tables:
+        return self._lay_out(self._starts, lambda node: self._wants_every_row or node.is_dear)
 
     @cached_property
     def win(self) -> Chance:
@@ -59,6 +64,8 @@ class GridSolution:
         return Walk(self._tables, lambda post: self._visit(post, cuts)).traffic(self._first_party(), cuts)
 
     def prospects(self) -> dict[str, Chance]:
+        self._wants_every_row = True
+        self._tables.restore()
         segments = self._tables.nodes.segments
         anywhere = segments if segments.reader == "best" else Segments(self._layout, "best")
         starts = {post: crowd.rows[0] > 0 for post, crowd in self._first_party().items()}
@@ -90,18 +97,18 @@ class GridSolution:
         return Visit(self._tables, self._tables.nodes.segments.at(post.step, post.flags, noted), post)
 
     def _first_party(self) -> Party:
-        party: Party = defaultdict(lambda: Crowd(0, np.zeros((1, self._cells.size))))
+        party: Party = defaultdict(lambda: Crowd(0, np.zeros((1, self._tables.cells.size))))
         for place, share in self._starts.items():
-            party[self._tables.post(place)].rows[0, self._cells.cell(place)] += float(share)
+            party[self._tables.post(place)].rows[0, self._tables.cells.cell(place)] += float(share)
         return dict(party)
 
     def _holding(self, place: Place) -> "tuple[GridSolution, int]":
         """A solution whose grid has this state, and its cell. No play of the hero's leaves the first grid."""
         for solution in filter(None, (self, self._beyond)):
-            if (cell := solution._cells.cell(place)) is not None:
+            if (cell := solution._tables.cells.cell(place)) is not None:
                 return solution, cell
         self._beyond = None  # its memory is needed for the next
-        self._beyond = GridSolution({place: Fraction(1)}, self._lay_out, self._plain_win)
+        self._beyond = GridSolution(self._layout, {place: Fraction(1)}, self._lay_out, self._plain_win)
         return self._beyond._holding(place)
 
 

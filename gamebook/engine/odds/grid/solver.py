@@ -9,7 +9,7 @@ from gamebook.engine.odds.grid.layout import Layout
 from gamebook.engine.odds.grid.nodes import Nodes
 from gamebook.engine.odds.grid.recipes import Recipes
 from gamebook.engine.odds.grid.solution import GridSolution
-from gamebook.engine.odds.grid.tables import PLAIN, TOLLED, Tables
+from gamebook.engine.odds.grid.tables import PLAIN, TOLLED, Keeps, Tables
 
 _BYTES_A_SPOT = 1_500
 
@@ -34,14 +34,14 @@ class GridSolver:
         found = {}
         for lot in self.groups(heroes):
             starts = [place for hero in lot for place in hero.starts]
-            tables = Tables(self._nodes, self._recipes, starts, PLAIN, self._memory, keeps_all=False)
+            tables = Tables(self._nodes, self._recipes, starts, PLAIN, self._memory, keeps=lambda node: False)
             for hero in lot:
                 found[id(hero)] = sum(float(share) * tables.worth(place) for place, share in hero.starts.items())
             del tables  # before the next takes its memory
         return [min(1.0, found[id(hero)]) for hero in heroes]
 
     def solve(self, hero: Hero) -> GridSolution:
-        def lay_out(starts: Collection[Place]) -> Tables:
-            return Tables(self._nodes, self._recipes, starts, TOLLED, self._memory, keeps_all=True)
+        def lay_out(starts: Collection[Place], keeps: Keeps) -> Tables:
+            return Tables(self._nodes, self._recipes, starts, TOLLED, self._memory, keeps)
 
-        return GridSolution(hero.starts, lay_out, lambda: self.wins([hero])[0])
+        return GridSolution(self._layout, hero.starts, lay_out, lambda: self.wins([hero])[0])

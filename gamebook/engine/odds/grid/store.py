@@ -12,7 +12,7 @@ from gamebook.engine.odds.grid.recipes import Whole
 
 # The first rows: one for each ending, under the number of its node; a row of zeros; and two for working in.
 FAULTY, NOTHING, BEST, TRIAL, RESERVED = FAULT, 3, 4, 5, 6
-REMEMBERED_INPUTS, HASH_BITS = 21, 14
+REMEMBERED_INPUTS, CONTENT_BITS, RECIPE_BITS = 21, 18, 14
 _MOST_ROWS = 1 << 21
 
 
@@ -47,8 +47,8 @@ def new_store(cells: int, memory: int, loss: float) -> Store:
     rows[LOST], rows[WON] = loss, 1
     holders, stamps = np.zeros(count, np.int32), np.zeros(count, np.int64)
     holders[[LOST, WON]], stamps[:RESERVED] = 1, range(RESERVED)
-    by_content = np.zeros(1 << HASH_BITS, np.int32)
-    by_recipe = np.zeros((1 << HASH_BITS, 3 + REMEMBERED_INPUTS), np.int64)
+    by_content = np.zeros(1 << CONTENT_BITS, np.int32)
+    by_recipe = np.zeros((1 << RECIPE_BITS, 3 + REMEMBERED_INPUTS), np.int64)
     return Store(
         rows, holders, stamps, np.zeros(count, np.int32), np.array([0, RESERVED, RESERVED]), by_content, by_recipe
     )

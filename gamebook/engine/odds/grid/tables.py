@@ -1,7 +1,7 @@
 """The rows of one grid: which of them the starts need, and working those out from the last to the first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from gamebook.engine.odds.grid.agenda import Agenda, agenda
 from gamebook.engine.odds.grid.cells import Cells
 from gamebook.engine.odds.grid.kits import Kit
 from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
-from gamebook.engine.odds.grid.nodes import FAULT, LOST, WON, Nodes
+from gamebook.engine.odds.grid.nodes import FAULT, LOST, WON, Node, Nodes
 from gamebook.engine.odds.grid.recipes import Recipes, Wiring
 from gamebook.engine.odds.grid.store import FAULTY, NOTHING, new_store
 
@@ -32,6 +32,9 @@ TOLL = 2e-13
 TOLLED = Stakes(1e-290, 1 - TOLL)
 
 
+Keeps = Callable[[Node], bool]
+
+
 class Post(NamedTuple):
     """A state but for its cell."""
 
@@ -41,13 +44,13 @@ class Post(NamedTuple):
 
 
 class Tables:
-    """The rows for plays from some states. With `keeps_all`, others can be asked for later.
+    """The rows for plays from some states. It `keeps` those of some nodes, and works out others again if asked.
 
     `_numbers[node, column]` is a row of the store, or -1.
     """
 
     def __init__(
-        self, nodes: Nodes, recipes: Recipes, starts: Collection[Place], stakes: Stakes, memory: int, keeps_all: bool
+        self, nodes: Nodes, recipes: Recipes, starts: Collection[Place], stakes: Stakes, memory: int, keeps: Keeps
     ) -> None:
         self.nodes, self.recipes, self.stakes, self._layout = nodes, recipes, stakes, nodes.layout
         wanted: dict[int, int] = defaultdict(int)
@@ -61,7 +64,13 @@ class Tables:
         self.cells = Cells(self._layout, recipes, ranges)
         self.store = new_store(self.cells.size, memory, stakes.loss)
         self._numbers = np.zeros((0, 0), np.int32)
-        self._fill(jobs, None if keeps_all else wanted)
+        kept = {*wanted, *[node for node in jobs if keeps(nodes.all[node])]}
+        self._fill(jobs, kept)
+        self._dropped = {node: self._done.pop(node) for node in jobs if node not in kept}
+
+    def restore(self) -> None:
+        """Work out again all that was let go, which is quicker than a row at a time."""
+        self._add(self._dropped)
 
     def post(self, place: Place) -> Post:
         live = self._layout.flow.live[place[0]]
@@ -73,20 +82,22 @@ class Tables:
         return float(self.store.rows[self.row_at(self.post(place)), self.cells.cell(place)])
 
     def row_at(self, post: Post) -> int:
-        return self.row(self.nodes.at(post.step, post.flags), post.kit)
+        node = self.nodes.at(post.step, post.flags)
+        return self.rows(node, [self._column(node, post.kit)])[0]
 
-    def row(self, node: int, kit: Kit) -> int:
-        column = self._column(node, kit)
+    def rows(self, node: int, columns: list[int]) -> list[int]:
         if node < FAULT:
-            return node
-        if not self._done.get(node, 0) >> column & 1:
-            done = self._done
-            try:
-                self._fill(agenda(self.nodes, self.recipes, {node: 1 << column}, done), None)
-            except UnsuitedError:
-                done.clear()  # so that no row of the half-done work is trusted
-                raise
-        return int(self._numbers[node, column])
+            return [node] * len(columns)
+        if missing := sum({1 << column for column in columns}) & ~self._done.get(node, 0):
+            self._add({node: missing})
+        return list(self._numbers[node, columns].tolist())
+
+    def _add(self, wanted: dict[int, int]) -> None:
+        try:
+            self._fill(agenda(self.nodes, self.recipes, wanted, self._done), None)
+        except UnsuitedError:
+            self._done.clear()  # so that no row of the half-done work is trusted
+            raise
 
     def _column(self, node: int, kit: Kit) -> int:
         if node == FAULT:
