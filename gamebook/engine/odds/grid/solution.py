@@ -18,7 +18,7 @@ from gamebook.engine.odds.grid.visits import Visit
 from gamebook.rules.steps import Enter, Stop
 
 Party = dict[Post, Crowd]
-_CELLS_REMEMBERED = 10_000_000
+_CELLS_REMEMBERED = 4_000_000
 
 
 class GridSolution:

@@ -12,7 +12,7 @@ from gamebook.engine.odds.grid.recipes import Whole
 
 # The first rows: one for each ending, under the number of its node; a row of zeros; and two for working in.
 FAULTY, NOTHING, BEST, TRIAL, RESERVED = FAULT, 3, 4, 5, 6
-REMEMBERED_INPUTS, CONTENT_BITS, RECIPE_BITS = 21, 18, 14
+REMEMBERED_INPUTS, CONTENT_BITS, RECIPE_BITS = 21, 19, 16
 _MOST_ROWS = 1 << 21
 
 
