@@ -4,11 +4,13 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
+from string import ascii_lowercase
 
 from gamebook.formats.manuscript.lines import BOLD, Line
-from gamebook.formats.manuscript.numbers import Numbered, numbered_lines, page_numbers, weighed
+from gamebook.formats.manuscript.numbers import Numbered, numbered_lines, page_numbers, weighed, without_lists
 from gamebook.formats.manuscript.phrases import Phrases
-from gamebook.model.names import plain_id
+from gamebook.model.names import is_numeral, plain_id
 
 _SAME_LOOK = 20  # outweighs every other sign
 
@@ -24,7 +26,7 @@ class Heading:
 
 @dataclass
 class Outline:
-    """All by their places among the lines. `doubts` are numbers that look like headings and were not taken for any."""
+    """All by their places among the lines. `doubts` say where a heading may have been missed."""
 
     headings: dict[int, Heading] = field(default_factory=dict)
     pages: set[int] = field(default_factory=set)
@@ -38,16 +40,16 @@ def outline(lines: list[Line], phrases: Phrases) -> Outline:
     found = Outline(pages=page_numbers(lines, numbers))
     unpaged = [Line() if index in found.pages else line for index, line in enumerate(lines)]
     numbers = weighed(unpaged, [n for n in numbers if n.index not in found.pages], phrases)
-    if numbers:
+    if numbers := without_lists(unpaged, numbers, phrases):
         wanted = {link.target for link in phrases.links("\n".join(line.text for line in unpaged))}
         wanted |= {line.text[link.start : link.end].strip() for line in lines for link in line.links}
-        for number in _choose(numbers, wanted, lines, found):
+        for number in _choose(numbers, wanted | {"1"}, lines, found):
             line = lines[number.index]
             words = line.text[number.rest :].strip()
             titled = line.level and len(words) < 80 and not phrases.links(words)
-            found.headings[number.index] = Heading(
-                number.id, *((words, len(line.text)) if titled else ("", number.rest))
-            )
+            title, rest = (words, len(line.text)) if titled else ("", number.rest)
+            found.headings[number.index] = Heading(number.id, title, rest)
+        _mind_gaps(lines, wanted, found)
     _add_named(lines, found)
     found.headings = dict(sorted(found.headings.items()))
     return found
@@ -57,9 +59,7 @@ def _keyed(line: Line) -> Heading:
     """`### 12 The cave` and `### The cave {#12}` are both section 12."""
     title = line.text.strip()
     numbered = re.match(r"([0-9]+)(?:[.:]?$|[-.:–— ]+)", title)
-    if numbered and (
-        line.key in (numbered[1], title.strip(" .")) or line.key.strip("_-abcdefghijklmnopqrstuvwxyz") == numbered[1]
-    ):
+    if numbered and (line.key == title.strip(" .") or line.key.strip(f"_-{ascii_lowercase}") == numbered[1]):
         return Heading(plain_id(numbered[1]), title[numbered.end() :], len(line.text))
     return Heading(plain_id(line.key), "" if title == line.key else title, len(line.text))
 
@@ -69,37 +69,41 @@ def _choose(numbers: list[Numbered], wanted: set[str], lines: list[Line], found:
     looks = defaultdict(list)
     for number in numbers:
         looks[number.look].append(number)
-    best = max((_rising(alike) for alike in looks.values()), key=lambda run: sum(n.weight - 3 for n in run))
-    look = best[0].look
-    styled = 0 < lines[best[0].index].level < BOLD
+    best = max(map(_rising, looks.values()), key=lambda run: sum(n.weight - 3 for n in run))
+    look, within = best[0].look, range(best[0].index, best[-1].index)
     for number in looks[look]:
         number.weight += _SAME_LOOK
-    first, last = best[0].index, best[-1].index
-    run = _rising(
-        [n for n in numbers if n.look == look or n.id in wanted or n.id == "1" or (n.alone and first < n.index < last)]
-    )
+    run = _rising([n for n in numbers if n.look == look or n.id in wanted or (n.alone and n.index in within)])
+    styled = 0 < lines[best[0].index].level < BOLD
     chosen = {n.index: n for n in run} | {n.index: n for n in looks[look] if styled}
-    ids = {n.id for n in chosen.values()}
+    missing = wanted - {n.id for n in chosen.values()}
     for alike in looks.values():
         left = [n for n in alike if n.index not in chosen]
-        for place, number in enumerate(left):
-            around = left[max(place - 1, 0) : place], left[place + 1 : place + 2]
-            counting = any(0 < number.value - n.value < 3 for n in around[0]) or any(
-                0 < n.value - number.value < 3 for n in around[1]
-            )
-            if (
-                number.look == look
-                and number.id not in ids
-                and number.weight > _SAME_LOOK + 4
-                and (number.id in wanted or number.id == "1")
-            ):
+        steps = [(a, b) for a, b in pairwise(left) if 0 < b.value - a.value < 3]
+        counting = {n.index for step in steps for n in step}
+        apart = {n.index for a, b in steps if b.index - a.index > 2 for n in (a, b)}
+        for number in left:
+            if number.id in missing and number.weight > _SAME_LOOK + 4:  # out of order, but a heading in all else
                 chosen[number.index] = number
-                ids.add(number.id)
-            elif counting and number.alone:
+                missing.remove(number.id)
+                continue
+            if number.alone and number.index in apart:
                 found.pages.add(number.index)
-            if number.index not in chosen and number.look == look and _is_doubtful(number, counting, run):
-                found.doubts[number.index] = number.id
+            if number.look == look and _is_doubtful(number, number.index in counting, run):
+                found.doubts[number.index] = f"{number.id} looks like a heading, but was not read as one"
     return list(chosen.values())
+
+
+def _mind_gaps(lines: list[Line], wanted: set[str], found: Outline) -> None:
+    """Where a heading is lost, its text runs on in the section before, unless an anchor shows where it stood."""
+    anchored = {anchor.rpartition("#")[2]: index for index, line in enumerate(lines) for anchor in line.anchors}
+    missing = wanted - {heading.id for heading in found.headings.values()}
+    for (start, heading), (end, _) in pairwise(sorted(found.headings.items())):
+        if is_numeral(heading.id) and (lost := str(int(heading.id) + 1)) in missing:
+            if start < anchored.get(lost, start) < end:
+                found.headings[anchored[lost]] = Heading(lost, "", 0)
+            else:
+                found.doubts[start] = f"links lead to {lost}, which has no heading; its text may be in this section"
 
 
 def _is_doubtful(number: Numbered, counting: bool, run: list[Numbered]) -> bool:

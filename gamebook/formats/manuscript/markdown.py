@@ -88,7 +88,7 @@ class _Reader:
 
 
 def _anchor(address: str) -> str:
-    return unquote(address[1:]).strip() if address.startswith("#") else ""
+    return unquote(address[1:]).strip() if address.startswith("#") and "://" not in address else ""
 
 
 def _read_magebook(lines: list[Line], short_links: bool) -> None:

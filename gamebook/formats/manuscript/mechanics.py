@@ -106,17 +106,15 @@ class Mechanics:
             return False
         words = ("lucky", "unlucky") if results[0][1] == "lucky" else ("unlucky", "lucky")
         bounds = pairwise([*(span for span, _ in results), (len(passage.text), 0)])
-        guards, deaths = {}, []
+        guards: dict[Mention, str] = {}
+        deaths = []
         for word, ((_, start), (end, _)) in zip(words, bounds, strict=True):
             links, text = passage.links_in(start, end), passage.text[start:end]
-            if (
-                len(links) == 1
-                and not w.DEATH.search(text)
-                and (guards or deaths or not passage.links_in(links[0].end, end))
-            ):
+            last = max(start, passage.sentence_at(start + len(text.rstrip()) - 1).start)
+            if len(links) == 1 and not w.DEATH.search(text):
                 guards[links[0]] = f"if {word}"
-            elif not links and w.DEATH.search(text) and not w.HEDGE.search(text):
-                deaths.append((start, end, word))
+            elif not links and _outright(w.DEATH, passage.text[last:end]) and not w.IF.search(text):
+                deaths.append((last, end, word))
             else:
                 return False
         self.guards = guards
@@ -140,6 +138,9 @@ class Mechanics:
             if w.HIDDEN_JUMP.search(text):
                 self.jumps = True
                 passage.leave(start, "a section number to work out or remember was not followed")
+            elif w.UNFINISHED_LINK.search(text):
+                self.jumps = True
+                passage.leave(start, "this link has no number in figures")
             elif w.DICE.search(text):
                 passage.leave(start, "this roll of the dice was not made a rule")
             elif w.SCORE.search(text) and (w.CHANGE.search(text) or re.search(r"[-+−]\s?\d", text)):
@@ -157,8 +158,7 @@ class Mechanics:
         """Only the last words count, and only if they are said outright."""
         said = ["".join(self.unread[start:end]).strip() for start, end, _ in self.passage.sentences]
         last = [text for text in said if text][-3:]
-        sure = [text for text in last if not w.HEDGE.search(text)]
-        death, win = (any(map(pattern.search, sure)) for pattern in (w.DEATH, w.WIN))
+        death, win = (any(_outright(words, text) for text in last) for words in (w.DEATH, w.WIN))
         if self.jumps or self.foes:
             return ""
         if death != win:
@@ -166,3 +166,8 @@ class Mechanics:
         if death:
             self.passage.leave(len(self.passage.text), "this ending reads as both a win and a death")
         return "end" if death or any(map(w.THE_END.fullmatch, last[-1:])) else ""
+
+
+def _outright(words: re.Pattern[str], sentence: str) -> bool:
+    found = words.search(sentence)
+    return bool(found and not (w.HEDGE.search(sentence, 0, found.end()) or w.IF.search(sentence) or "?" in sentence))

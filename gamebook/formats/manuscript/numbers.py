@@ -90,3 +90,19 @@ def weighed(lines: list[Line], numbers: list[Numbered], phrases: Phrases) -> lis
         if owed:
             above.append(line)
     return kept
+
+
+def without_lists(lines: list[Line], numbers: list[Numbered], phrases: Phrases) -> list[Numbered]:
+    """A count from 1 that passes no link, and then starts again, was a list or a table of contents."""
+    runs: dict[tuple[object, ...], list[Numbered]] = {}
+    listed: set[int] = set()
+    for number in numbers:
+        run = runs.setdefault(number.look, [])
+        if number.id == "1" and not number.alone:
+            between = lines[run[0].index : run[-1].index] if run else []
+            if between and not any(line.links or phrases.links(line.text) for line in between):
+                listed.update(item.index for item in run)
+            run[:] = [number]
+        elif run:
+            run.append(number)
+    return [number for number in numbers if number.index not in listed]

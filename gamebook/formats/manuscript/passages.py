@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from gamebook.formats.manuscript.lines import Hyperlink, Line
 from gamebook.formats.manuscript.phrases import NUMBER, Mention, Phrases, doubtful_links
+from gamebook.formats.manuscript.wording import DICE, STAT
 from gamebook.model.names import plain_id
 
-_SENTENCE_END = re.compile(r"(?<!\b[np])[.!?…][\"'’”»)]{0,2}\s(?![a-z(])|\n\n|(?<=[0-9)])\n(?=[A-Z])")
+_SENTENCE_END = re.compile(r"(?<!\b[np])(?:\.|[!?…](?!\W{1,3}[a-z]))[\"'’”»)]{0,2}\s(?!\()|\n\n|(?<=[0-9)])\n(?=[A-Z])")
 _PRINTED = re.compile(rf"\D{{0,30}}?\b({NUMBER})\W{{0,3}}")
 _LONGEST_QUOTE = 140
 
@@ -72,7 +73,8 @@ class Passage:
         before = bisect_right(self.links, link.start, key=lambda other: other.end)
         start = max(start, self.links[before - 1].end) if before else start
         words = " ".join(self.text[start : link.start].split()).strip(" ,;:.()[]-–—…?")
-        return _shortened(words)
+        own = " ".join(self.text[link.start : link.end].split())
+        return _shortened(words or ("" if link.target in own else own))
 
     def _join(self, lines: Iterable[tuple[Line, int]]) -> tuple[str, list[Hyperlink]]:
         parts: list[str] = []
@@ -122,7 +124,9 @@ class Passage:
             links[end] = Mention(start, end, target)
         self.links = sorted(links.values(), key=lambda link: link.end)
         for doubt in doubtful_links(self.text):
-            if doubt.target in places.sections and not self.links_in(doubt.end - 1, doubt.end + 3):
+            around = self.text[max(doubt.start - 60, 0) : doubt.end + 30]
+            a_score = len(doubt.target) < 3 and (STAT.search(around) or DICE.search(around))
+            if doubt.target in places.sections and not a_score and not self.links_in(doubt.end - 1, doubt.end + 3):
                 self.leave(doubt.start, f"{doubt.target} may be a section to turn to, but was not read as one")
         return self.links
 

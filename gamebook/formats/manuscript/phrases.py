@@ -1,7 +1,7 @@
 """The ways in which books say "turn to 212"."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gamebook.formats.text import tidy
@@ -48,9 +48,12 @@ _ALTERNATIVE = re.compile(
     rf"\b(?:or|otherwise|else|if not|ou|sinon|o|oppure|altrimenti|oder|sonst|senão|si no),?\s+{_JOINT}{_TARGET}", re.I
 )
 _DOUBTFUL = re.compile(
-    rf"(?:\b(?:{_JOINT}|or|ou|oder|{SECTION_WORD})\s?|\()({NUMBER})(?=\s?(?:[.,;)?!](?![0-9])|$|(?:if|se|si)\b))",
-    re.I | re.M,
+    rf"(?:\b(?:{_JOINT}|or|ou|oder|{SECTION_WORD})\s?|\((?=\w+\))|(?<=[^\W\d]) (?=\w+(?:\n\n|\Z)))({NUMBER})"
+    r"(?=\s?(?:[.,;)?!](?![0-9])|$|(?:if|se|si)\b))",
+    re.IGNORECASE | re.MULTILINE,
 )
+_FIGURES = re.compile(r"[0-9]+(?:[^0-9]{1,100}[0-9]+)*")
+_LONGEST_PHRASE = 70
 
 
 class Mention(NamedTuple):
@@ -62,19 +65,20 @@ class Mention(NamedTuple):
 
 
 class Phrases:
-    def __init__(self, own: Iterable[str] = ()) -> None:
+    def __init__(self, own: Sequence[str] = ()) -> None:
         usual = _USUAL.replace("[- ]", r"[-\s]").replace(" ", r"\s+").replace("'", "['’]")
         phrases = [rf"\b(?:{usual})", "→|->|⇒|➔|➜"]
         for words in filter(None, (tidy(phrase).split() for phrase in own)):
             edge = r"\b" if words[0][0].isalnum() and words[0][0] < "\u0e00" else ""  # later scripts may use no spaces
             phrases.append(edge + r"\s+".join(map(re.escape, words)))
+        self._reach = _LONGEST_PHRASE + max(map(len, own), default=0)
         self._link = re.compile(f"(?:{'|'.join(phrases)}){_TARGET}", re.IGNORECASE)
 
     def links(self, text: str) -> list[Mention]:
-        found = {link.end(): link for link in self._link.finditer(text)}
+        found = {link.end(): link for link in _near_figures(self._link, text, self._reach)}
         if found:
             first = min(found)
-            found = {link.end(): link for link in _ALTERNATIVE.finditer(text, first)} | found
+            found = {link.end(): link for link in _near_figures(_ALTERNATIVE, text) if link.start() >= first} | found
         return sorted(map(_mention, found.values()))
 
     def stops_short(self, text: str) -> bool:
@@ -85,7 +89,15 @@ class Phrases:
 
 def doubtful_links(text: str) -> Iterator[Mention]:
     """Numbers that stand where a link would, in words that are none of the known phrases."""
-    return map(_mention, _DOUBTFUL.finditer(text))
+    return map(_mention, _near_figures(_DOUBTFUL, text))
+
+
+def _near_figures(pattern: re.Pattern[str], text: str, reach: int = _LONGEST_PHRASE) -> Iterator[re.Match[str]]:
+    """Most prose has no figures in it, and to try every phrase at every word is slow."""
+    for figures in _FIGURES.finditer(text):
+        for found in pattern.finditer(text, max(figures.start() - reach, 0), figures.end() + 20):
+            if found.end() > figures.start():
+                yield found
 
 
 def _mention(found: re.Match[str]) -> Mention:

@@ -90,9 +90,7 @@ def _parts(lines: list[Line], found: Outline, end: int) -> list[_Part]:
             part.id = f"{heading.id} ({seen[heading.id]})"
             part.todos.append((f"an earlier section is also headed {heading.id}, and links lead to that one", 0))
         part.todos += [
-            (f"{found.doubts[index]} looks like a heading, but was not read as one", lines[index].number)
-            for index in range(start, stop)
-            if index in found.doubts
+            (found.doubts[index], lines[index].number) for index in range(start, stop) if index in found.doubts
         ]
         parts.append(part)
     return parts
@@ -129,14 +127,19 @@ def _fill(draft: Draft, parts: list[_Part], passages: list[Passage], front: Pass
     systems = Counter(block.rules for found in blocks for block in found if block.name)
     rules = systems.most_common(1)[0][0] if systems else "fighting-fantasy"
     ruled = False
-    for part, passage, found in zip(parts, passages, blocks, strict=True):
+    ids = [part.id for part in parts]
+    preface = ids.index("1") if "1" in ids and not ids[0][0].isdigit() else 0
+    for place, (part, passage, found) in enumerate(zip(parts, passages, blocks, strict=True)):
         section = draft.section(part.id, part.title, passage.prose, part.lines[0][0].number)
+        if place < preface and not passage.links and not passage.ending:
+            section.link(ids[place + 1], "Read on")
+            continue
         for note, line in part.todos:
             section.todo(note, line)
         mechanics = Mechanics(passage, found, rules)
         mechanics.write(section)
         ruled |= bool(mechanics.statements)
-    if draft.start is None and "1" in (ids := [part.id for part in parts]) and not ids[0][0].isdigit():
+    if draft.start is None and preface:
         draft.start = ids[0]
     if ruled:
         draft.header(f"rules {rules}")

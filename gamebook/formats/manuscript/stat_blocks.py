@@ -15,7 +15,7 @@ _BLOCK = re.compile(
 )
 _COLUMNS = re.compile(rf"{_SKILL}\s{{1,60}}(?:{STAMINA})$", re.IGNORECASE | re.MULTILINE)
 _ROW = re.compile(r"\n+(?P<name>[^\n]{0,60}?\S)\s+(?P<skill>[0-9]{1,3})\s+(?P<stamina>[0-9]{1,3})$", re.MULTILINE)
-_NAME = re.compile(r"(?:^|(?<=\w{4})[.!?:] |(?<=[0-9])[.,;]? )((?:[^\W\d]|[-'’ \t(),#]|(?<!\w{4})\.|\d(?=\W*$))+)\W*$")
+_BEFORE_NAME = re.compile(r"(?<=\w{3})[.!?:] |(?<=[A-Za-z] \d)[.,;] |(?i:stamina|endurance):? \d+\W+")
 
 
 class StatBlock(NamedTuple):
@@ -58,7 +58,6 @@ def _block(found: re.Match[str], name: str, words: re.Match[str]) -> StatBlock:
 
 def _name(before: str) -> str:
     """A few words that stand by themselves, on the stats' own line or the one above."""
-    found = _NAME.search(" ".join(before.rstrip().rpartition("\n")[2].split()))
-    name = found[1].strip(" -,(") if found else ""
+    name = _BEFORE_NAME.split(" ".join(before.rstrip().rpartition("\n")[2].split()))[-1].strip(" -–—*:,(")
     sentence = name.endswith(".") or re.search(r"(?i)\b(?:has|have|with|is|are|your?|use)\b", name)
     return "" if sentence or len(name.split()) > 6 else name

@@ -83,19 +83,25 @@ _SECTION = (
     "(?:paragraphe?|section|reference|entry|page|number|paragrafo|numero|numéro|párrafo|sección|abschnitt|parágrafo)"
 )
 HIDDEN_JUMP = _any(
+    "numero di questo paragrafo",
     rf"(?:(?:re)?turn(?:ing)?|go(?:ing)?) (?:back )?to (?:the|that|this|a"
     rf"|whichever) (?:\w+ ){{0,2}}{_SECTION}(?!\W{{1,2}}\d)",
     rf"(?:add|subtract|deduct|multiply|note|ajoutez|aggiungi|somma|sottrai|suma|addiere"
     rf"|some) (?:\w+ ){{0,6}}{_SECTION}",
-    rf"(?:vai|torna|andare|rendez-vous|pasa|vá) (?:al|au|a la|para o) {_SECTION} (?:corr\w+|che|da|di|il"
+    rf"(?:vai|(?:ri)?torna|andare|rendez-vous|pasa|vá) (?:al|au|a la|para o) {_SECTION} (?:corr\w+|che|da|di|il"
     rf"|con|dont|qui|que|ind\w+)",
+)
+UNFINISHED_LINK = re.compile(
+    r"\bturn\s+to(?:\s*(?:$|[?_.)]|(?:x+|tb[acd]|error!)(?!\w))|\s+(?:one(?!\s+\w)|two|three|four|five|six|seven|eight"
+    r"|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)\b)",
+    re.IGNORECASE,
 )
 DEATH = _any(
     r"you(?: are|'re) (?:now )?(?:dead|killed|slain)|you(?: have)? (?:died?|perish(?:ed)?)|kill(?:s|ing) you",
     r"you (?:\w+ ){1,2}to death|your (?:life|adventure|quest|journey|mission) (?:ends|(?:is|has) (?:over"
     r"|ended|failed))",
     "vous êtes mort|vous mourez|votre (?:aventure|vie) (?:se termine|s'achève)|sei mort[oa]|muori",
-    "la tua (?:vita|avventura|missione) (?:finisce|termina|si conclude) qui|has muerto|estás muerto|mueres",
+    "la tua (?:vita|avventura|missione) (?:finisce|termina|si conclude) (?:[a-z]+mente )?qui|has muerto|estás muerto|mueres",
     "tu aventura (?:termina|acaba) aquí|du bist tot|du stirbst|dein abenteuer endet hier|você (?:morre"
     "|morreu|está morto)",
     "[st]ua aventura (?:termina|acaba) aqui",
