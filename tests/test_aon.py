@@ -159,7 +159,7 @@ def test_odd_fights_are_marked():
 
 def test_puzzles_are_hidden_jumps():
     assert_reads('<puzzle idrefs="sect2 sect3">Count the masts.</puzzle>', "-> (2)|-> (3)", left=2)
-    found = book("<p>Cuenta.</p>", notes='La respuesta correcta a la <a idref="sect1">1</a>.').sections["1"]
+    found = book("<p>Cuenta.</p>", notes='Esta es la respuesta correcta a la <a idref="sect1">1</a>.').sections["1"]
     assert meaning(found) == meaning(gamebook.parse("section 1 -> (2)").sections["1"])
 
 
@@ -169,7 +169,9 @@ def test_puzzles_are_hidden_jumps():
         ("<deadend>Mud.</deadend>", "death", 0),
         ("<choice>Tu vida acaba en el barro.</choice>", "death", 0),
         ("<p>So your life ends, in mud.</p>", "death", 0),
-        ("<choice>You row home: you have failed.</choice>", "end", 0),
+        ("<p>You row home: you have failed.</p>", "end", 0),
+        ("<choice>Las anguilas cenan.</choice>", "end", 0),
+        ("<choice>Cuenta y pasa a la sección del total.</choice>", "end", 2),
         (choice(3, "") + "<deadend>Or else, mud.</deadend>", "-> 3", 1),
         ('<choice idref="sect3"><link-text>Turn to 2</link-text>.</choice>', "-> 3", 1),
         ("<p>Lose 2 <typ>ENDURANCE</typ> points.</p><ul><li>Oar</li></ul>" + choice(3, ""), "-> 3", 2),
@@ -177,6 +179,12 @@ def test_puzzles_are_hidden_jumps():
 )
 def test_endings_and_what_is_left(body, expected, left):
     assert_reads(body, expected, left)
+
+
+def test_an_answer_with_no_puzzle_is_not_called_unreachable():
+    found = book(choice(3, ""), notes="This is the correct answer to the ferryman.")
+    assert {finding.code for finding in gamebook.check(found).findings} == {"todo"}
+    assert "unreachable" in {finding.code for finding in gamebook.check(book(choice(3, ""))).findings}
 
 
 def test_the_last_section_wins_and_findings_point_into_the_file():

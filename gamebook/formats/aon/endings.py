@@ -1,7 +1,7 @@
 """How a section with no way out ends. The translations, and a few English sections, mark no dead end."""
 
 from gamebook.formats.aon.passage import Passage
-from gamebook.formats.aon.wording import any_of
+from gamebook.formats.aon.wording import TURN_TO, any_of
 from gamebook.formats.draft import DraftSection
 from gamebook.model.statements import UNEXPLAINED_ENDING
 
@@ -30,5 +30,7 @@ def read_ending(passage: Passage, section: DraftSection, is_last: bool) -> None:
         section.stop("death")
     else:
         section.stop("end")
-        if not _FAILURE.search(close):
+        # A <choice> with no link is how the translations set off an ending.
+        set_off = passage.prose and passage.prose[-1].block.tag == "choice" and not TURN_TO.search(close)
+        if not set_off and not _FAILURE.search(close):
             section.todo(UNEXPLAINED_ENDING)

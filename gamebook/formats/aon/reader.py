@@ -16,7 +16,12 @@ from gamebook.formats.markup import Element, parse_xml
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
 
-_ANSWER = any_of(r"(?:correct|right) (?:answer|solution)|(?:respuesta|solucion) correcta")
+_ANSWER = any_of(
+    r"(?:(?:in)?correct|right) (?:answer|solution|combination)",
+    r"(?:respuesta|solucion|combinacion) (?:parcialmente )?(?:in)?correcta",
+)
+# A footnote to the puzzle itself speaks of the answer too, but does not open like this.
+_THIS_IS = re.compile(r"(?:this|esta)\b")
 _CLOSING_LINK = re.compile(r"(?:^|[,;.] | by )(?:turn(?:ing)? to|pasa(?:ndo)? al(?: número)?) \d+\.?$", re.IGNORECASE)
 
 
@@ -27,7 +32,7 @@ def read(source: Source) -> Book:
     passages = [(id, Passage(page)) for page in root.iter("section") if (id := section_number(page.get("id")))]
     if not passages:
         raise source.error('this Project Aon file has no numbered sections, such as <section id="sect1">')
-    _link_answers(dict(passages))
+    orphans = _link_answers(dict(passages))
     draft = Draft(source.file, words(root.find("meta/title")), _author(root))
     disciplines = set_up(draft, {page.get("id"): page for page in root.iter("section")})
     last = max((id for id, _ in passages), key=int)
@@ -36,6 +41,9 @@ def read(source: Source) -> Book:
         section = draft.section(id, text=text, line=passage.element.sourceline)
         _fill(section, passage, disciplines)
         read_ending(passage, section, id == last)
+        if id in orphans:
+            section.todo("this is the answer to a puzzle, but the file does not say where the puzzle is")
+            section.do("allow unreachable")
     won = any(section.ending and section.ending[0].startswith("win") for section in draft.sections)
     no_win = f"no section wins, since the last, {last}, leads on or is a dead end; name the win with --win"
     return draft.imported("Project Aon XML", *[no_win] * (not won))
@@ -46,15 +54,21 @@ def _author(root: Element) -> str:
     return " and ".join(map(words, authors))
 
 
-def _link_answers(passages: dict[str, Passage]) -> None:
-    """Where a puzzle is not marked, a footnote to its answer still names it."""
+def _link_answers(passages: dict[str, Passage]) -> set[str]:
+    """Where a puzzle is not marked, a footnote to its answer may name it. Returns the answers that nothing leads to."""
     links = {(id, way.target) for id, passage in passages.items() for way in (*passage.ways, *passage.puzzles)}
-    for answer, passage in passages.items():
-        notes = [note for note in passage.element.iterfind("footnotes/footnote") if _ANSWER.search(plain(words(note)))]
+    answers = {id: notes for id, passage in passages.items() if (notes := _answer_notes(passage))}
+    for answer, notes in answers.items():
         for asked in (section_number(link.get("idref")) for note in notes for link in note.iter("a")):
             if asked in passages and asked != answer and (asked, answer) not in links:
                 links.add((asked, answer))
                 passages[asked].puzzles.append(Way(answer, "", passages[asked].element))
+    return set(answers) - {target for _, target in links}
+
+
+def _answer_notes(passage: Passage) -> list[Element]:
+    notes = ((note, plain(words(note))) for note in passage.element.iterfind("footnotes/footnote"))
+    return [note for note, text in notes if _THIS_IS.match(text) and _ANSWER.search(text)]
 
 
 def _fill(section: DraftSection, passage: Passage, disciplines: Disciplines) -> None:

@@ -22,7 +22,11 @@ def any_of(*patterns: str) -> re.Pattern[str]:
 
 
 RANDOM_TABLE = r"(?:random number table|tabla de la suerte)"
-TURN_TO = any_of(r"turn(?:ing)? (?:\w+ )?to (?:section )?\d+", r"pasa\w* (?:\w+ )?(?:al|a la seccion) (?:numero )?\d+")
+TURN_TO = any_of(
+    r"turn to (?:the|that) (?:entry|section)|(?:pasa|ve) (?:a la (?:seccion|referencia)|al numero)(?! \d)",
+    r"turn(?:ing)? (?:\w+ )?to (?:section )?\d+",
+    r"pasa\w* (?:\w+ )?(?:al|a la seccion) (?:numero )?\d+",
+)
 IF = any_of(
     "(?<!as )(?<!see )if(?! so\\b)|unless|otherwise|provided",
     "(?<!como )(?<!ver )si|a menos que|a no ser que|en caso|de lo contrario",
