@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks import odds, simulation, soundness, study
+from benchmarks import importing, odds, simulation, soundness, study
 from benchmarks.harness import report
 
 BENCHMARKS = {
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "items": soundness.items,
     "check": soundness.check,
     "simulate": simulation.simulate,
+    "importing": importing.importing,
     "storm": odds.storm,
     "odds": odds.odds,
     "heroes": odds.heroes,

@@ -14,6 +14,7 @@ from gamebook.datafiles import bundled_books
 
 if TYPE_CHECKING:
     from gamebook.analyses.result import Result
+    from gamebook.model.book import Book
     from gamebook.render.terminal.page import Page
 
 Command = Callable[..., None]
@@ -65,14 +66,29 @@ def takes_book(command: Command) -> Command:
 
         reading = {"format": options.pop("format"), "link_phrases": options.pop("link_phrase")}
         loaded = read_stream(sys.stdin.buffer, STDIN, **reading) if book == "-" else load(book, **reading)
-        for note in loaded.notes:
+        loaded = configured(loaded, set=set, start=start, win=win)
+        for note in (*loaded.notes, *_want_of_a_win(loaded)):
             click.echo(f"{loaded.file}: {note}", err=True)
-        command(configured(loaded, set=set, start=start, win=win), **options)
+        command(loaded, **options)
 
     decorated: Command = run
     for option in reversed(_BOOK_OPTIONS):
         decorated = option(decorated)
     return decorated
+
+
+def _want_of_a_win(book: Book) -> list[str]:
+    """Most imports cannot tell which ending wins, and a bare "never wins" would mislead. Dice procedures need none."""
+    from gamebook.model.book import all_parts
+    from gamebook.model.statements import Ending, Todo
+    from gamebook.model.wording import listed
+
+    parts = [part for _, part in all_parts(book)]
+    is_rough = book.notes or any(isinstance(part, Todo) for part in parts)
+    if not is_rough or any(isinstance(part, Ending) and part.outcome == "win" for part in parts):
+        return []
+    ends = [id for id, section in book.sections.items() if section.ending and section.ending.outcome == "end"]
+    return ["no section is marked as a win; name one with --win ID" + f" (it ends at {listed(ends)})" * bool(ends)]
 
 
 def print_json(data: object) -> None:

@@ -12,7 +12,7 @@ _SECTION = re.compile(r'^[ \t]*section +[^\s:]+ *($|["#]|->|win\b|death\b|end\b)
 _BOOK_LINE = re.compile(
     r"""\s*(>|->|(section|title|author|start|rules|param|counter|gain|learn|lose|roll|test|goto)\ \S+\s*$
     |(section\ \S+|title|author|fight|may|action|todo|win|death|end)\ *("|->|$)|section\ \S+\ (win|death|end)
-    |(if|each)\b.*:\ *\S|[\w ]{1,60}[-+*]?=)""",
+    |(?-i:if|each)\b.*:\ *\S|[\w ]{1,60}[-+*]?=)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _ROW = re.compile(r'"?\w{1,20}"?[,;\t] *("?\w{0,20}"?)([,;\t]|$)')

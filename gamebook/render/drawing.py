@@ -9,7 +9,7 @@ from typing import Literal, Unpack
 import networkx as nx
 
 from gamebook.analyses.mentions import mentions
-from gamebook.analyses.result import Caveat, Result
+from gamebook.analyses.result import Caveat, Result, todo_caveats
 from gamebook.analyses.shape import winning_sections
 from gamebook.errors import GamebookError, LimitError, Problem
 from gamebook.files import FilePath, check_output, write_output
@@ -78,7 +78,7 @@ def draw(
         raise GamebookError(Problem("--heat and --doomed both colour the sections", fix="give one of them"))
     graph = to_networkx(book)
     if states:
-        return _written(book, _states_picture(book, graph), output, [])
+        return _written(book, _states_picture(book, graph), output, todo_caveats(book, "states"))
     view = _view(book, graph, between, around)
     path, caveats = _winning_route(book) if route else ([], [])
     picture = _map_picture(book, graph, view, path, episodes)

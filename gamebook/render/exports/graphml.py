@@ -15,7 +15,7 @@ _GRAPHML, _YFILES = "http://graphml.graphdrawing.org/xmlns", "http://www.yworks.
 # Gephi takes label, x, y, r, g and b as how to draw a node.
 _KEYS = {
     "graph": {"title": "string", "start": "string"},
-    "node": dict.fromkeys(["label", "title", "text", "kinds", "foes", "gains", "needs", "todo"], "string")
+    "node": dict.fromkeys(["label", "title", "text", "kinds", "foes", "gains", "needs", "ending", "todo"], "string")
     | {"x": "float", "y": "float", "r": "int", "g": "int", "b": "int"},
     "edge": {"label": "string"},
 }
@@ -39,7 +39,7 @@ def write(book: Book) -> tuple[str, list[Caveat]]:
         lists = {key: ",".join(node[key]) for key in ("kinds", "foes", "gains", "needs")}
         fill, ink = colours(ground(node))
         _data(element, "node", label=ids[section], title=node["title"], text=node["text"], **lists)
-        _data(element, "node", todo=notes.get(section, ""), x=x, y=-y, **_channels(fill))
+        _data(element, "node", ending=node["ending"], todo=notes.get(section, ""), x=x, y=-y, **_channels(fill))
         look = _add(_add(element, "data", {"key": "node-look"}), "y:ShapeNode")
         _add(look, "y:Geometry", {"x": x, "y": y, "width": _width(section), "height": _HEIGHT})
         _add(look, "y:Fill", {"color": fill.upper(), "transparent": "false"})
@@ -53,7 +53,7 @@ def write(book: Book) -> tuple[str, list[Caveat]]:
         if label:
             _add(look, "y:EdgeLabel", text=label)
     text = etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True).decode()
-    return text, losses(book, graph, has_prose=True)
+    return text, losses(book, graph, kept=("prose", "labels", "endings", "todos"))
 
 
 def _key(owner: str, name: str) -> str:

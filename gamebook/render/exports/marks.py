@@ -1,6 +1,7 @@
 """What every export says of a section and a link, and what none of them can hold."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 import networkx as nx
@@ -39,25 +40,30 @@ def todos(book: Book) -> dict[str, str]:
     return {section: "; ".join(found) or "todo" for section, found in notes.items()}
 
 
-def losses(book: Book, graph: nx.DiGraph, has_prose: bool = False, has_todos: bool = True) -> list[Caveat]:
+def losses(book: Book, graph: nx.DiGraph, kept: Collection[str]) -> list[Caveat]:
+    """`kept` names what this format does hold, of the keys below."""
     parts = [part for _, part in all_parts(book)]
     sections = book.sections.values()
-    rules = sum(_is_rule(part) for part in parts) + len(book.counters) + len(book.params)
-    rules += sum(isinstance(part, s.Todo) for part in parts) * (not has_todos)
-    prose = bool(book.text) or (not has_prose and any(section.text for section in sections))
+    left = sum(isinstance(part, s.Todo) for part in parts)
     broken = [f"{source} → {target}" for source, targets in graph.nodes(data="broken") for target in targets]
-    words = [book.title, *book.sections, *(section.title + section.text * has_prose for section in sections)]
-    words += [link_label(edge) for *_, edge in graph.edges(data=True)]
-    lost = {
-        "only the map is written: conditions are just labels, and counters, dice and statements are left out": rules,
-        f"left out: the {'prose above the first section' if has_prose else 'prose'}": prose,
-        "left out: the author's name": book.author,
-        "left out: the words of the endings": any(isinstance(part, s.Ending) and part.label for part in parts),
-        f"left out: {counted(len(broken), 'link')} to sections that are not written ({listed(broken)})": broken,
-        f"left out: the original's {counted(book.comments, 'comment')}": book.comments,
-        "control characters are written as spaces": any(map(UNWRITABLE.search, words)),
+    found = {
+        "introduction": book.text and "the prose above the first section",
+        "prose": any(section.text for section in sections) and "the sections' prose",
+        "author": book.author and "the author's name",
+        "labels": any(isinstance(part, s.Choice) and part.label for part in parts) and "the words of the choices",
+        "endings": any(label for _, label in graph.nodes(data="ending")) and "the words of the endings",
+        "todos": left and counted(left, "todo"),
+        "broken": broken and f"{counted(len(broken), 'link')} to sections that are not written ({listed(broken)})",
+        "comments": book.comments and f"the original's {counted(book.comments, 'comment')}",
     }
-    return [Caveat("text", why) for why, applies in lost.items() if applies]
+    lost = [str(what) for key, what in found.items() if what and key not in kept]
+    whys = [f"left out: {listed(lost)}"] if lost else []
+    if book.counters or book.params or any(map(_is_rule, parts)):
+        whys.insert(0, "only the map is written: conditions are just labels, with no counters, dice or statements")
+    words = [book.title, *book.sections, *(section.title + section.text * ("prose" in kept) for section in sections)]
+    if any(map(UNWRITABLE.search, [*words, *(link_label(edge) for *_, edge in graph.edges(data=True))])):
+        whys.append("control characters are written as spaces")
+    return [Caveat("text", why) for why in whys]
 
 
 def _is_rule(part: s.Written) -> bool:

@@ -15,7 +15,7 @@ def write(book: Book) -> tuple[str, list[Caveat]]:
     graph = to_networkx(book)
     # A section's own id may be a word of Mermaid's, such as "end".
     names = {section: f"s{number}" for number, section in enumerate(dict.fromkeys([book.start, *graph]), 1)}
-    lines = [f"accTitle: {_text(book.title)}"] if book.title.strip() else []
+    lines = [f"accTitle: {title}"] if (title := _text(book.title).strip()) else []
     kinds = {}
     for section, name in names.items():
         node = graph.nodes[section]
@@ -28,7 +28,7 @@ def write(book: Book) -> tuple[str, list[Caveat]]:
         label = _text(link_label(edge)).strip()
         lines.append(f"{names[source]} -->" + (f'|"{label}"|' if label else "") + f" {names[target]}")
     text = "flowchart TD\n" + "".join(f"  {line}\n" for line in (*lines, *kinds.values()))
-    caveats = losses(book, graph, has_todos=False)
+    caveats = losses(book, graph, kept=("labels",))
     if graph.number_of_edges() > _MOST_EDGES or len(text) > _MOST_TEXT:
         why = f"Mermaid draws over {_MOST_EDGES} links or {_MOST_TEXT:,} characters only if told to"
         caveats.append(Caveat("text", f"{why}: raise its maxEdges and maxTextSize, or use draw"))
