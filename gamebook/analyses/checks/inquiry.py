@@ -132,7 +132,7 @@ class Inquiry:
         witness = sections_of(self.program, shown.play) if shown and shown.play else None
         if shown and not shown.proved:
             self.doubt("witness", section)
-        file = self.book.sections[section].file or None if section in self.book.sections else None
+        file = (self.book.sections[section].file or None) if section else None
         self.findings.append(Finding(code, s.CODES[code], section, line, message, witness, in_order(behind), file))
 
     def doubt(self, code: str, section: str | None) -> None:
