@@ -7,8 +7,8 @@ from gamebook.formats.source import Source
 from gamebook.model.names import plain_id
 
 _HEADING = re.compile(r"\* *+(?:([0-9]+) +)?(\w+)(?: +:(\S*):)?")
-# A closing tag need not match the opening one.
-_MARKUP = re.compile(r"\[\[([^\[\]]+)(?:\]\[([^\[\]]*))?\]\]|\[([^\[\]/]+)\]([^\[]*)\[/[^\[\]]*\]|\[")
+# Any tag closes the open one, as in [b]this[b].
+_MARKUP = re.compile(r"\[\[([^\[\]]+)(?:\]\[([^\[\]]*))?\]\]|\[([^\[\]/]+)\]([^\[]*)\[[^\[\]]*\]|\[")
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import re
 
 from gamebook.formats.maps.dot_syntax import Drawing, Looks, parse_dot, words
-from gamebook.formats.maps.kinds import read_colours
+from gamebook.formats.maps.kinds import kinds_listed, read_colours
 from gamebook.formats.maps.own_dot import is_own, own_sketch
 from gamebook.formats.maps.sketch import Place, Sketch, Way
 from gamebook.formats.source import Source
@@ -19,10 +19,7 @@ def read_dot(source: Source) -> Book:
 
 
 def _sketch(drawing: Drawing) -> Sketch:
-    places = {
-        name: Place(name, words(looks["label"], name), line=drawing.lines.get(name, 0), colour=_colour(looks))
-        for name, looks in drawing.nodes.items()
-    }
+    places = {name: _place(name, looks, drawing.lines.get(name, 0)) for name, looks in drawing.nodes.items()}
     shown = [(tail, head, looks) for tail, head, looks in drawing.edges if not _is_invisible(looks)]
     for tail, head, looks in shown:
         label = words(looks["label"] or looks["xlabel"])
@@ -41,9 +38,20 @@ def _sketch(drawing: Drawing) -> Sketch:
         sketch.notes.append(f"left out: {counted(hidden, 'invisible edge')}")
     if not drawing.directed:
         sketch.notes.append("the graph is undirected, so a line with no arrow is read as a link each way")
-    sketch.name_by_labels()
+    if drawing.looks["root"] in sketch.places:
+        sketch.start = drawing.looks["root"]
+    else:
+        sketch.name_by_labels()
     read_colours(sketch, legend)
     return sketch
+
+
+def _place(name: str, looks: Looks, line: int) -> Place:
+    """`kinds` and `todo` are what `convert` writes."""
+    title, kinds = words(looks["label"].removeprefix(f"{name}\\n"), name), kinds_listed(looks["kinds"])
+    place = Place(name, "" if title == name else title, line=line, colour="" if kinds else _colour(looks), kinds=kinds)
+    place.doubts += filter(None, [words(looks["todo"])])
+    return place
 
 
 def _not_sections(drawing: Drawing, links: list[tuple[str, str]]) -> set[str]:

@@ -11,7 +11,20 @@ from typing import Any
 
 from pygraphviz import graphviz as gv
 
-_ATTRIBUTES = ("label", "xlabel", "tooltip", "style", "color", "fillcolor", "dir", "id", "class")
+_ATTRIBUTES = (
+    "label",
+    "xlabel",
+    "tooltip",
+    "style",
+    "color",
+    "fillcolor",
+    "dir",
+    "id",
+    "class",
+    "root",
+    "kinds",
+    "todo",
+)
 
 
 def _text(value: bytes | str | None) -> str:

@@ -28,7 +28,7 @@ def read_csv(source: Source) -> Book:
         reader.add(row)
     sketch = reader.sketch
     links = [(place.id, way.target) for place in sketch.places.values() for way in place.ways]
-    if sum(tail == head for tail, head in links) * 2 >= len(links) + (len(links) in range(1, 5)):
+    if sum(tail == head for tail, head in links) * 2 > len(links) or not links:
         raise source.error("this is not a list of links between sections", fix=_SHAPE)
     if first:
         sketch.notes.append(f"read as a title or header: {counted(first, 'row')} above line {body[0].line}")
@@ -41,25 +41,17 @@ def read_csv(source: Source) -> Book:
 
 def _layout(rows: list[Row]) -> tuple[int, list[str]]:
     """How many rows stand above the first link, and the columns' roles if a header gives them."""
-    targets = {cell.casefold() for row in rows for cell in row.cells[1:]}
+    targets = {cell.casefold() for row in rows for cell in row.cells[1:] if cell} | {"start"}
     numbered = _is_numbered([row.cells[0] for row in rows])
     first = None
     for number, row in enumerate(rows[:_PREAMBLE]):
         name, *others = row.cells
+        roles = roles_of(row.cells, numbered)
         # A section may be named like a heading, but then other rows name it too.
-        echoed = any(
-            cell in row.cells
-            for other in rows[number + 1 :]
-            if other.cells != row.cells
-            for cell in other.cells
-            if cell
-        )
-        if (roles := roles_of(row.cells)) and not echoed:
+        named = {cell for cell, role in zip(row.cells, roles, strict=False) if cell and role in ("source", "target")}
+        if roles and all(named.isdisjoint(other.cells) or other.cells == row.cells for other in rows):
             return number + 1, roles
-        if numbered:
-            is_link = NUMBER.fullmatch(name) or (name and name.casefold() in targets) or name.casefold() == "start"
-        else:
-            is_link = name and (any(others) or name.casefold() in targets)
+        is_link = bool(NUMBER.fullmatch(name) or name.casefold() in targets or (name and any(others) and not numbered))
         if is_link and first is None:
             first = number
         if is_link and numbered:

@@ -70,7 +70,7 @@ def _add_places(sketch: Sketch, graph: Element, keys: _Keys, source: Source) -> 
         place = Place(key, title, data.get("text", data.get("description", "")), node.sourceline, _colour(data))
         place.kinds = kinds_listed(data.get("kinds", data.get("kind", data.get("type", ""))))
         place.foes, place.gains, place.needs = (_names(data.get(name, "")) for name in ("foes", "gains", "needs"))
-        place.ending = data.get("ending", "")
+        place.doubts += filter(None, [data.get("todo")])
         sketch.places[key] = place
 
 

@@ -20,7 +20,7 @@ _HEADINGS = {
     "source": "from|source|src|origin|parent|de|von|da|desde|origen|origem|origine|quelle",
     "kinds": "kinds?|type|ending|outcome|result",
     "title": "title",
-    "section": "sections?|paragraphs?|paragraphe|page|passage|node|entry|ref|reference|number|no|nr|id|start",
+    "section": "sections?|paragraphs?|paragraphe|page|passage|node|entry|ref|reference|number|no|nr|id",
 }
 
 
@@ -68,12 +68,12 @@ def _fit(sample: str, separator: str) -> tuple[int, int]:
     return sum(bool(NUMBER.fullmatch(first)) for first in firsts), len(split) * (separator != " ")
 
 
-def roles_of(headings: list[str]) -> list[str]:
+def roles_of(headings: list[str], numbered: bool) -> list[str]:
     """What each column is for; nothing if the row does not read as a header. A blank heading continues targets."""
     roles = [_role(heading) for heading in headings]
     if "source" not in roles and "section" in roles:
         roles[roles.index("section")] = "source"
-    if "source" not in roles and roles[0] == "other":
+    if "source" not in roles and roles[0] == "other" and numbered:
         roles[0] = "source"
     if "source" not in roles or "target" not in roles or any(NUMBER.fullmatch(heading) for heading in headings):
         return []

@@ -38,7 +38,7 @@ _SUGARCUBE_NAMES = (
 _HARLOWE_TAGS = ("startup", "header", "footer", "debug-startup", "debug-header", "debug-footer")
 DIALECTS = (
     Dialect("SugarCube", sugarcube.read, r"<<[a-z/=]|\]\[\$|data-passage", ("widget", "init"), _SUGARCUBE_NAMES),
-    Dialect("Harlowe", harlowe.read, r"\([a-z][\w-]*+: ?[\"'$_?(\d)]", _HARLOWE_TAGS),
+    Dialect("Harlowe", harlowe.read, r"\([A-Za-z][\w-]*+: ?[\"'$_?(\d)]", _HARLOWE_TAGS),
     Dialect("Chapbook", chapbook.read, r"(?m)^--$|^\[(if |else\]|note\])|\{(link to|embed passage|back link)"),
     Dialect("Snowman", _links_only, r"<%"),
 )

@@ -26,13 +26,12 @@ class Exits:
         self.file, self.followed, self.passages = file, 0, readings.keys()
         self.values: dict[str, dict[str, None]] = {}
         for variable, text in _ASSIGNED.findall(code):
-            if (name := literal(text)) in readings:
+            if (name := literal(text) or "") in readings:
                 self.values.setdefault(variable, {})[name] = None
         widgets = {f"<<{name}>>": exits for reading in readings.values() for name, exits in reading.widgets.items()}
         written = widgets | {name: sorted([*r.exits, *r.calls], key=lambda e: e.at) for name, r in readings.items()}
         self.own = {
-            name: [self._settled(e) for e in exits if e.target in widgets or not e.target.startswith("<<")]
-            for name, exits in written.items()
+            name: [self._settled(e) for e in exits if self._matters(e, widgets)] for name, exits in written.items()
         }
 
     def targets(self, *kinds: str) -> set[str]:
@@ -90,8 +89,15 @@ class Exits:
             return f"the link to {exit.target} is left open, though it depends on {exit.guard}"
         return ""
 
+    def _matters(self, exit: Exit, widgets: Mapping[str, object]) -> bool:
+        if exit.kind == "hint":
+            return exit.target in self.passages
+        return exit.target in widgets or not exit.target.startswith("<<")
+
     def _settled(self, exit: Exit) -> Exit:
         """Even [[a link]] may hold code, where no passage has that name."""
+        if exit.kind == "hint":
+            return replace(exit, kind="link")
         if exit.kind == "unread" or (exit.target in self.passages and not exit.computed):
             return exit
         if _BACK.fullmatch(exit.target):

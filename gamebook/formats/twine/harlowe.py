@@ -89,4 +89,5 @@ def _macro(reading: Reading, found: re.Match[str], given: list[str], code: str, 
         reading.exits.append(Exit("unread", f"the passages that {shortened(code)} offers", at))
     else:
         reading.code(code, at)
+        reading.hints(code if name.startswith("$") else "", at, f"{found[0]})")
     return replace(coming, prompt=label) if prompts or name in ("live", "after") else coming

@@ -17,12 +17,15 @@ _ADDRESS = re.compile(r"[a-z][a-z0-9+.-]{0,20}://|mailto:", re.IGNORECASE)
 _GONE, _SIGNS, _MASKS = "\ufdd0", "[](){}<>$", "".join(map(chr, range(0xFDD1, 0xFDDA)))
 _MASK, _UNMASK = str.maketrans(_SIGNS, _MASKS), str.maketrans(_MASKS, _SIGNS, _GONE)
 
-Kind = Literal["link", "goto", "include", "back", "unread"]
+Kind = Literal["link", "goto", "include", "back", "unread", "hint"]
 
 
 @dataclass(frozen=True)
 class Exit:
-    """`target` is code if `computed`. `guard` is the condition that it lies under, as written. `at` is an offset."""
+    """`target` is code if `computed`. `guard` is the condition that it lies under, as written. `at` is an offset.
+
+    A hint is a name given to a macro of the author's own: a link, if a passage has that name.
+    """
 
     kind: Kind
     target: str
@@ -52,7 +55,8 @@ class Reading:
         """A way to the passage that an expression gives."""
         name = literal(code)
         if name is None or not _ADDRESS.match(name):
-            self.exits.append(Exit(kind, (name or code).strip(), at, prose(label), guard, computed=name is None))
+            target = (name or code).strip().replace("\n", " ")
+            self.exits.append(Exit(kind, target, at, prose(label), guard, computed=name is None))
 
     def code(self, code: str, at: int, quoted_links: bool = True) -> None:
         """Code that is not understood may still lead somewhere."""
@@ -62,6 +66,9 @@ class Reading:
             for found in _LINK_IN_CODE.finditer(text):
                 label, target = split_link(found[1])
                 self.exits += [] if _ADDRESS.match(target) else [Exit("link", target, at, prose(label), "a script")]
+
+    def hints(self, code: str, at: int, macro: str) -> None:
+        self.exits += [Exit("hint", text, at, guard=macro) for text in strings(code)]
 
     def masked(self, text: str, hidden: Mapping[str, str], verbatim: Mapping[str, str] | None = None) -> str:
         """Without what lies between `hidden` marks, and with no markup between `verbatim` ones."""

@@ -102,7 +102,7 @@ class Story:
             if links := [way for way in ways if way.kind != "include"]:
                 targets = dict.fromkeys(way.target for way in links if way.target and not way.computed)
                 offered.update(targets)
-                note = f"{passage.name} may lead from any passage to {listed(targets) or 'another'}; it is not followed"
+                note = f"{passage.name} may lead from any passage to {listed(targets) or 'another'}, which is left out"
                 draft.header(f"todo {label_text(note)}", 0 if passage.file else passage.line)
         return offered
 

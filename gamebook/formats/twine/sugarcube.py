@@ -8,7 +8,7 @@ from gamebook.formats.twine.reading import STRING, Exit, Kind, Reading, literal,
 _INSIDE = r"(?:[^\]\n]|\](?!\])){1,1000}+"
 _LINK = rf"\[\[(?!\[)(?P<link>{_INSIDE})\]\]|\[[<>]?img\[(?P<image>{_INSIDE})\]\]"
 _TOKEN = re.compile(
-    rf"<<(?P<macro>/?[A-Za-z][\w-]*+|[=-])(?P<given>(?:{STRING}|(?!>>|<<).)*+)>>|{_LINK}"
+    rf"<<(?P<macro>/?[A-Za-z][\w-]*+|[=-])(?P<given>(?:\\[\"\']|{STRING}|(?!>>|<<).)*+)>>|{_LINK}"
     r"""|<[A-Za-z][^<>]*?\s(?P<live>@|sc-eval:)?data-passage\s*=\s*(?P<passage>"[^"<>]*"|'[^'<>]*')[^<>]*+>""",
     re.DOTALL,
 )
@@ -17,6 +17,7 @@ _CODE = re.compile(r"[$_`]|(setup|settings|State)\b|\w+\(")
 _CONDITIONS = {"if", "switch", "for"}
 _BRANCHES = {"else", "elseif", "case", "default"}
 _PROMPTS = {"link", "button", "click", "linkappend", "linkprepend", "linkreplace", "timed", "repeat"}
+_STAYING = {"set", "run", "print", "=", "-", "option", "cycle", "listbox", "checkbox", "radiobutton", "audio", "type"}
 _EXITS: dict[str, Kind] = {"goto": "goto", "include": "include", "display": "include", "choice": "link"}
 
 
@@ -65,7 +66,7 @@ def _macro(found: re.Match[str], body: _Body) -> _Body | None:
     label = (literal(given[0][0]) if given else "") or ""
     if name == "widget" and given:
         inner = Reading()
-        reading.widgets[label or given[0][0]] = inner.calls = inner.exits
+        reading.widgets[label or given[0][0]] = inner.calls = inner.exits  # one widget may call another
         return _Body(name, inner)
     if name in _PROMPTS:
         reading.words.append(label)
@@ -90,7 +91,9 @@ def _macro(found: re.Match[str], body: _Body) -> _Body | None:
         reading.words.append("\n" * (name == "br"))
         reading.calls.append(Exit("include", f"<<{name}>>", at, guard=body.guard))
         reading.code(found["given"], at)
-        for argument in given if name not in ("set", "run") else ():
+        if name not in _STAYING:
+            reading.hints(found["given"], at, f"<<{name}>>")
+        for argument in given if name not in _STAYING else ():
             if argument.lastgroup:
                 _follow("link", argument, at, replace(body, guard=f"<<{name}>>"))
     return None
