@@ -7,7 +7,7 @@ from gamebook.model.book import Book
 from gamebook.model.caveat import Caveat
 from gamebook.render.exports.marks import UNWRITABLE, colours, ground, link_label, losses
 
-# What Mermaid draws unless its host is set up for more.
+# What every version of Mermaid draws, without its host being set up for more.
 _MOST_EDGES, _MOST_TEXT = 500, 50_000
 
 
@@ -30,7 +30,7 @@ def write(book: Book) -> tuple[str, list[Caveat]]:
     text = "flowchart TD\n" + "".join(f"  {line}\n" for line in (*lines, *kinds.values()))
     caveats = losses(book, graph, kept=("labels",))
     if graph.number_of_edges() > _MOST_EDGES or len(text) > _MOST_TEXT:
-        why = f"Mermaid draws over {_MOST_EDGES} links or {_MOST_TEXT:,} characters only if told to"
+        why = f"Mermaid may refuse over {_MOST_EDGES} links or {_MOST_TEXT:,} characters"
         caveats.append(Caveat("text", f"{why}: raise its maxEdges and maxTextSize, or use draw"))
     return text, caveats
 
