@@ -240,6 +240,7 @@ def test_luck(text, statements, guards):
         ("Test your Luck. Turn to 2 if you are Lucky, or to 3 if you are Unlucky.", "test of luck"),
         ("If you have the key, turn to 2. If not, turn to 3.", "condition"),
         ("Do you have a lamp? If so, turn to 2.", "condition"),
+        ("When you are asked for the key, turn to 2.", "condition"),
         ("Se hai la chiave, vai al 2.", "condition"),
         ("Lose 2 STAMINA points. Turn to 2.", "score"),
         ("Roll one die. On an odd number, turn to 2.", "dice"),
@@ -257,6 +258,18 @@ def test_what_is_not_understood_is_left_open_and_marked(text, left):
     section = first(text)
     assert left in todos(section)[0]
     assert all(choice.condition is None for choice in section.choices)
+
+
+def test_luck_after_a_fight():
+    section = first(
+        "RAT SKILL 5 STAMINA 4\nTest your Luck. If you are Lucky, turn to 2. If you are Unlucky, turn to 3."
+    )
+    assert list(section.statements) == written('fight "RAT" skill 5 stamina 4\ntest luck')
+
+
+def test_labels():
+    section = first("Which?\nThe red door … Turn to 2.\nTake the stairs (turn to 3).")
+    assert [choice.label for choice in section.choices] == ["The red door", "Take the stairs"]
 
 
 def test_a_plain_choice_needs_no_todo():

@@ -32,6 +32,8 @@ class Mechanics:
         passage = self.passage
         choices = self._fights()
         self._luck()
+        if self.foes and len(choices) > 1 and not self.guards:
+            passage.leave(choices[0].start, "every way on was left open, however the fight goes")
         self._leftovers()
         outcome = "" if passage.links else passage.ending or self._ending()
         if passage.ending and passage.links:
@@ -71,8 +73,6 @@ class Mechanics:
                 self.statements.append((link.start, f"may {label}: goto {target_text(link.target)}"))
             else:
                 passage.leave(link.start, "this link comes before the fight, but was read as following it")
-        if len(after) > 1:
-            passage.leave(after[0].start, "every way on was left open, however the fight goes")
         return after or passage.links
 
     def _luck(self) -> None:
@@ -145,7 +145,7 @@ class Mechanics:
                 passage.leave(start, "this roll of the dice was not made a rule")
             elif w.SCORE.search(text) and (w.CHANGE.search(text) or re.search(r"[-+−]\s?\d", text)):
                 passage.leave(start, "this change to a score was not made a rule")
-            elif re.search(r"(?i)\btest\s+(?:your|for)\s+\w", text):
+            elif w.OTHER_TEST.search(text):
                 passage.leave(start, "this test was not made a rule")
             elif condition and (links or (opens and (self.foes or passage.links_in(end, end + _NEAR)))):
                 passage.leave(start, "this condition was left open")

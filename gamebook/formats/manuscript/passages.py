@@ -70,6 +70,8 @@ class Passage:
     def label(self, link: Mention) -> str:
         """The words that lead up to a link, or else its own."""
         start = self.sentence_at(link.start).start
+        if start == link.start > 0 and len(self.links) > 1 and not self.text[start - 1 : start].count("\n"):
+            start = self.sentence_at(start - 1).start  # "The red door. Turn to 12."
         before = bisect_right(self.links, link.start, key=lambda other: other.end)
         start = max(start, self.links[before - 1].end) if before else start
         words = " ".join(self.text[start : link.start].split()).strip(" ,;:.()[]-–—…?")
@@ -79,7 +81,7 @@ class Passage:
     def _join(self, lines: Iterable[tuple[Line, int]]) -> tuple[str, list[Hyperlink]]:
         parts: list[str] = []
         hyperlinks: list[Hyperlink] = []
-        length, parted = 0, False
+        length, page, parted = 0, 0, False
         for line, rest in lines:
             self.ending = line.ending or self.ending
             words = line.text[rest:].strip()
@@ -88,7 +90,7 @@ class Passage:
                 continue
             if parts:
                 # A page can end in the middle of a sentence.
-                runs_on = parts[-1][-1].islower() and (words[0].islower() or words[0].isdigit())
+                runs_on = parts[-1][-1].islower() and (words[0].islower() or words[0].isdigit() or line.page > page)
                 parts.append("\n\n" if parted and not runs_on else "\n")
                 length += len(parts[-1])
             shift = length - (len(line.text.rstrip()) - len(words))
@@ -100,7 +102,7 @@ class Passage:
                 if hyperlinks and hyperlinks[-1][1:] == (start - 1, anchor):
                     start = hyperlinks.pop().start
                 hyperlinks += [Hyperlink(start, end, anchor)] if start < end else []
-            length, parted = length + len(words), False
+            length, page, parted = length + len(words), line.page, False
         return "".join(parts), hyperlinks
 
     def _links(self, hyperlinks: list[Hyperlink], places: Places) -> list[Mention]:
