@@ -29,7 +29,7 @@ TEXTS = {
     "aon": '<?xml version="1.0"?>\n<gamebook version="0.13"></gamebook>',
     "graphml": '<?xml version="1.0"?>\n<graphml><graph/></graphml>',
     "dot": "// a map\ndigraph cave {\n1 -> 2\n}\n",
-    "csv": "from;to\n1;2\n2;3\n3;\n",
+    "csv": "from\tto\n1\t2\n2\t\n3\t\n",
     "gamebook": "* 1 start\nGo to [[end]].\n* end\nHome.\n",
     "json": '{"format": "gamebook"}',
 }
@@ -81,6 +81,7 @@ FOREIGN = {
     "a.jpg": (b"\xff\xd8\xff\xe0", "a picture"),
     "a.zip": (zipped({"a.book": ""}), "unpack it"),
     "a.xml": (b"<rss/>", "neither Project Aon XML nor GraphML"),
+    "a.dat": (b"Dear reader,", "cannot tell what format this is in\n  name it with --format"),
     "a.epub": (b" \n", "the file is empty"),
 }
 

@@ -53,7 +53,10 @@ def format_of(source: Source, name: str | None = None) -> Format:
         return named[-1]
     if extension == ".xml" and source.glimpse.strip():
         raise source.error("this is neither Project Aon XML nor GraphML", fix="if it is, name it with --format")
-    # The .book reader says best what is wrong with any other text.
+    if source.data.strip() and "section" not in source.text.lower():
+        fix = f"name it with --format: {', '.join(sorted(row.name for row in rows))}"
+        raise source.error("cannot tell what format this is in", fix=fix)
+    # Most likely a .book file with slips in it, which its reader will point out.
     return called("book", rows, "read")
 
 

@@ -32,7 +32,7 @@ def zip_of(member: bytes) -> Sign:
 
 def is_book(source: Source) -> bool:
     """A manuscript may have headings such as "Section 12" too, but most of its lines are sentences."""
-    lines = [line for line in _first_lines(source) if not line.startswith("#")]
+    lines = [line for line in _first_lines(source) if not line.lstrip().startswith("#")]
     share = _share(_BOOK_LINE, lines)
     return (share >= 0.4 and bool(_SECTION.search(source.glimpse))) or (share > 0.7 and has(r"^[ \t]*section ")(source))
 
@@ -48,7 +48,7 @@ def is_manuscript(source: Source) -> bool:
 
 
 def _first_lines(source: Source) -> list[str]:
-    return [line.strip()[:200] for line in source.glimpse.split("\n", _LINES)[:_LINES] if line.strip()]
+    return [line.strip(" ")[:200] for line in source.glimpse.split("\n", _LINES)[:_LINES] if line.strip()]
 
 
 def _share(pattern: re.Pattern[str], lines: list[str]) -> float:
