@@ -1,10 +1,10 @@
 """How long each format takes to load, at two sizes, beside the .book reader on the very same book."""
 
 import json
+import os
 import pkgutil
 import statistics
 import sys
-import time
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
@@ -39,17 +39,18 @@ def _samples() -> Iterator[tuple[str, Callable[[int], bytes]]]:
 
 
 def _seconds(path: Path, sections: int) -> float:
-    runs = [json.loads(run_python("-m", "benchmarks.importing", str(path)).output) for _ in range(REPEATS)]
+    repeats = REPEATS if sections == _SMALL else 1
+    runs = [json.loads(run_python("-m", "benchmarks.importing", str(path)).output) for _ in range(repeats)]
     if runs[0]["sections"] < sections:
         raise RuntimeError(f"{path.name} was read as only {runs[0]['sections']} sections")
     return float(statistics.median(run["seconds"] for run in runs))
 
 
 def _time_one(path: str) -> None:
-    """The first load in a fresh process, so that the reader's own imports count."""
-    started = time.perf_counter()
+    """The CPU time of the first load in a fresh process, so that the reader's imports and child processes count."""
+    started = sum(os.times()[:4])
     book = gamebook.load(path)
-    print(json.dumps({"seconds": time.perf_counter() - started, "sections": len(book.sections)}))
+    print(json.dumps({"seconds": sum(os.times()[:4]) - started, "sections": len(book.sections)}))
 
 
 if __name__ == "__main__":
