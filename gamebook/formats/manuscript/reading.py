@@ -52,8 +52,6 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
         notes.append(f"left out {counted(len(found.pages), 'page number')}")
     if end < len(lines):
         notes.append(f"left out what follows the last section, from “{lines[end].text.strip()}”")
-    if not any(section.ending and section.ending[0].startswith("win") for section in draft.sections):
-        notes.append("no ending says outright that it is a win: convert the book, and mark one `win`")
     return draft.imported("a manuscript", *notes)
 
 
