@@ -77,6 +77,11 @@ def test_magebook(opened):
     assert (book.sections["cellar"].title, book.sections["3"].line) == ("The cellar", 19)
 
 
+def test_a_lost_magebook_heading(opened):
+    book = opened("md", "### 1\nTry [2] or [3].\n\nA hall. On to [3].\n\n### 3\nYou win.")
+    assert "2, which has no heading" in todos(book.sections["1"])[0]
+
+
 def test_markdown_with_titles_and_back_matter(opened):
     text = "## 1. Gate\n[Knock](#2-hall) or turn to **9**.\n\n## 2. Hall\nYou win.\n\n## Hints\nCheats turn to 1.\n"
     book = opened("md", text)

@@ -35,7 +35,9 @@ class Outline:
 
 def outline(lines: list[Line], phrases: Phrases) -> Outline:
     if any(line.key for line in lines):
-        return Outline({index: _keyed(line) for index, line in enumerate(lines) if line.key})
+        found = Outline({index: _keyed(line) for index, line in enumerate(lines) if line.key})
+        _mind_gaps(lines, {link.anchor for line in lines for link in line.links}, found)
+        return found
     numbers = numbered_lines(lines)
     found = Outline(pages=page_numbers(lines, numbers))
     unpaged = [Line() if index in found.pages else line for index, line in enumerate(lines)]
@@ -104,6 +106,7 @@ def _mind_gaps(lines: list[Line], wanted: set[str], found: Outline) -> None:
                 found.headings[anchored[lost]] = Heading(lost, "", 0)
             else:
                 found.doubts[start] = f"links lead to {lost}, which has no heading; its text may be in this section"
+    found.headings = dict(sorted(found.headings.items()))
 
 
 def _is_doubtful(number: Numbered, counting: bool, run: list[Numbered]) -> bool:
