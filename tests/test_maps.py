@@ -98,6 +98,7 @@ def test_a_poster_reads_back_across_its_panels(run, dungeon):
         "1\t2, 12\n2\t12.0\n12\t-\n",
         "Id,Target,Source,Type,Weight\n0,2,1,Directed,1.0\n1,12,1,Directed,1.0\n2,12,2,Directed,1.0",
         ",source,target\n0,1,2.0\n1,1,12.0\n2,2,12.0\n3,12,",
+        "```\nfrom,to\n(no.),-\n1e+00,２\n1,1.2E+01\n2,12\n```",
         "1 2 12\n2 12\n12",
         ',Map, by me\n,001, "2" \n,,12\n,2,12\n,Total,3',
     ],
@@ -111,6 +112,10 @@ def test_named_sections():
     for top in ("", "The Moor,\n", "The Moor,\nfrom,to\n"):
         book = gamebook.parse(f"{top}Old Gate,exit\nOld Gate,yard\nYard,exit", format="csv")
         assert (book.start, len(book.sections), len(links(book))) == ("Old Gate", 3, 3)
+
+
+def test_a_damaged_first_row_is_no_title():
+    assert todos(gamebook.parse("about 1,2\n1,3\n2,3\n3,", format="csv")) == ["about 1"]
 
 
 def test_words_among_numbers():
@@ -151,6 +156,8 @@ def test_gephi():
         ("csv", '1,2\n2,"3', "cut off"),
         ("csv", ",1,2\n1,0,1\n2,0,0", "matrix"),
         ("csv", "1,1\n2,2\n3,3", "not a list of links"),
+        ("csv", "#REF!,2\n1,2\n2,", "spreadsheet error"),
+        ("csv", ",2\n1,2\n2,", "names no section"),
         ("csv", "from,to", "not a list of links"),
         ("graphml", "<html/>", "no GraphML"),
         ("graphml", graphml('<node id="1"/><edge source="1" target="2"/>'), "not a node"),

@@ -13,14 +13,16 @@ from gamebook.model.wording import counted, listed
 
 _NOTHING = re.compile(r"[-–—]*|n/?a|nan|none|null", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
+_UNITS = re.compile(r"[(\[][^()]*[)\]]|-*")
+_FAULT = re.compile(r"#[A-Z/0]+[!?]|#N/A")
 _SHAPE = "each row should hold a section, then the sections that it leads to"
 _PREAMBLE = 10
 
 
 def read_csv(source: Source) -> Book:
     rows = read_rows(source)
-    first, roles = _layout(rows)
-    body = [row for row in rows[first:] if not (first and row.cells == rows[first - 1].cells)]
+    header, first, roles = _layout(rows)
+    body = [row for row in rows[first:] if not (first and row.cells == rows[header].cells)]
     if rows and not rows[0].cells[0] and len(rows[0].cells) > 2 and all(map(NUMBER.fullmatch, rows[0].cells[1:])):
         raise source.error("this looks like a matrix, not a list of links", rows[0].line, _SHAPE)
     reader = _Reader(source, roles, body)
@@ -33,30 +35,38 @@ def read_csv(source: Source) -> Book:
     if first:
         sketch.notes.append(f"read as a title or header: {counted(first, 'row')} above line {body[0].line}")
     if roles:
-        unread = [name for name, role in zip(rows[first - 1].cells, roles, strict=True) if name and role == "other"]
+        unread = [name for name, role in zip(rows[header].cells, roles, strict=True) if name and role == "other"]
         sketch.notes += [f"columns left out: {listed(unread)}"] if unread else []
+    if reader.continued:
+        sketch.notes.append(f"a row with no section goes with the one above: see line {listed(reader.continued)}")
+    entered = {head for _, head in links} | {"start"}
+    for place in sketch.places.values():
+        if reader.numbered and not NUMBER.fullmatch(place.id) and not {place.id, place.id.casefold()} & entered:
+            place.doubts.append("this is no section's number, and nothing leads here: it may be a slip, or a remark")
     _add_unlisted(sketch)
     return sketch.book(source, "a list of links")
 
 
-def _layout(rows: list[Row]) -> tuple[int, list[str]]:
-    """How many rows stand above the first link, and the columns' roles if a header gives them."""
+def _layout(rows: list[Row]) -> tuple[int, int, list[str]]:
+    """Which row is the header, which is the first link, and the columns' roles if a header gives them."""
     targets = {cell.casefold() for row in rows for cell in row.cells[1:] if cell} | {"start"}
     numbered = _is_numbered([row.cells[0] for row in rows])
-    first = None
+    names, first = {row.cells[0] for row in rows}, None
     for number, row in enumerate(rows[:_PREAMBLE]):
         name, *others = row.cells
         roles = roles_of(row.cells, numbered)
         # A section may be named like a heading, but then other rows name it too.
         named = {cell for cell, role in zip(row.cells, roles, strict=False) if cell and role in ("source", "target")}
         if roles and all(named.isdisjoint(other.cells) or other.cells == row.cells for other in rows):
-            return number + 1, roles
+            units = numbered and rows[number + 1 :] and all(map(_UNITS.fullmatch, rows[number + 1].cells))
+            return number, number + 1 + bool(units), roles
         is_link = bool(NUMBER.fullmatch(name) or name.casefold() in targets or (name and any(others) and not numbered))
+        is_link |= any(others) and all(cell in names for cell in others if cell)
         if is_link and first is None:
             first = number
         if is_link and numbered:
             break
-    return first or 0, []
+    return (first or 0) - 1, first or 0, []
 
 
 def _is_numbered(names: list[str]) -> bool:
@@ -72,6 +82,7 @@ class _Reader:
         # A spreadsheet does not mind letter case.
         self.spellings = {name.casefold(): name for name in reversed(names)}
         self.place: Place | None = None
+        self.continued: list[str] = []
 
     def add(self, row: Row) -> None:
         cells: dict[str, list[str]] = {}
@@ -79,6 +90,8 @@ class _Reader:
             if cell and not _NOTHING.fullmatch(cell):
                 cells.setdefault(role or ("target" if self.roles[-1] == "target" else "beyond"), []).append(cell)
         name = cells.get("source", [""])[0]
+        if _FAULT.fullmatch(name):
+            raise self.source.error(f"this row's section is the spreadsheet error {name}", row.line)
         if name.startswith("#") or (self.numbered and _TOTAL.fullmatch(name)):
             self.sketch.notes.append(f"left out: line {row.line}, which begins {name}")
             return
@@ -87,6 +100,8 @@ class _Reader:
             self.place = self.sketch.places.setdefault(key, Place(key, line=row.line))
         if self.place is None:
             raise self.source.error("this row names no section", row.line, _SHAPE)
+        if not name and "target" in cells:
+            self.continued.append(str(row.line))
         self._fill(self.place, cells, row.line)
 
     def _fill(self, place: Place, cells: dict[str, list[str]], line: int) -> None:

@@ -43,14 +43,23 @@ def read_rows(source: Source) -> list[Row]:
     try:
         reader = csv.reader(io.StringIO(_unpadded(text)), delimiter=separator, skipinitialspace=True, strict=True)
         for cells in reader:
-            rows.append(Row(line, [" ".join(cell.split()) for cell in cells]))
+            rows.append(Row(line, [_tidied(cell) for cell in cells]))
             line = reader.line_num + 1
     except (csv.Error, ValueError) as error:
         cause = "a quote is never closed: the file may be cut off" if "end of data" in str(error) else str(error)
         raise source.error(f"cannot read this row: {cause}", line) from None
-    rows = [row for row in rows if any(row.cells)]
+    rows = [row for row in rows if any(row.cells) and not row.cells[0].startswith("```")]
     margin = min((next(n for n, cell in enumerate(row.cells) if cell) for row in rows), default=0)
     return [Row(row.line, row.cells[margin:]) for row in rows]
+
+
+def _tidied(cell: str) -> str:
+    """A whole number in plain digits, however it was formatted; other text on one line."""
+    cell = " ".join(cell.split())
+    if re.fullmatch(r"\d{1,9}|\d([.,]\d{1,20})?[eE]\+?0?\d", cell):
+        number = float(cell.replace(",", "."))
+        return str(int(number)) if number.is_integer() else cell
+    return cell
 
 
 def _unpadded(text: str) -> str:
