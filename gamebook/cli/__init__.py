@@ -5,7 +5,7 @@ Heavy modules are imported inside the commands that need them, so that `--help` 
 
 import click
 
-from gamebook.cli import convert, designing, fight, ledger, maps, odds, soundness
+from gamebook.cli import convert, designing, fight, ledger, maps, odds, play, soundness
 from gamebook.cli.process import Program
 
 
@@ -18,6 +18,7 @@ from gamebook.cli.process import Program
         *odds.COMMANDS,
         *designing.COMMANDS,
         *fight.COMMANDS,
+        *play.COMMANDS,
         *convert.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -1,0 +1,1 @@
+"""One play of a book, with real dice and a person deciding. `session.Session` is the way in."""

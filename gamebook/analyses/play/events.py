@@ -1,0 +1,123 @@
+"""What a reader sees happen between one decision and the next."""
+
+from dataclasses import dataclass
+
+from gamebook.model.book import Section
+from gamebook.model.expressions import Rational
+from gamebook.model.statements import Written
+
+Faces = tuple[int, ...]
+
+
+class Event:
+    pass
+
+
+@dataclass(frozen=True)
+class Entered(Event):
+    section: Section
+
+
+@dataclass(frozen=True)
+class Unwritten(Event):
+    """A `todo`: the book asks for something here that play leaves out."""
+
+    note: str
+
+
+@dataclass(frozen=True)
+class Thrown(Event):
+    """`total` is what the `formula` came to, where that is kept. `slot` is where the last dice went."""
+
+    purpose: str
+    formula: str
+    faces: Faces
+    total: Rational | None
+    source: Written | None
+    slot: int
+
+
+@dataclass(frozen=True)
+class Score:
+    """One side of a contest, as thrown."""
+
+    name: str
+    base: Rational
+    faces: Faces
+
+    @property
+    def total(self) -> Rational:
+        return self.base + sum(self.faces)
+
+
+@dataclass(frozen=True)
+class Tested(Event):
+    stat: Score
+    dice: Score
+    passed: bool
+
+
+@dataclass(frozen=True)
+class Clashed(Event):
+    """`winner` is None for a tie."""
+
+    hero: Score
+    foe: Score
+    winner: Score | None
+
+
+@dataclass(frozen=True)
+class Changed(Event):
+    """A number on the sheet, or with `foe`, that foe's."""
+
+    name: str
+    before: Rational
+    after: Rational
+    foe: str = ""
+
+
+@dataclass(frozen=True)
+class Marked(Event):
+    """`how` is "gain", "learn" or "lose"."""
+
+    how: str
+    names: list[str]
+
+
+@dataclass(frozen=True)
+class Faced(Event):
+    """A fight begins. Foes with no stats are taken as beaten."""
+
+    foes: list[tuple[str, dict[str, Rational]]]
+    bonus: Rational = 0
+
+
+@dataclass(frozen=True)
+class Round(Event):
+    number: int
+
+
+@dataclass(frozen=True)
+class Acted(Event):
+    label: str
+
+
+@dataclass(frozen=True)
+class Missed(Event):
+    """An offer, or an action that was planned, that is not open."""
+
+    label: str
+    needs: str
+
+
+@dataclass(frozen=True)
+class Postponed(Event):
+    """The reader is to decide afresh on the actions still planned, having seen more."""
+
+
+@dataclass(frozen=True)
+class Stopped(Event):
+    """`outcome` is one of OUTCOMES, or "fault". `label` is the ending's, or the section that is not written."""
+
+    outcome: str
+    label: str = ""

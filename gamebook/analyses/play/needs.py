@@ -1,0 +1,63 @@
+"""What a closed option needs, in a reader's words."""
+
+from collections.abc import Callable
+
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.wording import expr_text, listed
+
+_OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_BOUNDS = {
+    "=": "of exactly {}",
+    "!=": "other than {}",
+    "<": "under {}",
+    "<=": "of {} or less",
+    ">": "over {}",
+    ">=": "of {} or more",
+}
+_WORDS = {
+    "passed": ("a passed test", "no passed test"),
+    "failed": ("a failed test", "no failed test"),
+    "lucky": ("you to be lucky", "you not to be lucky"),
+    "unlucky": ("you to be unlucky", "you not to be unlucky"),
+    "slain": ("every foe slain", "a foe left alive"),
+}
+_NUMBERS = {"roll": "a roll", "foe_roll": "a foe's roll"}
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def needs(part: s.Written | None, holds: Callable[[e.Expr], bool]) -> str:
+    """Only what is lacking now. Empty where the book gives no condition, as for an escape."""
+    if isinstance(part, s.Choice) and part.otherwise:
+        return "every other way to be closed"
+    condition = s.condition_of(part) if part else None
+    return "" if condition is None else _lacking(condition, True, holds)
+
+
+def _lacking(condition: e.Expr, wanted: bool, holds: Callable[[e.Expr], bool], inner: bool = False) -> str:
+    match condition:
+        case e.Op("not", (opposite,)):
+            return _lacking(opposite, not wanted, holds, inner)
+        case e.Op("and" | "or" as op, args):
+            unmet = [arg for arg in args if holds(arg) != wanted] or list(args)
+            parts = [_lacking(arg, wanted, holds, inner or len(unmet) > 1) for arg in unmet]
+            text = listed(parts, "and" if (op == "and") == wanted else "or", most=len(parts))
+            return f"({text})" if inner and len(parts) > 1 else text
+        case e.Flag(name):
+            return spoken(name) if wanted else f"you not to have {spoken(name)}"
+        case e.Visited(section):
+            return f"you {'' if wanted else 'not '}to have been to {section}"
+        case e.Word(word) if word in _WORDS:
+            return _WORDS[word][not wanted]
+        case e.Op("in", (value, low, high)):
+            return f"{_number(value)} {'of' if wanted else 'outside'} {_number(low)} to {_number(high)}"
+        case e.Op(op, (value, bound)) if op in _BOUNDS:
+            return f"{_number(value)} {_BOUNDS[op if wanted else _OPPOSITE[op]].format(_number(bound))}"
+    return f"{_number(condition)} to be {'true' if wanted else 'false'}"
+
+
+def _number(value: e.Expr) -> str:
+    return _NUMBERS.get(value.word, value.word) if isinstance(value, e.Word) else expr_text(value, spoken)

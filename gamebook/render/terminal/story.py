@@ -1,0 +1,89 @@
+"""The events of a play, as a reader is told them."""
+
+import re
+from collections.abc import Iterable
+
+from gamebook.analyses.play import events as ev
+from gamebook.analyses.play.needs import spoken
+from gamebook.model.wording import listed, number_text
+from gamebook.render.terminal.page import Page, styled
+
+_ENDINGS = {
+    "win": ("You have won.", "bold green"),
+    "death": ("You are dead.", "bold red"),
+    "end": ("Your adventure ends here.", "bold"),
+    "stuck": ("You are stuck: no way on is open.", "bold yellow"),
+    "unmapped": ("The book is not written beyond here.", "bold yellow"),
+    "endless": ("From here the book goes round for ever, with nothing to decide.", "bold yellow"),
+    "fault": ("The book asks for something that cannot be done.", "bold red"),
+}
+
+
+def tell(page: Page, story: Iterable[ev.Event]) -> Page:
+    for event in story:
+        match event:
+            case ev.Entered(section):
+                page.line("").text(styled(f"{section.id}  {section.title}", "bold cyan"))
+                prose(page, section.text)
+            case ev.Faced(foes, bonus):
+                for name, stats in foes:
+                    numbers = ", ".join(f"{spoken(stat)} {number_text(value)}" for stat, value in stats.items())
+                    numbers = numbers or "the book gives no stats, so you are taken to win"
+                    page.text(styled(f"You fight {name}", "bold"), f": {numbers}", indent=2)
+                if bonus:
+                    page.text(f"You fight at {'+' * (bonus > 0)}{number_text(bonus)}.", indent=2)
+            case ev.Round(number):
+                page.text(styled(f"Round {number}", "bold"), indent=2)
+            case ev.Stopped(outcome, label):
+                words, style = _ENDINGS[outcome]
+                if outcome == "unmapped" and label:
+                    words, label = f"Section {label} is not written.", ""
+                page.line("").text(styled(words, style), f" {label}" * (outcome != "fault"))
+            case _:
+                page.text(styled(*sentence(event)), indent=2)
+    return page
+
+
+def prose(page: Page, text: str) -> None:
+    """An author's line ends are only where their editor's window ended; a blank line parts paragraphs."""
+    for paragraph in filter(None, re.split(r"\n\s*\n", text.strip())):
+        page.text(" ".join(paragraph.split())).line("")
+
+
+def sentence(event: ev.Event) -> tuple[str, str]:
+    """The words, and their style."""
+    match event:
+        case ev.Thrown(purpose, formula, faces, total):
+            result = f" → {number_text(total)}" if total is not None and [total] != list(faces) else ""
+            return f"You roll {formula}{f' for {spoken(purpose)}' * bool(purpose)}: {_dice(faces)}{result}", ""
+        case ev.Tested(stat, dice, passed):
+            verdict = ("unlucky", "lucky") if stat.name.casefold() == "luck" else ("failed", "passed")
+            words = f"You test your {spoken(stat.name)}: {_sum(dice)} against {number_text(stat.total)}"
+            return f"{words}: {verdict[passed]}", "green" if passed else "red"
+        case ev.Clashed(hero, foe, winner):
+            verdict_text = "a tie" if winner is None else "you win" if winner is hero else "you lose"
+            return f"{hero.name} {_sum(hero)}, {foe.name} {_sum(foe)}: {verdict_text}", ""
+        case ev.Changed(name, before, after, foe_name):
+            whose = f"{foe_name}'s" if foe_name else "Your"
+            words = f"{whose} {spoken(name)}: {number_text(before)} → {number_text(after)}"
+            return words + ", slain" * bool(foe_name and not after), "yellow" * (not foe_name)
+        case ev.Marked(how, names):
+            return f"You {how}: {listed(map(spoken, names), most=len(names))}", "yellow"
+        case ev.Acted(label):
+            return label, "bold"
+        case ev.Missed(label, needs):
+            return f"{label} (needs {needs})", "dim"
+        case ev.Postponed():
+            return "What you planned to do waits: you will be asked again.", "dim"
+        case ev.Unwritten(note):
+            return f"Left out of play: {note}", "magenta"
+    raise TypeError(event)
+
+
+def _dice(faces: ev.Faces) -> str:
+    return "".join(f"[{face}]" for face in faces)
+
+
+def _sum(score: ev.Score) -> str:
+    base = f" {'-' if score.base < 0 else '+'} {number_text(abs(score.base))}" if score.base else ""
+    return f"{_dice(score.faces)}{base} = {number_text(score.total)}"
