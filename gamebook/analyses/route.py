@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import networkx as nx
 
@@ -19,6 +19,9 @@ from gamebook.model.expressions import TRUE, Expr
 from gamebook.model.settings import Ids, Settings, configured, find_sections
 from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Program
+
+if TYPE_CHECKING:
+    from gamebook.analyses.solved import Solved
 
 
 @dataclass(frozen=True)
@@ -149,25 +152,32 @@ def _best(finder: Finder, wish: _Wish, measure: str, most: bool) -> Route:
 
 
 def _safest(book: Book, wish: _Wish, max_memory: int | str | None) -> Route:
-    from gamebook.analyses.detail import book_caveats, unmapped_caveats
-    from gamebook.analyses.safest import likeliest_win
     from gamebook.analyses.solved import solved
 
     if wish.to is not None or wish.via or wish.avoid:
         fix = "the best reader goes wherever the odds are best; --win ID and --start ID do work with it"
         raise GamebookError(Problem("--safest cannot be given with --to, --via or --avoid", fix=fix))
     game = solved(book, max_memory=max_memory)
+    return safest_route(game, float(game.solution.win))
+
+
+def safest_route(game: "Solved", win: float) -> Route:
+    """`win` is the chance of winning the game."""
+    from gamebook.analyses.detail import book_caveats, unmapped_caveats
+    from gamebook.analyses.safest import likeliest_win
+
+    book = game.program.book
     doubts = [replace(caveat, key="value") for caveat in (*book_caveats(book), *unmapped_caveats(game.machine.flow))]
     caveats = [*game.caveats("route"), *doubts]
-    if not game.solution.win:
-        shortest = route(game.program.book)
+    if not win:
+        shortest = route(book)
         if shortest.route:
             raise LimitError(Problem("the book can be won, but the chance is too small to rank its wins", book.file))
         return Route(value=0.0, blocked=shortest.blocked, caveats=caveats)
     found = likeliest_win(game)
     setup, *steps = walkthrough(game.program, found.play)
-    path, value = sections_of(game.program, found.play), float(game.solution.win)
-    return Route(path, len(path), False, value, setup, steps, chance=found.chance, caveats=[*caveats, *found.caveats])
+    path = sections_of(game.program, found.play)
+    return Route(path, len(path), False, win, setup, steps, chance=found.chance, caveats=[*caveats, *found.caveats])
 
 
 def _told(finder: Finder, wish: _Wish, program: Program, found: Found) -> Route:

@@ -27,7 +27,8 @@ _SEARCHES = 4 * STATES
 class Coverage:
     """Each `group` of steps is one thing that may happen, at any of them.
 
-    `plays` has a play to each step that is known to be reached. `ruled_out` are the steps that provably are not.
+    `plays` has a play to each step that is known to be reached, and `lengths` the sections that it reads.
+    `ruled_out` are the steps that provably are not.
     """
 
     def __init__(self, program: Program, groups: Collection[Collection[int]]) -> None:
@@ -37,7 +38,7 @@ class Coverage:
         self.budget = Budget(_SEARCHES)
         self.plays: dict[int, Trail] = {}
         self.ruled_out: set[int] = set()
-        self._lengths: dict[int, int] = {}
+        self.lengths: dict[int, int] = {}
         self._arrivals: dict[int, tuple[int, int, int, int]] = {}
         self._health = [
             (program.slots[counter.name], program.slots[initial_of(counter.name).name])
@@ -62,17 +63,21 @@ class Coverage:
 
     def nearest(self, steps: Collection[int]) -> int:
         """Of these steps, the one with the shortest play in `plays`."""
-        return min((step for step in steps if step in self.plays), key=self._lengths.__getitem__)
+        return min((step for step in steps if step in self.plays), key=self.lengths.__getitem__)
 
     def shortest(self, group: Collection[int]) -> Found:
         """A shortest play to a step of one of the groups, which a play is known to reach."""
         known = self.nearest(group)
-        if self._lengths[known] > min(self._distances[step] for step in group if step in self._distances):
+        if self.lengths[known] > min(self._distances[step] for step in group if step in self._distances):
             with suppress(GaveUp):
                 quest = Quest(group, dict.fromkeys(self.program.entries.values(), 1))
                 return Found(self.finder.prove(quest, self.budget), True)
             return Found(self.plays[known], False)
         return Found(self.plays[known], True)
+
+    def learn(self, play: Trail) -> None:
+        """Record a play, and read on from its end."""
+        self._tour(play, self._record_all(play))
 
     def _settle(self, groups: Collection[Collection[int]]) -> None:
         game = self.finder.game
@@ -90,7 +95,7 @@ class Coverage:
                 continue
             with self.budget.attempt(STATES // 4) as share:
                 if play := self.finder.prove(Quest(goals, {}), share):
-                    self._tour(play, self._record_all(play))
+                    self.learn(play)
                     batches.append(batch)
                 else:
                     self.ruled_out |= goals
@@ -105,8 +110,8 @@ class Coverage:
         return length - isinstance(self.program.steps[play.step], Enter)
 
     def _record(self, trail: Trail, length: int) -> None:
-        if length < self._lengths.get(trail.step, length + 1):
-            self.plays[trail.step], self._lengths[trail.step] = trail, length
+        if length < self.lengths.get(trail.step, length + 1):
+            self.plays[trail.step], self.lengths[trail.step] = trail, length
 
     def _tour(self, first: Trail, length: int) -> None:
         """Read on from here, entering a section again only with something new to show there."""

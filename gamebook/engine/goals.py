@@ -33,6 +33,19 @@ def aimed(program: Program, to: str | None = None, via: Sequence[str] = (), cond
     return new
 
 
+def through_any(program: Program, sections: Collection[str]) -> tuple[Program, dict[str, int]]:
+    """To win is now to have passed any one of these new steps, each of which a play may take in its section."""
+    passed = Flag(private("via any"))
+    new, marks = aimed(program, condition=passed), {}
+    bit = new.flags[passed.name] = 1 << len(new.flags)
+    for section in sections:
+        onward = new.steps[new.entries[section]].exits[0]
+        marks[section] = _add(new, Mark((onward,), bit, 0, section=section))
+        options = Option("Count it"), Option("Read on")
+        _follow(new, new.entries[section], Decide((marks[section], onward), "goal", options))
+    return new, marks
+
+
 def stopping(program: Program, conditions: Mapping[int, Expr]) -> Program:
     """To win is now to come to one of these steps with its condition true."""
     new = _copy(program)

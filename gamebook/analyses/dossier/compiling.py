@@ -1,30 +1,36 @@
-"""Works out every part of a dossier."""
+"""Works out every part of a dossier, on several cores if the book is big."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
+from gamebook.analyses import workers
 from gamebook.analyses.analyze import analyze
 from gamebook.analyses.check import check
-from gamebook.analyses.detail import Survey, book_caveats
-from gamebook.analyses.dossier import entries
-from gamebook.analyses.dossier.contents import Chances, Dossier, Fates, Prospects
-from gamebook.analyses.dossier.ways import find_hopes, find_ways
+from gamebook.analyses.dossier import chances, entries
+from gamebook.analyses.dossier.contents import Chances, Dossier, Hopes, Missing, Prospects, Ways, attempt
+from gamebook.analyses.dossier.hopes import find_hopes
+from gamebook.analyses.dossier.ways import find_ways
 from gamebook.analyses.dossier.without import doing_without
-from gamebook.analyses.items import items
-from gamebook.analyses.rolled import HeroOdds, landmarks, plain_stats
-from gamebook.analyses.route import route
-from gamebook.analyses.solved import solved
-from gamebook.engine.flow import Flow
-from gamebook.engine.machine import Machine
-from gamebook.engine.odds.heroes import heroes
-from gamebook.errors import GamebookError
+from gamebook.analyses.items import Ledger, items
+from gamebook.analyses.memory import memory_bytes
+from gamebook.analyses.rolled import plain_stats
+from gamebook.analyses.route import Route, route
 from gamebook.model.book import Book
-from gamebook.model.settings import configured
 from gamebook.rules.lowering import lower
+
+# A smaller book is done before workers have started. More workers than this would only wait for the odds.
+_MANY_STEPS, _WORKERS = 2_000, 3
+_ODDS, _EXTREMES = "the odds", "the weakest and strongest hero"
+Job = Callable[[Book], object]
 
 
 @dataclass(frozen=True)
 class Stage:
+    """`done` of `total` pieces of work are done, and `waiting` names one that is not."""
+
     done: int
     total: int
     waiting: str
@@ -36,33 +42,91 @@ def compile_dossier(
     max_memory: int | str | None = None,
     progress: Callable[[Stage], object] | None = None,
 ) -> Dossier:
-    from gamebook.analyses.dossier.contents import Missing
-
-    def attempt(work):
-        try:
-            return work(book)
-        except GamebookError as error:
-            return Missing(error.problems[0].message, error.problems[0].fix)
-
-    game = solved(book, max_memory=max_memory)
-    doubts = book_caveats(book)
-    prospects = Prospects({key: float(best) for key, best in game.solution.prospects().items() if best}, doubts)
-    detail = Survey(game.program.book).detail(game.solution.traffic())
-    rolled = heroes(Machine(Flow(lower(book))))
-    marks = {
-        name: HeroOdds(
-            plain_stats(hero.stats), float(hero.chance), float(solved(configured(book, set=hero.stats)).solution.win)
-        )
-        for name, hero in (landmarks(rolled) if game.is_typical else {}).items()
+    """`max_memory` is for each solver, and two may run at once. The result is the same on any number of cores."""
+    memory, tell = memory_bytes(max_memory), progress or (lambda stage: None)
+    is_big = len(lower(book).steps) >= _MANY_STEPS
+    rolled = attempt(partial(chances.rolled_heroes, book))
+    rolled = {} if isinstance(rolled, Missing) else rolled
+    jobs: dict[str, Job] = {
+        _ODDS: partial(chances.play_out, memory=memory),
+        "the ways to each section": find_ways,
+        "the checks": check,
+        "the items": items,
+        "doing without each item": doing_without,
+        "the study": analyze,
+        "the walkthrough": route,
+        **({_EXTREMES: partial(chances.extremes, memory=memory)} if rolled else {}),
     }
+    done = _work_through(book, jobs, min(workers.cores(), _WORKERS) if is_big else 1, tell)
+    played = chances.Played(*[done[_ODDS]] * 4) if isinstance(done[_ODDS], Missing) else done[_ODDS]
+    ways, ledger, shortest = done["the ways to each section"], done["the items"], done["the walkthrough"]
+    tell(Stage(len(jobs), len(jobs) + 1, "where a win is left"))
+    hopes = _hopes(book, played.prospects, shortest, ledger, ways)
+    odds = played.chances
+    if rolled and isinstance(odds, Chances):
+        odds = chances.with_landmarks(odds, rolled, done[_EXTREMES])
+        if all_heroes:
+            odds = chances.with_every_hero(odds, book, memory, lambda p: tell(Stage(p.done, p.total, "all heroes")))
     return Dossier(
-        book,
-        entries.header(book),
-        {key: entries.entry(book, section) for key, section in book.sections.items()},
-        plain_stats(game.hero.stats) if game.is_typical else {},
-        *map(attempt, (analyze, route, lambda book: route(book, safest=True), items, check)),
-        *map(attempt, (find_ways, find_hopes, doing_without)),
-        prospects,
-        Fates(detail["outcomes"], detail["deaths"], detail["visits"], doubts),
-        Chances(detail["outcomes"]["win"], marks, None, None, doubts),
+        book=book,
+        header=entries.header(book),
+        entries={key: entries.entry(book, section) for key, section in book.sections.items()},
+        hero=plain_stats(rolled["typical"].stats) if rolled else {},
+        analysis=done["the study"],
+        route=shortest,
+        safest=played.safest,
+        ledger=ledger,
+        check=done["the checks"],
+        ways=ways,
+        hopes=hopes,
+        without=done["doing without each item"],
+        prospects=played.prospects,
+        fates=played.fates,
+        chances=odds,
     )
+
+
+def _work_through(book: Book, jobs: dict[str, Job], crew: int, tell: Callable[[Stage], object]) -> dict[str, Any]:
+    done: dict[str, Any] = {}
+    with closing(_answers(book, jobs, crew)) as answers:
+        while waiting := [name for name in jobs if name not in done]:
+            tell(Stage(len(done), len(jobs) + 1, waiting[0]))
+            name, answer = next(answers)
+            done[name] = answer
+            if name == _ODDS and isinstance(answer, Missing):
+                jobs.pop(_EXTREMES, None)  # they are shown only beside the typical hero
+    return done
+
+
+def _answers(book: Book, jobs: dict[str, Job], crew: int) -> Generator[tuple[str, object], None, None]:
+    """What no worker does is done here, unless it has been taken out of `jobs`."""
+    names, work = list(jobs), partial(_do, book)
+    left = dict(enumerate(jobs.values()))
+    if crew > 1:
+        with closing(workers.shared(work, dict(left), crew)) as answers:
+            for number, answer in answers:
+                del left[number]
+                yield names[number], answer
+    yield from ((names[number], work(job)) for number, job in left.items() if names[number] in jobs)
+
+
+def _do(book: Book, job: Job) -> object:
+    return attempt(partial(job, book))
+
+
+def _hopes(
+    book: Book,
+    prospects: Prospects | Missing,
+    shortest: Route | Missing,
+    ledger: Ledger | Missing,
+    ways: Ways | Missing,
+) -> Hopes | Missing:
+    if isinstance(shortest, Missing):
+        return shortest
+    hopeful = [*(prospects.best if isinstance(prospects, Prospects) else ()), *(shortest.route or ())]
+    hopeless = [*(ledger.doomed if isinstance(ledger, Ledger) else ()), *(ways.never if isinstance(ways, Ways) else ())]
+    if shortest.route is None and not hopeful:
+        if not shortest.shortest:
+            return Missing("the search found no win at all, but has not proved that there is none")
+        hopeless = list(book.sections)
+    return attempt(partial(find_hopes, book, hopeful, hopeless))

@@ -1,7 +1,8 @@
 """The shape of a dossier. Sections are known by their ids, and chances are floats from 0 to 1."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 from gamebook.analyses.analyze import Analysis
 from gamebook.analyses.check import Check
@@ -10,7 +11,10 @@ from gamebook.analyses.items import Ledger
 from gamebook.analyses.result import Caveat
 from gamebook.analyses.rolled import HeroOdds, Stats
 from gamebook.analyses.route import Route
+from gamebook.errors import GamebookError
 from gamebook.model.book import Book
+
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,14 @@ class Missing:
 
     why: str
     fix: str = ""
+
+
+def attempt(work: Callable[[], Part]) -> Part | Missing:
+    try:
+        return work()
+    except GamebookError as error:
+        first = error.problems[0]
+        return Missing(f"line {first.line}: " * bool(first.line) + first.message, first.fix)
 
 
 @dataclass(frozen=True)
@@ -103,7 +115,7 @@ class Hopes:
 class Without:
     """What becomes of a reader who can never have an item. `text` says it all in a sentence.
 
-    "no win": `stopped_at` are the sections past which no such reader gets, where that is known.
+    "no win": `stopped_at` has the last section of the shortest win that such a reader gets to, where that is known.
     "longer": `route` is the shortest win without it. "same": a win as short as any does without it.
     `shortest` is false where the lengths compared are not proved shortest.
     """
@@ -144,6 +156,7 @@ class Chances:
     """The best reader's odds. `win` is that of the dossier's hero.
 
     Where stats are rolled, `landmarks` has the "weakest", "typical" and "strongest" hero; else it is empty.
+    One of them that is too big to solve is left out, with a caveat.
     With `all_heroes`, `heroes` has every one in rising order of stats, and `mean` is the chance over them all.
     """
 

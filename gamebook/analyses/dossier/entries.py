@@ -9,8 +9,9 @@ from gamebook.model.wording import listed, plain_text
 _KINDS = {s.Fight: "fight", s.Gain: "gain", s.Choose: "gain", s.Lose: "lose", s.Roll: "dice", s.Test: "dice"}
 _KINDS |= {s.Ending: "ending", s.Todo: "todo"}
 _ENDINGS = {"win": "you win", "death": "you die", "end": "the story ends"}
-_COMPARISONS = {"==": "is", "!=": "is not", "<": "is under", "<=": "is at most", ">": "is over", ">=": "is at least"}
-_WORDS = {"lucky": "you are lucky", "unlucky": "you are unlucky"}
+_COMPARISONS = {"=": "is", "!=": "is not", "<": "is under", "<=": "is at most", ">": "is over", ">=": "is at least"}
+_WORDS = {"passed": "you passed the test", "failed": "you failed the test", "slain": "the foe is slain"}
+_WORDS |= {"lucky": "you are lucky", "unlucky": "you are unlucky"}
 
 
 def entry(book: Book, section: Section) -> Entry:
@@ -65,7 +66,7 @@ def _told(part: s.Written) -> str:
         case s.Change(counter, "+=" | "-=" as operator, value):
             return f"{'gain' if operator == '+=' else 'lose'} {_amount(value)} {plain_text(counter)}"
         case s.Change(counter, operator, value):
-            verb = {"*=": "is multiplied by", "/=": "is divided by"}.get(operator, "becomes")
+            verb = "is multiplied by" if operator == "*=" else "becomes"
             return f"your {plain_text(counter)} {verb} {plain_text(value)}"
         case s.Roll(value):
             return f"roll {plain_text(value)}"

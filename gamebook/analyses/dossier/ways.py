@@ -1,37 +1,47 @@
-"""For each section: a shortest real play to it, and whether a win can follow."""
+"""How to get to each section: a shortest real play."""
 
-from gamebook.analyses.dossier.contents import Arrival, Hopes, Ways
+from gamebook.analyses.dossier.contents import Arrival, Ways
 from gamebook.analyses.result import Caveat
 from gamebook.analyses.route import play_caveats
-from gamebook.analyses.walkthrough import sections_of
 from gamebook.engine.coverage import Coverage
+from gamebook.engine.itineraries import Itineraries
+from gamebook.engine.machine import Trail
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
 from gamebook.rules.lowering import lower
+from gamebook.rules.steps import Enter, Program
 
 
 def find_ways(book: Book) -> Ways:
     program = lower(book)
     coverage = Coverage(program, [[entry] for entry in program.entries.values()])
     caveats = play_caveats(coverage.finder, "ways")
-    entered = {section: coverage.happens([program.entries[section]]) for section in book.sections}
-    visits: dict[tuple[int, str], int] = {}
-    arrivals = {}
-    for section in filter(entered.get, entered):
-        found = coverage.shortest([program.entries[section]])
-        assert found.play
-        last, path = -1, sections_of(program, found.play)
-        for visited in path:
-            last = visits.setdefault((last, visited), len(visits))
-        arrivals[section] = Arrival(last, len(path), found.proved)
-    never, unknown = ([section for section in entered if entered[section] is answer] for answer in (False, None))
+    found = Itineraries(coverage).shortest()
+    tree = _Tree(program)
+    arrivals, never, unknown = {}, list[str](), list[str]()
+    for section in book.sections:
+        if (entry := program.entries[section]) in found:
+            play, length, proved = found[entry]
+            arrivals[section] = Arrival(tree.add(play), length, proved)
+        else:
+            (never if entry in coverage.ruled_out else unknown).append(section)
     if unknown:
         caveats.append(Caveat("ways", f"the search gave up on whether any play enters {listed(unknown)}"))
-    return Ways(list(visits), arrivals, never, unknown, caveats)
+    if doubtful := [section for section, arrival in arrivals.items() if not arrival.shortest]:
+        caveats.append(Caveat("ways", f"the way shown works, but is not proved shortest, to {listed(doubtful)}"))
+    return Ways(list(tree.visits), arrivals, never, unknown, caveats)
 
 
-def find_hopes(book: Book) -> Hopes:
-    from gamebook.analyses.items import items
+class _Tree:
+    """Plays that begin with the same sections share those visits."""
 
-    doomed = items(book).doomed
-    return Hopes({section: section not in doomed for section in book.sections}, [])
+    def __init__(self, program: Program) -> None:
+        self._steps = program.steps
+        self.visits: dict[tuple[int, str], int] = {}
+
+    def add(self, play: Trail) -> int:
+        last = -1
+        for at in play.from_start():
+            if isinstance(step := self._steps[at.step], Enter):
+                last = self.visits.setdefault((last, step.section or ""), len(self.visits))
+        return last
