@@ -3,8 +3,7 @@
 import argparse
 import sys
 
-from benchmarks import importing, odds, simulation, soundness, study
-from benchmarks.harness import report
+from benchmarks import harness, importing, odds, report, simulation, soundness, study
 
 BENCHMARKS = {
     "start-up": study.start_up,
@@ -15,6 +14,7 @@ BENCHMARKS = {
     "check": soundness.check,
     "simulate": simulation.simulate,
     "importing": importing.importing,
+    "report": report.report,
     "storm": odds.storm,
     "odds": odds.odds,
     "heroes": odds.heroes,
@@ -27,7 +27,7 @@ def main() -> int:
     names = parser.parse_args().names or list(BENCHMARKS)
     if unknown := [name for name in names if name not in BENCHMARKS]:
         parser.error(f"no benchmark is called {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
-    verdicts = [report(name, BENCHMARKS[name]()) for name in names]
+    verdicts = [harness.report(name, BENCHMARKS[name]()) for name in names]
     return 0 if all(verdicts) else 1
 
 

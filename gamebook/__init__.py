@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from gamebook.model.book import Book
     from gamebook.render.conversion import Conversion, convert
     from gamebook.render.drawing import draw
+    from gamebook.render.reporting import Report, report
 
 # Imported on first use, so that `gamebook --help` loads none of it.
 _HOMES = {
@@ -38,6 +39,7 @@ _HOMES = {
     "MarkovChain": "analyses.markov",
     "Odds": "analyses.odds",
     "Policy": "analyses.policy",
+    "Report": "render.reporting",
     "Route": "analyses.route",
     "Simulation": "analyses.simulate",
     "Sweep": "analyses.sweep",
@@ -53,6 +55,7 @@ _HOMES = {
     "parse": "formats.loading",
     "policy": "analyses.policy",
     "product_graph": "engine.product",
+    "report": "render.reporting",
     "route": "analyses.route",
     "simulate": "analyses.simulate",
     "sweep": "analyses.sweep",
@@ -71,6 +74,7 @@ __all__ = [
     "MarkovChain",
     "Odds",
     "Policy",
+    "Report",
     "Route",
     "Simulation",
     "Sweep",
@@ -86,6 +90,7 @@ __all__ = [
     "parse",
     "policy",
     "product_graph",
+    "report",
     "route",
     "simulate",
     "sweep",

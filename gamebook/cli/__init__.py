@@ -5,7 +5,7 @@ Heavy modules are imported inside the commands that need them, so that `--help` 
 
 import click
 
-from gamebook.cli import convert, designing, fight, ledger, maps, odds, play, soundness
+from gamebook.cli import convert, designing, fight, ledger, maps, odds, play, report, soundness
 from gamebook.cli.process import Program
 
 
@@ -19,6 +19,7 @@ from gamebook.cli.process import Program
         *designing.COMMANDS,
         *fight.COMMANDS,
         *play.COMMANDS,
+        *report.COMMANDS,
         *convert.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

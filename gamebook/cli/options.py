@@ -52,11 +52,22 @@ _BOOK_OPTIONS = (
     click.option("--win", multiple=True, metavar="ID", help="Count this section as a win."),
     click.option("--format", metavar="FORMAT", help="The file's format, where its name and content don't tell."),
     click.option("--link-phrase", multiple=True, metavar="WORDS", help='Another way that a manuscript says "turn to".'),
+    click.option("--story", metavar="NAME", help="The story to read from a Twine archive."),
 )
 
 
 def takes_book(command: Command) -> Command:
     """Gives a command the loaded book, with `--set`, `--start` and `--win` applied. It goes below its own options."""
+
+    @wraps(command)
+    def run(name: str, load: Callable[[], Book], **options: Any) -> None:
+        command(load(), **options)
+
+    return takes_loader(run)
+
+
+def takes_loader(command: Command) -> Command:
+    """Like `takes_book`, for a command that may read it again: gives BOOK as it was typed, and what loads it."""
 
     @wraps(command)
     def run(book: str, set: dict[str, str], start: str, win: tuple[str, ...], **options: Any) -> None:
@@ -65,11 +76,16 @@ def takes_book(command: Command) -> Command:
         from gamebook.model.settings import configured
 
         reading = {"format": options.pop("format"), "link_phrases": options.pop("link_phrase")}
-        loaded = read_stream(sys.stdin.buffer, STDIN, **reading) if book == "-" else load(book, **reading)
-        loaded = configured(loaded, set=set, start=start, win=win)
-        for note in (*loaded.notes, *_want_of_a_win(loaded)):
-            click.echo(f"{loaded.file}: {note}", err=True)
-        command(loaded, **options)
+        reading["story"] = options.pop("story")
+
+        def loader() -> Book:
+            loaded = read_stream(sys.stdin.buffer, STDIN, **reading) if book == "-" else load(book, **reading)
+            loaded = configured(loaded, set=set, start=start, win=win)
+            for note in (*loaded.notes, *_want_of_a_win(loaded)):
+                click.echo(f"{loaded.file}: {note}", err=True)
+            return loaded
+
+        command(book, loader, **options)
 
     decorated: Command = run
     for option in reversed(_BOOK_OPTIONS):

@@ -28,7 +28,7 @@ class Itineraries:
         self._budget = Budget(_WORK)
 
     def shortest(self) -> dict[int, Itinerary]:
-        """Dijkstra's way, but no section is nearer than a search has proved it to be. Those not reached are left out."""
+        """Dijkstra's way, but no section is nearer than a search has proved it to be. It leaves out the unreached."""
         coverage, floors = self._coverage, dict[int, int]()
         start = self._program.start
         pending = sorted((1, False, entry) for entry in ([start] if start in self._costs else self._next(start)))
@@ -51,7 +51,7 @@ class Itineraries:
     def _search(self, entry: int) -> bool:
         """Whether the coverage now has a play to this section that is proved shortest."""
         if self._budget.left > 0:
-            with self._budget.attempt(_WORK // 8) as share:
+            with self._budget.attempt(_WORK // 3) as share:
                 play = self._coverage.finder.prove(Quest([entry], self._costs), share)
                 assert play
                 self._coverage.learn(play)

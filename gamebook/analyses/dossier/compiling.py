@@ -10,14 +10,14 @@ from gamebook.analyses import workers
 from gamebook.analyses.analyze import analyze
 from gamebook.analyses.check import check
 from gamebook.analyses.dossier import chances, entries
-from gamebook.analyses.dossier.contents import Chances, Dossier, Hopes, Missing, Prospects, Ways, attempt
+from gamebook.analyses.dossier.contents import Chances, Dossier, Missing, attempt
 from gamebook.analyses.dossier.hopes import find_hopes
 from gamebook.analyses.dossier.ways import find_ways
 from gamebook.analyses.dossier.without import doing_without
-from gamebook.analyses.items import Ledger, items
+from gamebook.analyses.items import items
 from gamebook.analyses.memory import memory_bytes
 from gamebook.analyses.rolled import plain_stats
-from gamebook.analyses.route import Route, route
+from gamebook.analyses.route import route
 from gamebook.model.book import Book
 from gamebook.rules.lowering import lower
 
@@ -61,7 +61,7 @@ def compile_dossier(
     played = chances.Played(*[done[_ODDS]] * 4) if isinstance(done[_ODDS], Missing) else done[_ODDS]
     ways, ledger, shortest = done["the ways to each section"], done["the items"], done["the walkthrough"]
     tell(Stage(len(jobs), len(jobs) + 1, "where a win is left"))
-    hopes = _hopes(book, played.prospects, shortest, ledger, ways)
+    hopes = attempt(partial(find_hopes, book, shortest, ways, ledger, played.prospects))
     odds = played.chances
     if rolled and isinstance(odds, Chances):
         odds = chances.with_landmarks(odds, rolled, done[_EXTREMES])
@@ -112,21 +112,3 @@ def _answers(book: Book, jobs: dict[str, Job], crew: int) -> Generator[tuple[str
 
 def _do(book: Book, job: Job) -> object:
     return attempt(partial(job, book))
-
-
-def _hopes(
-    book: Book,
-    prospects: Prospects | Missing,
-    shortest: Route | Missing,
-    ledger: Ledger | Missing,
-    ways: Ways | Missing,
-) -> Hopes | Missing:
-    if isinstance(shortest, Missing):
-        return shortest
-    hopeful = [*(prospects.best if isinstance(prospects, Prospects) else ()), *(shortest.route or ())]
-    hopeless = [*(ledger.doomed if isinstance(ledger, Ledger) else ()), *(ways.never if isinstance(ways, Ways) else ())]
-    if shortest.route is None and not hopeful:
-        if not shortest.shortest:
-            return Missing("the search found no win at all, but has not proved that there is none")
-        hopeless = list(book.sections)
-    return attempt(partial(find_hopes, book, hopeful, hopeless))

@@ -1,0 +1,84 @@
+"""The command that writes one page to explore a book in: report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import gamebook
+from gamebook.cli.options import FILE, memory_option, print_json, takes_loader
+from gamebook.errors import GamebookError
+
+if TYPE_CHECKING:
+    from gamebook.model.book import Book
+    from gamebook.render.reporting import Report
+
+
+@click.command(short_help="Write one page to explore the book in, which works offline.")
+@click.option("-o", "--output", type=FILE, help="The file to write: .html.")
+@click.option("--all-heroes", is_flag=True, help="Add the odds of every hero that the dice can roll.")
+@click.option("--live", is_flag=True, help="Serve the page to this machine, and rebuild it whenever BOOK is saved.")
+@memory_option
+@takes_loader
+def report(name: str, load: Callable[[], Book], as_json: bool, output: str | None, live: bool, **options: Any) -> None:
+    """Write the map of BOOK and all that can be found out about it, as one file for a web browser."""
+    from gamebook.render.terminal.progress import stages_bar
+
+    if live and as_json:
+        raise click.UsageError("--live runs until it is stopped, so it has no --json")
+    if live and name == "-":
+        raise click.UsageError("--live needs a file or a folder to watch, not standard input")
+    if live:
+        _follow(name, load, output, options)
+    elif output is None:
+        raise click.UsageError("name the page to write with -o FILE.html, or serve it with --live")
+    else:
+        book = load()
+        with stages_bar() as progress:
+            result = gamebook.report(book, output, progress=progress, **options)
+        if as_json:
+            print_json(result.to_dict())
+        _tell(f"Wrote {output}", result)
+
+
+def _follow(name: str, load: Callable[[], Book], output: str | None, options: dict[str, Any]) -> None:
+    from gamebook.analyses.dossier import compile_dossier
+    from gamebook.analyses.memory import memory_bytes
+    from gamebook.files import check_output
+    from gamebook.formats.loading import locate
+    from gamebook.render.live.notice import notice_page
+    from gamebook.render.live.saves import saves
+    from gamebook.render.live.server import serving
+    from gamebook.render.report.page import report_page
+    from gamebook.render.reporting import SUFFIXES, published
+    from gamebook.render.terminal.progress import stages_bar
+
+    # No save can mend these, so they end the command.
+    source = locate(name)
+    memory_bytes(options["max_memory"])
+    if output is not None:
+        check_output(output, str(source), SUFFIXES)
+    with serving(notice_page(name)) as server:
+        click.echo(f"Open {server.url} and it will follow {name} as you save. Ctrl-C stops.")
+        for _ in saves(source):
+            try:
+                book = load()
+                with stages_bar() as progress:
+                    dossier = compile_dossier(book, progress=progress, **options)
+                server.show(report_page(dossier, live=True))
+                _tell("Built the page" if output is None else f"Wrote {output}", published(dossier, output))
+            except GamebookError as error:
+                server.show(notice_page(name, error.problems))
+                click.echo(str(error), err=True)
+
+
+def _tell(done: str, result: Report) -> None:
+    from gamebook.model.wording import counted
+
+    gaps = f"; {counted(len(result.missing), 'part')} could not be worked out, and the page says why"
+    click.echo(done + gaps * bool(result.missing), err=True)
+
+
+COMMANDS = (report,)

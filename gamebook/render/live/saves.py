@@ -1,0 +1,32 @@
+"""Notices when a book is saved. It looks by name, since many editors save by renaming a new file over the old."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+_PAUSE_SECONDS = 0.2
+Stamps = dict[Path, tuple[int, ...]]
+
+
+def saves(book: Path) -> Iterator[None]:
+    """Yields at once, and then whenever the book has changed and is still again. No save is missed meanwhile."""
+    built = seen = stamps(book)
+    yield
+    while True:
+        time.sleep(_PAUSE_SECONDS)
+        before, seen = seen, stamps(book)
+        if before == seen != built:
+            built = seen
+            yield
+
+
+def stamps(book: Path) -> Stamps:
+    """In a folder only the Twee files count, so the page itself may be written there."""
+    found = {}
+    with suppress(OSError):  # a file that is being replaced is missing for a moment
+        for path in [p for p in book.rglob("*") if p.suffix.lower() in (".twee", ".tw")] if book.is_dir() else [book]:
+            with suppress(OSError):
+                status = path.stat()
+                found[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return found
