@@ -37,16 +37,15 @@ def rolled_heroes(book: Book) -> dict[str, Hero]:
 
 def play_out(book: Book, memory: int) -> Played:
     game = solved(book, max_memory=memory)
-    caveats = [*book_caveats(book), *unmapped_caveats(game.machine.flow), *game.caveats("win")]
+    doubts = [*book_caveats(book), *unmapped_caveats(game.machine.flow)]
+    caveats = [*doubts, *game.caveats("win")]
     # First, so that the solver keeps every row in its one pass.
     prospects = attempt(partial(_prospects, game, caveats))
     win = float(sum(share * game.value(place) for place, share in game.hero.starts.items()) or game.solution.win)
-    return Played(
-        Chances(win, {}, None, None, [caveat for caveat in caveats if caveat not in game.caveats("win")]),
-        prospects,
-        attempt(partial(_fates, game, caveats)),
-        attempt(partial(safest_route, game, win)),
-    )
+    fates, safest = attempt(partial(_fates, game, caveats)), attempt(partial(safest_route, game, win))
+    if not win and isinstance(safest, Missing):  # there is a win, so the chance has only been rounded to nothing
+        doubts.append(Caveat("win", "the book can be won, but the chance is too small for a float to hold"))
+    return Played(Chances(win, {}, None, None, doubts), prospects, fates, safest)
 
 
 def _prospects(game: Solved, caveats: list[Caveat]) -> Prospects:
@@ -62,10 +61,10 @@ def _fates(game: Solved, caveats: list[Caveat]) -> Fates:
 
 def extremes(book: Book, memory: int) -> dict[str, float | Missing]:
     """The chances of the weakest and the strongest hero."""
-    solver = Question(book, "best", memory).solver
+    question = Question(book, "best", memory)
 
     def win(hero: Hero) -> float:
-        return float(solver.wins([hero])[0])
+        return float(question.solver.wins([hero])[0])
 
     return {name: attempt(partial(win, hero)) for name, hero in rolled_heroes(book).items() if name != "typical"}
 

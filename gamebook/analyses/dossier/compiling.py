@@ -22,7 +22,7 @@ from gamebook.model.book import Book
 from gamebook.rules.lowering import lower
 
 # A smaller book is done before workers have started. More workers than this would only wait for the odds.
-_MANY_STEPS, _WORKERS = 2_000, 3
+_MANY_STEPS, _WORKERS = 1_500, 3
 _ODDS, _EXTREMES = "the odds", "the weakest and strongest hero"
 Job = Callable[[Book], object]
 

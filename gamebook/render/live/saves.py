@@ -23,7 +23,7 @@ def saves(book: Path) -> Iterator[None]:
 
 def stamps(book: Path) -> Stamps:
     """In a folder only the Twee files count, so the page itself may be written there."""
-    found = {}
+    found: Stamps = {}
     with suppress(OSError):  # a file that is being replaced is missing for a moment
         for path in [p for p in book.rglob("*") if p.suffix.lower() in (".twee", ".tw")] if book.is_dir() else [book]:
             with suppress(OSError):
