@@ -29,7 +29,8 @@ class Problem:
                 lines.append("  " + " " * (self.column - 1 - start) + "^")
         if self.fix:
             lines.append(f"  {self.fix}")
-        return "\n".join(lines)
+        # A message may quote the book, whose words must not reach a terminal as control codes.
+        return "".join(c if c.isprintable() or c == "\n" else " " for c in "\n".join(lines))
 
 
 class GamebookError(Exception):

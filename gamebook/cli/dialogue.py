@@ -11,7 +11,7 @@ from gamebook.analyses.play.session import Session
 from gamebook.errors import GamebookError, Problem
 from gamebook.files import STDIN
 from gamebook.render.terminal import play as screens
-from gamebook.render.terminal.page import Page, harmless
+from gamebook.render.terminal.page import Page
 from gamebook.render.terminal.story import tell
 
 
@@ -28,7 +28,7 @@ def converse(session: Session, as_json: bool) -> None:
         if is_person and sys.stdout.isatty() and not as_json:
             with suppress(ImportError):
                 import readline  # noqa: F401 (it gives `input` its arrow keys)
-        screens.opening_page(session.book, session.seed, session.wants_hints).show()
+        screens.opening_page(session.book, session.seed, session.wants_hints, session.caveats).show()
         try:
             _Dialogue(session, is_person).hold()
         except (GamebookError, KeyboardInterrupt):
@@ -96,7 +96,7 @@ class _Dialogue:
             screens.note_page(screens.refusal(menu, answer)).show()
         else:  # every later answer would go to the wrong question
             place = f"in section {session.section}, " * bool(session.section)
-            raise GamebookError(Problem(harmless(place + screens.refusal(menu, answer)), STDIN, self._lines))
+            raise GamebookError(Problem(place + screens.refusal(menu, answer), STDIN, self._lines))
         return True
 
     def _show(self) -> None:

@@ -94,7 +94,11 @@ class Faced(Event):
 
 @dataclass(frozen=True)
 class Round(Event):
+    """A round begins, with the hero's stats, and the health of each foe still standing."""
+
     number: int
+    stats: dict[str, Rational]
+    foes: list[tuple[str, Rational]]
 
 
 @dataclass(frozen=True)

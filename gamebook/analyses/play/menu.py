@@ -7,11 +7,12 @@ from itertools import count, product
 from string import ascii_lowercase
 
 from gamebook.analyses.play import events as ev
+from gamebook.analyses.play.needs import spoken
 from gamebook.analyses.play.stepper import Position, Stepper
 from gamebook.model import statements as s
 from gamebook.model.book import target_of
 from gamebook.model.names import fold, plain_id
-from gamebook.rules.steps import Decide
+from gamebook.rules.steps import Decide, Step
 
 COMMANDS = {"f": "fight", "s": "sheet", "u": "undo", "q": "quit", "h": "help", "?": "help"}
 _KEYS = {"may": ("n", "y"), "luck": ("", "l"), "escape": ("", "e")}
@@ -40,6 +41,7 @@ class Menu:
     offers: list[Offer]
     in_fight: bool = False
     planned: list[ev.Event] = field(default_factory=list)
+    picks: int = 1  # how many things the book has the reader take or give up here, one at a time
 
     @property
     def shown(self) -> list[Offer]:
@@ -79,6 +81,9 @@ class Menus:
         keys = _KEYS.get(step.kind) or (["", *_letters(len(step.options))] if step.kind == "action" else None)
         keys = keys or _letters(len(step.options))
         offers = [Offer(keys[way], step.options[way].label, way) for way in ways]
+        if isinstance(step.source, s.Choose | s.Lose) and step.source.count:
+            picks = self._stepper.clerk.value(step.source.count, at.place)
+            return Menu(step.kind, [replace(offer, label=spoken(offer.label)) for offer in offers], picks=picks)
         if isinstance(fight := step.source, s.Fight) and step.kind == "escape":
             offers[-1] = replace(offers[-1], target=fight.escape or "")
         elif step.kind == "action":
@@ -106,10 +111,14 @@ class Menus:
         if self._actions is None:
             return [], []
         index, step = self._actions
-        trial = self._stepper.run(replace(at, place=(index, *at.place[1:]), story=[]), False, halt=index)
+        head = index  # the loop of actions begins a little earlier, by checking that their conditions can be worked out
+        while type(self._stepper.steps[head]) is not Step:
+            head = self._stepper.machine.program.predecessors[head][0]
+        trial = self._stepper.run(replace(at, place=(head, *at.place[1:]), story=[]), False, halt=index)
         ways = self._stepper.open_ways(trial.place)[1:] if trial.place[0] == index else []
         keys = _letters(len(step.options))
-        return [Offer(keys[way - 1], step.options[way].label, way, is_planned=True) for way in ways], trial.story
+        offers = [Offer(keys[way - 1], step.options[way].label, way, is_planned=True) for way in ways]
+        return offers, trial.story if at.plan else []
 
 
 def _told_apart(offers: list[Offer]) -> Iterator[Offer]:

@@ -12,7 +12,7 @@ from gamebook.model.book import Counter
 from gamebook.model.wording import expr_text
 from gamebook.rules.assembler import initial_of, word
 from gamebook.rules.fights import foe_health
-from gamebook.rules.registry import rule_sets
+from gamebook.rules.registry import rule_sets, stat_names
 from gamebook.rules.steps import Assign, Begin, Contest, Enter, Mark, Step, Throw
 
 Story = list[ev.Event]
@@ -28,8 +28,8 @@ class Narrator:
         self._on_sheet = {c.name: c.name for c in book.counters}
         self._on_sheet |= {initial_of(c.name).name: f"initial {c.name}" for c in book.counters}
 
-    def step(self, story: Story, before: Place, after: Place) -> None:
-        """A step with no dice and no decision."""
+    def step(self, story: Story, before: Place, after: Place, in_rounds: bool) -> None:
+        """A step with no dice and no decision. Until a fight is `in_rounds`, it is only setting up its foes."""
         match step := self._program.steps[before[0]]:
             case Enter(section=str(id)):
                 section = self._book.sections[id]
@@ -43,17 +43,20 @@ class Narrator:
                 }
                 story += [ev.Marked(how, names) for how, names in marks.items() if names]
             case Assign(slot=slot):
-                self._assigned(story, step, e.exact(before[2][slot]), e.exact(after[2][slot]))
+                self._assigned(story, step, e.exact(before[2][slot]), e.exact(after[2][slot]), in_rounds)
             case Begin(source=s.Fight() as fight) if not fight.has_stats:
                 story.append(ev.Faced([(foe.name, {}) for foe in fight.foes]))
 
-    def round(self, story: Story, number: int, opening: Place) -> None:
+    def round(self, story: Story, number: int, opening: Place, now: Place) -> None:
         """`opening` is the state in which the fight began, and its numbers were worked out."""
         fight = self._program.steps[opening[0]].source
-        if number == 1 and isinstance(fight, s.Fight):
+        assert isinstance(fight, s.Fight)
+        if number == 1:
             foes = [(f.name, {stat: self._clerk.value(x, opening) for stat, x in f.stats}) for f in fight.foes]
             story.append(ev.Faced(foes, self._clerk.value(fight.bonus or e.FALSE, opening)))
-        story.append(ev.Round(number))
+        stats = {name: self._clerk.value(e.Count(name), now) for name in stat_names(self._book)}
+        left = [(foe.name, self._clerk.value(foe_health(index), now)) for index, foe in enumerate(fight.foes)]
+        story.append(ev.Round(number, stats, [(name, health) for name, health in left if health]))
 
     def throw(self, story: Story, step: Throw, faces: ev.Faces) -> None:
         total = sum(faces) if self._slot_names[step.slot] == word("roll").name else None
@@ -80,7 +83,7 @@ class Narrator:
             other = ev.Score(other.name, other.base - sum(early.faces), early.faces + other.faces)
         story.append(ev.Clashed(hero, other, (hero, None, other)[way]))
 
-    def _assigned(self, story: Story, step: Assign, before: e.Rational, after: e.Rational) -> None:
+    def _assigned(self, story: Story, step: Assign, before: e.Rational, after: e.Rational, in_rounds: bool) -> None:
         name, source = self._slot_names[step.slot], step.source
         if isinstance(source, Counter | s.Roll):
             if thrown := _unfinished(story, step):
@@ -88,10 +91,8 @@ class Narrator:
         elif before != after and name in self._on_sheet:
             story.append(ev.Changed(self._on_sheet[name], before, after))
         elif before != after and isinstance(source, s.Fight):
-            # The step that gives a foe its health is the only one that does not read it.
-            is_blow = self._formulas.reads(step.value) & self._formulas.counter_bit(step.slot) or not after
             for index, foe in enumerate(source.foes):
-                if is_blow and name == foe_health(index).name:
+                if in_rounds and name == foe_health(index).name:
                     story.append(ev.Changed(rule_sets()[self._book.rules or ""].health, before, after, foe.name))
 
 

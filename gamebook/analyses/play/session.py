@@ -44,6 +44,7 @@ class Session:
 
     def __init__(self, book: Book, seed: int, hints: bool = False, max_memory: int | str | None = None) -> None:
         self.book, self.seed, self.wants_hints, self.no_hints = book, seed, hints, ""
+        self.caveats = todo_caveats(book, "outcome")
         self._memory = memory_bytes(max_memory)
         self._stepper = Stepper(Machine(Flow(lower(book))), seed)
         self._menus = Menus(self._stepper)
@@ -124,8 +125,7 @@ class Session:
             [answer for _, answer in self._past],
             self.sheet(),
             [Choosable(o.key, o.label, None if o.is_open else o.needs, chances.get(o)) for o in self.menu().shown],
-            todo_caveats(self.book, "outcome")
-            + [Caveat("options", f"no hints: {self.no_hints}")] * bool(self.no_hints),
+            self.caveats + [Caveat("options", f"no hints: {self.no_hints}")] * bool(self.no_hints),
         )
 
     def _move_on(self, at: Position, answer: str) -> None:

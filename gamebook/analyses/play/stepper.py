@@ -115,7 +115,7 @@ class Stepper:
 
     def _follow(self, at: Position, way: int) -> None:
         step = self.steps[at.place[0]]
-        if isinstance(step, Decide) and step.kind == "action" and way:
+        if isinstance(step, Decide) and step.kind in ("action", "escape") and way:
             at.story.append(ev.Acted(step.options[way].label))
         at.place = next(move[1:] for move in self.machine.moves(*at.place) if move[0] == way)
 
@@ -127,8 +127,8 @@ class Stepper:
             at.opening, at.round, at.fights_on = before, 0, False
         elif _starts_round(step) and at.opening:
             at.round += 1
-            self._narrator.round(at.story, at.round, at.opening)
-        self._narrator.step(at.story, before, at.place)
+            self._narrator.round(at.story, at.round, at.opening, before)
+        self._narrator.step(at.story, before, at.place, at.round > 0)
 
     def _throw(self, at: Position, step: Throw) -> None:
         faces = self._faces(at, step.count, int(self._value(step.sides, at)))

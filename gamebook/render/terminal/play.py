@@ -11,6 +11,7 @@ from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.menu import Menu, Offer
 from gamebook.analyses.play.needs import spoken
 from gamebook.analyses.play.sheet import Sheet
+from gamebook.analyses.result import Caveat
 from gamebook.model.book import Book
 from gamebook.model.wording import listed, number_text
 from gamebook.render.terminal.chances import chance_text
@@ -26,19 +27,21 @@ _HELP = (
     ("q, quit", "stop"),
 )
 _QUESTIONS = {
-    "choose": "Choose one:",
-    "lose": "You must give one up:",
+    "choose": "Choose one",
+    "lose": "You must give one up",
     "pause": "The book has gone a long way with nothing to decide, and may never stop.",
     "over": "Type u to undo, or Enter to leave.",
 }
 _SAME = 1e-9
 
 
-def opening_page(book: Book, seed: int, has_hints: bool) -> Page:
+def opening_page(book: Book, seed: int, has_hints: bool, caveats: list[Caveat]) -> Page:
     page = Page().text(styled(book.title or book.file, "bold"), f", by {book.author}" * bool(book.author))
     page.text(styled(f"Seed {seed}. Type ? for help, u to undo, q to quit.", "dim"))
     if has_hints:
         page.text(styled("Each hint is your chance of winning if you play perfectly from there; * is the best.", "dim"))
+    for caveat in caveats if has_hints else ():
+        page.text(styled(f"The hints are not exact: {caveat.why}.", "yellow"))
     prose(page.line(""), book.text)
     return page
 
@@ -73,11 +76,13 @@ def menu_page(menu: Menu, sheet: Sheet, chances: Mapping[Offer, float]) -> Page:
     elif menu.kind == "may":  # a shop makes several offers running
         add_sheet(page, replace(sheet, carried=[], known=[]))
     if menu.kind in _QUESTIONS:
-        page.text(_QUESTIONS[menu.kind], indent=2)
+        page.text(_QUESTIONS[menu.kind], f" ({menu.picks} in all)" * (menu.picks > 1), indent=2)
     if menu.planned:
         page.text("As you leave:", indent=2)
     for event in menu.planned:
-        page.text(styled(*sentence(event)) if not isinstance(event, ev.Stopped) else "That is fatal.", indent=4)
+        page.text(
+            styled(*sentence(event)) if not isinstance(event, ev.Stopped) else "That would end the play.", indent=4
+        )
 
     def is_best(offer: Offer) -> bool:
         return offer in chances and best > 0 and chances[offer] >= best * (1 - _SAME)

@@ -32,8 +32,10 @@ def tell(page: Page, story: Iterable[ev.Event]) -> Page:
                     page.text(styled(f"You fight {name}", "bold"), f": {numbers}", indent=2)
                 if bonus:
                     page.text(f"You fight at {'+' * (bonus > 0)}{number_text(bonus)}.", indent=2)
-            case ev.Round(number):
-                page.text(styled(f"Round {number}", "bold"), indent=2)
+            case ev.Round(number, own, standing):
+                sides = [[f"{spoken(name)} {number_text(n)}" for name, n in side] for side in (own.items(), standing)]
+                aside = " against ".join(", ".join(side) for side in sides)
+                page.text(styled(f"Round {number}", "bold"), styled(f" ({aside})", "dim"), indent=2)
             case ev.Stopped(outcome, label):
                 words, style = _ENDINGS[outcome]
                 if outcome == "unmapped" and label:
@@ -76,7 +78,7 @@ def sentence(event: ev.Event) -> tuple[str, str]:
         case ev.Postponed():
             return "What you planned to do waits: you will be asked again.", "dim"
         case ev.Unwritten(note):
-            return f"Left out of play: {note}", "magenta"
+            return f"Todo, left out of play: {note}", "magenta"
     raise TypeError(event)
 
 
