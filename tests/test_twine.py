@@ -141,6 +141,19 @@ def test_an_archive_names_the_stories_that_it_leaves():
     assert "to read “Two”" in book.notes[-1]
 
 
+def test_picking_a_story_from_an_archive(run, tmp_path):
+    archive = published("One") + published("Two") + published("Twin") * 2
+    (path := tmp_path / "archive.html").write_text(archive)
+    book = gamebook.load(path, story="two")
+    assert (book.title, [note for note in book.notes if "archive" in note]) == ("Two", [])
+    assert run("analyze", "-", "--story", "Two", "--json", book=archive).json["title"] == "Two"
+    for story, cause in (("Nine lives", "no story called"), ("Twin", "2 stories are called")):
+        with pytest.raises(gamebook.GamebookError, match=cause):
+            gamebook.load(path, story=story)
+    with pytest.raises(gamebook.GamebookError, match="not a Twine archive"):
+        gamebook.parse("section 1 win", story="One")
+
+
 @pytest.mark.parametrize(
     ("format", "text", "cause"),
     [

@@ -17,10 +17,13 @@ from gamebook.model.book import Book
 Phrases = Iterable[str] | str
 
 
-def load(source: str | os.PathLike[str], *, format: str | None = None, link_phrases: Phrases = ()) -> Book:
+def load(
+    source: str | os.PathLike[str], *, format: str | None = None, link_phrases: Phrases = (), story: str | None = None
+) -> Book:
     """Read a file of any supported format, a folder of Twee files, or the bundled book of that name.
 
-    `link_phrases` are more ways in which a manuscript says "turn to". The book's `notes` say what an import left.
+    `link_phrases` are more ways in which a manuscript says "turn to". `story` names one in a Twine archive.
+    The book's `notes` say what an import left.
 
     >>> load("deathtrap-dungeon")
     <Book 'Deathtrap Dungeon': 400 sections>
@@ -29,22 +32,22 @@ def load(source: str | os.PathLike[str], *, format: str | None = None, link_phra
     path = locate(name)
     try:
         if path.is_dir():
-            return _read(Source(b"", name, path, _phrases(link_phrases)), format)
+            return _read(Source(b"", name, path, _phrases(link_phrases), story), format)
         with path.open("rb") as stream:
-            return read_stream(stream, name if path == Path(name) else path.name, format, link_phrases)
+            return read_stream(stream, name if path == Path(name) else path.name, format, link_phrases, story)
     except OSError as error:
         raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename or name))) from None
 
 
-def parse(text: str, *, format: str | None = "book", link_phrases: Phrases = ()) -> Book:
+def parse(text: str, *, format: str | None = "book", link_phrases: Phrases = (), story: str | None = None) -> Book:
     """Read a book from a string. With `format=None`, the content tells the format.
 
     >>> list(parse("section 1 -> 2\\nsection 2 win").sections)
     ['1', '2']
     """
-    if format == "book":
+    if format == "book" and story is None:
         return read_book(text, "<text>")
-    return _read(Source(text.encode(errors="replace"), "<text>", None, _phrases(link_phrases)), format)
+    return _read(Source(text.encode(errors="replace"), "<text>", None, _phrases(link_phrases), story), format)
 
 
 def locate(name: str) -> Path:
@@ -59,11 +62,13 @@ def locate(name: str) -> Path:
     raise GamebookError(Problem("there is no such file or bundled book", name, fix=fix))
 
 
-def read_stream(stream: BinaryIO, file: str, format: str | None = None, link_phrases: Phrases = ()) -> Book:
+def read_stream(
+    stream: BinaryIO, file: str, format: str | None = None, link_phrases: Phrases = (), story: str | None = None
+) -> Book:
     data = stream.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise LimitError(Problem(f"the file is over {limits.FILE_BYTES // 10**6} MB, which is the limit", file))
-    return _read(Source(data, file, None, _phrases(link_phrases)), format)
+    return _read(Source(data, file, None, _phrases(link_phrases), story), format)
 
 
 def _read(source: Source, format: str | None) -> Book:
@@ -71,6 +76,8 @@ def _read(source: Source, format: str | None) -> Book:
     assert row.read
     if not source.folder and not source.data.strip():
         raise source.error("the file is empty: the book has no sections")
+    if source.story is not None and row.name != "twine":
+        raise source.error("this is not a Twine archive, so it has no stories to pick from", fix="leave out --story")
     book = row.read(source)
     return replace(book, notes=(*book.notes, *source.notes))
 

@@ -16,6 +16,7 @@ class Source:
     file: str
     folder: Path | None = None
     link_phrases: tuple[str, ...] = ()
+    story: str | None = None
 
     @cached_property
     def _decoding(self) -> Decoding:

@@ -1,6 +1,7 @@
 """Twine 2's HTML: a published story, or an archive of stories."""
 
-from gamebook.formats.markup import parse_html
+from gamebook.errors import did_you_mean
+from gamebook.formats.markup import Element, parse_html
 from gamebook.formats.source import Source
 from gamebook.formats.text import tidy
 from gamebook.formats.twine.story import Passage, Story
@@ -14,7 +15,7 @@ def read_html(source: Source) -> Book:
         raise source.error("this HTML holds no Twine 2 story", fix="export the story from Twine 2, or as Twee")
     if source.text.lower().count("</tw-storydata") < len(stories):
         raise source.error("the story stops short: the file seems to be cut off", source.text.count("\n") + 1)
-    chosen = next((data for data in stories if data.find(".//tw-passagedata") is not None), stories[0])
+    chosen = _chosen(stories, source)
     story = Story(title=chosen.get("name", ""), format=chosen.get("format", ""))
     for data in chosen.iter("tw-passagedata"):
         name, line = " ".join(tidy(data.get("name", "")).strip().splitlines()), data.sourceline or 0
@@ -26,9 +27,23 @@ def read_html(source: Source) -> Book:
     for script in chosen.iter("script"):
         line = script.sourceline or 0
         story.passages.append(Passage("Story JavaScript", ["script"], script.text or "", line, line))
-    if others := [f"“{data.get('name', '')}”" for data in stories if data is not chosen]:
+    if others := [f"“{data.get('name', '')}”" for data in stories if data is not chosen and source.story is None]:
         story.notes.append(
             f"this archive holds {len(stories)} stories, and only “{story.title}” was read; "
-            f"to read {listed(others, 'or', most=len(others))}, publish it from Twine to a file of its own"
+            f"to read {listed(others, 'or', most=len(others))}, name it with --story"
         )
     return story.book(source, "a Twine story")
+
+
+def _chosen(stories: list[Element], source: Source) -> Element:
+    if source.story is None:
+        return next((data for data in stories if data.find(".//tw-passagedata") is not None), stories[0])
+    wanted, names = tidy(source.story).strip(), [tidy(data.get("name", "")).strip() for data in stories]
+    places = [place for place, name in enumerate(names) if name == wanted]
+    places = places or [place for place, name in enumerate(names) if name.casefold() == wanted.casefold()]
+    if len(places) > 1:
+        raise source.error(f"{len(places)} stories are called “{wanted}”", fix="rename one of them in Twine")
+    if not places:
+        choice = "choose from: " + ", ".join(f"“{name}”" for name in names)
+        raise source.error(f"there is no story called “{wanted}”", fix=did_you_mean(wanted, names) or choice)
+    return stories[places[0]]
