@@ -76,3 +76,12 @@ def test_a_closed_pipe_is_quiet():
 def test_help_loads_nothing_heavy():
     code = "import sys, gamebook.cli; print({'lark', 'networkx', 'numpy', 'rich'} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_many_todos_are_folded(run):
+    book = "section 1\n" + "".join(f'todo "riddle {n}"\n' for n in range(12)) + "-> 2\n-> 3\nsection 2 win"
+    short, full = (run("check", "-", *more, book=book).stdout for more in ((), ("--todos",)))
+    assert (short.count("[todo]"), full.count("[todo]")) == (5, 12)
+    assert "7 more todos; --todos prints all 12" in short
+    assert "error" in short.splitlines()[0]
+    assert sum(found["code"] == "todo" for found in run("check", "-", "--json", book=book).json["findings"]) == 12

@@ -17,13 +17,14 @@ if TYPE_CHECKING:
 
 @click.command(short_help="Find what can go wrong in any play.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on a warning too, not only on an error.")
+@click.option("--todos", is_flag=True, help="Print every todo, however many there are.")
 @takes_book
-def check(book: Book, as_json: bool, strict: bool) -> None:
+def check(book: Book, as_json: bool, strict: bool, todos: bool) -> None:
     """Consider every play of BOOK, and show each fault with the shortest play that meets it."""
     from gamebook.render.terminal.findings import findings_page
 
     result = gamebook.check(book)
-    answer(result, as_json, lambda: findings_page(result, book.file))
+    answer(result, as_json, lambda: findings_page(result, book.file, all_todos=todos))
     if any(finding.severity == "error" or (strict and finding.severity == "warning") for finding in result.findings):
         sys.exit(NO)
 

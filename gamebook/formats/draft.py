@@ -92,7 +92,7 @@ class Draft:
         parts = [part for _, part in all_parts(book)]
         links, todos = (sum(isinstance(part, kind) for part in parts) for kind in (s.Choice, s.Todo))
         read = f"read as {kind}: {counted(len(book.sections), 'section')}, {counted(links, 'choice')}"
-        left = [f"{counted(todos, 'place')} not understood, and marked todo; check lists them"] if todos else []
+        left = [f"{counted(todos, 'place')} not understood, and marked todo; check --todos lists them"] if todos else []
         return replace(book, notes=(read, *left, *notes))
 
     def book(self) -> Book:

@@ -7,11 +7,14 @@ from gamebook.model.wording import counted, listed
 from gamebook.render.terminal.page import Page, styled
 
 _COLOURS = {"error": "bold red", "warning": "yellow", "note": "cyan"}
+_MANY_TODOS, _FIRST_TODOS = 10, 5
 
 
-def findings_page(result: Check, file: str) -> Page:
+def findings_page(result: Check, file: str, all_todos: bool = False) -> Page:
     page = Page()
-    for finding in result.findings:
+    todos = [place for place, finding in enumerate(result.findings) if finding.code == "todo"]
+    folded = set() if all_todos or len(todos) <= _MANY_TODOS else set(todos[_FIRST_TODOS:])
+    for finding in (finding for place, finding in enumerate(result.findings) if place not in folded):
         severity = styled(finding.severity, _COLOURS[finding.severity])
         place = (finding.file or file) + (f":{finding.line}" if finding.line else "")
         page.line(f"{place}: ", severity, f": {finding.message} ", styled(f"[{finding.code}]", "dim"))
@@ -19,6 +22,8 @@ def findings_page(result: Check, file: str) -> Page:
             page.text(styled(f"as in this play: {' → '.join(finding.witness)}", "dim"), indent=4)
         if finding.behind:
             page.text(styled(f"so no play enters {listed(finding.behind, 'or', most=20)}", "dim"), indent=4)
+    if folded:
+        page.line(f"{file}: {counted(len(folded), 'more todo')}; --todos prints all {len(todos):,}")
     totals = Counter(finding.severity for finding in result.findings)
     summary = listed(counted(totals[severity], severity) for severity in SEVERITIES if totals[severity])
     if result.caveats:
