@@ -167,3 +167,20 @@ def test_refusals(format, text, cause, capfd):
     with pytest.raises(gamebook.GamebookError, match=cause):
         gamebook.parse(text, format=format)
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("heads", "expected"),
+    [(("none", "standard"), ["12"]), (("standard", "none"), ["21"]), (("delta", "delta"), ["12", "21"])],
+)
+def test_yed_links_go_the_way_that_their_arrows_point(heads, expected):
+    arrows = '<data key="d"><y:PolyLineEdge><y:Arrows source="{}" target="{}"/></y:PolyLineEdge></data>'.format(*heads)
+    body = f'<node id="1"/><node id="2"/><edge source="1" target="2">{arrows}</edge>'
+    assert ["".join(link) for link in links(gamebook.parse(graphml(body), format="graphml"))] == expected
+
+
+def test_a_yed_group_that_a_link_joins():
+    looks = "".join(f"<y:GroupNode><y:NodeLabel>{name}</y:NodeLabel></y:GroupNode>" for name in ("Maze", "Folder 1"))
+    group = f'<node id="n1"><data key="d"><y:Realizers>{looks}</y:Realizers></data><graph/></node>'
+    book = gamebook.parse(graphml(f'<node id="n0"/>{group}<edge source="n0" target="n1"/>'), format="graphml")
+    assert "this is a group" in book.sections["Maze"].statements[0].note

@@ -28,6 +28,8 @@ class _Keys:
         data = {name: value for target, name, value in self.defaults if target in (scope, "all")}
         for entry in part.iterchildren("{*}data"):
             data[self.names.get(entry.get("key"), entry.get("key", ""))] = (entry.text or "").strip()
+            for looks in entry.iter("{*}Realizers"):  # a group has one look when open, and one when closed
+                entry = next(iter(looks), entry)
             labels = [*entry.iter("{*}NodeLabel", "{*}EdgeLabel", "{*}Label.Text")]
             labels += entry.iter("{*}Label")
             if shown := [text for label in labels if (text := label.get("Text", label.text or "").strip())]:
@@ -71,6 +73,8 @@ def _add_places(sketch: Sketch, graph: Element, keys: _Keys, source: Source) -> 
         place.kinds = kinds_listed(data.get("kinds", data.get("kind", data.get("type", ""))))
         place.foes, place.gains, place.needs = (_names(data.get(name, "")) for name in ("foes", "gains", "needs"))
         place.doubts += filter(None, [data.get("todo")])
+        if node.find("{*}graph") is not None:
+            place.doubts.append("this is a group, but links join it as a whole; it was read as a section of its own")
         sketch.places[key] = place
 
 
@@ -83,12 +87,21 @@ def _add_ways(sketch: Sketch, graph: Element, keys: _Keys, source: Source) -> No
                 raise source.error(f"this edge joins {end or 'nothing'}, which is not a node", edge.sourceline)
         usual = "false" if edge.getparent().get("edgedefault") == "undirected" else "true"
         both = edge.get("directed", usual) in ("false", "0")
+        at_source, at_target = _arrowheads(edge)
+        both |= at_source and at_target
+        ends = ends[::-1] if at_source and not at_target else ends
         undirected += both
-        label = data.get("label", data.get("edge label", ""))
+        label = data.get("label", data.get("edge label", edge.get("label", "")))
         for tail, head in dict.fromkeys([ends, ends[::-1]] if both else [ends]):
             sketch.places[tail].ways.append(Way(head, label, data.get("condition", ""), edge.sourceline))
     if undirected:
         sketch.notes.append(f"read as a link each way: {counted(undirected, 'undirected edge')}")
+
+
+def _arrowheads(edge: Element) -> tuple[bool, bool]:
+    """yEd calls every edge directed, whichever ends it draws an arrow at."""
+    arrows: Element = next(edge.iter("{*}Arrows"), {})
+    return arrows.get("source", "none") != "none", arrows.get("target", "none") != "none"
 
 
 def _names(text: str) -> list[str]:

@@ -4,6 +4,7 @@ import colorsys
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from gamebook.formats.maps.sketch import Place, Sketch
 from gamebook.model.wording import counted, listed
@@ -28,6 +29,7 @@ _NAMES = {
 _GREY = 0.15
 
 
+@lru_cache(maxsize=1024)
 def kind_named(words: str) -> str:
     return next((kind for kind, names in _WORDS.items() if re.search(rf"\b({names})\b", words, re.IGNORECASE)), "")
 
