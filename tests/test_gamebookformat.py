@@ -62,3 +62,16 @@ def test_prose_and_what_is_not_understood():
 def test_refusals(text, cause):
     with pytest.raises(gamebook.GamebookError, match=cause):
         gamebook.parse(text, format="gamebook")
+
+
+@pytest.mark.parametrize(("middle", "gold"), [("", 9), ("[set gold]2[/set]", 2), ("[inc gold]1[/inc]", 1)])
+def test_init_acts_once_and_needs_no_flag(middle, gold):
+    test = f"[atleast gold]{gold}[/atleast] [[shop]]\n* shop\n[lessthan gold]{gold + 1}[/lessthan] [[home]]"
+    start = f"{middle} [[bank]]\n* bank\n[init gold]9[/init] [init gold]7[/init] {test}"
+    assert wins(start)
+    assert "begun" not in repr(book(start).sections)
+
+
+def test_init_after_a_set_that_was_skipped():
+    start = "[hasnot item]key[/hasnot] [[auto bank]] [set gold]1[/set] [[bank]]"
+    assert wins(f"{start}\n* bank\n[init gold]9[/init] [atleast gold]9[/atleast] [[home]]")

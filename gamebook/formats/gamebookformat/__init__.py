@@ -16,7 +16,9 @@ def read(source: Source) -> Book:
     draft = Draft(source.file, settings.get("title", ""), settings.get("author", ""), text)
     sheet = Sheet(written)
     setup = DraftSection("the introduction")
-    Playing(sheet, setup).run([tag for part in written.introductions for tag in part.tags if not tag.is_link])
+    Playing(sheet, setup, is_setup=True).run(
+        [tag for part in written.introductions for tag in part.tags if not tag.is_link]
+    )
     for statement, line in [*sheet.declarations(), *setup.statements]:
         draft.header(statement, line)
     missing = [tag for part in sections.values() for tag in part.tags if tag.is_link and tag.name not in sections]

@@ -22,8 +22,9 @@ class _Step:
 
 
 class Playing:
-    def __init__(self, sheet: Sheet, section: DraftSection) -> None:
-        self.sheet, self.section = sheet, section
+    def __init__(self, sheet: Sheet, section: DraftSection, is_setup: bool = False) -> None:
+        self.sheet, self.section, self.is_setup = sheet, section, is_setup
+        self.begun = set() if is_setup else set(sheet.begun_at_once)  # counters that surely have a value
         self.steps: list[_Step] = []
         self.test = ""  # what the next link needs
         self.implied = False  # the test is only the other side of an xor
@@ -105,9 +106,13 @@ class Playing:
         elif tag.name == "drop":
             self._add(tag, [dropped and name], *losing)
         elif tag.name in _SIGNS:
-            begun = f'{name[:-1]} begun"' if self.sheet.counters[name]["init"] else ""
+            begun = self.sheet.begun_flag(name)
             effects = [f"{name} {_SIGNS[tag.name]} {tag.inner}", *([f"learn {begun}"] if begun else [])]
-            self._add(tag, [f"not {begun}" if tag.name == "init" else ""], *effects)
+            if tag.name != "init":
+                self._add(tag, [], *effects)
+            elif name not in self.begun:
+                self._add(tag, [] if self.is_setup else self.sheet.not_begun(name), *effects)
+            self.begun.add(name)
         elif tag.name == "min":
             return
         elif self.priced is None:

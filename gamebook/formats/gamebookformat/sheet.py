@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from gamebook.formats.draft import label_text
+from gamebook.formats.draft import label_text, target_text
 from gamebook.formats.gamebookformat.syntax import Tag, Written
 from gamebook.model.names import fold
 
 THING_TAGS = ("add", "found", "drop", "trade", "has", "hasnot")
 COUNTER_TAGS = ("set", "init", "inc", "dec", "min", "cost", "atleast", "morethan", "lessthan")
+_SETTING = ("set", "init", "inc", "dec")
+_MOST_GIVERS = 8
 # How far a counter with no minimum may fall below all that it is compared with.
 _DEPTH = 100
 
@@ -37,6 +39,29 @@ class Sheet:
         given = {self.name(tag) for tag in later if tag.name in ("add", "found")}
         # What has been dropped cannot be picked up again.
         self.once_only = given & {self.name(tag) for tag in tags if tag.name in ("drop", "trade")}
+        self._givers: dict[str, list[str]] = defaultdict(list)  # the sections that give each counter a value
+        self.begun_at_once = set(self._given_values(tag for part in written.introductions for tag in part.tags))
+        self._skippable: set[str] = set()
+        for part in written.sections.values():
+            counters = self._given_values(part.tags)
+            for counter in counters:
+                self._givers[counter].append(part.name)
+            if any("auto" in tag.about.split() if tag.is_link else tag.name == "random" for tag in part.tags):
+                self._skippable.update(counters)
+
+    def _given_values(self, tags: Iterable[Tag]) -> list[str]:
+        return list(dict.fromkeys(self.name(t) for t in tags if is_sound(t) and t.name in _SETTING))
+
+    def begun_flag(self, counter: str) -> str:
+        """`init` acts only on a counter that has had no value. Where the sections visited cannot tell, this does."""
+        untold = counter in self._skippable or len(self._givers[counter]) > _MOST_GIVERS
+        needed = self.counters[counter]["init"] and untold and counter not in self.begun_at_once
+        return f'{counter[:-1]} begun"' if needed else ""
+
+    def not_begun(self, counter: str) -> list[str]:
+        if flag := self.begun_flag(counter):
+            return [f"not {flag}"]
+        return [f"not visited({target_text(section)})" for section in self._givers[counter]]
 
     def name(self, tag: Tag) -> str:
         """The counter or thing that it is about, quoted. A thing that shares its name says what it is."""
