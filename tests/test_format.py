@@ -218,7 +218,13 @@ def test_deep_and_long_lines_load(line: str) -> None:
     assert list(section(line).parts())
 
 
-@pytest.mark.parametrize("line", ["section 12", " section 007", "  -> 3", "-> 3, 40, 5"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("section 12", " section 007", "  -> 3", "-> 3, 40, 5", '-> 3 "Go “in” # now" ', '-> "a b" ""', "-> 3  "),
+        *('section "Hall" ', 'section 3 "Hall"', ' todo "a: “b”"'),
+    ],
+)
 def test_the_short_cut_for_plain_lines_agrees_with_the_grammar(line: str) -> None:
     quick, full = parse_line(line), parse_line(line + " # a comment takes it through the grammar")
     assert quick == full

@@ -12,6 +12,8 @@ from gamebook.datafiles import GRAMMAR
 from gamebook.formats.book.slips import explain
 
 _PLAIN = re.compile(r"\s*(section(?= [0-9]+$)|->) [0-9]+(?:, [0-9]+)*")
+_TEXT = r'"[^"\\\n]*"'
+_WORDY = re.compile(rf"\s*(?:(section|->) ([0-9]+|{_TEXT})|(todo)(?= \"))(?: ({_TEXT}))? *")
 _NUMERAL = re.compile("[0-9]+")
 _BRACKET = re.compile(r'"(?:\\.|[^"\\])*"(?!\w)|["“”„](?:\\.|[^"“”\\])*["“”]|#.*|([()])')
 # A bracket or an "if" is about two levels of a tree, and what reads a tree does so by recursion.
@@ -46,6 +48,8 @@ def _parser() -> Lark:
 def parse_line(line: str) -> Node:
     if plain := _PLAIN.fullmatch(line):
         return _plain_tree(plain)
+    if wordy := _WORDY.fullmatch(line):
+        return _wordy_tree(wordy)
     try:
         tree = cast(Node, _parser().parse(line))
     except UnexpectedInput as error:
@@ -64,6 +68,23 @@ def _plain_tree(line: re.Match[str]) -> Node:
     else:
         tree = Node("choices", ids) if len(ids) > 1 else Node("choice", [*ids, absent, absent, absent])
     tree.meta.column = line.start(1) + 1
+    return tree
+
+
+def _wordy_tree(line: re.Match[str]) -> Node:
+    """The same for `section "Hall"`, `-> 3 "Go in"` and `todo "…"`, which are most lines of an import."""
+    id, text = (
+        line[part] and Token("TEXT" if line[part][0] == '"' else "ID", line[part], column=line.start(part) + 1)
+        for part in (2, 4)
+    )
+    parts: list[Any] = [id, text, None, None]
+    if line[3]:
+        todo = Node("todo", parts[1:2])
+        todo.meta.column = line.start(3) + 1
+        tree = Node("effects", [todo])
+    else:
+        tree = Node("section", parts[:3]) if line[1] == "section" else Node("choice", parts)
+    tree.meta.column = line.start(3 if line[3] else 1) + 1
     return tree
 
 
