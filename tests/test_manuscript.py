@@ -242,7 +242,7 @@ def test_luck(text, statements, guards):
         ("Do you have a lamp? If so, turn to 2.", "condition"),
         ("When you are asked for the key, turn to 2.", "condition"),
         ("Se hai la chiave, vai al 2.", "condition"),
-        ("Lose 2 STAMINA points. Turn to 2.", "score"),
+        ("Lose half of your STAMINA points. Turn to 2.", "score"),
         ("Roll one die. On an odd number, turn to 2.", "dice"),
         ("Add 20 to the number of this section, or turn to 2.", "work out"),
         ("Turn to the paragraph that you noted.", "work out"),

@@ -1,17 +1,29 @@
 """What every kind of manuscript is turned into: lines of plain text, with their hyperlinks."""
 
+import re
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gamebook.formats.text import tidy
 
 BOLD = 9  # the level of a line in bold, which ranks below every heading style
+_STRUCK = "struck-out text"
 
 
 class Hyperlink(NamedTuple):
     start: int
     end: int
     anchor: str
+
+
+@dataclass
+class Aside:
+    """Words that are no part of the running text."""
+
+    text: str = ""
+    kind: str = "a footnote"
 
 
 @dataclass
@@ -29,15 +41,19 @@ class Line:
     key: str = ""
     anchors: list[str] = field(default_factory=list)
     links: list[Hyperlink] = field(default_factory=list)
+    asides: list[Aside] = field(default_factory=list)
     ending: str = ""
 
 
 @dataclass
 class Manuscript:
+    """`unread` are the anchors in what was left out, such as a table of contents."""
+
     lines: list[Line]
     title: str = ""
     author: str = ""
     notes: tuple[str, ...] = ()
+    unread: Collection[str] = ()
 
 
 class Typist:
@@ -49,6 +65,12 @@ class Typist:
         self.level = 0
         self._runs: list[tuple[str, str, bool]] = []
         self._anchors: list[str] = []
+        self._asides: list[Aside] = []
+        self.footnotes: defaultdict[str, Aside] = defaultdict(Aside)  # their words can come before or after the mark
+
+    @property
+    def mid_line(self) -> bool:
+        return bool(self._runs)
 
     def write(self, text: str, link: str = "", bold: bool = False) -> None:
         for index, run in enumerate(tidy(text).split("\n")):
@@ -58,12 +80,21 @@ class Typist:
             if run:
                 self._runs.append((run, link, bold))
 
+    def cite(self, footnote: str) -> None:
+        self._asides.append(self.footnotes[footnote])
+
+    def strike(self, text: str) -> None:
+        if not self._asides or self._asides[-1].kind != _STRUCK:
+            self._asides.append(Aside(kind=_STRUCK))
+        self._asides[-1].text += text
+
     def anchor(self, name: str) -> None:
         """One that stands between lines belongs to the next."""
         self._anchors.append(name)
 
     def end_line(self) -> None:
-        line = Line("".join(run for run, _, _ in self._runs), self.number)
+        line = Line("".join(run for run, _, _ in self._runs), self.number, asides=self._asides)
+        self._asides = []
         if line.text.strip():
             line.level = self.level or BOLD * all(bold for run, _, bold in self._runs if run.strip(" \t."))
             line.anchors, self._anchors = self._anchors, []
@@ -78,10 +109,15 @@ class Typist:
         self._runs = []
 
     def end_paragraph(self) -> None:
-        if self._runs:
+        if self._runs or self._asides:
             self.end_line()
         if self.lines and self.lines[-1].text.strip():
             self.end_line()
+
+
+def raised(text: str) -> str:
+    """A superscript's figures must not join those of a section."""
+    return re.sub(r"\A(?=[0-9])", "^", text)
 
 
 def text_manuscript(text: str) -> Manuscript:

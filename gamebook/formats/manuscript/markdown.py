@@ -16,17 +16,29 @@ _HIDDEN = re.compile(r"<!--(?:(?!<!--).)*?-->|^```[^\n]*\n(?:(?!```).)*```", re.
 _FLAG = re.compile(r"!(?:\[\])?\[flag-(\w+)\](?:\([^()]*\))?")
 _SHORT_LINK = re.compile(r"\[([^\[\]]+)\]")
 _ATTRIBUTE = re.compile(r"""\b(id|name|href)=["']?([^"'\s>]+)""")
+_FOOTNOTE = re.compile(r"^ {0,3}\[\^([^\[\]\s]+)\]:(.*(?:\n(?: {4}|\t).*)*)", re.MULTILINE)
+_FOOTNOTE_MARK = re.compile(r"\[\^([^\[\]\s]+)\]")
+_STRUCK = re.compile(r"~~([^~\s](?:[^~]*[^~\s])?)~~(?!~)")
+_MARKED_UP = re.compile(r"[*_`\[<&\\\t]")
 _MAGEBOOK_LEVEL = 3
 
 
 def markdown_manuscript(text: str) -> Manuscript:
-    rows = _HIDDEN.sub(lambda found: "\n" * found[0].count("\n"), text).split("\n")
-    lines = _Reader(rows).lines()
+    text = _HIDDEN.sub(_line_ends, text)
+    rows = _FOOTNOTE.sub(_line_ends, text).split("\n")
+    reader = _Reader(rows)
+    for name, words in _FOOTNOTE.findall(text):
+        reader.typist.footnotes[name].text = words
+    lines = reader.lines()
     top = "\n".join(rows[:20])
     settings = {key.lower(): value.strip(" \"'") for key, value in re.findall(r"(?m)^(\w+): *(.*)", top)}
     _read_magebook(lines, short_links=settings.get("disableshortlinks") != "true")
     titles = [line.text for line in lines if line.level == 1 and not line.text[0].isdigit()]
     return Manuscript(lines, settings.get("title") or "".join(titles[:1]), settings.get("author", ""))
+
+
+def _line_ends(found: re.Match[str]) -> str:
+    return "\n" * found[0].count("\n")
 
 
 class _Reader:
@@ -63,9 +75,18 @@ class _Reader:
     def _paragraph(self, text: str, number: int) -> None:
         typist, link, bold = self.typist, "", False
         typist.number = number
+        for name in _FOOTNOTE_MARK.findall(text):
+            typist.cite(name)
+        text = _FOOTNOTE_MARK.sub("", text)
+        if any(letter.isalpha() for found in _STRUCK.findall(text) for letter in found):  # ~~12~~ can be a heading
+            typist.strike(" ".join(_STRUCK.findall(text)))
+            text = _STRUCK.sub(_line_ends, text)
         flags = _FLAG.findall(text)
         text = re.sub(r"\[\]\( *#([^()\s]+) *\)", r"[\1](#\1)", _FLAG.sub("", text))
-        for token in self.parser.parseInline(text, {"references": self.references})[0].children or ():
+        if not _MARKED_UP.search(text):  # most paragraphs, and the parser is slow
+            typist.write("\n".join(row.strip(" ") for row in text.split("\n")))
+            text = ""
+        for token in self.parser.parseInline(text, {"references": self.references})[0].children or () if text else ():
             if token.type in ("text", "text_special", "code_inline"):
                 typist.write(token.content, link, bold)
             elif token.type in ("softbreak", "hardbreak"):

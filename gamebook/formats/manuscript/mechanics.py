@@ -5,9 +5,11 @@ from itertools import pairwise
 
 from gamebook.formats.draft import DraftSection, label_text, target_text
 from gamebook.formats.manuscript import wording as w
-from gamebook.formats.manuscript.passages import Passage
+from gamebook.formats.manuscript.passages import Passage, shortened
 from gamebook.formats.manuscript.phrases import Mention
+from gamebook.formats.manuscript.scores import sure_changes
 from gamebook.formats.manuscript.stat_blocks import StatBlock
+from gamebook.formats.manuscript.words import Words
 from gamebook.model.statements import UNEXPLAINED_ENDING
 
 _SPEECH = re.compile(r"“[^“”]*”|\"[^\"]*\"|«[^«»]*»|(?<!\w)[‘'](?:[^‘’']|['’](?=\w)){1,600}['’]")
@@ -30,6 +32,7 @@ class Mechanics:
 
     def write(self, section: DraftSection) -> None:
         passage = self.passage
+        self._scores()
         choices = self._fights()
         self._luck()
         if self.foes and len(choices) > 1 and not self.guards:
@@ -38,10 +41,13 @@ class Mechanics:
         outcome = "" if passage.links else passage.ending or self._ending()
         if passage.ending and passage.links:
             passage.leave(0, "this section is marked as an ending, but has links")
-        for place, statement in sorted(self.statements):
+        for place, statement in sorted(self.statements, key=lambda placed: placed[0]):
             section.do(statement, passage.line_at(place))
         for place, note in sorted(passage.todos.items()):
             section.todo(note, passage.line_at(place))
+        for aside, line in passage.asides:
+            if re.search("[0-9]", aside.text) or w.STAT.search(aside.text) or w.CONDITION.search(aside.text):
+                section.todo(f"{aside.kind} was left out: “{shortened(' '.join(aside.text.split()))}”", line)
         # A section that names a place twice offers one way there.
         ways = {(link.target, self.guards.get(link, "")): link for link in reversed(choices)}
         for (target, guard), link in sorted(ways.items(), key=lambda way: way[1]):
@@ -53,6 +59,12 @@ class Mechanics:
 
     def _understood(self, start: int, end: int) -> None:
         self.unread[start:end] = " " * (end - start)
+
+    def _scores(self) -> None:
+        before = min([len(self.unread), *(foe.start for foe in self.foes)])
+        for start, end, statements in sure_changes(self.passage, "".join(self.unread), before, self.rules):
+            self.statements += [(start, statement) for statement in statements]
+            self._understood(start, end)
 
     def _fights(self) -> list[Mention]:
         """Returns the links to choose from afterwards. One that comes first is a way to avoid the fight."""
@@ -168,6 +180,6 @@ class Mechanics:
         return "end" if death or any(map(w.THE_END.fullmatch, last[-1:])) else ""
 
 
-def _outright(words: re.Pattern[str], sentence: str) -> bool:
+def _outright(words: Words, sentence: str) -> bool:
     found = words.search(sentence)
     return bool(found and not (w.HEDGE.search(sentence, 0, found.end()) or w.IF.search(sentence) or "?" in sentence))

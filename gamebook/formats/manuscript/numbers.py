@@ -11,6 +11,7 @@ from gamebook.model.names import plain_id
 _START = rf"(?P<before>[-–—=~*_#\[(<{{ ]{{0,12}}(?:{SECTION_WORD} ?)?)(?P<id>{NUMBER})"
 _ALONE = re.compile(rf"{_START}(?: of \d+)?[-–—=~*_#\])>}}.: ]{{0,12}}", re.IGNORECASE)
 _OPENING = re.compile(rf"{_START}(?:(?P<mark>\*\*|\]| ?[-–—](?= )|[.:)])(?!\d)|(?=\s))[*\s]*(?=\S)", re.IGNORECASE)
+_RUN_ON = re.compile(r"(?P<before>)(?P<id>[0-9]{1,6})(?P<mark>)(?=[^\W\d_a-z][^\W\d])")  # as LibreOffice exports
 _CONTENTS = re.compile(r"(?:\. ?){4}\s{0,9}\d{1,4}$")
 _RIGHT_MARGIN = 70
 
@@ -37,7 +38,7 @@ def numbered_lines(lines: list[Line]) -> list[Numbered]:
         text = line.text.strip()
         indent = len(line.text) - len(line.text.lstrip())
         alone = _ALONE.fullmatch(text)
-        start = alone or _OPENING.match(text)
+        start = alone or _OPENING.match(text) or (_RUN_ON.match(text) if 0 < line.level < BOLD else None)
         linked = start and any(link.start <= indent + start.start("id") < link.end for link in line.links)
         if not start or not start["id"].isascii() or (linked and not 0 < line.level < BOLD) or _CONTENTS.search(text):
             continue

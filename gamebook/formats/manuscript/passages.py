@@ -6,9 +6,9 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gamebook.formats.manuscript.lines import Hyperlink, Line
+from gamebook.formats.manuscript.lines import Aside, Hyperlink, Line
 from gamebook.formats.manuscript.phrases import NUMBER, Mention, Phrases, doubtful_links
-from gamebook.formats.manuscript.wording import DICE, STAT
+from gamebook.formats.manuscript.wording import DICE, FORBIDDEN, STAT
 from gamebook.model.names import plain_id
 
 _SENTENCE_END = re.compile(r"(?<!\b[np])(?:\.|[!?…](?!\W{1,3}[a-z]))[\"'’”»)]{0,2}\s(?!\()|\n\n|(?<=[0-9)])\n(?=[A-Z])")
@@ -40,6 +40,7 @@ class Passage:
         self.ending = ""
         self._starts: list[int] = []
         self._numbers: list[int] = []
+        self.asides: list[tuple[Aside, int]] = []  # each with its line
         self.text, hyperlinks = self._join(lines)
         ends = [found.end() for found in _SENTENCE_END.finditer(self.text)] + [len(self.text)]
         self.sentences = [
@@ -65,7 +66,7 @@ class Passage:
     def leave(self, place: int, what: str) -> None:
         """Mark the sentence at that place as not understood. The first reason given stands."""
         sentence = self.sentence_at(place)
-        self.todos.setdefault(sentence.start, f"{what}: “{_shortened(sentence.text)}”")
+        self.todos.setdefault(sentence.start, f"{what}: “{shortened(sentence.text)}”")
 
     def label(self, link: Mention) -> str:
         """The words that lead up to a link, or else its own."""
@@ -76,7 +77,7 @@ class Passage:
         start = max(start, self.links[before - 1].end) if before else start
         words = " ".join(self.text[start : link.start].split()).strip(" ,;:.()[]-–—…?")
         own = " ".join(self.text[link.start : link.end].split())
-        return _shortened(words or ("" if link.target in own else own))
+        return shortened(words or ("" if link.target in own else own))
 
     def _join(self, lines: Iterable[tuple[Line, int]]) -> tuple[str, list[Hyperlink]]:
         parts: list[str] = []
@@ -84,6 +85,7 @@ class Passage:
         length, page, parted = 0, 0, False
         for line, rest in lines:
             self.ending = line.ending or self.ending
+            self.asides += [(aside, line.number) for aside in line.asides]
             words = line.text[rest:].strip()
             if not words:
                 parted = True
@@ -124,6 +126,9 @@ class Passage:
                 links.pop(phrase.end, None)
                 start, end = min(start, phrase.start), max(end, phrase.end)
             links[end] = Mention(start, end, target)
+        for link in links.values():
+            if FORBIDDEN.search(self.text[max(link.start - 12, 0) : link.start]):
+                self.leave(link.start, "this link may be one not to follow, but was left open")
         self.links = sorted(links.values(), key=lambda link: link.end)
         for doubt in doubtful_links(self.text):
             around = self.text[max(doubt.start - 60, 0) : doubt.end + 30]
@@ -133,5 +138,5 @@ class Passage:
         return self.links
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE].rpartition(" ")[0] + "…"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gamebook.formats.manuscript.words import lowered
 from gamebook.formats.text import tidy
 from gamebook.model.names import plain_id
 
@@ -31,13 +32,13 @@ _LANGUAGES = {
     r"weiter(?:lesen)?|lies|lesen sie|geh(?:e|st du|en sie)?|blättere?|zurück|springe?": (
         r"(?:(?:nun|jetzt|dann|bitte|weiter|zurück|geht es|geht's) ){0,2}(?:bei|mit|zu[mr]?|auf|nach)"
     ),
-    r"vá|volte|siga|passe|avance|vire|retorne|prossiga|segue|volta|indo": (
+    r"vá|vai|ir|continue|volte|siga|passe|avance|vire|retorne|prossiga|segue|volta|indo": (
         r"(?:(?:agora|então|diretamente) )?(?:para(?: [oa])?|ao|à|até)"
     ),
 }
 _USUAL = "|".join(f"(?:{verbs}) (?:{joints})" for verbs, joints in _LANGUAGES.items())
 _USUAL += rf"|goto|turn(?= \d)|continue (?:at|with|from)|(?:see|read|leggi|lies)(?= {SECTION_WORD})"
-_JOINT = r"(?:to|au|al|all'|alla|bei|zu|para)"
+_JOINT = r"(?:to|au|al|all'|alla|a\sla|à\sla|bei|zu|para\so|para)"
 _UNIT = (
     r"(?:points?|gold|coins?|stamina|skill|luck|feet|foot|met(?:re|er)s?|miles?|yards?|times|[ap]\.?m|o'clock|hours?"
     r"|minutes?|days?|years?|different|other|more|of|punt[io]s?|pontos?|punkte?n?|metr[io]s?|mètres?|heures?|uhr|km)"
@@ -45,12 +46,12 @@ _UNIT = (
 _NOT_A_SECTION = rf"(?![.,:/][0-9]|\w| ?%|[ ]{_UNIT}\b(?! course))"
 _TARGET = rf"\s{{0,9}}(?:(?:the\s+)?{SECTION_WORD}\s{{0,9}}){{0,2}}[:\[(*_]{{0,2}}\s?({NUMBER}){_NOT_A_SECTION}"
 _ALTERNATIVE = re.compile(
-    rf"\b(?:or|otherwise|else|if not|ou|sinon|o|oppure|altrimenti|oder|sonst|senão|si no),?\s+{_JOINT}{_TARGET}", re.I
+    rf"\b(?:or|otherwise|else|if not|ou|sinon|o|oppure|altrimenti|oder|sonst|senão|si no),?\s+{_JOINT}{_TARGET}"
 )
 _DOUBTFUL = re.compile(
     rf"(?:\b(?:{_JOINT}|or|ou|oder|{SECTION_WORD})\s?|\((?=\w+\))|(?<=[^\W\d]) (?=\w+(?:\n\n|\Z)))({NUMBER})"
     r"(?=\s?(?:[.,;)?!](?![0-9])|$|(?:if|se|si)\b))",
-    re.IGNORECASE | re.MULTILINE,
+    re.MULTILINE,
 )
 _FIGURES = re.compile(r"[0-9]+(?:[^0-9]{1,100}[0-9]+)*")
 _LONGEST_PHRASE = 70
@@ -67,14 +68,15 @@ class Mention(NamedTuple):
 class Phrases:
     def __init__(self, own: Sequence[str] = ()) -> None:
         usual = _USUAL.replace("[- ]", r"[-\s]").replace(" ", r"\s+").replace("'", "['’]")
-        phrases = [rf"\b(?:{usual})", "→|->|⇒|➔|➜"]
-        for words in filter(None, (tidy(phrase).split() for phrase in own)):
+        phrases = [rf"\b(?=\w)(?:{usual})", "→|->|⇒|➔|➜"]
+        for words in filter(None, (lowered(tidy(phrase)).split() for phrase in own)):
             edge = r"\b" if words[0][0].isalnum() and words[0][0] < "\u0e00" else ""  # later scripts may use no spaces
             phrases.append(edge + r"\s+".join(map(re.escape, words)))
         self._reach = _LONGEST_PHRASE + max(map(len, own), default=0)
-        self._link = re.compile(f"(?:{'|'.join(phrases)}){_TARGET}", re.IGNORECASE)
+        self._link = re.compile(f"(?:{'|'.join(phrases)}){_TARGET}")
 
     def links(self, text: str) -> list[Mention]:
+        text = lowered(text)
         found = {link.end(): link for link in _near_figures(self._link, text, self._reach)}
         if found:
             first = min(found)
@@ -83,13 +85,13 @@ class Phrases:
 
     def stops_short(self, text: str) -> bool:
         """Whether a number after this text would complete a link."""
-        ending = f"{text.rstrip()[-60:]} 1"
+        ending = f"{lowered(text.rstrip()[-60:])} 1"
         return any(link.end() == len(ending) for link in self._link.finditer(ending))
 
 
 def doubtful_links(text: str) -> Iterator[Mention]:
     """Numbers that stand where a link would, in words that are none of the known phrases."""
-    return map(_mention, _near_figures(_DOUBTFUL, text))
+    return map(_mention, _near_figures(_DOUBTFUL, lowered(text)))
 
 
 def _near_figures(pattern: re.Pattern[str], text: str, reach: int = _LONGEST_PHRASE) -> Iterator[re.Match[str]]:
@@ -101,4 +103,4 @@ def _near_figures(pattern: re.Pattern[str], text: str, reach: int = _LONGEST_PHR
 
 
 def _mention(found: re.Match[str]) -> Mention:
-    return Mention(*found.span(), plain_id(found[1].lower()))
+    return Mention(*found.span(), plain_id(found[1]))

@@ -14,7 +14,7 @@ from gamebook.formats.manuscript.phrases import Phrases
 from gamebook.formats.manuscript.stat_blocks import stat_blocks
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
-from gamebook.model.wording import counted
+from gamebook.model.wording import counted, listed
 
 _CLOSING = 400  # the characters at the end of an introduction, where it says how to begin
 
@@ -39,7 +39,7 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
     _drop_preface(lines, found)
     end = _story_end(lines, found)
     parts = _parts(lines, found, end)
-    places = Places({part.id for part in parts}, _anchors(lines, parts), phrases)
+    places = Places({part.id for part in parts}, dict.fromkeys(manuscript.unread) | _anchors(lines, parts), phrases)
     passages = [Passage(part.lines, places) for part in parts]
     if not any(passage.links for passage in passages) and len(parts) > 1:
         fix = 'if it does not say "turn to 12", give its own words with --link-phrase'
@@ -47,7 +47,9 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
     front = Passage([(lines[i], 0) for i in range(min(found.headings)) if i not in found.pages], places)
     draft = Draft(source.file, manuscript.title, manuscript.author, front.prose)
     notes = [*manuscript.notes, *_begin(draft, front, places)]
-    _fill(draft, parts, passages, front)
+    notes += _fill(draft, parts, passages, front)
+    if kinds := Counter(aside.kind for line in lines for aside in line.asides):
+        notes += [f"left out {kind} in {counted(count, 'place')}" for kind, count in kinds.items()]
     if found.pages:
         notes.append(f"left out {counted(len(found.pages), 'page number')}")
     if end < len(lines):
@@ -106,6 +108,10 @@ def _anchors(lines: list[Line], parts: list[_Part]) -> dict[str, str | None]:
 def _begin(draft: Draft, front: Passage, places: Places) -> list[str]:
     """The story starts where the introduction's last words send the reader, if they name one place."""
     links = [link for link in front.links if link.target in places.sections]
+    lost = dict.fromkeys(link.target for link in front.links if link.target not in places.sections)
+    if "1" not in places.sections and len(lost) > 1:
+        note = f"the text before the first heading leads to {listed(lost)}, which no heading names; are some missing?"
+        draft.header(f"todo {label_text(note)}", front.line_at(front.links[0].start))
     told = [link for link in links if places.phrases.links(front.text[link.start : link.end])]
     closing = list(dict.fromkeys(link.target for link in told if link.end > len(front.text) - _CLOSING))
     if len(closing) > 1:
@@ -120,7 +126,7 @@ def _begin(draft: Draft, front: Passage, places: Places) -> list[str]:
     return []
 
 
-def _fill(draft: Draft, parts: list[_Part], passages: list[Passage], front: Passage) -> None:
+def _fill(draft: Draft, parts: list[_Part], passages: list[Passage], front: Passage) -> list[str]:
     blocks = [stat_blocks(passage.text) for passage in passages]
     systems = Counter(block.rules for found in blocks for block in found if block.name)
     rules = systems.most_common(1)[0][0] if systems else "fighting-fantasy"
@@ -144,3 +150,6 @@ def _fill(draft: Draft, parts: list[_Part], passages: list[Passage], front: Pass
         if own := w.DICE.search(front.text) or w.STAT.search(front.text):
             note = f"the introduction's rules were not read: the hero has the usual {rules} scores, and nothing else"
             draft.header(f"todo {label_text(note)}", front.line_at(own.start()))
+        else:
+            return [f"the hero is taken to have the usual {rules} scores"]
+    return []

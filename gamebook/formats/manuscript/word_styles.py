@@ -4,6 +4,7 @@ import re
 
 from gamebook.formats.markup import Element
 
+_LOOKS = ("b", "vanish", "strike", "dstrike")
 _DEEPEST_STYLE = 20  # a damaged file's styles can be based on each other
 
 
@@ -13,8 +14,13 @@ def attribute(element: Element, name: str) -> str:
 
 def setting(element: Element, *path: str) -> str | None:
     """The value of the element at that path below this one, if there is one."""
-    found = None if element is None else element.find("/".join(f"{{*}}{step}" for step in path))
-    return None if found is None else attribute(found, "val")
+    for step in path:
+        element = None if element is None else next(element.iterchildren(f"{{*}}{step}"), None)
+    return None if element is None else attribute(element, "val")
+
+
+def is_on(element: Element, *path: str) -> bool:
+    return setting(element, *path) not in (None, "0", "false", "off")
 
 
 def _by(name: str, parent: Element, tag: str) -> dict[str, Element]:
@@ -41,16 +47,28 @@ class Styles:
         outline = self._inherited(paragraph, "outlineLvl")
         return int(named[1]) if named else _whole(outline) + 1 if outline and _whole(outline) < 8 else 0
 
+    def looks(self, run: Element) -> set[str]:
+        """Which of bold, hidden and struck out it is, by its own settings or else by its character style."""
+        if setting(run, "rPr") is None:
+            return set()
+        style = self._styles.get(setting(run, "rPr", "rStyle") or "")
+        return {look for look in _LOOKS if is_on(style if setting(run, "rPr", look) is None else run, "rPr", look)}
+
     def next_number(self, paragraph: Element) -> str:
         """What Word shows before this paragraph, if that is in figures. Lists of one design share a count."""
         name = self._inherited(paragraph, "numPr", "numId") or ""
         if name not in self._lists:
             return ""
-        depth = _whole(self._inherited(paragraph, "numPr", "ilvl"))
-        design = setting(self._lists[name], "abstractNumId") or ""
+        design = self._design(name)
+        levels = _by("ilvl", self._designs.get(design), "lvl")
+        depth = _whole(self._depth(paragraph, levels))
         override = _by("ilvl", self._lists[name], "lvlOverride").get(str(depth))
-        level = (_by("ilvl", self._designs.get(design), "lvl") | _by("ilvl", override, "lvl")).get(str(depth))
-        counts = {above: count for above, count in self._counts.get(design, {}).items() if above <= depth}
+        level = (levels | _by("ilvl", override, "lvl")).get(str(depth))
+        counts = {
+            other: count
+            for other, count in self._counts.get(design, {}).items()
+            if other <= depth or depth >= _whole(setting(levels.get(str(other)), "lvlRestart") or str(other))
+        }
         restart = None if (name, depth) in self._begun else setting(override, "startOverride")
         counts[depth] = (
             _whole(restart or setting(level, "start")) if restart or depth not in counts else counts[depth] + 1
@@ -60,6 +78,18 @@ class Styles:
         if not (setting(level, "numFmt") or "decimal").startswith("decimal"):
             return ""
         return re.sub("%([1-9])", lambda at: str(counts.get(int(at[1]) - 1, 1)), setting(level, "lvlText") or "") + " "
+
+    def _design(self, name: str) -> str:
+        """A design can be only a pointer to a list style, whose own list has the levels."""
+        design = setting(self._lists[name], "abstractNumId") or ""
+        style = self._styles.get(setting(self._designs.get(design), "numStyleLink") or "")
+        return setting(self._lists.get(setting(style, "pPr", "numPr", "numId") or ""), "abstractNumId") or design
+
+    def _depth(self, paragraph: Element, levels: dict[str, Element]) -> str | None:
+        """A level can claim the paragraphs of a style."""
+        style = setting(paragraph, "pPr", "pStyle")
+        claimed = next((depth for depth, level in levels.items() if style and setting(level, "pStyle") == style), None)
+        return setting(paragraph, "pPr", "numPr", "ilvl") or claimed or self._inherited(paragraph, "numPr", "ilvl")
 
     def _name(self, paragraph: Element) -> str:
         return (setting(self._styles.get(setting(paragraph, "pPr", "pStyle") or ""), "name") or "").lower()
