@@ -184,3 +184,8 @@ def test_a_yed_group_that_a_link_joins():
     group = f'<node id="n1"><data key="d"><y:Realizers>{looks}</y:Realizers></data><graph/></node>'
     book = gamebook.parse(graphml(f'<node id="n0"/>{group}<edge source="n0" target="n1"/>'), format="graphml")
     assert "this is a group" in book.sections["Maze"].statements[0].note
+
+
+def test_a_label_used_twice_is_named():
+    body = "".join(f'<node id="{id}"><data key="label">{label}</data></node>' for id, label in enumerate((1, 7, 7)))
+    assert "several nodes are labelled 7" in " ".join(gamebook.parse(graphml(body), format="graphml").notes)

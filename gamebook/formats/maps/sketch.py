@@ -1,13 +1,14 @@
 """A map as any of its formats gives it, and the book that it stands for."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 from gamebook.formats.draft import Draft, DraftSection, label_text
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
 from gamebook.model.names import plain_id
-from gamebook.model.wording import counted
+from gamebook.model.wording import counted, listed
 
 ENDINGS = ("win", "death", "end")
 _CONDITION = re.compile(r"\b(if|unless|needs?|requires?|only with|(un)?lucky|roll)\b", re.IGNORECASE)
@@ -62,11 +63,15 @@ class Sketch:
         """An editor makes up its own ids, and the label holds the section's number or name."""
         titles = {key: place.title or key for key, place in self.places.items()}
         namings = [{key: plain_id(title) for key, title in titles.items() if title.isdecimal()}]
-        if all(re.fullmatch(r"(n\d+::)*(n|node)\d+", key) for key in titles):
+        if made_up := all(re.fullmatch(r"(n\d+::)*(n|node)\d+", key) for key in titles):
             numbers = {key: re.match(r"\d+\b", title) for key, title in titles.items()}
             namings += [{key: plain_id(found[0]) if found else titles[key] for key, found in numbers.items()}, titles]
         namings += [{key: plain_id(key) for key in titles}, {key: key for key in titles}]
-        self.rename(next(ids for ids in namings if len(set(ids.values())) == len(titles)))
+        ids = next(ids for ids in namings if len(set(ids.values())) == len(titles))
+        twice = [title for title, count in Counter(titles.values()).items() if count > 1]
+        if twice and (made_up or all(map(str.isdecimal, titles.values()))):
+            self.notes.append(f"several nodes are labelled {listed(twice)}, so the sections go by the file's own ids")
+        self.rename(ids)
 
     def book(self, source: Source, kind: str) -> Book:
         if not self.places:
