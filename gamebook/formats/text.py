@@ -14,7 +14,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_TIDY = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u2007": " ", "\ufeff": None, "\u200b": None, "\x1a": None})
+_TIDY = {"\u00a0": " ", "\u202f": " ", "\u2007": " ", "\ufeff": "", "\u200b": "", "\x1a": ""}
 _DECLARED = re.compile(rb"""\s*<.{0,2000}?\b(?:encoding|charset)=["']?([\w-]{1,30})""", re.DOTALL | re.IGNORECASE)
 _LATIN = "a-zA-ZÀ-ÖØ-öø-ÿ"
 # What other encodings look like when taken for Windows-1252: runs of accents, and signs or capitals inside words.
@@ -96,4 +96,7 @@ def _wide_encoding(data: bytes) -> str | None:
 
 def tidy(text: str) -> str:
     """In NFC, with plain spaces and plain line ends."""
-    return re.sub(r"\r*\n|\r", "\n", unicodedata.normalize("NFC", text.translate(_TIDY)))
+    for odd, plain in _TIDY.items():  # far quicker than str.translate, once a text has one curly quote
+        text = text.replace(odd, plain)
+    text = unicodedata.normalize("NFC", text)
+    return re.sub(r"\r+\n?", lambda ends: "\n" if ends[0][-1] == "\n" else "\n" * len(ends[0]), text)

@@ -11,7 +11,9 @@ from gamebook.formats.manuscript.phrases import NUMBER, Mention, Phrases, doubtf
 from gamebook.formats.manuscript.wording import DICE, FORBIDDEN, STAT
 from gamebook.model.names import plain_id
 
-_SENTENCE_END = re.compile(r"(?<!\b[np])(?:\.|[!?…](?!\W{1,3}[a-z]))[\"'’”»)]{0,2}\s(?!\()|\n\n|(?<=[0-9)])\n(?=[A-Z])")
+_SENTENCE_END = re.compile(
+    r"(?=[.!?…\n])(?:(?<!\b[np])(?:\.|[!?…](?!\W{1,3}[a-z]))[\"'’”»)]{0,2}\s(?!\()|\n\n|(?<=[0-9)])\n(?=[A-Z]))"
+)
 _PRINTED = re.compile(rf"\D{{0,30}}?\b({NUMBER})\W{{0,3}}")
 _LONGEST_QUOTE = 140
 

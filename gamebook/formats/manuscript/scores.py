@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gamebook.formats.manuscript import wording as w
 from gamebook.formats.manuscript.passages import Passage
-from gamebook.formats.manuscript.words import lowered
+from gamebook.formats.manuscript.words import Words, lowered
 
 _LOSE = (
     "lose|deduct|subtract|perdez|perds|retirez|enlevez|ôtez|perdi|perdete|sottrai|togli|pierdes?|resta|réstate"
@@ -38,6 +38,7 @@ _AMOUNT = re.compile(
 _OPENING = re.compile(
     rf"(?:^|[:;(–—] ?| - |\b(?:and|so) (?=you ))(?:(?:you|vous|tu|du|você) )?(?:must )?(?=(?:{_LOSE}|{_GAIN}) )"
 )
+_SCORE = Words(f"{w.SKILL}|{w.STAMINA}|{w.LUCK}")
 _THEN = re.compile(r"[\s.!)]*(?:(?:then|now|puis|poi|luego|dann|depois) )?")
 # Words that make a change less than sure: anywhere above it, in its sentence or the one before, and anywhere below.
 _ABOVE = w.any_of(
@@ -62,7 +63,8 @@ class Change(NamedTuple):
 
 def sure_changes(passage: Passage, spoken: str, before: int, rules: str) -> Iterator[Change]:
     """Those that every reader suffers. `spoken` is the text without speech; from `before` on, nothing is sure."""
-    if not w.SCORE.search(spoken, 0, before):
+    named = {passage.sentence_at(found.start()).start for found in _SCORE.finditer(spoken)}
+    if not named:
         return
     doubts = (words.search(spoken) for words in (w.IF, w.DICE, w.LUCK_TEST, w.OTHER_TEST, _ABOVE))
     before = min([before, *(found.start() for found in doubts if found), *(link.start for link in passage.links[:1])])
@@ -72,7 +74,8 @@ def sure_changes(passage: Passage, spoken: str, before: int, rules: str) -> Iter
         if start >= before:
             break
         stop = min([end, *(link.start for link in passage.links_in(start, end))])
-        statements = _statements(" ".join(lowered(spoken[start:stop]).split()), rules) if stop <= before else []
+        likely = start in named and stop <= before
+        statements = _statements(" ".join(lowered(spoken[start:stop]).split()), rules) if likely else []
         near = spoken[above:end]
         hedged = statements and (_NEAR.search(near) or "?" in near or w.IF.search(near) or undone >= start)
         if statements and not hedged:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from gamebook.formats.draft import label_text
 from gamebook.formats.manuscript.wording import COMBAT_SKILL, LUCK, SKILL, STAMINA
+from gamebook.formats.manuscript.words import Words
 
 _SKILL = rf"\b(?:(?P<wolf>{COMBAT_SKILL})|{SKILL})"
+_ANY_SKILL = Words(f"{COMBAT_SKILL}|{SKILL}")
 _BLOCK = re.compile(
     rf"{_SKILL}[\s:=]{{0,60}}(?P<skill>[0-9]{{1,3}})[\s,;/]{{1,60}}(?:{STAMINA})[\s:=]{{0,60}}(?P<stamina>[0-9]{{1,3}})\b"
     rf"(?P<hero>[\s,;]{{1,60}}(?:{LUCK})[\s:]{{0,60}}[0-9])?",
@@ -35,7 +37,7 @@ class StatBlock(NamedTuple):
 
 
 def stat_blocks(text: str) -> list[StatBlock]:
-    return sorted(_blocks(text))
+    return sorted(_blocks(text)) if _ANY_SKILL.search(text) else []
 
 
 def _blocks(text: str) -> Iterator[StatBlock]:
