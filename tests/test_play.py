@@ -152,7 +152,7 @@ def test_the_sheet_keeps_what_can_no_longer_matter(play):
     [
         ("section 1 -> 1", "", None, "Stopped at section 1"),
         ("section 1 -> 2\nsection 2 win", "q 2", None, "Stopped at section 1"),
-        ("section 1 -> 1 if key", "", "stuck", "You are stuck"),
+        ("section 1 -> 1 if key", "", "stuck", "Turn to 1 (needs key)\n\nYou are stuck"),
         ("section 1 -> 7", "7", "unmapped", "Section 7 is not written"),
         ('section 1\n todo "a riddle"\n win', "", "win", "left out of play: a riddle"),
         ("section 1 goto 1", "", "endless", "round for ever"),

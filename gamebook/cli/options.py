@@ -11,6 +11,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from gamebook.datafiles import bundled_books
+from gamebook.errors import Problem
 
 if TYPE_CHECKING:
     from gamebook.analyses.result import Result
@@ -82,7 +83,7 @@ def takes_loader(command: Command) -> Command:
             loaded = read_stream(sys.stdin.buffer, STDIN, **reading) if book == "-" else load(book, **reading)
             loaded = configured(loaded, set=set, start=start, win=win)
             for note in (*loaded.notes, *_want_of_a_win(loaded)):
-                click.echo(f"{loaded.file}: {note}", err=True)
+                click.echo(str(Problem(note, loaded.file)), err=True)
             return loaded
 
         command(book, loader, **options)

@@ -76,7 +76,7 @@ class Stepper:
                     return at
                 seen.add(at.place)
             if isinstance(step, Stop):
-                at.story.append(ev.Stopped(step.outcome, step.label))
+                at.story += [*self._closed_choices(at, step), ev.Stopped(step.outcome, step.label)]
                 return at
             if isinstance(step, Decide):
                 if (at.place[0] == halt and not at.plan) or (way := self._unasked(at, step)) is None:
@@ -112,6 +112,13 @@ class Stepper:
     def _miss(self, at: Position, step: Decide, way: int) -> None:
         option = step.options[way]
         at.story.append(ev.Missed(option.label, self.clerk.needs(option.source, at.place)))
+
+    def _closed_choices(self, at: Position, stop: Stop) -> Story:
+        """A stuck reader gets no menu, but should still see what each printed way needs."""
+        if stop.outcome != "stuck" or at.section is None:
+            return []
+        printed = [choice for choice in self.machine.program.book.sections[at.section].choices if not choice.hidden]
+        return [ev.Missed(c.label or f"Turn to {c.target}", self.clerk.needs(c, at.place)) for c in printed]
 
     def _follow(self, at: Position, way: int) -> None:
         step = self.steps[at.place[0]]

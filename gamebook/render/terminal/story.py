@@ -55,7 +55,8 @@ def prose(page: Page, text: str) -> None:
 def sentence(event: ev.Event) -> tuple[str, str]:
     """The words, and their style."""
     match event:
-        case ev.Thrown(purpose, formula, faces, total):
+        case ev.Thrown(purpose, formula, faces):
+            total = event.total
             result = f" → {number_text(total)}" if total is not None and [total] != list(faces) else ""
             return f"You roll {formula}{f' for {spoken(purpose)}' * bool(purpose)}: {_dice(faces)}{result}", ""
         case ev.Tested(stat, dice, passed):
