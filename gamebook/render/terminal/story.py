@@ -55,8 +55,7 @@ def prose(page: Page, text: str) -> None:
 def sentence(event: ev.Event) -> tuple[str, str]:
     """The words, and their style."""
     match event:
-        case ev.Thrown(purpose, formula, faces):
-            total = event.total
+        case ev.Thrown(purpose, formula, faces, total):
             result = f" → {number_text(total)}" if total is not None and [total] != list(faces) else ""
             return f"You roll {formula}{f' for {spoken(purpose)}' * bool(purpose)}: {_dice(faces)}{result}", ""
         case ev.Tested(stat, dice, passed):
@@ -88,5 +87,5 @@ def _dice(faces: ev.Faces) -> str:
 
 
 def _sum(score: ev.Score) -> str:
-    base = f" {'-' if score.base < 0 else '+'} {number_text(abs(score.base))}" if score.base else ""
+    base = f" {'-' if score.base < 0 else '+'} {number_text(max(score.base, -score.base))}" if score.base else ""
     return f"{_dice(score.faces)}{base} = {number_text(score.total)}"
