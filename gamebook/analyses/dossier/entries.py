@@ -3,8 +3,8 @@
 from gamebook.analyses.dossier.contents import Entry, Line, Turning
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Book, Counter, Section, target_of
-from gamebook.model.wording import listed, plain_text
+from gamebook.model.book import Book, Counter, Section, target_of, with_constants
+from gamebook.model.wording import listed, number_text, plain_text
 
 _KINDS = {s.Fight: "fight", s.Gain: "gain", s.Choose: "gain", s.Lose: "lose", s.Roll: "dice", s.Test: "dice"}
 _KINDS |= {s.Ending: "ending", s.Todo: "todo"}
@@ -16,34 +16,36 @@ _WORDS |= {"lucky": "you are lucky", "unlucky": "you are unlucky"}
 
 def entry(book: Book, section: Section) -> Entry:
     turnings = [_turning(book, section, choice) for choice in section.choices]
-    return Entry(section.title, section.text, _lines(section.statements), turnings)
+    return Entry(section.title, section.text, _lines(book, section.statements), turnings)
 
 
 def header(book: Book) -> list[Line]:
-    lines = [Line("other", _counter(counter)) for counter in book.counters] + _lines(book.setup)
-    lines += [_line(action) for action in book.actions]
-    return lines + [_line(part, "in every section: ") for part in book.each if not isinstance(part, s.Allow)]
+    lines = [Line("other", f"The book sets {name} to {number_text(value)}.") for name, value in book.params.items()]
+    lines += [Line("other", _counter(counter)) for counter in book.counters] + _lines(book, book.setup)
+    lines += [_line(book, action) for action in book.actions]
+    return lines + [_line(book, part, "in every section: ") for part in book.each if not isinstance(part, s.Allow)]
 
 
 def _counter(counter: Counter) -> str:
-    return f"Your {counter.name} starts at {plain_text(counter.start)}."
+    most = "" if counter.maximum is None else f"; it cannot rise above {plain_text(counter.maximum)}"
+    return f"You start with {_amount(counter.start)} {counter.name}{most}."
 
 
-def _lines(statements: s.Effects) -> list[Line]:
-    return [_line(part) for part in statements if not isinstance(part, s.Allow)]
+def _lines(book: Book, statements: s.Effects) -> list[Line]:
+    return [_line(book, part) for part in statements if not isinstance(part, s.Allow)]
 
 
-def _line(part: s.Written, lead: str = "") -> Line:
-    text, inside = lead + _told(part), list(s.nested([part]))
+def _line(book: Book, part: s.Written, lead: str = "") -> Line:
+    text, inside = lead + _told(book, part), list(s.nested([part]))
     kind = next((_KINDS[type(inner)] for inner in inside if type(inner) in _KINDS), "other")
     targets = [inner.target for inner in inside if isinstance(inner, s.Goto)]
     targets += [inner.escape for inner in inside if isinstance(inner, s.Fight) and inner.escape]
-    return Line(kind, text[:1].upper() + text[1:] + "." * (text[-1] not in ".!?"), _flags(part), targets)
+    return Line(kind, text[:1].upper() + text[1:] + "." * (text[-1] not in ".!?…"), _flags(part), targets)
 
 
 def _turning(book: Book, section: Section, choice: s.Choice) -> Turning:
     condition = "otherwise" if choice.otherwise else _if(choice.condition).strip()
-    effects = [line.text for line in _lines(choice.effects)]
+    effects = [line.text for line in _lines(book, choice.effects)]
     return Turning(target_of(book, section.id, choice), choice.label, condition, effects, _flags(choice), choice.hidden)
 
 
@@ -55,14 +57,15 @@ def _flags(part: s.Written) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _told(part: s.Written) -> str:
+def _told(book: Book, part: s.Written) -> str:
     match part:
         case s.Gain(flags, learned):
             return f"{'learn' if learned else 'gain'} {_all(flags)}"
         case s.Lose(flags, None):
             return f"lose {_all(flags)}"
         case s.Lose(flags, e.Expr() as count) | s.Choose(flags, count):
-            return f"{'lose' if isinstance(part, s.Lose) else 'choose'} {plain_text(count)} of {_all(flags)}"
+            number = plain_text(with_constants(count, book.params))
+            return f"{'lose' if isinstance(part, s.Lose) else 'choose'} {number} of {_all(flags)}"
         case s.Change(counter, "+=" | "-=" as operator, value):
             return f"{'gain' if operator == '+=' else 'lose'} {_amount(value)} {plain_text(counter)}"
         case s.Change(counter, operator, value):
@@ -75,10 +78,10 @@ def _told(part: s.Written) -> str:
         case s.Fight():
             return _fight(part)
         case s.If(condition, effects):
-            return f"if {_clause(condition)}: {_effects(effects)}"
+            return f"if {_clause(condition)}: {_effects(book, effects)}"
         case s.May(label, condition, effects) | s.Action(label, condition, effects):
             when = "between sections, " * isinstance(part, s.Action)
-            return f"{when}you may{f' choose “{label}”' * bool(label)}{_if(condition)}: {_effects(effects)}"
+            return f"{when}you may{f' choose “{label}”' * bool(label)}{_if(condition)}: {_effects(book, effects)}"
         case s.Goto(target):
             return f"go to {target}"
         case s.Ending(outcome, label):
@@ -88,9 +91,9 @@ def _told(part: s.Written) -> str:
     raise TypeError(f"{part!r} has no words")
 
 
-def _effects(effects: s.Effects) -> str:
+def _effects(book: Book, effects: s.Effects) -> str:
     """A guard inside another is bracketed, so that what follows it does not seem to be guarded by it."""
-    told = [(part, _told(part)) for part in effects if not isinstance(part, s.Allow)]
+    told = [(part, _told(book, part)) for part in effects if not isinstance(part, s.Allow)]
     words = [f"({text})" if isinstance(part, s.If | s.May) and len(told) > 1 else text for part, text in told]
     return "; ".join(words) or "nothing happens"
 
@@ -134,6 +137,8 @@ def _clause(condition: e.Expr, inside: bool = False) -> str:
             else:
                 text = f" {joint} ".join(_clause(part, inside=True) for part in parts)
             return f"({text})" if inside else text
+        case e.Op("=", (e.Word("foe_roll"), e.Number() as face)):
+            return f"the foe rolls {plain_text(face)}"
         case e.Op("in", (subject, low, high)):
             return f"{_subject(subject)} is from {plain_text(low)} to {plain_text(high)}"
         case e.Op(comparison, (left, right)) if comparison in _COMPARISONS:
