@@ -24,7 +24,8 @@ _PAINT_SECONDS = 120
 _BEST_DPI, _LEGIBLE_DPI = 144, 60
 _PNG_SIDE = 32_000  # cairo's limit is 32,767
 _PNG_PIXELS = 80_000_000  # Pillow and many viewers balk at more
-_VECTORS = {"svg": ["-Tsvg"], "pdf": ["-Tpdf", "-Gsize=199,199"]}  # Acrobat shows no page over 200 inches
+# Acrobat shows no page over 200 inches.
+_VECTORS = {"svg": ["-Tsvg"], "pdf": ["-Tpdf", "-Gsize=199,199"], "json": ["-Tjson0"]}
 _SMALLER = "draw a part of it with --between or --around"
 
 
@@ -35,7 +36,7 @@ class _Failed(Exception):
 def render(
     dot: str, suffix: str, poster: bool = False, overlay: Callable[[bytes], bytes] | None = None
 ) -> tuple[bytes, list[Caveat]]:
-    """The image, as "svg", "png" or "pdf", by the best layout that finishes in time. `overlay` adds to that layout."""
+    """The image ("svg", "png", "pdf") or bare "json", by the best layout that finishes in time. `overlay` adds to it."""
     # A bitmap's resolution and a poster's frames depend on the layout, so those are painted in a second run.
     two_runs = poster or overlay or suffix == "png"
     options = ["-Tdot"] if two_runs else _VECTORS[suffix]

@@ -99,12 +99,16 @@ def heat_colour(heat: float) -> str:
     return "#" + bytes(round(a + (b - a) * (place - below)) for a, b in zip(cool, warm, strict=True)).hex()
 
 
+def heat_ink(heat: float) -> str:
+    return _ink_on(_heat_ground(heat))
+
+
 def _heat_ground(heat: float) -> str:
     return "hot" if heat > _DARK_HEAT else ""
 
 
 def arrow_look(arrow: Arrow) -> Attributes:
-    label = "\n".join(f" {line} " for line in _wrapped(arrow.label))
+    label = "\n".join(f" {line} " for line in wrapped(arrow.label))
     # A loose one-way arrow may lie level, and on a poster Graphviz then drops its ordinary label in a corner.
     key = "xlabel" if "loose" in arrow.marks and "two-way" not in arrow.marks else "label"
     return ({key: label} if label else {}) | _marked(_ARROW_MARKS, arrow.marks)
@@ -126,7 +130,7 @@ def banner(picture: Picture) -> Markup:
     """The title, over a legend of the marks that this picture uses."""
     scale = min(2.4, 1 + (len(picture.panels) - 1) / 6)
     size = round(12 * scale)
-    title = "<br/>".join(map(escaped, _wrapped(picture.title, 50)))
+    title = "<br/>".join(map(escaped, wrapped(picture.title, 50)))
     rows = [_cell(_font(f"<b>{title}</b>", round(48 * scale), face=_SERIF))] if title else []
     rows.append(_cell(_text(picture.subtitle, round(14 * scale), PENCIL, width=100)))
     rows += _scale(picture.scale, size) if picture.scale else []
@@ -137,7 +141,7 @@ def banner(picture: Picture) -> Markup:
 def _scale(scale: Scale, size: int) -> list[str]:
     heats = [place / max(len(scale.figures) - 1, 1) for place in range(len(scale.figures))]
     keys = [(scale.cold, ASH, INK)]
-    keys += [(f, heat_colour(h), _ink_on(_heat_ground(h))) for f, h in zip(scale.figures, heats, strict=True)]
+    keys += [(f, heat_colour(h), heat_ink(h)) for f, h in zip(scale.figures, heats, strict=True)]
     cells = [_cell(_text(f, size, ink, 60), f'bgcolor="{fill}" cellpadding="{size // 2}"') for f, fill, ink in keys]
     return [_cell(_text(scale.meaning, size, INK, width=90), 'cellpadding="4"'), _cell(_table(["".join(cells)]))]
 
@@ -168,9 +172,9 @@ def _legend(picture: Picture, size: int) -> tuple[list[str], list[str]]:
 
 
 def _node_label(node: Node, ground: str) -> str:
-    heading = _wrapped(node.heading) or [" "]
+    heading = wrapped(node.heading) or [" "]
     if "connector" in node.marks or not node.notes:
-        return "\n".join(heading + [line for note in node.notes for line in _wrapped(note.text)])
+        return "\n".join(heading + [line for note in node.notes for line in wrapped(note.text)])
     large = "win" in node.marks or "start" in node.marks
     top = _font(f"<b>{'<br/>'.join(map(escaped, heading))}</b>", 22 if large else 13, _ink_on(ground))
     return _table([_cell(top), *(_note_cell(note, ground) for note in node.notes)], spacing=1)
@@ -193,14 +197,14 @@ def _ink_on(kind: str) -> str:
     return CARD if kind in _DARK else INK
 
 
-def _wrapped(text: str, width: int = _WIDTH) -> list[str]:
+def wrapped(text: str, width: int = _WIDTH) -> list[str]:
     lines = [line for part in text.split("\n") for line in textwrap.wrap(part, width, break_long_words=False)]
     lines = [line if len(line) <= 2 * width else line[: 2 * width] + "…" for line in lines]
     return lines if len(lines) <= _LINES else [*lines[: _LINES - 1], "…"]
 
 
 def _text(text: str, size: int, colour: str, width: int = _WIDTH) -> str:
-    return _font("<br/>".join(map(escaped, _wrapped(text, width))), size, colour)
+    return _font("<br/>".join(map(escaped, wrapped(text, width))), size, colour)
 
 
 def _font(markup: str, size: int, colour: str = INK, face: str = "") -> str:

@@ -59,7 +59,7 @@ def map_panels(
     panels, arrows = [], []
 
     def link(source: str, target: str) -> Arrow:
-        arrow = _link_arrow(source, target, graph.edges[source, target]["choices"])
+        arrow = link_arrow(source, target, graph.edges[source, target]["choices"])
         held = {"route": (source, target) in steps, "two-way": graph.has_edge(target, source)}
         return replace(arrow, marks=(*arrow.marks, *(mark for mark in held if held[mark])))
 
@@ -100,7 +100,7 @@ def _onward(name: str, target: str, graph: nx.DiGraph, home: str) -> Node:
     return Node(name, f"{words} at {target}", notes, ("connector",), f"{words} at {target}")
 
 
-def _link_arrow(source: str, target: str, ways: list[dict[str, Any]]) -> Arrow:
+def link_arrow(source: str, target: str, ways: list[dict[str, Any]]) -> Arrow:
     terms = [_terms(way) for way in ways]
     # One way that is always open makes the conditions of the others moot.
     label = "\nor ".join(dict.fromkeys(terms)) if all(terms) else ""

@@ -1,0 +1,83 @@
+"""The report as one HTML file, with its script, style and data inside."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+
+import jinja2
+import networkx as nx
+from markupsafe import Markup
+
+from gamebook.analyses.dossier import Dossier, Missing
+from gamebook.errors import GamebookError
+from gamebook.graph import to_networkx
+from gamebook.model.wording import counted, share_text
+from gamebook.render.maps.looks import FILLS, HEAT, heat_colour, heat_ink
+from gamebook.render.report import tables
+from gamebook.render.report.facts import facts, hero_text, known
+from gamebook.render.report.scene import Plain, scene
+from gamebook.render.terminal.chances import chance_text, one_in
+
+# In order: they share one scope, and each may use at once only what comes before it.
+_SCRIPTS = "book elements camera layers boxes painter overview gestures section item search study keys main"
+_STYLES = "theme frame map card study phone"
+_UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def report_page(dossier: Dossier, live: bool = False) -> str:
+    """With `live`, the page asks its own address every second whether it has changed. Otherwise it asks for nothing."""
+    graph = to_networkx(dossier.book)
+    script = _joined("script", "js", _SCRIPTS.split() + ["live"] * live)
+    drawn = _scene(dossier, graph)
+    page = (
+        _environment()
+        .get_template("page.html")
+        .render(
+            **vars(dossier),
+            caveats=[*(caveat.why for caveat in dossier.caveats), *drawn["caveats"]],
+            graph=graph,
+            no_map=drawn.get("missing"),
+            data=facts(dossier, graph) | {"scene": drawn, "heat": HEAT},
+            fills=FILLS,
+            script=script,
+            style=_joined("style", "css", _STYLES.split()),
+            policy=_policy(script, live),
+        )
+    )
+    return _UNWRITABLE.sub("\N{REPLACEMENT CHARACTER}", page)
+
+
+def _scene(dossier: Dossier, graph: nx.DiGraph) -> Plain:
+    analysis = known(dossier.analysis)
+    try:
+        return scene(graph, analysis.episodes if analysis else [])
+    except GamebookError as error:
+        return {"boxes": [], "links": [], "caveats": [], "missing": error.problems[0].message}
+
+
+def _joined(folder: str, suffix: str, names: Iterable[str]) -> Markup:
+    return Markup("\n".join((files(__package__) / folder / f"{name}.{suffix}").read_text("utf-8") for name in names))
+
+
+def _policy(script: str, live: bool) -> str:
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    rules = ["default-src 'none'", f"script-src 'sha256-{digest}'", "style-src 'unsafe-inline'", "img-src data:"]
+    return "; ".join([*rules, "base-uri 'none'", "form-action 'none'", *["connect-src 'self'"] * live])
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.tests["missing"] = lambda part: isinstance(part, Missing)
+    environment.filters |= {"counted": counted, "chance": chance_text, "one_in": one_in, "share": share_text}
+    environment.filters |= {"hero": hero_text, "heat": heat_colour, "heat_ink": heat_ink}
+    environment.globals["tables"] = tables
+    return environment

@@ -1,0 +1,94 @@
+// A section's card: first what its page in the book would show, and then, veiled, what only the study knows.
+
+function cardHead(kicker, name, title) {
+  const close = Object.assign(make("button.close", "×"), { onclick: closeCard });
+  close.setAttribute("aria-label", "Close");
+  const heading = Object.assign(make("h2", name, title && [" ", make("span", title)]), { id: "page:card" });
+  return make("header", make("div", make("p.kicker", kicker), heading), close);
+}
+
+// A sentence, with a link for each item that it names.
+function withItems(text, names) {
+  const known = names.filter((name) => items.has(name)).sort((a, b) => b.length - a.length);
+  if (!known.length) return text;
+  const any = known.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+  const pieces = text.split(new RegExp(`(?<![\\p{L}\\p{N}_])(${any})(?![\\p{L}\\p{N}_])`, "u"));
+  return pieces.map((piece, place) => (place % 2 ? itemLink(piece) : piece));
+}
+
+function lineRow({ kind, text, flags, targets }) {
+  return make(`li.${kind}`, withItems(text, flags), targets.map((id) => [" ", sectionLink(id)]));
+}
+
+function choiceRow(from, { target, label, condition, effects, flags, hidden }) {
+  const fall = isOn("doom") && data.noReturn.find((point) => point.source === from && point.target === target);
+  const row = make(
+    "div.choice",
+    sectionLink(target),
+    make(
+      "span",
+      label || (!condition && `Turn to ${target}`),
+      condition && make(label ? "small" : "span", withItems(condition, flags)),
+      effects.map((effect) => make("small", withItems(effect, flags))),
+      !sections.has(target) && make("small.alarm", "This section is not written."),
+      fall && make("small.alarm", fall.always ? "A point of no return." : "A point of no return for some."),
+    ),
+  );
+  return make("li", hidden ? veil("a hidden way on", row) : row);
+}
+
+function hopeOf(section) {
+  if (section.never) return make("p.verdict", "No play ever comes here.");
+  if ("hopes" in data.missing) return lacking("Whether you can still win", "hopes");
+  if (section.canWin === false) return make("p.verdict.bad", make("b", "✗ You can’t win from here."));
+  if (!section.canWin) return make("p.verdict", "The search could not settle whether you can still win from here.");
+  return make("p.verdict.good", make("b", "✓ You can still win from here"), ", if you came the right way.");
+}
+
+function chanceOf(section) {
+  if (section.never || section.canWin === false) return null;
+  if ("prospects" in data.missing) return lacking("The chance", "prospects");
+  if (!section.best) return make("p", `There is no chance for ${whose}.`);
+  return make("p.chance", make("b", section.best.text), make("span", `at best, for ${whose}`));
+}
+
+function wayThere(id, section) {
+  if ("ways" in data.missing) return lacking("The way here", "ways");
+  if (!section.arrival) return make("p", section.never ? "There is no way." : "The search found no way, but gave up.");
+  const path = wayTo(section);
+  if (path.length === 1) return make("p", "The book starts here.");
+  const words = `${section.arrival.shortest ? "The shortest" : "One"} real play to here reads ${counted(path.length, "section")}.`;
+  const trace = () => spotlight(words, path, new Map([[id, "here"]]));
+  return [make("p", words), make("p", action("Trace it on the map", trace)), sectionLinks(path)];
+}
+
+function sourcesOf(id) {
+  const sources = links.filter(isShown).flatMap(({ a, b, up, down }) => [down && b === id && a, up && a === id && b]);
+  return [...new Set(sources.filter((source) => typeof source === "string"))];
+}
+
+function sectionCard(id) {
+  const [section, sources] = [sections.get(id), sourcesOf(id)];
+  const comesFrom = sources.length > 0 && [make("h3", "Comes from"), sectionLinks(sources)];
+  if (!section) return [cardHead("Section", id), make("div.body", make("p", "The book has no such section."), comesFrom)];
+  const episode = section.episode && data.episodes.length > 1 ? ` · episode ${section.episode}` : "";
+  const must = section.bottleneck ? "Every path to a win comes here." : section.forced && "Every real win comes here.";
+  const outlook = [
+    hopeOf(section),
+    chanceOf(section),
+    must && make("p", must),
+    section.toll && make("p", `† ${section.toll.text} of well-played games end in death here.`),
+  ];
+  const body = make(
+    "div.body",
+    section.text.split(/\n\s*\n/).filter(Boolean).map((words) => make("p.prose", words)),
+    section.lines.length > 0 && make("ul.lines", section.lines.map(lineRow)),
+    section.choices.length > 0 && [make("h3", "Choices"), make("ol.choices", section.choices.map((c) => choiceRow(id, c)))],
+    comesFrom,
+    make("h3", "Can you still win?"),
+    veil("the outlook", outlook),
+    make("h3", "How to get here"),
+    veil("the way", wayThere(id, section)),
+  );
+  return [cardHead(`Section${episode}`, id, section.title), body];
+}
