@@ -13,7 +13,6 @@ from gamebook.errors import GamebookError
 
 if TYPE_CHECKING:
     from gamebook.model.book import Book
-    from gamebook.render.reporting import Report
 
 
 @click.command(short_help="Write one page to explore the book in, which works offline.")
@@ -40,19 +39,19 @@ def report(name: str, load: Callable[[], Book], as_json: bool, output: str | Non
             result = gamebook.report(book, output, progress=progress, **options)
         if as_json:
             print_json(result.to_dict())
-        _tell(f"Wrote {output}", result)
+        _tell(output, len(result.missing))
 
 
 def _follow(name: str, load: Callable[[], Book], output: str | None, options: dict[str, Any]) -> None:
     from gamebook.analyses.dossier import compile_dossier
     from gamebook.analyses.memory import memory_bytes
-    from gamebook.files import check_output
+    from gamebook.files import check_output, write_output
     from gamebook.formats.loading import locate
     from gamebook.render.live.notice import notice_page
     from gamebook.render.live.saves import saves
     from gamebook.render.live.server import serving
     from gamebook.render.report.page import report_page
-    from gamebook.render.reporting import SUFFIXES, published
+    from gamebook.render.reporting import SUFFIXES
     from gamebook.render.terminal.progress import stages_bar
 
     # No save can mend these, so they end the command.
@@ -68,17 +67,19 @@ def _follow(name: str, load: Callable[[], Book], output: str | None, options: di
                 with stages_bar() as progress:
                     dossier = compile_dossier(book, progress=progress, **options)
                 server.show(report_page(dossier, live=True))
-                _tell("Built the page" if output is None else f"Wrote {output}", published(dossier, output))
+                if output is not None:
+                    write_output(output, report_page(dossier), book.file)
+                _tell(output, len(dossier.missing))
             except GamebookError as error:
                 server.show(notice_page(name, error.problems))
                 click.echo(str(error), err=True)
 
 
-def _tell(done: str, result: Report) -> None:
+def _tell(output: str | None, missing: int) -> None:
     from gamebook.model.wording import counted
 
-    gaps = f"; {counted(len(result.missing), 'part')} could not be worked out, and the page says why"
-    click.echo(done + gaps * bool(result.missing), err=True)
+    gaps = f"; {counted(missing, 'part')} could not be worked out, and the page says why"
+    click.echo(("Built the page" if output is None else f"Wrote {output}") + gaps * bool(missing), err=True)
 
 
 COMMANDS = (report,)

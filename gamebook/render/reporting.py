@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Unpack
 
-from gamebook.analyses.dossier import Dossier, Missing, Stage, compile_dossier
+from gamebook.analyses.dossier import Stage, compile_dossier
 from gamebook.analyses.result import Caveat, Result
 from gamebook.files import FilePath, check_output, write_output
 from gamebook.model.book import Book
@@ -48,12 +48,8 @@ def report(
     book = configured(book, **settings)
     if path is not None:
         check_output(path, book.file, SUFFIXES)
-    return published(compile_dossier(book, all_heroes, max_memory, progress), path)
-
-
-def published(dossier: Dossier, path: FilePath | None) -> Report:
+    dossier = compile_dossier(book, all_heroes, max_memory, progress)
     html = report_page(dossier)
     if path is not None:
-        write_output(path, html, dossier.book.file)
-    missing = {name: part.why for name, part in vars(dossier).items() if isinstance(part, Missing)}
-    return Report(missing, dossier.caveats, html)
+        write_output(path, html, book.file)
+    return Report(dossier.missing, dossier.caveats, html)

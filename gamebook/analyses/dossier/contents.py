@@ -193,6 +193,11 @@ class Dossier:
     chances: Chances | Missing
 
     @property
+    def missing(self) -> dict[str, str]:
+        """Why each part that is missing cannot be worked out."""
+        return {name: part.why for name, part in vars(self).items() if isinstance(part, Missing)}
+
+    @property
     def caveats(self) -> list[Caveat]:
         """Those of all the parts, each reason once. The key is the name of the first part that has it."""
         found: dict[str, Caveat] = {}
