@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks import harness, importing, odds, report, simulation, soundness, study
+from benchmarks import harness, importing, odds, page, report, simulation, soundness, study
 
 BENCHMARKS = {
     "start-up": study.start_up,
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "simulate": simulation.simulate,
     "importing": importing.importing,
     "report": report.report,
+    "page": page.page,
     "storm": odds.storm,
     "odds": odds.odds,
     "heroes": odds.heroes,

@@ -31,3 +31,11 @@ def run(tmp_path, monkeypatch):
         return result
 
     return invoke
+
+
+def pytest_terminal_summary(terminalreporter):
+    """A bare count of skips would not say that the whole page went untested."""
+    skipped = [report for report in terminalreporter.stats.get("skipped", []) if "test_page.py" in report.nodeid]
+    if skipped:
+        why = skipped[0].longrepr[2].removeprefix("Skipped: ")
+        terminalreporter.write_line(f"SKIPPED {len(skipped)} browser tests of the report's page: {why}", yellow=True)

@@ -36,7 +36,7 @@ class _Failed(Exception):
 def render(
     dot: str, suffix: str, poster: bool = False, overlay: Callable[[bytes], bytes] | None = None
 ) -> tuple[bytes, list[Caveat]]:
-    """The image ("svg", "png", "pdf") or bare "json", by the best layout that finishes in time. `overlay` adds to it."""
+    """The "svg", "png", "pdf" or bare "json" of the best layout that finishes in time. `overlay` adds to it."""
     # A bitmap's resolution and a poster's frames depend on the layout, so those are painted in a second run.
     two_runs = poster or overlay or suffix == "png"
     options = ["-Tdot"] if two_runs else _VECTORS[suffix]

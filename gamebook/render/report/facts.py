@@ -46,7 +46,7 @@ def facts(dossier: Dossier, graph: nx.DiGraph) -> Plain:
 
 
 def hero_text(stats: dict[str, Any]) -> str:
-    return ", ".join(f"{name} {value}" for name, value in stats.items())
+    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in stats.items())
 
 
 def _sections(dossier: Dossier, graph: nx.DiGraph) -> dict[str, Plain]:

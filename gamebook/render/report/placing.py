@@ -11,19 +11,17 @@ from gamebook.render.maps.layout import render
 
 Size = tuple[int, int]
 _INCH = 72
-_SLAB = 200
 # Straightening lines takes cubic time, so past so many boxes it gets so many passes.
 _STRAIGHTENING = ((1500, 0), (700, 1), (0, 6))
 
 
 @dataclass(frozen=True)
 class Line:
-    """From one box down to another, by their numbers. One that is not `drawn` only keeps them in that order."""
+    """From one box down to another, by their numbers."""
 
     upper: int
     lower: int
     label: Size | None = None
-    drawn: bool = True
 
 
 @dataclass
@@ -37,7 +35,10 @@ class Placing:
 
 
 def placed(boxes: Sequence[Size], lines: Sequence[Line], joints: Sequence[int]) -> Placing:
-    """The first of the `joints` is at the top. A long map is laid out in slabs that meet at some of the others."""
+    """The first of the `joints` is at the top. The map is laid out in slabs that meet at the others, where they can.
+
+    So a long book takes linear time, and each slab has a band of the map to itself.
+    """
     placing = Placing()
     for top, inside, bottom in _slabs(len(boxes), lines, joints):
         held = {
@@ -52,7 +53,7 @@ def placed(boxes: Sequence[Size], lines: Sequence[Line], joints: Sequence[int]) 
         placing.centres |= {box: centre + shift for box, centre in centres.items()}
         placing.caveats += caveats
         for edge in graph.get("edges", ()):
-            if "id" in edge and "pos" in edge:
+            if "pos" in edge:
                 placing.courses[int(edge["id"])] = [_point(pair) + shift for pair in edge["pos"].split()]
             if "lp" in edge:
                 placing.labels[int(edge["id"])] = _point(edge["lp"]) + shift
@@ -65,10 +66,10 @@ def _slabs(boxes: int, lines: Sequence[Line], joints: Sequence[int]) -> Iterator
     rest.add_nodes_from(range(boxes))
     top = joints[0]
     for joint in joints[1:]:
-        if joint not in rest:
+        if joint not in rest or joint == top:
             continue
         above = nx.node_connected_component(nx.restricted_view(rest, [joint], []), top)
-        if len(above) >= _SLAB and len(rest) - len(above) >= _SLAB / 2:
+        if not any(line.upper == joint and line.lower in above for line in lines) and len(above) + 1 < len(rest):
             yield top, above | {joint}, joint
             rest.remove_nodes_from(above)
             top = joint
@@ -91,7 +92,7 @@ def _dot(boxes: Mapping[int, Size], lines: Mapping[int, Line], top: int, bottom:
     ]
     rows += [f"{n} [width={width / _INCH:.3f} height={height / _INCH:.3f}]" for n, (width, height) in boxes.items()]
     for number, line in lines.items():
-        look = f"id={number}" if line.drawn else "style=invis weight=0"
+        look = f"id={number}"
         if line.label:
             table = '<table border="0" fixedsize="true" width="{}" height="{}"><tr><td></td></tr></table>'
             look += f" label=<{table.format(*line.label)}>"

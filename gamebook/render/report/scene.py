@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
 import networkx as nx
@@ -16,7 +15,7 @@ from gamebook.render.report.placing import Line, Size, placed
 
 Plain = dict[str, Any]
 # What stands for each kind of note while spoilers are hidden. All endings look alike.
-_VEILED = {"combat": "fight", "item": "+ item", "requirement": "needs"}
+_VEILED = {"combat": "fight", "item": "+ item", "requirement": "needs …"}
 # The script's painter.js sets its type to these measures.
 _HEADING, _NOTE, _LEADING = 14, 11, 14
 _BARE_HEIGHT, _MARGIN = 26, 18
@@ -32,12 +31,11 @@ def scene(graph: nx.DiGraph, episodes: Sequence[Episode]) -> Plain:
     boxes += [_sized(gap, [["broken", "not written"]], [["broken", "not written"]]) for gap in gaps]
     links = list(_links(graph))
     lines = [Line(number[link["a"]], number[link["b"]], _label_size(link["label"])) for link in links]
-    lines += [Line(number[upper], number[lower], drawn=False) for upper, lower in _stacking(graph, episodes)]
     joints = [number[section] for section in (graph.graph["start"], *(episode.first for episode in episodes[1:]))]
     placing = placed([(box["w"], box["h"]) for box in boxes], lines, joints)
     for place, (section, box) in enumerate(zip(number, boxes, strict=True)):
         box |= {"id": section, "at": _flat([placing.centres[place]])}
-    for place, (link, line) in enumerate(zip(links, lines, strict=False)):
+    for place, (link, line) in enumerate(zip(links, lines, strict=True)):
         straight = [placing.centres[end] for end in (line.upper, line.upper, line.lower, line.lower)]
         link["course"] = _flat(placing.courses.get(place, straight))
         if place in placing.labels:
@@ -87,12 +85,6 @@ def _label(arrow: Arrow, opposite: Arrow | None) -> list[str]:
     return [
         line for sign, way in (("↓", arrow), ("↑", opposite)) if way.label for line in wrapped(f"{sign} {way.label}")
     ]
-
-
-def _stacking(graph: nx.DiGraph, episodes: Sequence[Episode]) -> Iterator[tuple[str, str]]:
-    """Keeps an episode's dead ends above the next episode, so that each has a band of the map to itself."""
-    for episode, following in pairwise(episodes):
-        yield from ((section, following.first) for section in episode.sections if not graph[section])
 
 
 def _label_size(lines: list[str]) -> Size | None:

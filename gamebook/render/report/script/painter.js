@@ -40,16 +40,16 @@ function paint() {
   const near = links.filter((link) => isNear(link) && isShown(link));
   const lit = state.spotlight?.lit;
 
-  pen.globalAlpha = lit ? 0.3 : 1;
+  pen.globalAlpha = lit ? 0.38 : 1;
   if (isOn("cliques")) data.cliques.forEach(paintClique);
   if (isOn("deaths")) seen.filter((box) => box.facts?.toll).forEach(paintToll);
   if (camera.k > 0.04) {
     paintLinks(near.filter((link) => !link.hidden), colours.line, Math.max(1.1, 0.5 / camera.k));
     paintLinks(near.filter((link) => link.hidden), colours.line, 1.1, [5, 4]);
   }
-  Object.keys(ROUTES).filter(isOn).forEach(paintRoute);
   const touching = near.filter(({ a, b }) => [state.selected, state.hovered].some((id) => id === a || id === b));
   paintLinks(touching, colours.focus, thick(2));
+  Object.keys(ROUTES).filter(isOn).forEach(paintRoute);
   if (state.spoilers && camera.k >= 0.55) near.forEach(paintLabel);
   for (const box of seen) if (!lit?.has(box.id)) paintBox(box);
   if (isOn("doom")) noReturn.forEach(paintNoReturn);
@@ -127,10 +127,11 @@ function paintLabel({ label, at }) {
 }
 
 function paintClique(clique) {
-  const { top, bottom } = boundsOf(clique.map((id) => boxOf.get(id)).filter(Boolean));
+  const members = clique.map((id) => boxOf.get(id)).filter(Boolean);
+  const { top, bottom } = boundsOf(members);
   if (bottom < view.top || top > view.bottom) return;
   pen.beginPath();
-  for (const { x, y, w, h } of clique.map((id) => boxOf.get(id))) {
+  for (const { x, y, w, h } of members) {
     pen.roundRect(x - w / 2 - 9, y - h / 2 - 9, w + 18, h + 18, 16);
   }
   fill(`${colours.clique}30`);

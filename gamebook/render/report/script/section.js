@@ -1,10 +1,10 @@
 // A section's card: first what its page in the book would show, and then, veiled, what only the study knows.
 
-function cardHead(kicker, name, title) {
+function cardHead(kicker, name, title, verdict) {
   const close = Object.assign(make("button.close", "×"), { onclick: closeCard });
   close.setAttribute("aria-label", "Close");
   const heading = Object.assign(make("h2", name, title && [" ", make("span", title)]), { id: "page:card" });
-  return make("header", make("div", make("p.kicker", kicker), heading), close);
+  return make("header", make("div", make("p.kicker", kicker), heading, verdict), close);
 }
 
 // A sentence, with a link for each item that it names.
@@ -20,6 +20,12 @@ function lineRow({ kind, text, flags, targets }) {
   return make(`li.${kind}`, withItems(text, flags), targets.map((id) => [" ", sectionLink(id)]));
 }
 
+// A bare "turn to" says little, so with spoilers on it is followed by what the map says of its target.
+function glimpse(id) {
+  const words = boxOf.get(id)?.notes.map(([, line]) => line).join(" ");
+  return words && make("small", words);
+}
+
 function choiceRow(from, { target, label, condition, effects, flags, hidden }) {
   const fall = isOn("doom") && data.noReturn.find((point) => point.source === from && point.target === target);
   const row = make(
@@ -28,6 +34,7 @@ function choiceRow(from, { target, label, condition, effects, flags, hidden }) {
     make(
       "span",
       label || (!condition && `Turn to ${target}`),
+      state.spoilers && !label && !condition && glimpse(target),
       condition && make(label ? "small" : "span", withItems(condition, flags)),
       effects.map((effect) => make("small", withItems(effect, flags))),
       !sections.has(target) && make("small.alarm", "This section is not written."),
@@ -62,6 +69,12 @@ function wayThere(id, section) {
   return [make("p", words), make("p", action("Trace it on the map", trace)), sectionLinks(path)];
 }
 
+// Above the prose, which may be long.
+function shortVerdict({ canWin, never, best }) {
+  if (!state.spoilers || never || typeof canWin !== "boolean") return null;
+  return canWin ? make("p.verdict.good", make("b", `✓ winnable${best ? `, ${best.text} at best` : ""}`)) : make("p.verdict.bad", make("b", "✗ no win from here"));
+}
+
 function sourcesOf(id) {
   const sources = links.filter(isShown).flatMap(({ a, b, up, down }) => [down && b === id && a, up && a === id && b]);
   return [...new Set(sources.filter((source) => typeof source === "string"))];
@@ -79,16 +92,18 @@ function sectionCard(id) {
     must && make("p", must),
     section.toll && make("p", `† ${section.toll.text} of well-played games end in death here.`),
   ];
+  const [todos, lines] = [true, false].map((is) => section.lines.filter((line) => (line.kind === "todo") === is));
   const body = make(
     "div.body",
     section.text.split(/\n\s*\n/).filter(Boolean).map((words) => make("p.prose", words)),
-    section.lines.length > 0 && make("ul.lines", section.lines.map(lineRow)),
+    lines.length > 0 && make("ul.lines", lines.map(lineRow)),
     section.choices.length > 0 && [make("h3", "Choices"), make("ol.choices", section.choices.map((c) => choiceRow(id, c)))],
     comesFrom,
     make("h3", "Can you still win?"),
     veil("the outlook", outlook),
     make("h3", "How to get here"),
     veil("the way", wayThere(id, section)),
+    todos.length > 0 && make("details", make("summary", `The study leaves out ${counted(todos.length, "rule")} here`), make("ul.lines", todos.map(lineRow))),
   );
-  return [cardHead(`Section${episode}`, id, section.title), body];
+  return [cardHead(`Section${episode}`, id, section.title, section.text && shortVerdict(section)), body];
 }
