@@ -12,12 +12,13 @@ from gamebook.analyses.result import Caveat
 from gamebook.analyses.rolled import HeroOdds, Progress, Question, landmarks, plain_stats
 from gamebook.analyses.route import Route, safest_route
 from gamebook.analyses.solved import Solved, solved
-from gamebook.engine.flow import Flow
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Hero
 from gamebook.engine.odds.heroes import heroes
 from gamebook.model.book import Book
-from gamebook.rules.lowering import lower
+
+# Where stats are rolled: the weakest, typical and strongest hero, with the chances of all but the typical one.
+Extremes = dict[str, tuple[Hero, float | Missing | None]]
 
 
 class Played(NamedTuple):
@@ -27,12 +28,6 @@ class Played(NamedTuple):
     prospects: Prospects | Missing
     fates: Fates | Missing
     safest: Route | Missing
-
-
-def rolled_heroes(book: Book) -> dict[str, Hero]:
-    """The weakest, typical and strongest; none unless the stats are rolled."""
-    found = heroes(Machine(Flow(lower(book))))
-    return landmarks(found) if len(found) > 1 else {}
 
 
 def play_out(book: Book, memory: int) -> Played:
@@ -59,20 +54,21 @@ def _fates(game: Solved, caveats: list[Caveat]) -> Fates:
     return Fates(outcomes, detail["deaths"], visits, caveats)
 
 
-def extremes(book: Book, memory: int) -> dict[str, float | Missing]:
-    """The chances of the weakest and the strongest hero."""
+def extremes(book: Book, memory: int) -> Extremes:
     question = Question(book, "best", memory)
+    rolled = heroes(Machine(question.survey.flow))
 
     def win(hero: Hero) -> float:
         return float(question.solver.wins([hero])[0])
 
-    return {name: attempt(partial(win, hero)) for name, hero in rolled_heroes(book).items() if name != "typical"}
+    marks = landmarks(rolled) if len(rolled) > 1 else {}
+    return {name: (hero, None if name == "typical" else attempt(partial(win, hero))) for name, hero in marks.items()}
 
 
-def with_landmarks(chances: Chances, rolled: dict[str, Hero], wins: dict[str, float | Missing]) -> Chances:
+def with_landmarks(chances: Chances, others: Extremes) -> Chances:
     found, caveats = {}, list(chances.caveats)
-    for name, hero in rolled.items():
-        if isinstance(win := wins.get(name, chances.win), Missing):
+    for name, (hero, known) in others.items():
+        if isinstance(win := chances.win if known is None else known, Missing):
             caveats.append(Caveat("landmarks", f"the {name} hero is left out: {win.why}"))
         else:
             found[name] = HeroOdds(plain_stats(hero.stats), float(hero.chance), win)

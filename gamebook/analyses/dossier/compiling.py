@@ -16,7 +16,7 @@ from gamebook.analyses.dossier.ways import find_ways
 from gamebook.analyses.dossier.without import doing_without
 from gamebook.analyses.items import items
 from gamebook.analyses.memory import memory_bytes
-from gamebook.analyses.rolled import plain_stats
+from gamebook.analyses.rolled import Stats
 from gamebook.analyses.route import route
 from gamebook.model.book import Book
 from gamebook.rules.lowering import lower
@@ -45,8 +45,6 @@ def compile_dossier(
     """`max_memory` is for each solver, and two may run at once. The result is the same on any number of cores."""
     memory, tell = memory_bytes(max_memory), progress or (lambda stage: None)
     is_big = len(lower(book).steps) >= _MANY_STEPS
-    rolled = attempt(partial(chances.rolled_heroes, book))
-    rolled = {} if isinstance(rolled, Missing) else rolled
     jobs: dict[str, Job] = {
         _ODDS: partial(chances.play_out, memory=memory),
         "the ways to each section": find_ways,
@@ -55,23 +53,24 @@ def compile_dossier(
         "doing without each item": doing_without,
         "the study": analyze,
         "the walkthrough": route,
-        **({_EXTREMES: partial(chances.extremes, memory=memory)} if rolled else {}),
+        _EXTREMES: partial(chances.extremes, memory=memory),
     }
     done = _work_through(book, jobs, min(workers.cores(), _WORKERS) if is_big else 1, tell)
     played = chances.Played(*[done[_ODDS]] * 4) if isinstance(done[_ODDS], Missing) else done[_ODDS]
     ways, ledger, shortest = done["the ways to each section"], done["the items"], done["the walkthrough"]
     tell(Stage(len(jobs), len(jobs) + 1, "where a win is left"))
     hopes = attempt(partial(find_hopes, book, shortest, ways, ledger, played.prospects))
-    odds = played.chances
-    if rolled and isinstance(odds, Chances):
-        odds = chances.with_landmarks(odds, rolled, done[_EXTREMES])
+    odds, hero = played.chances, Stats()
+    if isinstance(odds, Chances) and done[_EXTREMES]:
+        odds = chances.with_landmarks(odds, done[_EXTREMES])
+        hero = odds.landmarks["typical"].stats
         if all_heroes:
             odds = chances.with_every_hero(odds, book, memory, lambda p: tell(Stage(p.done, p.total, "all heroes")))
     return Dossier(
         book=book,
         header=entries.header(book),
         entries={key: entries.entry(book, section) for key, section in book.sections.items()},
-        hero=plain_stats(rolled["typical"].stats) if rolled else {},
+        hero=hero,
         analysis=done["the study"],
         route=shortest,
         safest=played.safest,
