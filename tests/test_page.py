@@ -204,8 +204,13 @@ def test_the_map_follows_the_mouse_and_zooms_on_the_pointer(show):
     picture(page)
     assert page.evaluate("camera.k") > zoom
     assert spot(page, "3") == pytest.approx([x + 60, y - 40], abs=1)
-    page.click(".strip", position={"x": 40, "y": 15})
-    assert spot(page, "3")[1] > y
+
+
+def test_the_strip_travels_down_a_tall_book(show):
+    page = show(html("".join(f"section {n} -> {n + 1}\n" for n in range(1, 60)) + "section 60 win"))
+    assert "60" not in painted_words(page)
+    page.click(".strip", position={"x": 40, "y": 740})
+    assert "60" in painted_words(page)
 
 
 def test_the_keyboard_alone_moves_the_map_and_reads_the_book(show):

@@ -8,6 +8,7 @@ import pytest
 import gamebook
 from gamebook.analyses import shape
 from gamebook.analyses.dossier import compile_dossier
+from gamebook.render.report import words
 from gamebook.render.report.page import report_page
 from gamebook.render.report.scene import scene
 
@@ -42,3 +43,9 @@ def test_only_a_live_page_may_make_a_request():
     assert "default-src &#39;none&#39;" in still
     assert not re.search(r"connect-src|fetch\(|https?://", still)
     assert "connect-src &#39;self&#39;" in live
+
+
+def test_tiny_chances_and_wrapped_prose_read_well():
+    assert (words.chance_text(2.2e-18), words.one_in(2.2e-18)) == ("<0.001%", "1 in 4.5 × 10¹⁷")
+    line = "word " * 14 + "end"
+    assert words.reflowed(f"{line}\n{line}\n\nA verse\nof two lines") == f"{line} {line}\n\nA verse\nof two lines"

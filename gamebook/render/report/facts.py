@@ -1,13 +1,13 @@
 """What the page's script looks up, as plain data. Tables are lists of pairs: a section may be called `__proto__`."""
 
 from dataclasses import asdict
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import networkx as nx
 
 from gamebook.analyses.dossier import Dossier, Missing
 from gamebook.render.report.scene import Plain
-from gamebook.render.terminal.chances import chance_text
+from gamebook.render.report.words import chance_text, hero_text, reflowed
 
 T = TypeVar("T")
 
@@ -45,13 +45,10 @@ def facts(dossier: Dossier, graph: nx.DiGraph) -> Plain:
     }
 
 
-def hero_text(stats: dict[str, Any]) -> str:
-    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in stats.items())
-
-
 def _sections(dossier: Dossier, graph: nx.DiGraph) -> dict[str, Plain]:
     sections = {
-        key: asdict(dossier.entries[key]) | {"kinds": node["kinds"], "foes": node["foes"]}
+        key: asdict(dossier.entries[key])
+        | {"text": reflowed(node["text"]), "kinds": node["kinds"], "foes": node["foes"]}
         for key, node in graph.nodes.items()
     }
 

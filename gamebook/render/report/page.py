@@ -16,12 +16,12 @@ from gamebook.graph import to_networkx
 from gamebook.model.wording import counted, share_text
 from gamebook.render.maps.looks import FILLS, HEAT, heat_colour, heat_ink
 from gamebook.render.report import tables
-from gamebook.render.report.facts import facts, hero_text, known
+from gamebook.render.report.facts import facts, known
 from gamebook.render.report.scene import Plain, scene
-from gamebook.render.terminal.chances import chance_text, one_in
+from gamebook.render.report.words import chance_text, hero_text, one_in, reflowed
 
 # In order: they share one scope, and each may use at once only what comes before it.
-_SCRIPTS = "book elements camera layers boxes painter overview gestures section item search study keys main"
+_SCRIPTS = "book elements camera layers boxes lines painter overview gestures section item search study keys main"
 _STYLES = "theme frame map card study phone"
 _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -30,16 +30,16 @@ def report_page(dossier: Dossier, live: bool = False) -> str:
     """With `live`, the page asks its own address every second whether it has changed. Otherwise it asks for nothing."""
     graph = to_networkx(dossier.book)
     script = _joined("script", "js", _SCRIPTS.split() + ["live"] * live)
-    drawn = _scene(dossier, graph)
+    drawn, data = _scene(dossier, graph), facts(dossier, graph)
     page = (
-        _environment()
+        _environment({name for name, _ in data["items"]})
         .get_template("page.html")
         .render(
             **vars(dossier),
             caveats=[*(caveat.why for caveat in dossier.caveats), *drawn["caveats"]],
             graph=graph,
             no_map=drawn.get("missing"),
-            data=facts(dossier, graph) | {"scene": drawn, "heat": HEAT},
+            data=data | {"scene": drawn, "heat": HEAT},
             fills=FILLS,
             script=script,
             style=_joined("style", "css", _STYLES.split()),
@@ -67,7 +67,7 @@ def _policy(script: str, live: bool) -> str:
     return "; ".join([*rules, "base-uri 'none'", "form-action 'none'", *["connect-src 'self'"] * live])
 
 
-def _environment() -> jinja2.Environment:
+def _environment(items: set[str]) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -77,7 +77,8 @@ def _environment() -> jinja2.Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.tests["missing"] = lambda part: isinstance(part, Missing)
+    environment.tests["item"] = lambda name: name in items
     environment.filters |= {"counted": counted, "chance": chance_text, "one_in": one_in, "share": share_text}
-    environment.filters |= {"hero": hero_text, "heat": heat_colour, "heat_ink": heat_ink}
+    environment.filters |= {"hero": hero_text, "heat": heat_colour, "heat_ink": heat_ink, "reflowed": reflowed}
     environment.globals["tables"] = tables
     return environment

@@ -11,7 +11,7 @@ from gamebook.analyses.rolled import HeroOdds, Stats
 from gamebook.analyses.shape import Episode
 from gamebook.analyses.walkthrough import RouteStep
 from gamebook.render.maps.flow import back_links, levels
-from gamebook.render.report.facts import hero_text
+from gamebook.render.report.words import hero_text
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,10 @@ function lookOf(box) {
   const look = { ground, fill: colours[ground], ink: inkOn(ground), isPlain: false };
   if (isOn("odds") && box.facts?.best) {
     const step = Math.round((box.facts.best.value / bestOdds) * (data.heat.length - 1));
-    return { ...look, fill: data.heat[step], ink: step > 2 ? "#fff" : "#2b2622", isPlain: true };
+    const shade = document.documentElement.dataset.theme === "dark" ? data.heat.length - 1 - step : step;
+    return { ...look, fill: data.heat[shade], ink: shade > 2 ? "#fff" : "#2b2622", isPlain: true };
   }
-  const isDoomed = isOn("doom") && box.facts?.doomed;
+  const isDoomed = isOn("doom") && box.facts?.doomed && !box.facts.kinds.some((kind) => ENDINGS.includes(kind));
   return isOn("odds") || isDoomed ? { ...look, fill: colours.ash, ink: colours.soft, isPlain: true, isDoomed } : look;
 }
 
@@ -117,7 +118,7 @@ function paintTag(box, words, ground, ink, isBelow = false) {
   const scale = Math.max(1, 0.9 / camera.k);
   pen.font = `bold ${11 * scale}px ${FACE}`;
   const [width, height] = [pen.measureText(words).width + 10 * scale, 16 * scale];
-  const [left, y] = [box.x + box.w / 2 - 10, box.y + (isBelow ? 1 : -1) * (box.h / 2 + 3)];
+  const [left, y] = [box.x + Math.max(-8, box.w / 2 - width + 8), box.y + (isBelow ? 1 : -1) * (box.h / 2 + 4 * scale)];
   pen.beginPath();
   pen.roundRect(left, y - height / 2, width, height, height / 2);
   stroke(colours.paper, 2.5 * scale);

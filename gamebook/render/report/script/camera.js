@@ -93,7 +93,9 @@ function lookAt(box, atOnce = false) {
   const middle = clearing();
   const [dx, dy] = [(box.x - camera.x) * camera.k - middle.x, (box.y - camera.y) * camera.k - middle.y];
   const isInView = Math.abs(dx) < middle.width * 0.36 && Math.abs(dy) < middle.height * 0.28 && camera.k > 0.55;
-  if (atOnce || !isInView) flyTo(box.x, box.y, Math.max(camera.k, 0.9), atOnce);
+  const k = Math.max(camera.k, 0.9);
+  const highest = world.top + (middle.y - 40) / k; // any higher would show only blank paper
+  if (atOnce || !isInView) flyTo(box.x, Math.max(box.y, highest), k, atOnce);
 }
 
 function nearestBox({ x, y }) {

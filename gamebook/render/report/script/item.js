@@ -34,7 +34,7 @@ function doingWithout({ without, errand }) {
   return [
     make("p", without.text),
     errand?.last_moment && make("p", "Once you turn to ", sectionLink(errand.last_moment), " without it, it is too late."),
-    without.stopped_at.length > 0 && [make("p", "You get no further than"), sectionLinks(without.stopped_at)],
+    without.stopped_at.length > 0 && [make("h3", "Stopped at"), sectionLinks(without.stopped_at)],
     without.route && make("p", action("Trace that win on the map", trace)),
   ];
 }

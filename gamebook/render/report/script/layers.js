@@ -48,7 +48,7 @@ const LAYERS = {
   },
   cliques: {
     name: "Cliques", part: "analysis", any: data.cliques.length, none: "No three sections all link to each other.",
-    meaning: "The sections inside a dotted ring all link to each other.",
+    meaning: "A dotted ring marks a member of a clique: three or more sections that all link to each other.",
   },
 };
 

@@ -69,6 +69,7 @@ function setTheme(theme) {
 }
 
 function measure() {
+  card.style.setProperty("--layers-height", `${find(".layers").offsetHeight}px`);
   const [width, height] = [Math.max(1, sheet.clientWidth), Math.max(1, sheet.clientHeight)];
   if (width === size.width && height === size.height && sheet.width === Math.round(width * devicePixelRatio)) return;
   camera.x += (size.width - width) / 2 / camera.k;
@@ -90,6 +91,7 @@ find(".notice .close").onclick = endSpotlight;
 isDark.onchange = () => setTheme(isDark.matches ? "dark" : "light");
 addEventListener("hashchange", () => followAddress());
 
+find(".stage").classList.toggle("small", Math.max(world.right - world.left, world.bottom - world.top) < 700);
 isDark.onchange();
 addLayerButtons();
 setLayers(["episodes"]);

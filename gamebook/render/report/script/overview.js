@@ -33,7 +33,7 @@ function drawStrip() {
   });
   lines(links.filter(isShown), `${colours.line}70`, 0.6);
   for (const name of Object.keys(ROUTES).filter(isOn)) lines(routeLinks[name], colours[name], 1.5, name === "shortest" ? [] : [2, 2]);
-  const radius = clamp(40 / Math.sqrt(boxes.length), 0.8, 3);
+  const radius = clamp(size.height / 20 / Math.sqrt(boxes.length), 0.8, 3);
   for (const box of boxes) {
     const { fill: colour } = lookOf(box);
     if (colour !== colours.card) dot(box, colour, radius);

@@ -78,54 +78,6 @@ function paintBands() {
   });
 }
 
-function trace({ course }) {
-  pen.moveTo(course[0], course[1]);
-  for (let n = 2; n < course.length; n += 6) {
-    pen.bezierCurveTo(course[n], course[n + 1], course[n + 2], course[n + 3], course[n + 4], course[n + 5]);
-  }
-}
-
-function traceHead(course, isAtEnd, length) {
-  const [tip, step] = isAtEnd ? [course.length - 2, -2] : [0, 2];
-  const [x, y] = [course[tip], course[tip + 1]];
-  let from = tip + step;
-  while (Math.hypot(course[from] - x, course[from + 1] - y) < 5 && from + step in course) from += step;
-  const angle = Math.atan2(course[from + 1] - y, course[from] - x);
-  pen.moveTo(x, y);
-  for (const turn of [-0.38, 0.38]) pen.lineTo(x + length * Math.cos(angle + turn), y + length * Math.sin(angle + turn));
-}
-
-function paintLinks(some, colour, width, dashes = []) {
-  for (const link of some) { // many short strokes are quicker than one long one
-    pen.beginPath();
-    trace(link);
-    stroke(colour, width, dashes);
-    if (camera.k < 0.3) continue;
-    pen.beginPath();
-    if (link.down) traceHead(link.course, true, 6.5 + 1.3 * width);
-    if (link.up) traceHead(link.course, false, 6.5 + 1.3 * width);
-    fill(colour);
-  }
-}
-
-// Routes lie side by side where they share a link.
-function paintRoute(name) {
-  const { shift, dashes } = ROUTES[name];
-  const scale = thick(1);
-  pen.save();
-  pen.translate(shift * scale, 0);
-  pen.lineCap = name === "naive" ? "butt" : "round";
-  pen.beginPath();
-  routeLinks[name].filter(isNear).forEach(trace);
-  stroke(colours[name], (name === "safest" ? 4.5 : 3.5) * scale, dashes.map((dash) => dash * scale));
-  pen.restore();
-}
-
-function paintLabel({ label, at }) {
-  if (!at) return;
-  label.forEach((words, line) => write(words, at[0], at[1] + 12 * (line - (label.length - 1) / 2), "10px", colours.soft));
-}
-
 function paintClique(clique) {
   const members = clique.map((id) => boxOf.get(id)).filter(Boolean);
   const { top, bottom } = boundsOf(members);

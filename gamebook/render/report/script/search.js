@@ -1,4 +1,4 @@
-// Finds sections, items and foes as the reader types. Titles and prose are searched only with spoilers on.
+// Finds sections, items and foes as the reader types. Titles, endings and prose are searched only with spoilers on.
 
 const [query, hits] = [find(".search input"), find(".hits")];
 const MOST_HITS = 40;
@@ -7,11 +7,12 @@ let index = null, picked = 0;
 
 function buildIndex() {
   const entries = [...items.keys()].map((name) => ({ kind: "item", words: spaced(name), address: itemAddress(name) }));
-  for (const [id, { foes, title, text }] of sections) {
+  for (const [id, { foes, title, text, lines }] of sections) {
     const address = sectionAddress(id);
     entries.push({ kind: "section", words: id, address, title });
     for (const foe of new Set(foes)) entries.push({ kind: "foe", words: foe, address, id });
     if (title) entries.push({ kind: "title", words: title, address, id, spoils: true });
+    for (const line of lines) if (line.kind === "ending") entries.push({ kind: "ending", words: line.text, address, id, spoils: true });
     if (text) entries.push({ kind: "text", words: text, address, id, spoils: true });
   }
   return entries.map((entry) => ({ ...entry, key: folded(entry.words) }));
