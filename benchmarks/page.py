@@ -20,7 +20,7 @@ _USABLE = "performance.getEntriesByName('usable')[0].startTime / 1000"
 _PAN = """async () => {
   const [frames, map, began] = [120, document.querySelector('.sheet'), performance.now()];
   for (let n = 0; n < frames; n++) {
-    map.dispatchEvent(new WheelEvent('wheel', { deltaX: 0.1, deltaY: n < frames / 2 ? 4 : -4 }));
+    map.dispatchEvent(new WheelEvent('wheel', { deltaX: 0.1, deltaY: n < frames / 2 ? 40 : -40 }));
     await new Promise(requestAnimationFrame);
   }
   return frames / (performance.now() - began) * 1000;

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import networkx as nx
 
@@ -47,17 +48,27 @@ def placed(boxes: Sequence[Size], lines: Sequence[Line], joints: Sequence[int]) 
             if line.upper in inside and line.lower in inside and not line.upper == line.lower == bottom
         }
         laid_out, caveats = render(_dot({box: boxes[box] for box in sorted(inside)}, held, top, bottom), "json")
-        graph = json.loads(laid_out)
-        centres = {int(box["name"]): _point(box["pos"]) for box in graph["objects"] if "pos" in box}
-        shift = placing.centres.get(top, 0) - centres[top]
-        placing.centres |= {box: centre + shift for box, centre in centres.items()}
+        _attach(placing, json.loads(laid_out), top, bottom)
         placing.caveats += caveats
-        for edge in graph.get("edges", ()):
-            if "pos" in edge:
-                placing.courses[int(edge["id"])] = [_point(pair) + shift for pair in edge["pos"].split()]
-            if "lp" in edge:
-                placing.labels[int(edge["id"])] = _point(edge["lp"]) + shift
     return placing
+
+
+def _attach(placing: Placing, slab: dict[str, Any], top: int, bottom: int | None) -> None:
+    """Hangs a slab from its top box. It is mirrored if it would otherwise lead the map further off to one side."""
+    centres = {int(box["name"]): _point(box["pos"]) for box in slab["objects"] if "pos" in box}
+    hook = placing.centres.get(top, 0j)
+    is_mirrored = bottom is not None and hook.real * (centres[bottom] - centres[top]).real > 0
+
+    def hung(point: complex) -> complex:
+        way = point - centres[top]
+        return hook + (-way.conjugate() if is_mirrored else way)
+
+    placing.centres |= {box: hung(centre) for box, centre in centres.items()}
+    for edge in slab.get("edges", ()):
+        if "pos" in edge:
+            placing.courses[int(edge["id"])] = [hung(_point(pair)) for pair in edge["pos"].split()]
+        if "lp" in edge:
+            placing.labels[int(edge["id"])] = hung(_point(edge["lp"]))
 
 
 def _slabs(boxes: int, lines: Sequence[Line], joints: Sequence[int]) -> Iterator[tuple[int, set[int], int | None]]:

@@ -19,7 +19,8 @@ for (const link of links) {
   if (link.up) linkOf.set(turning(link.b, link.a), link);
 }
 
-const linksAlong = (path) => [...new Set(path.slice(1).map((id, n) => linkOf.get(turning(path[n], id))))].filter(Boolean);
+const linksAlong = (path) =>
+  [...new Set(path.slice(1).map((id, n) => linkOf.get(turning(path[n], id))))].filter(Boolean);
 const isShown = (link) => state.spoilers || !link.hidden; // a hidden jump is the answer to a puzzle
 
 function boundsOf(some) {

@@ -3,7 +3,8 @@
 const sheet = find(".sheet");
 const camera = { x: 0, y: 0, k: 1 };
 const size = { width: 1, height: 1 };
-const CLOSEST = 3, READABLE = 0.75;
+const CLOSEST = 3,
+  READABLE = 0.75;
 const isCalm = matchMedia("(prefers-reduced-motion: reduce)");
 let motion = null; // moves the camera for one frame, and says whether there is more to come
 

@@ -68,15 +68,19 @@ sheet.onpointerleave = () => hover(null);
 sheet.ondblclick = (event) => boxUnder(event) || glide(event.offsetX - clearing().x, event.offsetY - clearing().y, 1.8);
 
 // A wheel zooms. Two fingers on a trackpad, known by their small first step, pan; their pinch comes with ctrlKey.
-sheet.addEventListener("wheel", (event) => {
-  event.preventDefault();
-  motion = null;
-  const [dx, dy] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? 32 : 1));
-  if (event.timeStamp - wheel.time > 250) wheel.pans = dx !== 0 || Math.abs(dy) < 30;
-  wheel.time = event.timeStamp;
-  if (wheel.pans && !event.ctrlKey) panBy(-dx, -dy);
-  else zoomAt(event.offsetX, event.offsetY, Math.exp(-clamp(dy * (event.ctrlKey ? 5 : 1), -120, 120) / 550));
-}, { passive: false });
+sheet.addEventListener(
+  "wheel",
+  (event) => {
+    event.preventDefault();
+    motion = null;
+    const [dx, dy] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? 32 : 1));
+    if (event.timeStamp - wheel.time > 250) wheel.pans = dx !== 0 || Math.abs(dy) < 30;
+    wheel.time = event.timeStamp;
+    if (wheel.pans && !event.ctrlKey) panBy(-dx, -dy);
+    else zoomAt(event.offsetX, event.offsetY, Math.exp(-clamp(dy * (event.ctrlKey ? 5 : 1), -120, 120) / 550));
+  },
+  { passive: false },
+);
 
 const ZOOMS = { in: () => glide(0, 0, 1.5), out: () => glide(0, 0, 1 / 1.5), all: () => frame(world) };
 for (const button of findAll("[data-zoom]")) button.onclick = ZOOMS[button.dataset.zoom];

@@ -23,7 +23,11 @@ function lightItem(name) {
 function placesOf(item, { key, header, heading }) {
   const isInHeader = item.header.includes(header);
   if (!item[key].length && !isInHeader) return null;
-  return [make("h3", heading), sectionLinks(item[key]), isInHeader && make("p", "In the set-up, or by a rule of the whole book.")];
+  return [
+    make("h3", heading),
+    sectionLinks(item[key]),
+    isInHeader && make("p", "In the set-up, or by a rule of the whole book."),
+  ];
 }
 
 function doingWithout({ without, errand }) {
@@ -33,7 +37,8 @@ function doingWithout({ without, errand }) {
   const trace = () => spotlight(without.text, without.route, new Map());
   return [
     make("p", without.text),
-    errand?.last_moment && make("p", "Once you turn to ", sectionLink(errand.last_moment), " without it, it is too late."),
+    errand?.last_moment &&
+      make("p", "Once you turn to ", sectionLink(errand.last_moment), " without it, it is too late."),
     without.stopped_at.length > 0 && [make("h3", "Stopped at"), sectionLinks(without.stopped_at)],
     without.route && make("p", action("Trace that win on the map", trace)),
   ];

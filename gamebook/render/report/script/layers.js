@@ -14,40 +14,67 @@ const routeLength = (name) => counted(data.routes[name]?.length ?? 0, "section")
 // `part` is the result that it shows, and `any` whether that has anything to show.
 const LAYERS = {
   shortest: {
-    name: "Shortest win", part: "route", any: data.routes.shortest, none: "No winning play was found.",
+    name: "Shortest win",
+    part: "route",
+    any: data.routes.shortest,
+    none: "No winning play was found.",
     meaning: `The solid line is the shortest real win found: ${routeLength("shortest")}.`,
   },
   naive: {
-    name: "Naive route", part: "analysis", any: data.routes.naive, none: "No path on the map leads to a win.",
+    name: "Naive route",
+    part: "analysis",
+    any: data.routes.naive,
+    none: "No path on the map leads to a win.",
     meaning: `The dashed line is the shortest path if items and dice are ignored: ${routeLength("naive")}.`,
   },
   safest: {
-    name: "Safest win", part: "safest", any: data.routes.safest, none: "No winning play was found.",
+    name: "Safest win",
+    part: "safest",
+    any: data.routes.safest,
+    none: "No winning play was found.",
     meaning: `The dotted line is the likeliest win of ${whose} who plays as well as can be: ${routeLength("safest")}.`,
   },
   bottlenecks: {
-    name: "Bottlenecks", part: "analysis", any: having("bottleneck").length, none: "No path on the map leads to a win.",
+    name: "Bottlenecks",
+    part: "analysis",
+    any: having("bottleneck").length,
+    none: "No path on the map leads to a win.",
     meaning: "Every path to a win passes the sections with a double outline.",
   },
   episodes: {
-    name: "Episodes", part: "analysis", any: data.episodes.length > 1, none: "The book does not fall into episodes.",
+    name: "Episodes",
+    part: "analysis",
+    any: data.episodes.length > 1,
+    none: "The book does not fall into episodes.",
     meaning: "Each episode begins where all the ways to a win meet.",
   },
   doom: {
-    name: "No return", part: "ledger", any: data.noReturn.length || having("doomed").length,
+    name: "No return",
+    part: "ledger",
+    any: data.noReturn.length || having("doomed").length,
     none: "No point of no return was found.",
-    meaning: "A filled no-entry sign dooms everyone who passes; a hollow one, only some. No win is left in a grey, dashed section.",
+    meaning:
+      "A filled no-entry sign dooms everyone who passes; a hollow one, only some. No win is left in a grey, dashed section.",
   },
   deaths: {
-    name: "Deaths", part: "fates", any: having("toll").length, none: "Played as well as can be, nobody dies.",
+    name: "Deaths",
+    part: "fates",
+    any: having("toll").length,
+    none: "Played as well as can be, nobody dies.",
     meaning: `The share of all plays that end in death at each section, for ${whose} who plays as well as can be.`,
   },
   odds: {
-    name: "Odds", part: "prospects", any: having("best").length, none: "There is no chance of a win from anywhere.",
+    name: "Odds",
+    part: "prospects",
+    any: having("best").length,
+    none: "There is no chance of a win from anywhere.",
     meaning: `The best chance of winning from each section, for ${whose} who arrives as well off as can be. Grey has none.`,
   },
   cliques: {
-    name: "Cliques", part: "analysis", any: data.cliques.length, none: "No three sections all link to each other.",
+    name: "Cliques",
+    part: "analysis",
+    any: data.cliques.length,
+    none: "No three sections all link to each other.",
     meaning: "A dotted ring marks a member of a clique: three or more sections that all link to each other.",
   },
 };
@@ -66,7 +93,10 @@ function firstOf(name) {
   if (name === "cliques") return data.cliques.flat();
   if (name === "doom") return data.noReturn.map((point) => point.source);
   if (name !== "deaths") return [];
-  return data.sections.filter(([, s]) => s.toll).sort((a, b) => b[1].toll.value - a[1].toll.value).map(([id]) => id);
+  return data.sections
+    .filter(([, s]) => s.toll)
+    .sort((a, b) => b[1].toll.value - a[1].toll.value)
+    .map(([id]) => id);
 }
 
 function showLayer(name, on) {
@@ -75,7 +105,11 @@ function showLayer(name, on) {
   setLayers(on ? [...state.layers, name] : [...state.layers].filter((other) => other !== name));
   if (!on) return announce();
   announce(part in data.missing ? `This can’t be worked out: ${data.missing[part]}.` : any ? meaning : none);
-  const marked = any ? firstOf(name).map((id) => boxOf.get(id)).filter(Boolean) : [];
+  const marked = any
+    ? firstOf(name)
+        .map((id) => boxOf.get(id))
+        .filter(Boolean)
+    : [];
   if (marked.length && !marked.some((box) => box.y > camera.y && box.y < toWorld(0, size.height).y)) lookAt(marked[0]);
 }
 

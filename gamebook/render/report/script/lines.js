@@ -14,11 +14,13 @@ function traceHead(course, isAtEnd, length) {
   while (Math.hypot(course[from] - x, course[from + 1] - y) < 5 && from + step in course) from += step;
   const angle = Math.atan2(course[from + 1] - y, course[from] - x);
   pen.moveTo(x, y);
-  for (const turn of [-0.38, 0.38]) pen.lineTo(x + length * Math.cos(angle + turn), y + length * Math.sin(angle + turn));
+  for (const turn of [-0.38, 0.38])
+    pen.lineTo(x + length * Math.cos(angle + turn), y + length * Math.sin(angle + turn));
 }
 
 function paintLinks(some, colour, width, dashes = []) {
-  for (const link of some) { // many short strokes are quicker than one long one
+  for (const link of some) {
+    // many short strokes are quicker than one long one
     pen.beginPath();
     trace(link);
     stroke(colour, width, dashes);
@@ -49,7 +51,11 @@ function paintRoute(name) {
   pen.lineCap = name === "naive" ? "butt" : "round";
   pen.beginPath();
   for (const link of routeLinks[name].filter(isNear)) trace(beside(link, shift * scale));
-  stroke(colours[name], (name === "safest" ? 4.5 : 3.5) * scale, dashes.map((dash) => dash * scale));
+  stroke(
+    colours[name],
+    (name === "safest" ? 4.5 : 3.5) * scale,
+    dashes.map((dash) => dash * scale),
+  );
   pen.restore();
 }
 

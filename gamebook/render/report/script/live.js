@@ -3,16 +3,19 @@
 // The layout may shift as the book grows, so the view is kept by a section in it.
 function keepView() {
   const anchor = middleBox();
-  history.replaceState({
-    camera: { ...camera },
-    anchor: anchor && { id: anchor.id, x: anchor.x, y: anchor.y },
-    spoilers: state.spoilers,
-    layers: [...state.layers],
-    tab: state.tab,
-    scroll: find(".pane:not([hidden])").scrollTop,
-    studying: document.body.classList.contains("studying"),
-    theme: document.documentElement.dataset.theme,
-  }, "");
+  history.replaceState(
+    {
+      camera: { ...camera },
+      anchor: anchor && { id: anchor.id, x: anchor.x, y: anchor.y },
+      spoilers: state.spoilers,
+      layers: [...state.layers],
+      tab: state.tab,
+      scroll: find(".pane:not([hidden])").scrollTop,
+      studying: document.body.classList.contains("studying"),
+      theme: document.documentElement.dataset.theme,
+    },
+    "",
+  );
 }
 
 function restoreView({ camera: was, anchor, spoilers, layers, tab, scroll, studying, theme }) {

@@ -57,7 +57,9 @@ function setSpoilers(on) {
   document.body.classList.toggle("spoilers", on);
   find(".spoil").setAttribute("aria-checked", on);
   for (const lifted of findAll(".lifted")) lifted.classList.remove("lifted");
-  setLayers(on ? [...state.layers, "shortest", "bottlenecks"] : [...state.layers].filter((name) => name === "episodes"));
+  setLayers(
+    on ? [...state.layers, "shortest", "bottlenecks"] : [...state.layers].filter((name) => name === "episodes"),
+  );
   endSpotlight();
   fillCard();
 }
@@ -72,8 +74,10 @@ function measure() {
   card.style.setProperty("--layers-height", `${find(".layers").offsetHeight}px`);
   const [width, height] = [Math.max(1, sheet.clientWidth), Math.max(1, sheet.clientHeight)];
   if (width === size.width && height === size.height && sheet.width === Math.round(width * devicePixelRatio)) return;
-  camera.x += (size.width - width) / 2 / camera.k;
+  const isAllInView = camera.y < world.top && toWorld(0, size.height).y > world.bottom;
+  const [narrower, shorter] = [size.width - width, isAllInView ? size.height - height : 0];
   Object.assign(size, { width, height });
+  panBy(-narrower / 2, -shorter / 2);
   for (const canvas of [sheet, strip]) {
     canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
     canvas.height = Math.round(height * devicePixelRatio);
@@ -90,6 +94,8 @@ find(".theme").onclick = () => setTheme(document.documentElement.dataset.theme =
 find(".notice .close").onclick = endSpotlight;
 isDark.onchange = () => setTheme(isDark.matches ? "dark" : "light");
 addEventListener("hashchange", () => followAddress());
+// A link to the open card changes no address, but should still bring it back into view.
+addEventListener("click", ({ target }) => target.closest("a")?.hash === location.hash && followAddress());
 
 find(".stage").classList.toggle("small", Math.max(world.right - world.left, world.bottom - world.top) < 700);
 isDark.onchange();

@@ -4,7 +4,8 @@ const strip = find(".strip");
 const STRIP_MARGIN = 9;
 let stripPicture = null;
 
-const stripX = (x) => STRIP_MARGIN + ((x - world.left) / (world.right - world.left)) * (strip.clientWidth - 2 * STRIP_MARGIN);
+const stripX = (x) =>
+  STRIP_MARGIN + ((x - world.left) / (world.right - world.left)) * (strip.clientWidth - 2 * STRIP_MARGIN);
 const stripY = (y) => STRIP_MARGIN + ((y - world.top) / (world.bottom - world.top)) * (size.height - 2 * STRIP_MARGIN);
 
 function drawStrip() {
@@ -32,18 +33,21 @@ function drawStrip() {
     if (hasBands && isOn("episodes") && number % 2) brush.fillRect(0, stripY(top), picture.width, bottom - stripY(top));
   });
   lines(links.filter(isShown), `${colours.line}70`, 0.6);
-  for (const name of Object.keys(ROUTES).filter(isOn)) lines(routeLinks[name], colours[name], 1.5, name === "shortest" ? [] : [2, 2]);
+  for (const name of Object.keys(ROUTES).filter(isOn))
+    lines(routeLinks[name], colours[name], 1.5, name === "shortest" ? [] : [2, 2]);
   const radius = clamp(size.height / 20 / Math.sqrt(boxes.length), 0.8, 3);
   for (const box of boxes) {
     const { fill: colour } = lookOf(box);
     if (colour !== colours.card) dot(box, colour, radius);
   }
   for (const box of boxes) {
-    if (isOn("deaths") && box.facts?.toll) dot(box, `${colours.alarm}a0`, 1 + 7 * Math.sqrt(box.facts.toll.value / worstToll));
+    if (isOn("deaths") && box.facts?.toll)
+      dot(box, `${colours.alarm}a0`, 1 + 7 * Math.sqrt(box.facts.toll.value / worstToll));
   }
   if (isOn("doom")) lines(noReturn.map((point) => point.link).filter(Boolean), colours.alarm, 2);
   if (state.spotlight) lines(state.spotlight.links, colours.focus, 2);
-  for (const box of boxes) if (state.spotlight?.tags.has(box.id) || box.id === state.selected) dot(box, colours.focus, 4);
+  for (const box of boxes)
+    if (state.spotlight?.tags.has(box.id) || box.id === state.selected) dot(box, colours.focus, 4);
   return picture;
 }
 
@@ -73,7 +77,11 @@ function travel(event) {
   const level = boxes.filter((box) => Math.abs(box.y - y) < size.height / camera.k / 2);
   const { left, right } = level.length ? boundsOf(level) : world;
   const slack = Math.max(0, right - left - clearing().width / camera.k) / 2;
-  const x = clamp(world.left + across * (world.right - world.left), (left + right) / 2 - slack, (left + right) / 2 + slack);
+  const x = clamp(
+    world.left + across * (world.right - world.left),
+    (left + right) / 2 - slack,
+    (left + right) / 2 + slack,
+  );
   flyTo(x, y, camera.k, event.type === "pointermove");
 }
 

@@ -44,8 +44,17 @@ function paint() {
   if (isOn("cliques")) data.cliques.forEach(paintClique);
   if (isOn("deaths")) seen.filter((box) => box.facts?.toll).forEach(paintToll);
   if (camera.k > 0.04) {
-    paintLinks(near.filter((link) => !link.hidden), colours.line, Math.max(1.1, 0.5 / camera.k));
-    paintLinks(near.filter((link) => link.hidden), colours.line, 1.1, [5, 4]);
+    paintLinks(
+      near.filter((link) => !link.hidden),
+      colours.line,
+      Math.max(1.1, 0.5 / camera.k),
+    );
+    paintLinks(
+      near.filter((link) => link.hidden),
+      colours.line,
+      1.1,
+      [5, 4],
+    );
   }
   const touching = near.filter(({ a, b }) => [state.selected, state.hovered].some((id) => id === a || id === b));
   paintLinks(touching, colours.focus, thick(2));
@@ -105,7 +114,8 @@ function paintToll(box) {
 function middleOf({ course }) {
   const curves = (course.length - 2) / 6;
   const first = 6 * Math.floor(curves / 2);
-  const along = (n) => (curves % 2 ? (course[n] + 3 * course[n + 2] + 3 * course[n + 4] + course[n + 6]) / 8 : course[n]);
+  const along = (n) =>
+    curves % 2 ? (course[n] + 3 * course[n + 2] + 3 * course[n + 4] + course[n + 6]) / 8 : course[n];
   return [along(first), along(first + 1)];
 }
 

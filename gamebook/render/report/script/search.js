@@ -3,7 +3,8 @@
 const [query, hits] = [find(".search input"), find(".hits")];
 const MOST_HITS = 40;
 const folded = (words) => spaced(words).normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-let index = null, picked = 0;
+let index = null,
+  picked = 0;
 
 function buildIndex() {
   const entries = [...items.keys()].map((name) => ({ kind: "item", words: spaced(name), address: itemAddress(name) }));
@@ -12,7 +13,9 @@ function buildIndex() {
     entries.push({ kind: "section", words: id, address, title });
     for (const foe of new Set(foes)) entries.push({ kind: "foe", words: foe, address, id });
     if (title) entries.push({ kind: "title", words: title, address, id, spoils: true });
-    for (const line of lines) if (line.kind === "ending") entries.push({ kind: "ending", words: line.text, address, id, spoils: true });
+    for (const { kind, text: words } of lines) {
+      if (kind === "ending") entries.push({ kind, words, address, id, spoils: true });
+    }
     if (text) entries.push({ kind: "text", words: text, address, id, spoils: true });
   }
   return entries.map((entry) => ({ ...entry, key: folded(entry.words) }));
@@ -58,7 +61,10 @@ function search() {
   const found = sought ? matches(sought) : [];
   hits.replaceChildren(...found.slice(0, MOST_HITS).map((hit, place) => hitRow(hit, place, sought)));
   if (found.length > MOST_HITS) hits.append(make("li.soft", `and ${found.length - MOST_HITS} more: keep typing`));
-  if (!found.length) hits.append(make("li.soft", `Nothing matches.${state.spoilers ? "" : " With spoilers on, the text is searched too."}`));
+  if (!found.length)
+    hits.append(
+      make("li.soft", `Nothing matches.${state.spoilers ? "" : " With spoilers on, the text is searched too."}`),
+    );
   showHits(Boolean(sought));
   pick(0);
 }

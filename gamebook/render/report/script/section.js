@@ -17,12 +17,19 @@ function withItems(text, names) {
 }
 
 function lineRow({ kind, text, flags, targets }) {
-  return make(`li.${kind}`, withItems(text, flags), targets.map((id) => [" ", sectionLink(id)]));
+  return make(
+    `li.${kind}`,
+    withItems(text, flags),
+    targets.map((id) => [" ", sectionLink(id)]),
+  );
 }
 
 // A bare "turn to" says little, so with spoilers on it is followed by what the map says of its target.
 function glimpse(id) {
-  const words = boxOf.get(id)?.notes.map(([, line]) => line).join(" ");
+  const words = boxOf
+    .get(id)
+    ?.notes.map(([, line]) => line)
+    .join(" ");
   return words && make("small", words);
 }
 
@@ -72,7 +79,9 @@ function wayThere(id, section) {
 // Above the prose, which may be long.
 function shortVerdict({ canWin, never, best }) {
   if (!state.spoilers || never || typeof canWin !== "boolean") return null;
-  return canWin ? make("p.verdict.good", make("b", `✓ winnable${best ? `, ${best.text} at best` : ""}`)) : make("p.verdict.bad", make("b", "✗ no win from here"));
+  return canWin
+    ? make("p.verdict.good", make("b", `✓ winnable${best ? `, ${best.text} at best` : ""}`))
+    : make("p.verdict.bad", make("b", "✗ no win from here"));
 }
 
 function sourcesOf(id) {
@@ -83,7 +92,8 @@ function sourcesOf(id) {
 function sectionCard(id) {
   const [section, sources] = [sections.get(id), sourcesOf(id)];
   const comesFrom = sources.length > 0 && [make("h3", "Comes from"), sectionLinks(sources)];
-  if (!section) return [cardHead("Section", id), make("div.body", make("p", "The book has no such section."), comesFrom)];
+  if (!section)
+    return [cardHead("Section", id), make("div.body", make("p", "The book has no such section."), comesFrom)];
   const episode = section.episode && data.episodes.length > 1 ? ` · episode ${section.episode}` : "";
   const must = section.bottleneck ? "Every path to a win comes here." : section.forced && "Every real win comes here.";
   const outlook = [
@@ -95,15 +105,29 @@ function sectionCard(id) {
   const [todos, lines] = [true, false].map((is) => section.lines.filter((line) => (line.kind === "todo") === is));
   const body = make(
     "div.body",
-    section.text.split(/\n\s*\n/).filter(Boolean).map((words) => make("p.prose", words)),
+    section.text
+      .split(/\n\s*\n/)
+      .filter(Boolean)
+      .map((words) => make("p.prose", words)),
     lines.length > 0 && make("ul.lines", lines.map(lineRow)),
-    section.choices.length > 0 && [make("h3", "Choices"), make("ol.choices", section.choices.map((c) => choiceRow(id, c)))],
+    section.choices.length > 0 && [
+      make("h3", "Choices"),
+      make(
+        "ol.choices",
+        section.choices.map((c) => choiceRow(id, c)),
+      ),
+    ],
     comesFrom,
     make("h3", "Can you still win?"),
     veil("the outlook", outlook),
     make("h3", "How to get here"),
     veil("the way", wayThere(id, section)),
-    todos.length > 0 && make("details", make("summary", `The study leaves out ${counted(todos.length, "rule")} here`), make("ul.lines", todos.map(lineRow))),
+    todos.length > 0 &&
+      make(
+        "details",
+        make("summary", `The study leaves out ${counted(todos.length, "rule")} here`),
+        make("ul.lines", todos.map(lineRow)),
+      ),
   );
   return [cardHead(`Section${episode}`, id, section.title, section.text && shortVerdict(section)), body];
 }
