@@ -1,6 +1,6 @@
 """`odds`: the chance of winning a book, and what else becomes of its readers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, Unpack, get_args
@@ -113,7 +113,7 @@ def odds(
         raise LimitError(Problem(message, book.file, fix="--exact gives it as a fraction"))
     caveats = [*book_caveats(book), *unmapped_caveats(question.survey.flow), *answer.caveats]
     answer = replace(answer, caveats=caveats)
-    return answer if bar is None else _judged(answer, bar)
+    return answer if bar is None else judged(answer, bar)
 
 
 def _game(question: Question) -> Solved:
@@ -125,11 +125,20 @@ def _game(question: Question) -> Solved:
 def _of_all(
     question: Question, rolled: list[Hero], averages: bool, progress: Callable[[Progress], object] | None
 ) -> Odds:
-    found = list(zip(rolled, fates(question, rolled, averages, progress), strict=True))
-    each = [question.odds_of(hero, fate.win) for hero, fate in found]
-    mean = sum(hero.chance * Fraction(fate.win) for hero, fate in found)
+    found = fates(question, rolled, averages, progress)
+    answer = over_heroes(question, rolled, [fate.win for fate in found])
+    if not averages:
+        return answer
+    traffic = mixed([(hero.chance, fate.traffic) for hero, fate in zip(rolled, found, strict=True) if fate.traffic])
+    return _with_detail(replace(answer, detail_for="all"), question, traffic)
+
+
+def over_heroes(question: Question, rolled: list[Hero], wins: Sequence[Chance]) -> Odds:
+    """The mean, from each hero's chance of winning."""
+    each = list(map(question.odds_of, rolled, wins))
+    mean = sum(hero.chance * Fraction(win) for hero, win in zip(rolled, wins, strict=True))
     weakest, middling, strongest = (each[rolled.index(hero)] for hero in landmarks(rolled).values())
-    answer = Odds(
+    return Odds(
         question.reader,
         question.survey.number(mean),
         weakest=weakest,
@@ -138,10 +147,6 @@ def _of_all(
         even_odds=least([hero for hero in each if reaches(hero.win, Fraction(1, 2))]),
         heroes=each,
     )
-    if not averages:
-        return answer
-    traffic = mixed([(hero.chance, fate.traffic) for hero, fate in found if fate.traffic])
-    return _with_detail(replace(answer, detail_for="all"), question, traffic)
 
 
 def _with_typical(answer: Odds, one: Question, wants_strategy: bool) -> Odds:
@@ -185,7 +190,7 @@ def _warned(answer: Odds, key: str, why: str) -> Odds:
     return replace(answer, caveats=[*answer.caveats, Caveat(key, why)])
 
 
-def _judged(answer: Odds, bar: Fraction) -> Odds:
+def judged(answer: Odds, bar: Fraction) -> Odds:
     is_exact = isinstance(answer.win, Fraction)
     if not is_exact and abs(Fraction(answer.win) - bar) < bar * ACCURACY:
         answer = _warned(

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 
 from gamebook.analyses.detail import book_caveats, unmapped_caveats
-from gamebook.analyses.odds import Odds, _judged
-from gamebook.analyses.rolled import Question, fates, landmarks, least
-from gamebook.analyses.thresholds import reaches, read_chance
+from gamebook.analyses.odds import Odds, judged, over_heroes
+from gamebook.analyses.rolled import Question, fates
+from gamebook.analyses.thresholds import read_chance
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero
 from gamebook.engine.odds.heroes import heroes
@@ -34,7 +33,7 @@ def odds_together(
     wins = {_stats(hero): fate.win for hero, fate in zip(everyone, found, strict=True)}
     caveats = [*book_caveats(question.book), *unmapped_caveats(question.survey.flow)]
     answers = [replace(_odds(question, lot, [wins[_stats(h)] for h in lot]), caveats=list(caveats)) for lot in lots]
-    return answers if bar is None else [_judged(answer, bar) for answer in answers]
+    return answers if bar is None else [judged(answer, bar) for answer in answers]
 
 
 def _heroes_of(question: Question, settings: Sequence[Setting]) -> list[list[Hero]]:
@@ -56,11 +55,4 @@ def _stats(hero: Hero) -> tuple[e.Rational, ...]:
 def _odds(question: Question, lot: list[Hero], wins: Sequence[Chance]) -> Odds:
     total = sum(hero.chance for hero in lot)
     lot = [replace(hero, chance=hero.chance / total) for hero in lot]
-    mean = sum(hero.chance * Fraction(win) for hero, win in zip(lot, wins, strict=True))
-    answer = Odds(question.reader, question.survey.number(mean))
-    if len(lot) == 1:
-        return answer
-    each = list(map(question.odds_of, lot, wins))
-    weakest, typical, strongest = (each[lot.index(hero)] for hero in landmarks(lot).values())
-    even = least([hero for hero in each if reaches(hero.win, Fraction(1, 2))])
-    return replace(answer, weakest=weakest, typical=typical, strongest=strongest, even_odds=even, heroes=each)
+    return over_heroes(question, lot, wins) if len(lot) > 1 else Odds(question.reader, question.survey.number(wins[0]))

@@ -9,7 +9,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """Compiled on first use, and kept on disk if there is a folder to keep it in."""
+    """Compiled on first use, and kept on disk if there is a folder to keep it in.
+
+    That copy is renewed only when the kernel's own file changes: touch it after changing anything that it calls.
+    """
     try:
         return cast(Function, njit(cache=True, error_model="numpy")(function))
     except RuntimeError:

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from gamebook.engine.odds.grid.cells import BELOW, EVEN, Forms, Row
 from gamebook.engine.odds.grid.compiled import inner, kernel
-from gamebook.engine.odds.grid.kernels import FORM, INNER, MOST_LAPS, PART_END, POINT, SOURCE, WAY, looks_of
 from gamebook.engine.odds.grid.recipes import Whole
+from gamebook.engine.odds.grid.sums import FORM, INNER, MOST_LAPS, PART_END, POINT, SOURCE, WAY, looks_of
 
 Ways = NDArray[np.int16]
 _U = np.uint64  # an index with no sign needs no check
