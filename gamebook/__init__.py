@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gamebook.analyses.sweep import Sweep, sweep
     from gamebook.engine.product import product_graph
     from gamebook.errors import GamebookError, LimitError
+    from gamebook.formats.draft import BookBuilder, SectionBuilder
     from gamebook.formats.loading import load, parse
     from gamebook.graph import to_networkx
     from gamebook.model.book import Book
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Analysis": "analyses.analyze",
     "Book": "model.book",
+    "BookBuilder": "formats.draft",
     "Check": "analyses.check",
     "Conversion": "render.conversion",
     "FightOdds": "analyses.fight",
@@ -41,6 +43,7 @@ _HOMES = {
     "Policy": "analyses.policy",
     "Report": "render.reporting",
     "Route": "analyses.route",
+    "SectionBuilder": "formats.draft",
     "Simulation": "analyses.simulate",
     "Sweep": "analyses.sweep",
     "analyze": "analyses.analyze",
@@ -65,6 +68,7 @@ _HOMES = {
 __all__ = [
     "Analysis",
     "Book",
+    "BookBuilder",
     "Check",
     "Conversion",
     "FightOdds",
@@ -76,6 +80,7 @@ __all__ = [
     "Policy",
     "Report",
     "Route",
+    "SectionBuilder",
     "Simulation",
     "Sweep",
     "analyze",

@@ -13,7 +13,7 @@ import gamebook
 from gamebook.datafiles import bundled_books
 from gamebook.files import check_output
 from gamebook.formats.archive import open_zip
-from gamebook.formats.draft import Draft
+from gamebook.formats.draft import BookBuilder
 from gamebook.formats.markup import parse_xml
 from gamebook.formats.recognising import format_of
 from gamebook.formats.source import Source
@@ -192,11 +192,11 @@ def test_where_there_are_no_lines_the_section_is_named(run):
 
 
 def test_twins_in_a_draft_are_told_by_the_users_lines():
-    draft = Draft("a.txt")
+    draft = BookBuilder(file="a.txt")
     draft.section("1", line=10)
     draft.section("1", line=20)
     with pytest.raises(gamebook.GamebookError, match=r"a\.txt:20: there is already a section 1, on line 10"):
-        draft.book()
+        draft.build()
 
 
 @pytest.mark.parametrize("name", ["story/a.twee", "story/../story/b.TW", "story/notes.json"])

@@ -11,13 +11,14 @@ from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Solution
 from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.heroes import heroes
-from gamebook.errors import GamebookError, LimitError, Problem, did_you_mean
+from gamebook.errors import GamebookError, LimitError, Problem
 from gamebook.formats.loading import parse
 from gamebook.model.book import Book
 from gamebook.rules.assembler import initial_of
 from gamebook.rules.lowering import lower
-from gamebook.rules.registry import rule_sets
+from gamebook.rules.registry import RULE_SETS, rules_named
 from gamebook.rules.steps import Decide, private
+from gamebook.shelf import OURS
 
 Foe = str | tuple[int, int]
 
@@ -84,10 +85,10 @@ def fight(
 
 
 def _hero(rules: str, skill: int, stamina: int, luck: int | None) -> dict[str, int]:
-    if rules not in rule_sets():
-        fix = did_you_mean(rules, rule_sets()) or f"choose from: {', '.join(rule_sets())}"
-        raise GamebookError(Problem(f"there are no rules named {rules}", fix=fix))
-    names = [stat.name for stat in rule_sets()[rules].stats]
+    names = [stat.name for stat in rules_named(rules).stats]
+    if RULE_SETS.origins[rules] != OURS:
+        fix = "write the fight as a book of one section, and ask for its odds"
+        raise GamebookError(Problem(f"fight cannot tell which stats of the {rules} rules are meant", fix=fix))
     if "luck" in names and luck is None:
         raise GamebookError(Problem("the hero's luck is missing", fix="give --luck; 0 is for a hero with none"))
     if "luck" not in names and luck is not None:

@@ -17,7 +17,7 @@ from gamebook.model.expressions import TRUE
 from gamebook.model.wording import counted, listed
 from gamebook.rules.assembler import word
 from gamebook.rules.fights import foe_health
-from gamebook.rules.registry import rule_sets
+from gamebook.rules.registry import rules_named
 from gamebook.rules.steps import Decide, Enter, Option, Program, Stop, is_private
 
 _PLAYS, _STEPS = 400, 100_000
@@ -100,7 +100,7 @@ def _sheet(game: Solved, place: Place) -> Sheet:
     if word("roll").name in program.slots:
         names[word("roll").name] = "the roll"
     if isinstance(source, s.Fight):
-        health = rule_sets()[program.book.rules or ""].health
+        health = rules_named(program.book.rules or "").health
         names |= {foe_health(i).name: f"{foe.name}'s {health}" for i, foe in enumerate(source.foes)}
     bit = game.machine.formulas.counter_bit
     sheet: Sheet = {told: counters[slot] for name, told in names.items() if live & bit(slot := program.slots[name])}

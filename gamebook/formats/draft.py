@@ -1,8 +1,9 @@
 """A book put together piece by piece. The pieces are lines of the .book format, so one parser checks them all."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any, Self, TypeVar
 
 from gamebook.errors import GamebookError, Problem
 from gamebook.formats.book.reader import read_book
@@ -14,6 +15,7 @@ from gamebook.model.wording import counted, quoted
 
 Part = TypeVar("Part", bound=s.Written)
 _Line = tuple[str, int]  # with the line of the user's file that it stands for, or 0
+_HEADING = re.compile(r"\s*section\b(?!\s*[-+*]?=)", re.IGNORECASE)
 
 
 def label_text(text: str) -> str:
@@ -26,105 +28,155 @@ def target_text(section: str) -> str:
     return section if is_numeral(section) and section == plain_id(section) else quoted(section)
 
 
-@dataclass
-class DraftSection:
-    """Its statements, choices and ending can be given in any order."""
+class SectionBuilder:
+    """A section that `BookBuilder.section` has begun. Its statements, choices and ending can be given in any order.
 
-    id: str
-    title: str = ""
-    text: str = ""
-    line: int = 0
-    file: str = ""
-    statements: list[_Line] = field(default_factory=list)
-    choices: list[_Line] = field(default_factory=list)
-    ending: _Line | None = None
+    Each method returns the section, so calls chain. `line` is for a format's reader: errors and findings then point
+    to that line of the user's file.
 
-    def do(self, statement: str, line: int = 0) -> None:
-        """A statement as a .book file has it: `gain rope`."""
+    >>> builder = BookBuilder()
+    >>> _ = builder.section(1).do("gain rope").link(2, "Climb down", when="rope", then="lose rope")
+    >>> _ = builder.section(2).stop("win")
+    >>> builder.build().sections["1"].choices[0].label
+    'Climb down'
+    """
+
+    def __init__(self, id: str | int, title: str = "", text: str = "", line: int = 0, file: str = "") -> None:
+        self.id, self.title, self.text, self.line, self.file = str(id), title, text, line, file
+        self.statements: list[_Line] = []
+        self.choices: list[_Line] = []
+        self.ending: _Line | None = None
+
+    def do(self, statement: str, line: int = 0) -> Self:
+        """Add a statement as a .book file has it: `gain rope`, `if gold > 3: win`."""
         self.statements.append((statement, line or self.line))
+        return self
 
-    def todo(self, note: str, line: int = 0) -> None:
-        self.do(f"todo {label_text(note)}", line)
+    def todo(self, note: str, line: int = 0) -> Self:
+        """Note something that is not written down. Every answer about plays then carries a caveat."""
+        return self.do(f"todo {label_text(note)}", line)
 
-    def link(self, target: str, label: str = "", rest: str = "", line: int = 0) -> None:
-        """`rest` is what may follow the label: `if rope: lose rope`, `otherwise`."""
-        self.choices.append(
-            (f"-> {target_text(target)} {label_text(label) if label else ''} {rest}", line or self.line)
-        )
+    def link(self, target: str | int, label: str = "", *, when: str = "", then: str = "", line: int = 0) -> Self:
+        """Add a choice. `when` is a condition, or "otherwise"; `then` is its effects: `gold -= 3; gain rope`."""
+        guard = when if when in ("", "otherwise") else f"if {when}"
+        words = filter(None, ["->", target_text(str(target)), label and label_text(label), guard])
+        self.choices.append((" ".join(words) + (then and f": {then}"), line or self.line))
+        return self
 
-    def stop(self, outcome: str, label: str = "", line: int = 0) -> None:
-        """`outcome` is "win", "death" or "end"."""
+    def stop(self, outcome: str, label: str = "", line: int = 0) -> Self:
+        """End the play here, after the statements. `outcome` is "win", "death" or "end"."""
         self.ending = f"{outcome} {label_text(label) if label else ''}", line or self.line
+        return self
 
-    def lines(self) -> Iterator[_Line]:
-        yield f"section {target_text(self.id)} {label_text(self.title) if self.title else ''}", self.line
+    def _lines(self) -> Iterator[_Line]:
         yield from _prose(self.text)
         yield from self.statements
         yield from [self.ending] if self.ending else ()
         yield from self.choices
 
 
-class Draft:
-    def __init__(self, file: str, title: str = "", author: str = "", text: str = "") -> None:
-        self.file, self.title, self.author, self.text = file, title, author, text
-        self.start: str | None = None
-        self.sections: list[DraftSection] = []
+class BookBuilder:
+    """Builds a book in code. Statements and conditions are written as in a .book file; ids and labels are any text.
+
+    The start is `start`, or else section 1, or else the first. `file` names the book in errors.
+
+    >>> import gamebook
+    >>> builder = BookBuilder("The toll").header("counter gold = 1d6")
+    >>> _ = builder.section(1).link("bridge", when="gold >= 3").link("river", when="otherwise")
+    >>> _ = builder.section("bridge").stop("win")
+    >>> _ = builder.section("river").stop("death")
+    >>> gamebook.odds(builder.build(), exact=True).win
+    Fraction(2, 3)
+    """
+
+    def __init__(
+        self,
+        title: str = "",
+        author: str = "",
+        text: str = "",
+        *,
+        start: str | int | None = None,
+        file: str = "<built>",
+    ) -> None:
+        self.file, self.title, self.author, self.text, self.start = file, title, author, text, start
+        self.sections: list[SectionBuilder] = []
         self._header: list[_Line] = []
 
-    def header(self, text: str, line: int = 0) -> None:
-        """A header line as a .book file has it: `rules lone-wolf`."""
+    def header(self, text: str, line: int = 0) -> Self:
+        """Add a header line as a .book file has it: `rules lone-wolf`, `counter gold = 3`."""
         self._header.append((text, line))
+        return self
 
-    def section(self, id: str, title: str = "", text: str = "", line: int = 0, file: str = "") -> DraftSection:
-        """`file` is for a book that is spread over several."""
-        self.sections.append(DraftSection(id, title, text, line, file))
+    def section(self, id: str | int, title: str = "", text: str = "", line: int = 0, file: str = "") -> SectionBuilder:
+        """Begin a section. `text` is its prose, and `file` is for a book that is spread over several."""
+        self.sections.append(SectionBuilder(id, title, text, line, file))
         return self.sections[-1]
 
-    def imported(self, kind: str, *notes: str) -> Book:
-        """The book, noting how much was read as `kind`. `notes` say what else was read or left.
-
-        A section with no way out and no ending is an `end`.
-        """
-        for section in self.sections:
-            if not section.choices and not section.ending:
-                section.stop("end")
-        book = self.book()
-        parts = [part for _, part in all_parts(book)]
-        links, todos = (sum(isinstance(part, kind) for part in parts) for kind in (s.Choice, s.Todo))
-        read = f"read as {kind}: {counted(len(book.sections), 'section')}, {counted(links, 'choice')}"
-        left = [f"{counted(todos, 'place')} not understood, and marked todo; check --todos lists them"] if todos else []
-        return replace(book, notes=(read, *left, *notes))
-
-    def book(self) -> Book:
+    def build(self) -> Book:
+        """The book so far. Raises GamebookError with every faulty statement, and the section that it is in."""
         self._refuse_twins()
-        named = {"title": self.title, "author": self.author}
-        lines = [(f"{key} {label_text(value)}", 0) for key, value in named.items() if value]
-        lines += [(f"start {target_text(self.start)}", 0)] if self.start is not None else []
-        lines += [*_prose(self.text), *self._header]
-        places: list[DraftSection] = []
-        for section in self.sections:
-            own_lines = list(section.lines())
-            lines += own_lines
-            places += [section] * len(own_lines)
-        origins = [0, *(origin for _, origin in lines)]
+        lines = list(self._lines())
+
+        def placed(problem: Problem) -> Problem:
+            if not 0 < problem.line <= len(lines):
+                return problem
+            _, origin, section = lines[problem.line - 1]
+            where = "" if origin else f"in section {section.id}: " if section else "in the header: "
+            file = (section and section.file) or problem.file
+            return replace(problem, message=where + problem.message, file=file, line=origin, column=0)
+
         try:
-            book = traced(read_book("\n".join(text for text, _ in lines), self.file), origins)
+            book = read_book("\n".join(text for text, _, _ in lines), self.file)
         except GamebookError as error:
-            files = [""] * (len(origins) - len(places)) + [section.file for section in places]
-            raise type(error)(
-                *[replace(p, file=files[p.line] or p.file, line=origins[p.line], column=0) for p in error.problems]
-            ) from None
+            raise type(error)(*map(placed, error.problems)) from None
+        book = traced(book, [0, *(origin for _, origin, _ in lines)])
         pairs = zip(book.sections.values(), self.sections, strict=True)
         return replace(book, sections={section.id: replace(section, file=own.file) for section, own in pairs})
 
+    def _lines(self) -> Iterator[tuple[str, int, SectionBuilder | None]]:
+        named = {"title": self.title, "author": self.author}
+        header = [(f"{key} {label_text(value)}", 0) for key, value in named.items() if value]
+        header += [(f"start {target_text(str(self.start))}", 0)] if self.start is not None else []
+        for section in (None, *self.sections):
+            if section:
+                if "\n" in tidy(section.id):
+                    raise self._fault(section, f"the section id {section.id!r} holds a line end")
+                title = label_text(section.title) if section.title else ""
+                yield f"section {target_text(section.id)} {title}", section.line, section
+            for piece, origin in section._lines() if section else (*header, *_prose(self.text), *self._header):
+                for text in tidy(piece).split("\n"):
+                    if _HEADING.match(text):
+                        raise self._fault(section, f"a statement cannot begin a section: {text}", "call section()")
+                    yield text, origin, section
+
     def _refuse_twins(self) -> None:
         """The parser would name a line of the draft, which the user has never seen."""
-        firsts: dict[str, DraftSection] = {}
+        firsts: dict[str, SectionBuilder] = {}
         for section in self.sections:
             if (first := firsts.setdefault(tidy(section.id), section)) is not section:
                 where = f", on line {first.line}" * bool(first.line) + f" in {first.file}" * bool(first.file)
-                message, fix = f"there is already a section {section.id}{where}", "give one of them another id"
-                raise GamebookError(Problem(message, section.file or self.file, section.line, fix=fix))
+                message = f"there is already a section {section.id}{where}"
+                raise self._fault(section, message, "give one of them another id")
+
+    def _fault(self, section: SectionBuilder | None, message: str, fix: str = "") -> GamebookError:
+        file, line = (section.file, section.line) if section else ("", 0)
+        return GamebookError(Problem(message, file or self.file, line, fix=fix))
+
+
+def imported(draft: BookBuilder, kind: str, *notes: str) -> Book:
+    """The book, noting how much was read as `kind`. `notes` say what else was read or left.
+
+    A section with no way out and no ending is an `end`.
+    """
+    for section in draft.sections:
+        if not section.choices and not section.ending:
+            section.stop("end")
+    book = draft.build()
+    parts = [part for _, part in all_parts(book)]
+    links, todos = (sum(isinstance(part, kind) for part in parts) for kind in (s.Choice, s.Todo))
+    read = f"read as {kind}: {counted(len(book.sections), 'section')}, {counted(links, 'choice')}"
+    left = [f"{counted(todos, 'place')} not understood, and marked todo; check --todos lists them"] if todos else []
+    return replace(book, notes=(read, *left, *notes))
 
 
 def traced(book: Book, origins: list[int]) -> Book:

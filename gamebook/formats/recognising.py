@@ -27,7 +27,7 @@ _UNTELLING = (".txt", ".xml")  # extensions that people give to files of many fo
 
 
 def readers() -> list[Format]:
-    return [row for row in FORMATS if row.read]
+    return [row for row in FORMATS.at_hand.values() if row.read]
 
 
 def format_of(source: Source, name: str | None = None) -> Format:

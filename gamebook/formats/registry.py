@@ -10,6 +10,7 @@ from gamebook.formats.signs import has, is_book, is_edge_list, is_manuscript, ma
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
 from gamebook.model.caveat import Caveat
+from gamebook.shelf import Shelf
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def _row(name: str, extensions: str, read: str, recognises: Callable[[Source], b
 
 
 # Where the content fits several rows, the first wins. The writers that need the map are in render/conversion.py.
-FORMATS = (
+_OURS = (
     _row("docx", ".docx", "manuscript:read_docx", zip_of(b"word/document")),
     _row("epub", ".epub", "manuscript:read_epub", zip_of(b"META-INF/container.xml")),
     _row("twine", ".html .htm", "twine:read_html", markup_with(r"<tw-storydata[\s>]|id=.?store-?area")),
@@ -51,6 +52,7 @@ FORMATS = (
     _row("md", ".md .markdown", "manuscript:read_markdown", has(r"^#{1,6} *[0-9]+ *(\{.*)?$", r"\]\(#|\{#|\*\*")),
     _row("txt", ".txt", "manuscript:read_text", is_manuscript),
 )
+FORMATS = Shelf(Format, "gamebook.formats", _OURS)
 
 
 def called(name: str, formats: Sequence[Format], verb: str) -> Format:

@@ -25,6 +25,15 @@ class Expr:
     def __mul__(self, other: Operand) -> Expr:
         return apply("*", self, other)
 
+    def __radd__(self, other: Rational) -> Expr:
+        return apply("+", other, self)
+
+    def __rsub__(self, other: Rational) -> Expr:
+        return apply("+", other, -self)
+
+    def __rmul__(self, other: Rational) -> Expr:
+        return apply("*", other, self)
+
     def __neg__(self) -> Expr:
         return apply("neg", self)
 

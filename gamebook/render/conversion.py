@@ -53,7 +53,7 @@ def convert(
 
 
 def writers() -> list[Format]:
-    return [row for row in (*FORMATS, *_RENDERED) if row.write]
+    return [row for row in (*FORMATS.at_hand.values(), *_RENDERED) if row.write]
 
 
 def _spare_folder(path: FilePath, source: str) -> None:

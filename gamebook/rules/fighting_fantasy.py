@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from gamebook.model.book import Counter
-from gamebook.model.expressions import Count, Dice, Expr, Initial, Number, Op, Word, apply
+from gamebook.model.expressions import Count, Dice, Expr, Number, Word, apply
+from gamebook.rules.combat import dice, stat
 from gamebook.rules.ruleset import Fighter, RuleSet
 from gamebook.rules.script import (
     NOTHING,
@@ -77,13 +77,13 @@ def _with_luck(accept: str, gamble: str, plain: Script, lucky: Script, unlucky: 
     return decide("luck", (Option(accept), plain), (Option(gamble, rank=1), test(LUCK, "luck", lucky, unlucky)))
 
 
-def _stat(name: str, dice: int, plus: int, fatal: bool = False) -> Counter:
-    return Counter(name, Op("+", (Dice(dice, Number(6)), Number(plus))), maximum=Initial(name), fatal=fatal)
-
-
 FIGHTING_FANTASY = RuleSet(
     name="fighting-fantasy",
-    stats=(_stat("skill", 1, 6), _stat("stamina", 2, 12, fatal=True), _stat("luck", 1, 6)),
+    stats=(
+        stat("skill", dice(1) + 6, capped=True),
+        stat("stamina", dice(2) + 12, capped=True, fatal=True),
+        stat("luck", dice(1) + 6, capped=True),
+    ),
     foe_stats={"skill": None, "stamina": None, "damage": 2, "attacks": 1},
     health="stamina",
     round=_round,

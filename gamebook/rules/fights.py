@@ -5,7 +5,7 @@ from gamebook.model.book import fault
 from gamebook.model.expressions import FALSE, TRUE, Count, Expr, Number, Word, apply
 from gamebook.model.statements import Fight
 from gamebook.rules.assembler import Assembler
-from gamebook.rules.registry import rule_sets
+from gamebook.rules.registry import rules_named
 from gamebook.rules.ruleset import Fighter, RuleSet
 from gamebook.rules.script import (
     NOTHING,
@@ -37,7 +37,7 @@ def fight_script(out: Assembler, fight: Fight, flee: Script) -> Script:
     """`flee` leaves the section for the fight's escape."""
     if not fight.has_stats:
         return sequence(begin, _RESET, set_word("slain", 1))
-    rules = rule_sets()[out.book.rules or ""]
+    rules = rules_named(out.book.rules or "")
     opening: list[Script] = [begin]
     foes = [_fighter(out, rules, fight, index, opening) for index in range(len(fight.foes))]
     bonus = _fixed(out, fight.bonus or FALSE, "bonus", opening)

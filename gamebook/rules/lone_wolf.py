@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from gamebook.model.book import Counter
-from gamebook.model.expressions import Count, Dice, Expr, Initial, Lookup, Number, Op, apply
+from gamebook.model.expressions import Count, Expr, Lookup, apply
+from gamebook.rules.combat import dice, stat
 from gamebook.rules.ruleset import Fighter, RuleSet
 from gamebook.rules.script import NOTHING, Script, assign, change, count_up, require_whole, sequence, stop, when
 from gamebook.rules.steps import private
@@ -32,7 +32,7 @@ _HERO_LOSES = tuple(hero for _, hero in _CELLS)
 _COLUMN_OF_RATIO = tuple(6 + (abs(ratio) + 1) // 2 * (1 if ratio > 0 else -1) for ratio in range(-11, 12))
 
 _ROW = Count(private("random number"))
-_DRAW = assign(_ROW, Dice(1, Number(10)))
+_DRAW = assign(_ROW, dice(1, 10))
 
 
 def _cell(foe: Fighter, bonus: Expr) -> Expr:
@@ -70,8 +70,8 @@ def _escape(foes: Sequence[Fighter], bonus: Expr) -> Script:
 LONE_WOLF = RuleSet(
     name="lone-wolf",
     stats=(
-        Counter("combat_skill", Op("+", (Dice(1, Number(10)), Number(9)))),
-        Counter("endurance", Op("+", (Dice(1, Number(10)), Number(19))), maximum=Initial("endurance"), fatal=True),
+        stat("combat_skill", dice(1, 10) + 9),
+        stat("endurance", dice(1, 10) + 19, capped=True, fatal=True),
     ),
     foe_stats={"combat_skill": None, "endurance": None},
     health="endurance",

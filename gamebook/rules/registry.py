@@ -1,18 +1,29 @@
 """The rule sets that a book can name."""
 
+from gamebook.errors import GamebookError, Problem, did_you_mean
 from gamebook.model.book import Book
 from gamebook.rules.fighting_fantasy import FIGHTING_FANTASY
 from gamebook.rules.lone_wolf import LONE_WOLF
 from gamebook.rules.ruleset import RuleSet
+from gamebook.shelf import REGISTERED, Shelf
 
-_RULE_SETS = {rules.name: rules for rules in (FIGHTING_FANTASY, LONE_WOLF)}
+RULE_SETS = Shelf(RuleSet, "gamebook.rules", (FIGHTING_FANTASY, LONE_WOLF))
 
 
-def rule_sets() -> dict[str, RuleSet]:
-    return _RULE_SETS
+def rules_named(name: str) -> RuleSet:
+    if rules := RULE_SETS.find(name):
+        return rules
+    known = RULE_SETS.all()
+    fix = did_you_mean(name, known) or f"there are: {', '.join(known)}"
+    raise GamebookError(Problem(f"there are no rules named {name}", fix=fix), *RULE_SETS.excuses(name))
 
 
 def stat_names(book: Book) -> list[str]:
     """The counters that are the hero's stats under the book's rules, as the book spells them."""
-    stats = rule_sets()[book.rules].stats if book.rules else ()
+    stats = rules_named(book.rules).stats if book.rules else ()
     return [counter.name for counter in book.counters[: len(stats)]]
+
+
+def travels(book: Book) -> bool:
+    """Whether another process would know the book's rules."""
+    return RULE_SETS.origins.get(book.rules or "") != REGISTERED

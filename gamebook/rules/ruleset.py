@@ -1,16 +1,11 @@
 """What a combat system is: the hero's stats, a foe's stats, and one round of a fight."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from gamebook.model.book import Counter
 from gamebook.model.expressions import Count, Expr
-
-if TYPE_CHECKING:
-    from gamebook.rules.script import Script
+from gamebook.rules.script import NOTHING, Script
 
 
 @dataclass(frozen=True)
@@ -39,7 +34,7 @@ class RuleSet:
     foe_stats: Mapping[str, int | None]
     health: str
     round: Callable[[Sequence[Fighter], Expr], Script]
-    escape: Callable[[Sequence[Fighter], Expr], Script]
+    escape: Callable[[Sequence[Fighter], Expr], Script] = lambda foes, bonus: NOTHING
     foes_together: bool = False
     has_foe_roll: bool = False
     least: Mapping[str, int] = field(default_factory=dict)

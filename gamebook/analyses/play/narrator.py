@@ -12,7 +12,7 @@ from gamebook.model.book import Counter
 from gamebook.model.wording import expr_text
 from gamebook.rules.assembler import initial_of, word
 from gamebook.rules.fights import foe_health
-from gamebook.rules.registry import rule_sets, stat_names
+from gamebook.rules.registry import rules_named, stat_names
 from gamebook.rules.steps import Assign, Begin, Contest, Enter, Mark, Step, Throw
 
 Story = list[ev.Event]
@@ -86,14 +86,15 @@ class Narrator:
     def _assigned(self, story: Story, step: Assign, before: e.Rational, after: e.Rational, in_rounds: bool) -> None:
         name, source = self._slot_names[step.slot], step.source
         if isinstance(source, Counter | s.Roll):
-            if thrown := _unfinished(story, step):
+            is_result = name in self._on_sheet or name == word("roll").name  # and not a running total
+            if is_result and (thrown := _unfinished(story, step)):
                 story[-1] = replace(thrown, total=after)
         elif before != after and name in self._on_sheet:
             story.append(ev.Changed(self._on_sheet[name], before, after))
         elif before != after and isinstance(source, s.Fight):
             for index, foe in enumerate(source.foes):
                 if in_rounds and name == foe_health(index).name:
-                    story.append(ev.Changed(rule_sets()[self._book.rules or ""].health, before, after, foe.name))
+                    story.append(ev.Changed(rules_named(self._book.rules or "").health, before, after, foe.name))
 
 
 def unwritten(parts: list[s.Written]) -> Story:

@@ -2,7 +2,7 @@
 
 from gamebook.formats.aon.passage import Passage
 from gamebook.formats.aon.wording import TURN_TO, any_of
-from gamebook.formats.draft import DraftSection
+from gamebook.formats.draft import SectionBuilder
 from gamebook.model.statements import UNEXPLAINED_ENDING
 
 _OVER = r"(?:ends?|is over|are over|acaban?|terminan?|concluyen?|finalizan?|final|fin|acabado|terminado|concluido)"
@@ -17,7 +17,7 @@ _FAILURE = any_of(
 )
 
 
-def read_ending(passage: Passage, section: DraftSection, is_last: bool) -> None:
+def read_ending(passage: Passage, section: SectionBuilder, is_last: bool) -> None:
     close = " ".join(sentence.plain for sentence in passage.prose[-2:])
     if passage.ways or passage.puzzles:
         for dead_end in passage.dead_ends:

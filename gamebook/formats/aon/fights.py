@@ -5,7 +5,7 @@ import re
 from gamebook.formats.aon.passage import Passage, Way
 from gamebook.formats.aon.text import plain, words
 from gamebook.formats.aon.wording import IF, NUMBER, SHEET, TURN_TO, WISH, any_of, number
-from gamebook.formats.draft import DraftSection, label_text, target_text
+from gamebook.formats.draft import SectionBuilder, label_text, target_text
 from gamebook.formats.markup import Element
 
 _STATS = {
@@ -29,7 +29,7 @@ _WINS = re.compile(
 )
 
 
-def read_fights(passage: Passage, section: DraftSection) -> None:
+def read_fights(passage: Passage, section: SectionBuilder) -> None:
     if not passage.combats:
         return
     escape = _take_escape(passage)

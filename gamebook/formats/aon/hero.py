@@ -5,7 +5,7 @@ import re
 from gamebook.formats.aon.disciplines import Disciplines
 from gamebook.formats.aon.text import plain, words
 from gamebook.formats.aon.wording import NUMBER, number
-from gamebook.formats.draft import Draft, label_text
+from gamebook.formats.draft import BookBuilder, label_text
 from gamebook.formats.markup import Element
 
 _STATS = {"combat_skill": "combat skill|destreza en el combate", "endurance": "endurance|resistencia"}
@@ -19,7 +19,7 @@ _NOT_CHOSEN = {"mksumary", "staff"}  # what every hero has
 _MOST_DISCIPLINES = 50
 
 
-def set_up(draft: Draft, pages: dict[str, Element]) -> Disciplines:
+def set_up(draft: BookBuilder, pages: dict[str, Element]) -> Disciplines:
     """`pages` are the sections of the file, by id."""
     draft.header("rules lone-wolf")
     rules = pages.get("gamerulz")
@@ -33,7 +33,7 @@ def _text(page: Element | None) -> str:
     return "" if page is None else plain(" ".join(words(paragraph) for paragraph in page.iterfind("data/p")))
 
 
-def _scores(draft: Draft, rules: str, line: int) -> list[str]:
+def _scores(draft: BookBuilder, rules: str, line: int) -> list[str]:
     """Declares the hero's scores, and says which could not be read."""
     unread = []
     for stat, names in _STATS.items():
@@ -55,7 +55,7 @@ def _other_rules(rules: str) -> list[str]:
     return notes
 
 
-def _disciplines(draft: Draft, page: Element) -> Disciplines:
+def _disciplines(draft: BookBuilder, page: Element) -> Disciplines:
     entries = [entry for entry in page.iterfind("data/section") if entry.get("id") not in _NOT_CHOSEN]
     titles = (words(entry.find("meta/title")).partition(" (")[0] for entry in entries)
     disciplines = Disciplines([title for title in titles if title][: _MOST_DISCIPLINES + 1])

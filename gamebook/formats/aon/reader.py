@@ -11,7 +11,7 @@ from gamebook.formats.aon.passage import Passage, Way, section_number
 from gamebook.formats.aon.rolls import read_roll
 from gamebook.formats.aon.text import excerpt, plain, words
 from gamebook.formats.aon.wording import any_of
-from gamebook.formats.draft import Draft, DraftSection
+from gamebook.formats.draft import BookBuilder, SectionBuilder, imported
 from gamebook.formats.markup import Element, parse_xml
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
@@ -33,7 +33,7 @@ def read(source: Source) -> Book:
     if not passages:
         raise source.error('this Project Aon file has no numbered sections, such as <section id="sect1">')
     orphans = _link_answers(dict(passages))
-    draft = Draft(source.file, words(root.find("meta/title")), _author(root))
+    draft = BookBuilder(words(root.find("meta/title")), _author(root), file=source.file)
     disciplines = set_up(draft, {page.get("id"): page for page in root.iter("section")})
     last = max((id for id, _ in passages), key=int)
     for id, passage in passages:
@@ -46,7 +46,7 @@ def read(source: Source) -> Book:
             section.do("allow unreachable")
     won = any(section.ending and section.ending[0].startswith("win") for section in draft.sections)
     no_win = f"no section wins, since the last, {last}, leads on or is a dead end; name the win with --win"
-    return draft.imported("Project Aon XML", *[no_win] * (not won))
+    return imported(draft, "Project Aon XML", *[no_win] * (not won))
 
 
 def _author(root: Element) -> str:
@@ -71,7 +71,7 @@ def _answer_notes(passage: Passage) -> list[Element]:
     return [note for note, text in notes if _THIS_IS.match(text) and _ANSWER.search(text)]
 
 
-def _fill(section: DraftSection, passage: Passage, disciplines: Disciplines) -> None:
+def _fill(section: SectionBuilder, passage: Passage, disciplines: Disciplines) -> None:
     read_fights(passage, section)
     if roll := read_roll(passage, disciplines):
         section.do(roll)
@@ -81,7 +81,7 @@ def _fill(section: DraftSection, passage: Passage, disciplines: Disciplines) -> 
         section.todo(note, element.sourceline)
     for way in passage.ways:
         label = excerpt(_CLOSING_LINK.sub("", way.text), 100)
-        section.link(way.target, label, f"if {way.condition}" * bool(way.condition), way.element.sourceline)
+        section.link(way.target, label, when=way.condition, line=way.element.sourceline)
     for way in passage.puzzles:
         if section_number(f"sect{way.target}"):  # the text does not print it, so it is a hidden jump
             section.choices.append((f"-> ({way.target})", way.element.sourceline))

@@ -11,7 +11,7 @@ from gamebook.model import expressions as e
 from gamebook.model.book import Counter
 from gamebook.model.names import fold
 from gamebook.model.statements import Action, If, Statement
-from gamebook.rules.registry import rule_sets
+from gamebook.rules.registry import RULE_SETS
 
 FORMAT_VERSION = 1
 ONCE = ("format", "title", "author", "start", "rules", "partial")
@@ -78,8 +78,9 @@ class Header:
                 raise Complaint(node, "a choice stands above the first section", "start a section first: section 1")
 
     def _use_rules(self, node: Node) -> None:
-        token, known = node.children[0], rule_sets()
+        token = node.children[0]
         name = token.casefold().replace("_", "-")
+        known = RULE_SETS.at_hand if name in RULE_SETS.at_hand else RULE_SETS.all()
         # Go on with the likeliest rules, so that one slip is one error.
         self.scope.rules = known.get(name) or known.get(nearest(name, known) or "")
         for stat in self.scope.rules.stats if self.scope.rules else ():
@@ -89,6 +90,7 @@ class Header:
         if name not in known:
             self.scope.excuse_rules()
             fix = did_you_mean(name, known) or f"there are: {', '.join(known)}"
+            fix = "\n  ".join([*(problem.message for problem in RULE_SETS.excuses(name)), fix])
             raise Complaint(token, f"there are no rules named {token}", fix)
 
     def _counter(self, node: Node, line: int) -> None:

@@ -10,7 +10,7 @@ from gamebook.errors import did_you_mean
 from gamebook.formats.book.syntax import Complaint
 from gamebook.model.names import fold, is_reserved, plain_id
 from gamebook.model.wording import name_text
-from gamebook.rules.registry import rule_sets
+from gamebook.rules.registry import RULE_SETS
 from gamebook.rules.ruleset import RuleSet
 
 
@@ -63,7 +63,7 @@ class Scope:
 
     def excuse_rules(self) -> None:
         self.rules_excused = True
-        self.excused |= {fold(stat.name) for rules in rule_sets().values() for stat in rules.stats}
+        self.excused |= {fold(stat.name) for rules in RULE_SETS.at_hand.values() for stat in rules.stats}
 
     def look_up(self, token: Token) -> tuple[str, str]:
         """The name as first written, and whether it is a "counter", a "param" or a "flag"."""
@@ -83,7 +83,8 @@ class Scope:
     def undeclared(self, where: Token | int, name: str, kind: str) -> Complaint:
         """A misspelling is reported wherever it stands, a missing line only once."""
         fix = did_you_mean(name, self.named(kind))
-        owners = [rules.name for rules in rule_sets().values() if any(fold(s.name) == fold(name) for s in rules.stats)]
+        known = RULE_SETS.at_hand.values()
+        owners = [rules.name for rules in known if any(fold(s.name) == fold(name) for s in rules.stats)]
         if not fix:
             self.excused.add(fold(name))
             fix = f"declare it above the first section: {kind} {name_text(name)} = 0"

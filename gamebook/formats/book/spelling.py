@@ -8,7 +8,7 @@ from gamebook.model import statements as s
 from gamebook.model.book import Book, Counter, fault
 from gamebook.model.names import fold
 from gamebook.model.wording import expr_text, id_text, name_text, number_text, quoted
-from gamebook.rules.registry import rule_sets
+from gamebook.rules.registry import rules_named
 
 _SUM = 4  # where the grammar wants a number, a condition needs brackets
 
@@ -55,7 +55,7 @@ class Spelling:
             if "/" in number_text(value):
                 raise fault(book, None, f"cannot write the param {name} as {value}", "set it to a decimal")
             yield f"param {_name(name)} = {number_text(value)}"
-        stats = {stat.name: stat for stat in rule_sets()[book.rules].stats} if book.rules else {}
+        stats = {stat.name: stat for stat in rules_named(book.rules).stats} if book.rules else {}
         yield from (self._counter(c, stats.get(c.name)) for c in book.counters if c != stats.get(c.name))
         yield from map(self.statement, book.setup)
         for action in book.actions:

@@ -1,6 +1,6 @@
 """The .gamebook files of gamebookformat. Their tags mean what they do in the HTML player that it builds."""
 
-from gamebook.formats.draft import Draft, DraftSection
+from gamebook.formats.draft import BookBuilder, SectionBuilder, imported
 from gamebook.formats.gamebookformat.play import Playing
 from gamebook.formats.gamebookformat.sheet import Sheet
 from gamebook.formats.gamebookformat.syntax import parse
@@ -13,9 +13,9 @@ def read(source: Source) -> Book:
     written = parse(source)
     settings, sections, notes = written.settings, written.sections, []
     text = "\n\n".join(f"{part.name}\n{part.text}".strip() for part in written.introductions)
-    draft = Draft(source.file, settings.get("title", ""), settings.get("author", ""), text)
+    draft = BookBuilder(settings.get("title", ""), settings.get("author", ""), text, file=source.file)
     sheet = Sheet(written)
-    setup = DraftSection("the introduction")
+    setup = SectionBuilder("the introduction")
     Playing(sheet, setup, is_setup=True).run(
         [tag for part in written.introductions for tag in part.tags if not tag.is_link]
     )
@@ -34,4 +34,4 @@ def read(source: Source) -> Book:
         notes.append(f"no section is numbered 1, so the start is taken to be {draft.start}; --start names another")
     if written.left_out:
         notes.append(f"left out, being only for outputs other than HTML: {listed(written.left_out)}")
-    return draft.imported("gamebookformat", *notes)
+    return imported(draft, "gamebookformat", *notes)

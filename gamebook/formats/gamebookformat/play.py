@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from gamebook.formats.draft import DraftSection, label_text, target_text
+from gamebook.formats.draft import SectionBuilder, label_text, target_text
 from gamebook.formats.gamebookformat.sheet import Sheet, is_sound
 from gamebook.formats.gamebookformat.syntax import Tag
 
@@ -22,7 +22,7 @@ class _Step:
 
 
 class Playing:
-    def __init__(self, sheet: Sheet, section: DraftSection, is_setup: bool = False) -> None:
+    def __init__(self, sheet: Sheet, section: SectionBuilder, is_setup: bool = False) -> None:
         self.sheet, self.section, self.is_setup = sheet, section, is_setup
         self.begun = set() if is_setup else set(sheet.begun_at_once)  # counters that surely have a value
         self.steps: list[_Step] = []
@@ -52,7 +52,8 @@ class Playing:
             guard = f"if {' and '.join(step.conditions)}" if step.conditions else ""
             head, effects = f"{step.opening} {guard}".strip(), "; ".join(step.effects)
             if step.tag.is_link and step.effects[:1] != [f"goto {target_text(step.tag.name)}"]:
-                self.section.link(step.tag.name, step.tag.inner, head + (effects and f": {effects}"), step.tag.line)
+                when = head.removeprefix("if ")
+                self.section.link(step.tag.name, step.tag.inner, when=when, then=effects, line=step.tag.line)
             else:
                 self.section.do(f"{head}: {effects}" if head else effects, step.tag.line)
 

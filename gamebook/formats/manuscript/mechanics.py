@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from gamebook.formats.draft import DraftSection, label_text, target_text
+from gamebook.formats.draft import SectionBuilder, label_text, target_text
 from gamebook.formats.manuscript import wording as w
 from gamebook.formats.manuscript.passages import Passage, shortened
 from gamebook.formats.manuscript.phrases import Mention
@@ -30,7 +30,7 @@ class Mechanics:
             if not block.name or block.rules != rules:
                 passage.leave(block.start, "these stats were not read as a fight")
 
-    def write(self, section: DraftSection) -> None:
+    def write(self, section: SectionBuilder) -> None:
         passage = self.passage
         self._scores()
         choices = self._fights()
@@ -51,7 +51,7 @@ class Mechanics:
         # A section that names a place twice offers one way there.
         ways = {(link.target, self.guards.get(link, "")): link for link in reversed(choices)}
         for (target, guard), link in sorted(ways.items(), key=lambda way: way[1]):
-            section.link(target, passage.label(link), guard, passage.line_at(link.end - 1))
+            section.link(target, passage.label(link), when=guard, line=passage.line_at(link.end - 1))
         if outcome:
             section.stop(outcome)
         elif not passage.links and not self.jumps:
@@ -124,7 +124,7 @@ class Mechanics:
             links, text = passage.links_in(start, end), passage.text[start:end]
             last = max(start, passage.sentence_at(start + len(text.rstrip()) - 1).start)
             if len(links) == 1 and not w.DEATH.search(text):
-                guards[links[0]] = f"if {word}"
+                guards[links[0]] = word
             elif not links and _outright(w.DEATH, passage.text[last:end]) and not w.IF.search(text):
                 deaths.append((last, end, word))
             else:

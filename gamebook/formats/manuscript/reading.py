@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from gamebook.formats.draft import Draft, label_text
+from gamebook.formats.draft import BookBuilder, imported, label_text
 from gamebook.formats.manuscript import wording as w
 from gamebook.formats.manuscript.headings import Heading, Outline, outline
 from gamebook.formats.manuscript.lines import BOLD, Line, Manuscript
@@ -45,7 +45,7 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
         fix = 'if it does not say "turn to 12", give its own words with --link-phrase'
         raise source.error(f"found {len(parts):,} numbered sections, but no link from one to another", fix=fix)
     front = Passage([(lines[i], 0) for i in range(min(found.headings)) if i not in found.pages], places)
-    draft = Draft(source.file, manuscript.title, manuscript.author, front.prose)
+    draft = BookBuilder(manuscript.title, manuscript.author, front.prose, file=source.file)
     notes = [*manuscript.notes, *_begin(draft, front, places)]
     notes += _fill(draft, parts, passages, front)
     if kinds := Counter(aside.kind for line in lines for aside in line.asides):
@@ -54,7 +54,7 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
         notes.append(f"left out {counted(len(found.pages), 'page number')}")
     if end < len(lines):
         notes.append(f"left out what follows the last section, from “{lines[end].text.strip()}”")
-    return draft.imported("a manuscript", *notes)
+    return imported(draft, "a manuscript", *notes)
 
 
 def _drop_preface(lines: list[Line], found: Outline) -> None:
@@ -105,7 +105,7 @@ def _anchors(lines: list[Line], parts: list[_Part]) -> dict[str, str | None]:
     return anchors
 
 
-def _begin(draft: Draft, front: Passage, places: Places) -> list[str]:
+def _begin(draft: BookBuilder, front: Passage, places: Places) -> list[str]:
     """The story starts where the introduction's last words send the reader, if they name one place."""
     links = [link for link in front.links if link.target in places.sections]
     lost = dict.fromkeys(link.target for link in front.links if link.target not in places.sections)
@@ -126,7 +126,7 @@ def _begin(draft: Draft, front: Passage, places: Places) -> list[str]:
     return []
 
 
-def _fill(draft: Draft, parts: list[_Part], passages: list[Passage], front: Passage) -> list[str]:
+def _fill(draft: BookBuilder, parts: list[_Part], passages: list[Passage], front: Passage) -> list[str]:
     blocks = [stat_blocks(passage.text) for passage in passages]
     systems = Counter(block.rules for found in blocks for block in found if block.name)
     rules = systems.most_common(1)[0][0] if systems else "fighting-fantasy"

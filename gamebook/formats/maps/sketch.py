@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from gamebook.formats.draft import Draft, DraftSection, label_text
+from gamebook.formats.draft import BookBuilder, SectionBuilder, imported, label_text
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
 from gamebook.model.names import plain_id
@@ -76,7 +76,7 @@ class Sketch:
     def book(self, source: Source, kind: str) -> Book:
         if not self.places:
             raise source.error("this map has no sections")
-        draft = Draft(source.file, self.title)
+        draft = BookBuilder(self.title, file=source.file)
         draft.start = self._start()
         if self.partial:
             draft.header("partial")
@@ -86,7 +86,7 @@ class Sketch:
             _write(place, draft.section(place.id, place.title, place.text, place.line))
         if fights := sum("combat" in place.kinds for place in self.places.values()):
             self.notes.append(f"a map gives no stats, so its {counted(fights, 'fight')} will be taken as won")
-        return draft.imported(kind, *self.notes)
+        return imported(draft, kind, *self.notes)
 
     def _start(self) -> str:
         if self.start in self.places:
@@ -101,7 +101,7 @@ class Sketch:
         return start
 
 
-def _write(place: Place, section: DraftSection) -> None:
+def _write(place: Place, section: SectionBuilder) -> None:
     for doubt in place.doubts:
         section.todo(doubt)
     if "requirement" in place.kinds:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from gamebook.errors import did_you_mean
-from gamebook.formats.draft import Draft, DraftSection, label_text
+from gamebook.formats.draft import BookBuilder, SectionBuilder, imported, label_text
 from gamebook.formats.source import Source
 from gamebook.formats.twine import dialects
 from gamebook.formats.twine.exits import Exits, Ways
@@ -56,7 +56,7 @@ class Story:
         exits = Exits(readings, code, source.file)
         special = [name for name, p in passages.items() if name in dialect.names or set(dialect.tags) & set(p.tags)]
         apart = {*special, *exits.targets("include")}
-        draft = Draft(source.file, self.title, prose(self.author))
+        draft = BookBuilder(self.title, prose(self.author), file=source.file)
         draft.start = self._start([name for name in passages if name not in apart], passages, source)
         apart -= {draft.start, *exits.targets("link", "goto")}
         if self.format and not dialects.named(self.format):
@@ -76,7 +76,7 @@ class Story:
         if unread := [p.name for p in self.passages if p.name not in sections and p.text.strip()]:
             self.notes.append(f"not sections, being special or only included in others: {listed(unread, most=5)}")
         known = dialects.named(self.format) or re.search(dialect.sign, code)
-        return draft.imported(f"{kind} ({dialect.name})" if known else kind, *self.notes)
+        return imported(draft, f"{kind} ({dialect.name})" if known else kind, *self.notes)
 
     def _start(self, ordinary: list[str], passages: dict[str, Passage], source: Source) -> str:
         if not passages:
@@ -90,7 +90,7 @@ class Story:
         self.notes.append(f"the start is taken to be {start}; --start names another")
         return start
 
-    def _note_standing_links(self, draft: Draft, special: dict[str, Passage], exits: Exits) -> set[str]:
+    def _note_standing_links(self, draft: BookBuilder, special: dict[str, Passage], exits: Exits) -> set[str]:
         """A menu's links would make every ending look like a way on, so they are marked and not followed."""
         offered: set[str] = set()
         found = [(p, list(exits.within(name))) for name, p in special.items()]
@@ -107,7 +107,7 @@ class Story:
         return offered
 
 
-def _write(passage: Passage, ways: Ways, section: DraftSection) -> None:
+def _write(passage: Passage, ways: Ways, section: SectionBuilder) -> None:
     for doubt, at in dict(ways.doubts).items():
         section.todo(doubt, passage.line_at(at))
     for link in {(link.target, link.label): link for link in ways.links}.values():
