@@ -1,10 +1,10 @@
 """`draw`: chooses what to show of a book, and writes the picture."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
 import networkx as nx
 
@@ -17,6 +17,7 @@ from gamebook.graph import to_networkx
 from gamebook.model.book import Book, fault, find_section
 from gamebook.model.settings import Settings, configured
 from gamebook.model.wording import counted
+from gamebook.render.maps.colouring import with_colours
 from gamebook.render.maps.dot import to_dot
 from gamebook.render.maps.layout import render
 from gamebook.render.maps.overlays import with_doom, with_heat, with_items
@@ -51,6 +52,8 @@ def draw(
     items: bool = False,
     doomed: bool = False,
     heat: Literal["odds", "visits"] | None = None,
+    colours: Mapping[Any, Any] | None = None,
+    legend: Mapping[Any, str] | None = None,
     max_memory: int | str | None = None,
     **settings: Unpack[Settings],
 ) -> Drawing:
@@ -61,6 +64,9 @@ def draw(
     `items` adds an arrow from where each item is found to where it is needed. `doomed` greys out the sections where
     no win is left, and marks the points of no return. `heat` colours each section by the best reader's odds from it,
     or by the random reader's visits to it; `max_memory` is for that, as in `odds`.
+
+    `colours` gives sections colours of your own, in any form that Matplotlib knows, and leaves the rest white.
+    `legend` says what each colour means.
 
     >>> import gamebook
     >>> "Minotaur" in draw(gamebook.load("deathtrap-dungeon"), around=40).dot
@@ -76,12 +82,18 @@ def draw(
         raise GamebookError(Problem("--states draws the states of a play, not the map", fix=fix))
     if heat and doomed:
         raise GamebookError(Problem("--heat and --doomed both colour the sections", fix="give one of them"))
+    if colours is not None and (states or heat or doomed):
+        raise GamebookError(Problem("colours cannot be shown with states, heat or doomed", fix="give one of them"))
+    if legend and colours is None:
+        raise GamebookError(Problem("a legend explains colours, and there are none", fix="give colours too"))
     graph = to_networkx(book)
     if states:
         return _written(book, _states_picture(book, graph), output, todo_caveats(book, "states"))
     view = _view(book, graph, between, around)
     path, caveats = _winning_route(book) if route else ([], [])
     picture = _map_picture(book, graph, view, path, episodes)
+    if colours is not None:
+        picture = with_colours(picture, book, colours, legend or {})
     if doomed:
         picture, doubts = _with_doom(book, graph, picture)
         caveats += doubts

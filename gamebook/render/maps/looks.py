@@ -77,11 +77,10 @@ _KIND_KEYS = {
 
 
 def node_look(node: Node) -> Attributes:
+    if node.colour:
+        return _recoloured(node, node.colour, _own_ground(node.colour))
     if node.heat is not None or "cold" in node.marks:
-        plain = replace(node, notes=tuple(Note(n.text) if n.kind in FILLS else n for n in node.notes))
-        fill = ASH if node.heat is None else heat_colour(node.heat)
-        label = _node_label(plain, _heat_ground(node.heat or 0))
-        return _marked(_NODE_MARKS, node.marks) | {"label": label, "fillcolor": fill}
+        return _recoloured(node, ASH if node.heat is None else heat_colour(node.heat), _heat_ground(node.heat or 0))
     if "doomed" in node.marks:
         grey = replace(node, notes=tuple(note if note.kind == "title" else Note(note.text) for note in node.notes))
         return {"label": _node_label(grey, ""), "fillcolor": ASH} | _marked(_NODE_MARKS, node.marks)
@@ -90,6 +89,18 @@ def node_look(node: Node) -> Attributes:
     if ground:
         look |= {"fillcolor": FILLS[ground], "fontcolor": _ink_on(ground)}
     return look | _marked(_NODE_MARKS, node.marks)
+
+
+def _recoloured(node: Node, fill: str, ground: str) -> Attributes:
+    """The node keeps its shape and its words, and loses its kinds' colours."""
+    plain = replace(node, notes=tuple(Note(n.text) if n.kind in FILLS else n for n in node.notes))
+    look = {"label": _node_label(plain, ground), "fillcolor": fill, "fontcolor": _ink_on(ground)}
+    return _marked(_NODE_MARKS, node.marks) | look
+
+
+def _own_ground(colour: str) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return "hot" if 0.299 * red + 0.587 * green + 0.114 * blue < 140 else ""
 
 
 def heat_colour(heat: float) -> str:
@@ -155,7 +166,8 @@ def _legend(picture: Picture, size: int) -> tuple[list[str], list[str]]:
         return _cell(_text(words, size, colour, width=60), f'cellpadding="{size // 3}" {look}')
 
     kinds = [key(words, _ink_on(k), f'bgcolor="{FILLS[k]}"') for k, words in _KIND_KEYS.items() if k in coloured]
-    kinds = [] if picture.scale else kinds
+    if picture.scale or picture.legend is not None:
+        kinds = [key(words, _ink_on(_own_ground(fill)), f'bgcolor="{fill}"') for fill, words in picture.legend or ()]
     ringed = _table([key("bottleneck: every win passes it", look=f'border="1" bgcolor="{CARD}"')])
     others = [
         ("bottleneck" in on_nodes, _cell(ringed, 'border="1" cellpadding="3"')),

@@ -16,7 +16,7 @@ class Note:
 class Node:
     """`name` is made of `slug`s. `marks` are the node's kinds and roles: "death", "bottleneck", "route".
 
-    `heat` is where it stands on the picture's scale, from 0 to 1.
+    `heat` is where it stands on the picture's scale, from 0 to 1. `colour`, as #rrggbb, is one that the user chose.
     """
 
     name: str
@@ -25,6 +25,7 @@ class Node:
     marks: tuple[str, ...] = ()
     tooltip: str = ""
     heat: float | None = None
+    colour: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,10 @@ class Scale:
 
 @dataclass(frozen=True)
 class Picture:
-    """`threads` are arrows that are laid over the finished layout, and may join two panels."""
+    """`threads` are arrows that are laid over the finished layout, and may join two panels.
+
+    `legend` is the user's own colours, each with its words, in place of the kinds' colours.
+    """
 
     title: str
     subtitle: str
@@ -69,6 +73,7 @@ class Picture:
     arrows: list[Arrow]
     threads: list[Arrow] = field(default_factory=list)
     scale: Scale | None = None
+    legend: list[tuple[str, str]] | None = None
 
 
 def slug(section: str) -> str:
