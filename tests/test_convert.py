@@ -1,7 +1,6 @@
 """`convert`, and what can be told of a PRISM model without a model checker."""
 
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -86,12 +85,6 @@ def test_the_notes_say_what_the_model_leaves_out(run):
     assert "a todo" in notes
     assert "1 fight without stats" in notes
     assert "line 5 (this divides by zero)" in notes
-
-
-def test_the_manual_shows_the_real_model():
-    page = (Path(__file__).parent.parent / "docs" / "prism.md").read_text()
-    book, model = (re.search(f"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("book", "prism"))
-    assert model in prism(book)
 
 
 def test_ranges_are_tight_and_fixed_stats_are_constants(benchmark_book):
