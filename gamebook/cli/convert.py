@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 import gamebook
+from gamebook.cli import completion
 from gamebook.cli.options import FILE, print_json, takes_book
 
 if TYPE_CHECKING:
@@ -15,7 +16,12 @@ if TYPE_CHECKING:
 
 @click.command(short_help="Write the book in another format.")
 @click.option("-o", "--output", type=FILE, metavar="FILE", help="Write here, not to standard output.")
-@click.option("--to", metavar="FORMAT", help="The format to write, where the name of FILE doesn't tell.")
+@click.option(
+    "--to",
+    metavar="FORMAT",
+    shell_complete=completion.formats_written,
+    help="The format to write, where the name of FILE doesn't tell.",
+)
 @takes_book
 def convert(book: Book, as_json: bool, output: str | None, to: str | None) -> None:
     """Write BOOK in another format.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -37,18 +36,12 @@ def _as_in_odds(*names: str) -> Callable[[click.Command], click.Command]:
 @takes_book
 def simulate(book: Book, as_json: bool, chart: str | None, **options: Any) -> None:
     """Play BOOK many times. With --reader random, it can be of any size; the best reader must solve it first."""
-    from gamebook.files import check_output
     from gamebook.render.terminal.designing import progress_bar, simulation_page
 
-    if chart is not None:
-        from gamebook.render.charts import SUFFIXES, odds_chart
-
-        check_output(chart, book.file, SUFFIXES)
     label = "Playing" if options["reader"] == "random" else "Solving and playing (--reader random need not solve)"
     with progress_bar(label) as progress:
-        result = gamebook.simulate(book, progress=progress, **options)
+        result = gamebook.simulate(book, chart=chart, progress=progress, **options)
     if chart is not None:
-        odds_chart(result, chart, book)
         click.echo(f"Wrote {chart}", err=True)
     answer(result, as_json, lambda: simulation_page(result, book))
 
@@ -70,30 +63,15 @@ def sweep(
     book: Book, as_json: bool, vary: dict[str, str], chart: str | None, table: str | None, **options: Any
 ) -> None:
     """Work out the odds of BOOK for every combination of the values that --vary gives."""
-    from gamebook.analyses.detail import counter_names
     from gamebook.analyses.sweep import read_axes
-    from gamebook.files import check_output
-    from gamebook.render.spreadsheet import write_csv
-    from gamebook.render.sweep_table import sweep_table
     from gamebook.render.terminal.designing import progress_bar, sweep_page
 
-    axes = read_axes(book, vary, click.get_current_context().params["set"])
-    if table is not None:
-        check_output(table, book.file)
-    if chart is not None:
-        from gamebook.render.charts import SUFFIXES, check_panels, sweep_chart
-
-        if table is not None and Path(table).resolve() == Path(chart).resolve():
-            raise click.UsageError("--csv and --chart name the same file")
-        check_output(chart, book.file, SUFFIXES)
-        check_panels(list(map(len, axes.values())), len(counter_names(book, options["tally"])))
+    read_axes(book, vary, click.get_current_context().params["set"])  # the book no longer tells what was set
     with progress_bar("Solving") as progress:
-        result = gamebook.sweep(book, axes, progress=progress, **options)
+        result = gamebook.sweep(book, vary, chart=chart, csv=table, progress=progress, **options)
     if table is not None:
-        write_csv(table, sweep_table(result), book)
         click.echo(f"Wrote {table}", err=True)
     if chart is not None:
-        sweep_chart(result, chart, book)
         click.echo(f"Wrote {chart}", err=True)
     answer(result, as_json, lambda: sweep_page(result))
     if any(row.enough is False for row in result.rows):

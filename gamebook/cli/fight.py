@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 import gamebook
+from gamebook.cli import completion
 from gamebook.cli.options import answer, json_option
 
 
@@ -15,7 +16,13 @@ from gamebook.cli.options import answer, json_option
 @click.option(
     "--foe", required=True, multiple=True, metavar="SKILL/STAMINA", help="Repeat it for foes fought one after another."
 )
-@click.option("--rules", default="fighting-fantasy", metavar="RULES", help="fighting-fantasy (default) or lone-wolf.")
+@click.option(
+    "--rules",
+    default="fighting-fantasy",
+    metavar="RULES",
+    shell_complete=completion.rules,
+    help="fighting-fantasy (default) or lone-wolf.",
+)
 @click.option("--exact", is_flag=True, help="Give the chance as a fraction.")
 @json_option
 def fight(as_json: bool, **options: Any) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -24,14 +23,7 @@ def analyze(book: Book, as_json: bool, picture: str | None) -> None:
     """Study BOOK: its bottlenecks, episodes, deaths and loops, and the true shortest win."""
     from gamebook.render.terminal.study import study_page
 
-    if picture is not None:
-        from gamebook.files import check_output
-        from gamebook.render.drawing import SUFFIXES, draw_map
-
-        check_output(picture, book.file, SUFFIXES)
-    study = gamebook.analyze(book)
-    if picture is not None:
-        study = replace(study, caveats=[*study.caveats, *draw_map(book, picture, study.route).caveats])
+    study = gamebook.analyze(book, map=picture)
     answer(study, as_json, lambda: study_page(study, gamebook.to_networkx(book), picture))
 
 

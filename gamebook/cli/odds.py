@@ -27,29 +27,19 @@ if TYPE_CHECKING:
 @click.option("--chart", type=FILE, help="Also draw the detail: .png, .svg or .pdf.")
 @memory_option
 @takes_book
-def odds(book: Book, as_json: bool, matrix: str | None, chart: str | None, detail: bool, **options: Any) -> None:
+def odds(book: Book, as_json: bool, matrix: str | None, chart: str | None, **options: Any) -> None:
     """Work out the chance of winning BOOK, for a reader who makes every decision as well as can be, or at random."""
-    from gamebook.files import check_output
     from gamebook.render.terminal.odds import odds_page
     from gamebook.render.terminal.progress import heroes_bar
 
-    if chart is not None:
-        from gamebook.render.charts import SUFFIXES, odds_chart
-
-        check_output(chart, book.file, SUFFIXES)
-    if matrix is not None:
-        from gamebook.analyses.markov import markov_chain
-        from gamebook.render.matrices import matrix_paths, write_matrices
-
-        matrix_paths(matrix, book)
-        chain = markov_chain(book)
     with heroes_bar() as progress:
-        result = gamebook.odds(book, detail=detail or chart is not None, progress=progress, **options)
+        result = gamebook.odds(book, matrix=matrix, chart=chart, progress=progress, **options)
     if matrix is not None:
-        transitions, fundamental = write_matrices(chain, matrix, book)
+        from gamebook.render.matrices import matrix_paths
+
+        transitions, fundamental = matrix_paths(matrix, book)
         click.echo(f"Wrote {transitions} and {fundamental}, for the random reader", err=True)
     if chart is not None:
-        odds_chart(result, chart, book)
         click.echo(f"Wrote {chart}", err=True)
     answer(result, as_json, lambda: odds_page(result, book))
     if result.enough is False:

@@ -8,9 +8,8 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.shell_completion import CompletionItem
 
-from gamebook.datafiles import bundled_books
+from gamebook.cli import completion
 from gamebook.errors import Problem
 
 if TYPE_CHECKING:
@@ -34,24 +33,24 @@ def assignments(ctx: click.Context, option: click.Parameter, texts: tuple[str, .
     return values
 
 
-def _complete_book(ctx: click.Context, argument: click.Parameter, begun: str) -> list[CompletionItem]:
-    names = [CompletionItem(name) for name in bundled_books() if begun and name.startswith(begun)]
-    return names or [CompletionItem(begun, type="file")]
-
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document, and nothing else.")
 memory_option = click.option(
     "--max-memory", metavar="SIZE", help="The most memory to solve with, such as 500M; 2G by default."
 )
 _BOOK_OPTIONS = (
-    click.argument("book", shell_complete=_complete_book),
+    click.argument("book", shell_complete=completion.books),
     json_option,
     click.option(
         "--set", multiple=True, metavar="NAME=VALUE", callback=assignments, help="Fix a param or a starting value."
     ),
     click.option("--start", metavar="ID", help="Start at this section."),
     click.option("--win", multiple=True, metavar="ID", help="Count this section as a win."),
-    click.option("--format", metavar="FORMAT", help="The file's format, where its name and content don't tell."),
+    click.option(
+        "--format",
+        metavar="FORMAT",
+        shell_complete=completion.formats_read,
+        help="The file's format, where its name and content don't tell.",
+    ),
     click.option("--link-phrase", multiple=True, metavar="WORDS", help='Another way that a manuscript says "turn to".'),
     click.option("--story", metavar="NAME", help="The story to read from a Twine archive."),
 )

@@ -1,21 +1,18 @@
-"""How the program meets its surroundings: exit statuses, errors, pipes and consoles."""
+"""How the program meets its surroundings: exit statuses, errors and pipes."""
 
-import codecs
 import gc
-import io
 import os
 import signal
 import sys
-import unicodedata
 from typing import Any
 
 import click
 
+from gamebook.cli.console import adapt_to_console
 from gamebook.errors import GamebookError
 
 NO, UNANSWERED = 1, 2
 _INTERRUPTED, _PIPE_CLOSED = 128 + signal.SIGINT, 141
-_PLAIN = dict(zip("→←·—–…“”‘’×≈†•█░", ["->", "<-", "|", "-", "-", "...", *"\"\"''x~+*#."], strict=True))
 
 
 class Program(click.Group):
@@ -23,10 +20,7 @@ class Program(click.Group):
         return list(self.commands)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        codecs.register_error("plain", _plain_letters)
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="plain")
+        adapt_to_console()
         gc.set_threshold(200_000, 50, 50)  # searches make millions of tuples, and no cycles
         kwargs.setdefault("prog_name", "gamebook")
         return super().main(*args, **kwargs)
@@ -51,11 +45,3 @@ class Program(click.Group):
                 ctx.exit(_PIPE_CLOSED)
             click.echo(f"{error.filename or 'cannot write the answer'}: {error.strerror}", err=True)
         raise click.exceptions.Exit(UNANSWERED)
-
-
-def _plain_letters(error: UnicodeError) -> tuple[str, int]:
-    """The nearest ASCII, for a console that cannot show a letter."""
-    assert isinstance(error, UnicodeEncodeError)
-    letters = error.object[error.start : error.end]
-    plain = (_PLAIN.get(c) or unicodedata.normalize("NFKD", c).encode("ascii", "ignore").decode() for c in letters)
-    return "".join(text or "?" for text in plain), error.end

@@ -23,9 +23,9 @@ def check(book: Book, as_json: bool, strict: bool, todos: bool) -> None:
     """Consider every play of BOOK, and show each fault with the shortest play that meets it."""
     from gamebook.render.terminal.findings import findings_page
 
-    result = gamebook.check(book)
+    result = gamebook.check(book, strict=strict)
     answer(result, as_json, lambda: findings_page(result, book.file, all_todos=todos))
-    if any(finding.severity == "error" or (strict and finding.severity == "warning") for finding in result.findings):
+    if not result.passed:
         sys.exit(NO)
 
 

@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import subprocess
 import sys
@@ -34,7 +35,9 @@ def parse_dot(source: Source) -> Drawing:
     lines = _survey(source)
     command = [sys.executable, "-P", str(Path(__file__).with_name("dot_child.py"))]
     try:
-        done = subprocess.run(command, input=source.text.encode(), capture_output=True, timeout=_SECONDS, check=False)
+        done = subprocess.run(
+            command, input=source.text.encode(), capture_output=True, timeout=_SECONDS, env=graphviz_environment()
+        )
     except subprocess.TimeoutExpired:
         raise LimitError(Problem(f"Graphviz did not read this in {_SECONDS} seconds", source.file)) from None
     said = done.stderr.decode(errors="replace")
@@ -49,6 +52,12 @@ def parse_dot(source: Source) -> Drawing:
             f"Graphviz cannot read this: {said.strip().splitlines()[-1] if said.strip() else 'it failed'}"
         )
     return Drawing(**json.loads(done.stdout), lines=lines)
+
+
+def graphviz_environment() -> dict[str, str]:
+    """Graphviz folds case by the locale, where a Turkish I is no i, and picks its fonts by the language."""
+    languages = ("LANGUAGE", "PANGO_LANGUAGE", "FC_LANG")
+    return {key: value for key, value in os.environ.items() if key not in languages} | {"LC_ALL": "C"}
 
 
 def words(label: str, name: str = "") -> str:

@@ -18,6 +18,8 @@ def read_twee(source: Source) -> Book:
     story = Story()
     for file in _files(source.folder, source) if source.folder else [source]:
         headers = list(_HEADER.finditer(file.text))
+        if source.folder:
+            story.notes += [f"{Path(file.file).relative_to(source.folder)}: {note}" for note in file.notes]
         if not headers and not source.folder:
             raise source.error("no passage begins with `::`, as in Twee" if file.text.strip() else "the file is empty")
         if file.text[: headers[0].start() if headers else None].strip():

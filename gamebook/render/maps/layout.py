@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gamebook.analyses.result import Caveat
 from gamebook.errors import GamebookError, LimitError, Problem
+from gamebook.formats.maps.dot_syntax import graphviz_environment
 from gamebook.render.maps.frames import squared
 
 _HASTY = ("-Gnslimit=0", "-Gnslimit1=1", "-Gmclimit=0.2")
@@ -77,7 +78,9 @@ def _dpi(laid_out: bytes) -> int:
 def _graphviz(dot: bytes, seconds: float, *options: str) -> bytes:
     try:
         # `run` kills the child on a timeout and on Ctrl-C. Capturing keeps Fontconfig's grumbles off the terminal.
-        done = subprocess.run([*_command(seconds), *options], input=dot, capture_output=True, timeout=seconds)
+        done = subprocess.run(
+            [*_command(seconds), *options], input=dot, capture_output=True, timeout=seconds, env=graphviz_environment()
+        )
     except subprocess.TimeoutExpired:
         raise _Failed(f"took over {seconds:g} seconds") from None
     except OSError as error:
