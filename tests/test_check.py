@@ -199,3 +199,9 @@ def test_a_long_finding_stays_on_one_line(run):
     name = "a very long name " * 10
     first = run("check", "-", book=f'section 1\n  gain "{name.strip()}"\n  win\n').stdout.splitlines()[0]
     assert first.endswith("[never-used]")
+
+
+def test_an_ending_named_as_a_win_is_explained():
+    book = gamebook.parse("1\nTurn to 2.\n\n2\nThe door swings open.\n", format="txt")
+    assert [finding.code for finding in gamebook.check(book).findings] == ["unexplained-ending"]
+    assert gamebook.check(book, win="2").findings == []

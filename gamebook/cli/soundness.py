@@ -24,7 +24,7 @@ def check(book: Book, as_json: bool, strict: bool, todos: bool) -> None:
     from gamebook.render.terminal.findings import findings_page
 
     result = gamebook.check(book, strict=strict)
-    answer(result, as_json, lambda: findings_page(result, book.file, all_todos=todos))
+    answer(result, as_json, lambda: findings_page(result, book, all_todos=todos))
     if not result.passed:
         sys.exit(NO)
 

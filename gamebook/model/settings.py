@@ -10,7 +10,7 @@ from gamebook.errors import did_you_mean
 from gamebook.model.book import Book, Section, fault, find_section
 from gamebook.model.expressions import Number, Rational, exact
 from gamebook.model.names import fold
-from gamebook.model.statements import Allow, Ending, Goto
+from gamebook.model.statements import UNEXPLAINED_ENDING, Allow, Ending, Goto, Todo
 
 Amount = int | float | Fraction | str
 Ids = Iterable[str | int] | str | int
@@ -77,7 +77,7 @@ def _with_value(book: Book, name: str, amount: Amount) -> Book:
 
 
 def _winning(section: Section) -> Section:
-    kept = [s for s in section.statements if not isinstance(s, Ending | Goto)]
+    kept = [s for s in section.statements if not isinstance(s, Ending | Goto) and s != Todo(UNEXPLAINED_ENDING)]
     # Its choices stay on the map, though no play takes them now.
     waiver = [Allow(("impossible-choice",), line=section.line)] if section.choices else []
     return replace(section, statements=(*kept, *waiver, Ending("win", line=section.line)))

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from gamebook.analyses.check import SEVERITIES, Check
+from gamebook.model.book import Book
 from gamebook.model.wording import counted, listed
 from gamebook.render.terminal.page import Page, styled
 
@@ -10,8 +11,8 @@ _COLOURS = {"error": "bold red", "warning": "yellow", "note": "cyan"}
 _MANY_TODOS, _FIRST_TODOS = 10, 5
 
 
-def findings_page(result: Check, file: str, all_todos: bool = False) -> Page:
-    page = Page()
+def findings_page(result: Check, book: Book, all_todos: bool = False) -> Page:
+    page, file = Page(), book.file
     todos = [place for place, finding in enumerate(result.findings) if finding.code == "todo"]
     folded = set() if all_todos or len(todos) <= _MANY_TODOS else set(todos[_FIRST_TODOS:])
     for finding in (finding for place, finding in enumerate(result.findings) if place not in folded):
@@ -28,4 +29,5 @@ def findings_page(result: Check, file: str, all_todos: bool = False) -> Page:
     summary = listed(counted(totals[severity], severity) for severity in SEVERITIES if totals[severity])
     if result.caveats:
         return page.line(f"{file}: {summary or 'nothing found'}, but not everything is proved")
-    return page.line(f"{file}: {summary or 'clean in every play'}")
+    clean = "clean as far as it is mapped" if book.partial else "clean in every play"
+    return page.line(f"{file}: {summary or clean}")
