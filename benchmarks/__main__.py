@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks import harness, importing, odds, page, report, simulation, soundness, study
+from benchmarks import harness, importing, limits, odds, page, report, simulation, soundness, study
 
 BENCHMARKS = {
     "start-up": study.start_up,
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "check": soundness.check,
     "simulate": simulation.simulate,
     "importing": importing.importing,
+    "limits": limits.limits,
     "report": report.report,
     "page": page.page,
     "storm": odds.storm,

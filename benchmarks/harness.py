@@ -33,6 +33,7 @@ class Run:
     seconds: float
     megabytes: float
     output: str
+    status: int = 0
 
 
 def run_python(*arguments: str, statuses: Collection[int] = (0,)) -> Run:
@@ -46,7 +47,7 @@ def run_python(*arguments: str, statuses: Collection[int] = (0,)) -> Run:
     seconds = time.perf_counter() - started
     if child.returncode not in statuses:
         raise subprocess.CalledProcessError(child.returncode, child.args, output)
-    return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, output)
+    return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, output, child.returncode)
 
 
 def run_gamebook(*arguments: str, repeats: int = REPEATS, statuses: Collection[int] = (0,)) -> Run:

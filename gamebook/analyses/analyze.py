@@ -51,6 +51,12 @@ def analyze(book: Book, **settings: Unpack[Settings]) -> Analysis:
     kinds = {kind: shape.of_kind(graph, kind) for kind in KINDS}
     route, forced, caveats = _plays(book)
     fighting = set(kinds["combat"])
+    cliques, is_all = shape.cliques(graph)
+    if not is_all:
+        why = "the map has too many cliques to list"
+        caveats.append(
+            Caveat("cliques", f"{why}: these are the first {len(cliques):,} found, and may not be the largest")
+        )
     return Analysis(
         title=book.title,
         sections=len(graph),
@@ -62,7 +68,7 @@ def analyze(book: Book, **settings: Unpack[Settings]) -> Analysis:
         forced=forced,
         forced_fights=None if forced is None else [section for section in forced if section in fighting],
         episodes=shape.episodes(graph),
-        cliques=shape.cliques(graph),
+        cliques=cliques,
         loops=shape.loops(graph),
         naive_route=shape.naive_route(graph, shape.winning_sections(graph)),
         route=route,

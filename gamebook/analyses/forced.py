@@ -3,8 +3,7 @@
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-import networkx as nx
-
+from gamebook.engine.dominators import dominators
 from gamebook.engine.finder import STATES, Finder
 from gamebook.engine.search import Budget, GaveUp, Quest
 
@@ -53,9 +52,9 @@ def _unavoidable(finder: Finder, steps: set[int], search: _Search, budget: Budge
 
 def _dominators(finder: Finder) -> set[int]:
     """The steps that no way to a win gets round, even with every door open."""
-    graph = nx.DiGraph((node, target) for node, arcs in finder.game.arcs.items() for _, target in arcs)
-    graph.add_edges_from((win, _VICTORY) for win in finder.wins)
-    above = nx.immediate_dominators(graph, finder.program.start)
+    onward = {node: [target for _, target in arcs] for node, arcs in finder.game.arcs.items()}
+    onward |= {win: [_VICTORY] for win in finder.wins} | {_VICTORY: []}
+    above = dominators(finder.program.start, onward.__getitem__)
     chain, node = set(), _VICTORY
     while node in above:
         chain.add(node := above[node])

@@ -1,7 +1,9 @@
 """The points of no return: where a reader is already doomed, and does not know it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import or_
 
 import networkx as nx
 
@@ -16,7 +18,7 @@ from gamebook.engine.search import GaveUp
 from gamebook.model.book import Book, header_parts
 from gamebook.model.names import in_order, natural_key
 from gamebook.model.statements import gained_by
-from gamebook.rules.steps import is_private
+from gamebook.rules.steps import Program, is_private
 
 _TANGLED = "the book has too many inventories to work out"
 
@@ -77,7 +79,7 @@ def _outlook(doom: Doom, graph: nx.DiGraph, hopeful: set[str]) -> Outlook:
     falls = [fall for fall in doom.falls() if ids[fall[1]] in hopeful]
     bounds = [doom.longest[target] for _, target, _, _ in falls]
     try:
-        wants = [_missing(doom, graph, ids[target], fallen) for _, target, fallen, _ in falls]
+        wants = list(_missing(doom, [fall[1:3] for fall in falls], graph)) if falls else []
     except GaveUp:
         wants = [0] * len(falls)
         caveats.append(Caveat("no_return", f"{_TANGLED} what each doomed reader lacks, so `missing` is left empty"))
@@ -95,18 +97,33 @@ def _outlook(doom: Doom, graph: nx.DiGraph, hopeful: set[str]) -> Outlook:
     return Outlook(points, in_order(doomed), caveats, doom)
 
 
-def _missing(doom: Doom, graph: nx.DiGraph, section: str, fallen: FlagSet) -> int:
+def _missing(doom: Doom, falls: Iterable[tuple[int, FlagSet]], graph: nx.DiGraph) -> Iterator[int]:
     """A flag whose first source is still ahead is blamed only if no other will do: the reader has not missed it."""
     program = doom.game.program
-
-    def given_in(sections: Iterable[str]) -> set[str]:
-        return {flag for key in sections for flag in graph.nodes[key]["gains"]}
-
-    behind = given_in(nx.ancestors(graph, section)).union(*map(gained_by, header_parts(program.book)))
-    ahead = given_in(_onward_from(graph, [section])) - behind
     own = doom.game.flags & sum(bit for name, bit in program.flags.items() if not is_private(name))
-    missed, entry = own & ~sum(program.flags[name] for name in ahead), program.entries[section]
-    return doom.wanting(entry, fallen, missed) or doom.wanting(entry, fallen, own)
+    ahead = _still_ahead(program, graph)
+    for entry, fallen in falls:
+        yield doom.wanting(entry, fallen, own & ~ahead[entry]) or doom.wanting(entry, fallen, own)
+
+
+def _still_ahead(program: Program, graph: nx.DiGraph) -> dict[int, int]:
+    """For each entry, the flags given there or beyond, but neither in the header nor anywhere that leads to it."""
+    given = {section: sum(program.flags[flag] for flag in gains) for section, gains in graph.nodes(data="gains")}
+    header = sum({program.flags[flag] for part in header_parts(program.book) for flag in gained_by(part)})
+    parts = nx.condensation(graph)
+    order = list(nx.topological_sort(parts))
+    once, twice, behind, beyond = (dict.fromkeys(order, 0) for _ in range(4))
+    for section, part in parts.graph["mapping"].items():
+        twice[part] |= once[part] & given[section]
+        once[part] |= given[section]
+    for part in order:
+        behind[part] = reduce(or_, [behind[earlier] | once[earlier] for earlier in parts.pred[part]], header)
+    for part in reversed(order):
+        beyond[part] = reduce(or_, [beyond[later] for later in parts[part]], once[part])
+    return {
+        program.entries[section]: beyond[part] & ~(behind[part] | twice[part] | once[part] & ~given[section])
+        for section, part in parts.graph["mapping"].items()
+    }
 
 
 def _onward_from(graph: nx.DiGraph, sections: list[str]) -> set[str]:

@@ -3,9 +3,12 @@
 from collections import deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import networkx as nx
 
+from gamebook import limits
+from gamebook.engine.dominators import dominators
 from gamebook.model.names import in_order, natural_key
 
 _EPISODE_SECTIONS = 5
@@ -39,12 +42,12 @@ def of_kind(graph: nx.DiGraph, kind: str, among: Collection[str] | None = None) 
 
 def bottlenecks(graph: nx.DiGraph) -> list[str]:
     """The sections on every path from the start to a win, in order: the dominators of victory."""
-    dominators = _dominators(graph)
+    above = _dominators(graph)
     chain = []
-    section = dominators.get(_VICTORY)
+    section = above.get(_VICTORY)
     while section is not None:
         chain.append(section)
-        section = dominators.get(section)
+        section = above.get(section)
     return chain[::-1]
 
 
@@ -76,10 +79,22 @@ def episodes(graph: nx.DiGraph) -> list[Episode]:
     return [_episode(graph, sections) for sections in merged]
 
 
-def cliques(graph: nx.DiGraph) -> list[list[str]]:
-    """Maximal sets of three or more sections that all link to each other both ways, largest first."""
-    mutual = nx.Graph((a, b) for a, b in graph.edges if a != b and graph.has_edge(b, a))
-    return _largest_first([clique for clique in nx.find_cliques(mutual) if len(clique) >= 3])
+def cliques(graph: nx.DiGraph) -> tuple[list[list[str]], bool]:
+    """Maximal sets of three or more sections that all link to each other both ways, largest first; and if that is all.
+
+    Sixty sections can make billions, so the list stops once it is far longer than the map.
+    """
+    ids = list(graph)
+    numbers = {section: number for number, section in enumerate(ids)}  # unlike strings, in one order under any seed
+    mutual = nx.Graph((numbers[a], numbers[b]) for a, b in graph.edges if a != b and graph.has_edge(b, a))
+    found: list[Collection[str]] = []
+    room = limits.CLIQUE_MEMBERS + 2 * mutual.number_of_edges()
+    for clique in nx.find_cliques(mutual):
+        if (room := room - len(clique)) < 0:
+            break
+        if len(clique) >= 3:
+            found.append([ids[number] for number in clique])
+    return _largest_first(found), room >= 0
 
 
 def loops(graph: nx.DiGraph) -> list[list[str]]:
@@ -112,11 +127,11 @@ def naive_route(
     return None
 
 
-def _dominators(graph: nx.DiGraph) -> dict[object, str]:
-    bare = nx.DiGraph(list(graph.edges))
-    bare.add_node(graph.graph["start"])
-    bare.add_edges_from((section, _VICTORY) for section in winning_sections(graph))
-    return dict(nx.immediate_dominators(bare, graph.graph["start"]))
+def _dominators(graph: nx.DiGraph) -> dict[Any, str]:
+    onward: dict[Any, list[Any]] = {section: list(targets) for section, targets in graph.adjacency()} | {_VICTORY: []}
+    for section in winning_sections(graph):
+        onward[section].append(_VICTORY)
+    return dominators(graph.graph["start"], onward.__getitem__)
 
 
 def _episode(graph: nx.DiGraph, sections: list[str]) -> Episode:

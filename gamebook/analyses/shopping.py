@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from gamebook.analyses.necessity import uses
 from gamebook.engine.doom import Doom
@@ -34,10 +35,11 @@ def errands(
             needs.setdefault(bit, number)
     for at, bit in uses(finder, win, essential):
         needs.setdefault(bit, place[id(at)])
-    found = {}
-    for bit, need in needs.items():
-        gains = [n for n in range(len(play) - 1) if play[n + 1].flags & ~play[n].flags & bit]
-        found[bit] = max((n for n in gains if n <= need), default=min(gains))
+    found: dict[int, int] = {}
+    for number, (at, after) in enumerate(pairwise(play)):
+        for bit in bits(after.flags & ~at.flags):
+            if bit in needs and (bit not in found or number <= needs[bit]):
+                found[bit] = number
     listed = {}
     for bit in sorted(found, key=lambda bit: (found[bit], bit)):
         carried = [at.step for at in play[found[bit] : needs[bit]]]

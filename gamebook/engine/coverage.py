@@ -9,6 +9,7 @@ from itertools import count
 
 import networkx as nx
 
+from gamebook import limits
 from gamebook.engine.finder import STATES, Finder, Found
 from gamebook.engine.flagsets import FlagSet
 from gamebook.engine.inventories import reachable
@@ -20,6 +21,7 @@ from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Decide, Enter, Program, Throw
 
 _RETURNS_IN_A_VISIT = 24
+_TOTALS_IN_A_VISIT = 1_000  # of one throw: every mix of many throws would be too many
 _VISITS_TO_A_SECTION = 40
 _SEARCHES = 4 * STATES
 
@@ -141,6 +143,7 @@ class Coverage:
         steps, before, flags = self.program.steps, self.program.predecessors, self.finder.game.flags
         exits: dict[tuple[int, int], Trail] = {}
         returns: Counter[tuple[int, int]] = Counter()
+        thrown: Counter[int] = Counter()
         stack = [first]
         while stack:
             trail = stack.pop()
@@ -153,13 +156,16 @@ class Coverage:
             if len(before[trail.step]) > 1:
                 returns[trail.step, trail.flags] += 1
                 returns[trail.step, -1] += 1
-                if (
-                    returns[trail.step, -1] > _RETURNS_IN_A_VISIT**2
-                    or returns[trail.step, trail.flags] > _RETURNS_IN_A_VISIT
-                ):
+                most = max(_RETURNS_IN_A_VISIT, len(step.exits))  # a long table needs a roll for each of its rows
+                if returns[trail.step, -1] > most * _RETURNS_IN_A_VISIT or returns[trail.step, trail.flags] > most:
                     continue
+            if thrown[trail.step] > _TOTALS_IN_A_VISIT:
+                continue
             self._record(trail, length)
             moves = self.machine.moves(*trail[1:4])
+            if isinstance(step, Throw):
+                moves = [*moves[: -1 : 1 + (len(moves) - 1) // limits.DIE_SIDES], moves[-1]]
+                thrown[trail.step] += len(moves)
             if isinstance(step, Decide) and step.kind in ("action", "luck") and length > 1 and not self._wounds(trail):
                 moves = moves[:1]
             elif isinstance(step, Throw) and step.section is None:

@@ -40,6 +40,12 @@ class Flow:
         return postorder(self.program.start, lambda index: steps[index].exits)
 
     @cached_property
+    def meetings(self) -> list[bool]:
+        """For each step, whether a search should look for a like state there: where ways join, and between throws."""
+        steps, before = self.program.steps, self.program.predecessors
+        return [len(before[index]) > 1 or isinstance(step, Throw) for index, step in enumerate(steps)]
+
+    @cached_property
     def tested(self) -> list[int]:
         """For each step, the variables that its guards read."""
         reads = self.formulas.reads

@@ -21,7 +21,7 @@ class Follower:
 
     def follow(self, plan: Plan, planned: int, budget: Budget) -> Trail | int:
         """A play through just these waypoints, with the `planned` counters as planned; or the variables to blame."""
-        machine, live, before = self.machine, self.flow.live, self.machine.program.predecessors
+        machine, live, meetings = self.machine, self.flow.live, self.flow.meetings
         stack = [(0, machine.first)]
         seen = set()
         furthest, tries, blame, suspects = 0, 0, 0, 0
@@ -39,23 +39,23 @@ class Follower:
                     return trail
                 if place > furthest:
                     furthest, tries, blame, suspects = place, 0, 0, 0
-            if len(before[step]) > 1:
+            if meetings[step]:
                 key = place, step, flags & live[step], *[counters[slot] for slot in self._slots(live[step])]
                 if key in seen:
                     continue
                 seen.add(key)
             useful = self._approach(plan[place][0])
-            moves = [move for move in machine.moves(step, flags, counters) if move[1] in useful]
+            moves = [move for move in budget.paying_for(machine.moves(step, flags, counters)) if move[1] in useful]
             if getattr(machine.program.steps[step], "kind", None) == "escape":  # if the reader must flee, flee at once
                 moves.sort(key=lambda move: useful[move[1]])
             if place == furthest and self.flow.tested[step] & ~planned:
-                shut = self._shut(step, useful, [move[0] for move in moves]) & ~planned
+                shut = self._shut(step, useful, {move[0] for move in moves}) & ~planned
                 suspects |= shut
                 blame = blame or (0 if moves else shut)
             stack += [(place, Trail(*move, trail)) for move in reversed(moves)]
         return blame or suspects
 
-    def _shut(self, step: int, useful: Collection[int], open_ways: list[int]) -> int:
+    def _shut(self, step: int, useful: Collection[int], open_ways: set[int]) -> int:
         """What the guards read on the useful exits that are shut."""
         mask = 0
         for way, guard in enumerate(self.flow.guards[step]):

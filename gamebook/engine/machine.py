@@ -76,7 +76,8 @@ class Machine:
             return [by_total[move[0]] for move in moves]
         ranks = [step.options[move[0]].rank if isinstance(step, Decide) else 0 for move in moves]
         least = min(ranks, default=0)
-        return [Fraction(rank == least, ranks.count(least)) for rank in ranks]
+        even = ranks.count(least)
+        return [Fraction(rank == least, even) for rank in ranks]
 
     def guards(self, index: int) -> list[e.Expr]:
         return [self.formulas.weaken(guard, self.tracked) for guard in self.flow.guards[index]]

@@ -59,7 +59,7 @@ class Scout:
 
         A meal, a gamble or any other last resort is left until the way without it has failed.
         """
-        steps, before, costs = self.program.steps, self.program.predecessors, guide.quest.costs
+        steps, meetings, costs = self.program.steps, self.machine.flow.meetings, guide.quest.costs
         self.frontier.clear()
         deepest = idle = order = 0
         pending = [(0, 0, 0, 0, 0, opening)]
@@ -70,10 +70,10 @@ class Scout:
                 return trail
             deepest, idle = (depth, 0) if depth < deepest else (deepest, idle + 1)
             self.budget.spend(self.frontier.work())
-            if (len(before[step]) > 1 or step in self.entries) and not self.frontier.admits(step, flags, counters, 0):
+            if (meetings[step] or step in self.entries) and not self.frontier.admits(step, flags, counters, 0):
                 continue
             here, cost, depth = steps[step], cost + costs.get(step, 0), depth - (step in self.entries)
-            for move in reversed(self.machine.moves(step, flags, counters)):
+            for move in reversed(self.budget.paying_for(self.machine.moves(step, flags, counters))):
                 way, then, held, _ = move
                 if then in self.useful and (rest := guide.estimate(then, held)) is not None:
                     used = resorts + (isinstance(here, Decide) and here.options[way].rank > 0)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 
 from gamebook.engine.dominance import Frontier
-from gamebook.engine.machine import Machine, Trail
+from gamebook.engine.machine import Machine, Move, Trail
 
 # A lower bound on the cost still to come from a step with these flags; None if no goal can be reached.
 Estimate = Callable[[int, int], int | None]
+_MANY_MOVES = 100
 
 
 class GaveUp(Exception):
@@ -26,6 +27,12 @@ class Budget:
         self.left -= work
         if self.left < 0:
             raise GaveUp
+
+    def paying_for(self, moves: list[Move]) -> list[Move]:
+        """A throw with thousands of totals is more than one state's work."""
+        if len(moves) > _MANY_MOVES:
+            self.spend(len(moves) // 16)
+        return moves
 
     @contextmanager
     def attempt(self, most: int) -> Iterator["Budget"]:
@@ -50,7 +57,7 @@ def cheapest(machine: Machine, quest: Quest, estimate: Estimate | None, budget: 
     budget.spend(len(machine.program.steps) // 8)  # for setting up
     useful = machine.flow.leading_to([goal for goal in quest.goals if goal not in quest.avoid], quest.avoid)
     frontier = Frontier(machine, useful)
-    before, costs, goals = machine.program.predecessors, quest.costs, frozenset(quest.goals)
+    meetings, costs, goals = machine.flow.meetings, quest.costs, frozenset(quest.goals)
     bounds, waiting = [0], {0: [(0, machine.first)] if machine.first.step in useful else []}
     while bounds:
         bound = heappop(bounds)
@@ -61,10 +68,10 @@ def cheapest(machine: Machine, quest: Quest, estimate: Estimate | None, budget: 
             if step in goals:
                 return trail
             budget.spend(frontier.work())
-            if (len(before[step]) > 1 or step in costs) and not frontier.admits(step, flags, counters, cost):
+            if (meetings[step] or step in costs) and not frontier.admits(step, flags, counters, cost):
                 continue
             cost += costs.get(step, 0)
-            for move in reversed(machine.moves(step, flags, counters)):
+            for move in reversed(budget.paying_for(machine.moves(step, flags, counters))):
                 rest = None if move[1] not in useful else estimate(move[1], move[2]) if estimate else 0
                 if rest is None:
                     continue

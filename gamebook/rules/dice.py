@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 from functools import lru_cache
-from itertools import accumulate
 
 from gamebook.model.expressions import Rational
 from gamebook.rules.steps import Contest
@@ -11,11 +10,14 @@ from gamebook.rules.steps import Contest
 @lru_cache(maxsize=256)
 def totals(count: int, sides: int) -> dict[int, Fraction]:
     """The chance of each total, from the lowest."""
-    ways = [1]
-    for _ in range(count):
-        running = [0] * sides + list(accumulate(ways + [0] * (sides - 1)))
-        ways = [running[i + sides] - running[i] for i in range(len(running) - sides)]
-    return {count + i: Fraction(number, sides**count) for i, number in enumerate(ways)}
+    # The ways are the coefficients of ((1 - x^sides) / (1 - x))^count. Its derivative gives each from three before it.
+    ways = [0] * sides + [1]
+    for n in range(1, count * (sides - 1) + 1):
+        last, dropped, earlier = ways[-1], ways[-sides], ways[-sides - 1]
+        past = n - sides - count * sides
+        ways.append(((n + count - 1) * last + past * dropped - (past + count - 1) * earlier) // n)
+    throws = sides**count
+    return {total: Fraction(number, throws) for total, number in enumerate(ways[sides:], count)}
 
 
 def contest_chances(contest: Contest, lead: Rational) -> tuple[Fraction, Fraction, Fraction]:

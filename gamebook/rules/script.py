@@ -15,6 +15,7 @@ from gamebook.rules.steps import Option, Side, private
 
 # Takes the index of the step that follows, and returns the index of its own first step.
 Script = Callable[[Assembler, int], int]
+_FEW_THROWS = 3
 
 
 def sequence(*scripts: Script) -> Script:
@@ -111,14 +112,33 @@ def assign(counter: e.Count, value: Operand, low_is_good: bool = False) -> Scrip
         throws.append(_throw(total, node.count, sides, low_is_good))
         return total
 
-    result = e.substitute(e.as_expr(value), thrown)
-    if isinstance(value, e.Dice):
-        return sequence(*throws)
+    def running(node: Expr) -> Expr:
+        """A sum of many dice is kept as a running total, for every mix of their faces would be too many states."""
+        if not isinstance(node, e.Op) or _throws_in(node) <= _FEW_THROWS:
+            return e.substitute(node, thrown)
+        if node.op not in ("+", "*", "min", "max"):
+            return apply(node.op, *map(running, node.args))
+        so_far: list[Expr] = []
+        for part in sorted(filter(_throws_in, node.args), key=lambda part: -max(_throws_in(part), _FEW_THROWS)):
+            so_far.append(running(part))
+            total = e.Count(private(f"dice {len(throws)}"))
+            throws.append(_set(total, apply(node.op, *so_far) if len(so_far) > 1 else so_far[0]))
+            so_far = [total]
+        return apply(node.op, *so_far, *[part for part in node.args if not _throws_in(part)])
 
+    result = running(e.as_expr(value))
+    return sequence(*throws, NOTHING if isinstance(value, e.Dice) else _set(counter, result))
+
+
+def _throws_in(expr: Expr) -> int:
+    return sum(isinstance(node, e.Dice) for node in e.walk(expr))
+
+
+def _set(counter: e.Count, value: Expr) -> Script:
     def emit(out: Assembler, then: int) -> int:
-        return out.add(steps.Assign((then,), out.slot(counter), out.resolve(result)))
+        return out.add(steps.Assign((then,), out.slot(counter), out.resolve(value)))
 
-    return sequence(*throws, computable(result), emit)
+    return sequence(computable(value), emit)
 
 
 def change(name: str, value: Operand, low_is_good: bool = False) -> Script:

@@ -1,13 +1,13 @@
 """The plays that go wrong: stuck, between dice ranges, in a trap, or round a loop that pays for ever."""
 
-from gamebook.analyses.checks.inquiry import Inquiry, on_roll_alone, rivals
+from gamebook.analyses.checks.inquiry import Inquiry, on_roll_alone, rolled_choices
 from gamebook.analyses.checks.written import has_no_exit
 from gamebook.engine.machine import Trail
 from gamebook.engine.pumps import pumps
 from gamebook.engine.traps import traps
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Section, target_of, with_constants
+from gamebook.model.book import Section, with_constants
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed, number_text, plain_text
 from gamebook.rules.assembler import word
@@ -119,11 +119,11 @@ def check_overlaps(inquiry: Inquiry) -> None:
             open_ways = {
                 move[0] for move in inquiry.coverage.machine.moves(program.steps[probe].exits[0], flags, counters)
             }
-            pair = next(pair for pair in rivals(book, section) if open_ways.issuperset(pair))
-            one, other = (target_of(book, id, section.choices[place]) for place in pair)
+            (_, one), *rest = [way for way in rolled_choices(book, section).items() if way[0] in open_ways]
+            place, other = next(way for way in rest if way[1] != one)
             roll = number_text(counters[program.slots[word("roll").name]])
             message = f"at {id}, a roll of {roll} leads both to {one} and to {other}"
-            inquiry.report("dice-overlap", id, section.choices[pair[1]].line, message, shown)
+            inquiry.report("dice-overlap", id, section.choices[place].line, message, shown)
 
 
 def check_traps(inquiry: Inquiry) -> None:

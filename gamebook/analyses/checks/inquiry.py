@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import combinations
 
 from gamebook.analyses.checks.ceilings import capped, ceilings
 from gamebook.analyses.result import OPTIONAL, Caveat
@@ -153,17 +152,18 @@ def on_roll_alone(choice: s.Choice) -> bool:
     return leaves == {e.Word("roll")}
 
 
-def rivals(book: Book, section: Section) -> Iterator[tuple[int, int]]:
-    """The places of two choices that depend on the roll alone, and lead apart."""
-    rolled = [
-        (i, target_of(book, section.id, choice)) for i, choice in enumerate(section.choices) if on_roll_alone(choice)
-    ]
-    return ((i, j) for (i, one), (j, other) in combinations(rolled, 2) if one != other)
+def rolled_choices(book: Book, section: Section) -> dict[int, str]:
+    """The places of the choices that depend on the roll alone, and where each leads."""
+    return {i: target_of(book, section.id, choice) for i, choice in enumerate(section.choices) if on_roll_alone(choice)}
 
 
 def _overlap_conditions(program: Program) -> Iterator[tuple[int, e.Expr]]:
+    """That the roll opens the way to two sections. They are counted, for a long table has too many pairs."""
     for index, step in enumerate(program.steps):
         if isinstance(step, Decide) and step.kind == "choice":
-            guards, section = step.guards, program.book.sections[step.section or ""]
-            if both := [guards[i] & guards[j] for i, j in rivals(program.book, section)]:
-                yield index, e.apply("or", *both)
+            ways: dict[str, list[e.Expr]] = {}
+            for place, target in rolled_choices(program.book, program.book.sections[step.section or ""]).items():
+                ways.setdefault(target, []).append(step.options[place].guard)
+            if len(ways) > 1:
+                opens = [e.apply("or", *guards) for guards in ways.values()]
+                yield index, e.apply("and", *opens) if len(opens) == 2 else e.apply("+", *opens) >= 2

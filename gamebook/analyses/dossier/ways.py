@@ -38,10 +38,17 @@ class _Tree:
     def __init__(self, program: Program) -> None:
         self._steps = program.steps
         self.visits: dict[tuple[int, str], int] = {}
+        self._known: dict[int, tuple[int, Trail]] = {}  # holding a trail keeps its id its own
 
     def add(self, play: Trail) -> int:
-        last = -1
-        for at in play.from_start():
+        at: Trail | None = play
+        new = []
+        while at is not None and id(at) not in self._known:
+            new.append(at)
+            at = at.before
+        last = -1 if at is None else self._known[id(at)][0]
+        for at in reversed(new):
             if isinstance(step := self._steps[at.step], Enter):
                 last = self.visits.setdefault((last, step.section or ""), len(self.visits))
+                self._known[id(at)] = last, at
         return last

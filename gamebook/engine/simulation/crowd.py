@@ -15,6 +15,7 @@ from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, 
 
 Policy = Callable[[Place], int]
 Groups = list[tuple[int, Plays]]
+_FEW_EXITS = 8
 
 
 class Course:
@@ -36,6 +37,7 @@ class Course:
                 read |= flow.formulas.counter_bit(step.slot)
         self.kept = frozenset(flow.formulas.slots_in(flow.with_sources(read)))
         self.exits = [[self._first_to_matter(following) for following in step.exits] for step in self.steps]
+        self.menus = {index: _menu(step) for index, step in enumerate(self.steps) if isinstance(step, Decide)}
 
     def _first_to_matter(self, index: int) -> int:
         while isinstance(self.steps[index], Begin) and index not in self.noted:
@@ -158,23 +160,31 @@ class Crowd:
         if self._policy is not None:
             sheets, which = self.sheets.distinct(who, self.course.machine.flow.live[index])
             return np.array([self._policy((index, *sheet)) for sheet in sheets])[which]
-        options = step.options
-        worst = min((option.rank for option in options if option.guard == e.TRUE), default=np.inf)
-        ways = [way for way, option in enumerate(options) if option.rank <= worst]
+        ways, all_open = self.course.menus[index]
         if len(ways) == 1:
-            return np.array(ways)
-        if all(options[way].guard == e.TRUE for way in ways):
-            return np.array(ways)[(self.random.random(len(who)) * len(ways)).astype(np.intp)]
+            return ways
+        if all_open:
+            return ways[(self.random.random(len(who)) * len(ways)).astype(np.intp)]
         # Each open option draws a lot, and the lowest wins; a rank outweighs any lot.
-        lots = self.random.random((len(ways), len(who)))
-        for row, way in zip(lots, ways, strict=True):
-            row += np.where(self.sheets.holds(options[way].guard, who), options[way].rank, np.inf)
-        taken: Column = np.array(ways)[lots.argmin(axis=0)]
+        taken, lowest = np.full(len(who), ways[0]), np.full(len(who), np.inf)
+        for way in ways.tolist():
+            option = step.options[way]
+            lots = self.random.random(len(who)) + np.where(self.sheets.holds(option.guard, who), option.rank, np.inf)
+            taken[lots < lowest] = way
+            lowest = np.minimum(lowest, lots)
         return taken
+
+
+def _menu(step: Decide) -> tuple[Column, bool]:
+    """The options that the random reader may ever take, and whether they are always open."""
+    worst = min((option.rank for option in step.options if option.guard == e.TRUE), default=np.inf)
+    ways = [way for way, option in enumerate(step.options) if option.rank <= worst]
+    return np.array(ways), all(step.options[way].guard == e.TRUE for way in ways)
 
 
 def _parted(exits: list[int], who: Plays, ways: Column) -> Groups:
     if len(ways) == 1:
         return [(exits[int(ways[0])], who)]
-    groups = [(then, who[ways == way]) for way, then in enumerate(exits)]
+    taken = range(len(exits)) if len(exits) <= _FEW_EXITS else sorted(set(ways.tolist()))
+    groups = [(exits[way], who[ways == way]) for way in taken]
     return [group for group in groups if len(group[1])]

@@ -5,6 +5,9 @@ from typing import TypeVar
 
 import networkx as nx
 
+from gamebook.engine.dominators import dominators
+from gamebook.engine.flow import postorder
+
 T = TypeVar("T", bound=Hashable)
 _SMALL_LOOP = 12
 
@@ -26,12 +29,17 @@ def loose_links(graph: nx.DiGraph, start: T) -> set[tuple[T, T]]:
     It cuts a small loop well enough by itself, and any search finds that a return to a hub leads back.
     """
     tangled = {node for loop in nx.strongly_connected_components(graph) if len(loop) > _SMALL_LOOP for node in loop}
-    hubs = nx.immediate_dominators(graph, start)
+    below: dict[T, list[T]] = {node: [] for node in graph}
+    for node, hub in dominators(start, graph.successors).items():
+        below[hub].append(node)
+    # In this order, the nodes that a hub dominates come all together, just before it.
+    places = {node: place for place, node in enumerate(postorder(start, below.__getitem__))}
+    firsts: dict[T, int] = {}
+    for node, place in places.items():
+        firsts[node] = firsts[below[node][0]] if below[node] else place
 
     def returns(source: T, target: T) -> bool:
-        while source not in (target, start) and source in hubs:
-            source = hubs[source]
-        return source == target
+        return source == target or firsts.get(target, 0) <= places.get(source, -1) <= places.get(target, -2)
 
     return {link for link in back_links(graph, start) if link[0] in tangled and not returns(*link)}
 

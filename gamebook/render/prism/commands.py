@@ -3,12 +3,15 @@
 A command is at most one decision, then at most one throw of dice, with all the bookkeeping before and after.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from gamebook import limits
+from gamebook.engine.flagsets import bits
 from gamebook.engine.flow import Flow
+from gamebook.engine.machine import Machine
 from gamebook.errors import LimitError, Problem
 from gamebook.model import expressions as e
 from gamebook.render.prism.contests import Odds, contest_odds
@@ -53,6 +56,7 @@ class Composer:
             **{e.Count(name): flow.formulas.counter_bit(slot) for name, slot in flow.program.slots.items()},
             **{e.Flag(name): bit for name, bit in flow.program.flags.items()},
         }
+        self._machine = Machine(flow)
         self._counters = [e.Count(name) for name in flow.program.slots]
         self._flags = {bit: e.Flag(name) for name, bit in flow.program.flags.items()}
 
@@ -115,14 +119,13 @@ class Composer:
         if isinstance(step, Assign) and self._matters(step):
             run = replace(run, values={**run.values, self._counters[step.slot]: self._read(step.value, run)})
         elif isinstance(step, Mark):
-            changed = step.gain | step.lose
             marks: dict[e.Expr, e.Expr] = {
-                flag: e.Number(int(step.gain & bit > 0)) for bit, flag in self._flags.items() if changed & bit
+                self._flags[bit]: e.Number(int(step.gain & bit > 0)) for bit in bits(step.gain | step.lose)
             }
             run = replace(run, values={**run.values, **marks})
         elif isinstance(step, Enter):
             run = run if run.decided else replace(run, entered=run.entered or step.section)
-        runs, ways = [], self._ways(run)
+        runs, ways = [], self._ways(run, among=self._open_ways(run))
         for way in ways:
             onward = self._given(run, self.flow.guards[run.step][way]) if len(ways) > 1 else run
             if onward and isinstance(step, Decide):
@@ -156,8 +159,24 @@ class Composer:
                 totals = dice.totals(step.count, sides).items()
                 yield opening, [(p, replace(thrown, values={**run.values, counter: e.Number(n)})) for n, p in totals]
 
-    def _ways(self, run: Run) -> list[int]:
-        return [way for way in range(len(self.steps[run.step].exits)) if (run.step, way) in self.ranges.ways]
+    def _ways(self, run: Run, among: Iterable[int] | None = None) -> list[int]:
+        ways = range(len(self.steps[run.step].exits)) if among is None else among
+        return [way for way in ways if (run.step, way) in self.ranges.ways]
+
+    def _open_ways(self, run: Run) -> list[int] | None:
+        """Where the run has fixed all that is tested, as for a roll on a long table, the machine is far quicker."""
+        known, flags, counters = 0, 0, list[e.Rational](self._machine.first.counters)
+        for variable, value in run.values.items() if self.flow.tested[run.step] else ():
+            if isinstance(value, e.Number) and isinstance(variable, Variable):
+                known |= self.bits[variable]
+                if isinstance(variable, e.Count):
+                    counters[self.flow.program.slots[variable.name]] = value.value
+                elif value.value:
+                    flags |= self.bits[variable]
+        if known and not self.flow.tested[run.step] & ~known and len(self._ways(run)) > 1:
+            with suppress(ZeroDivisionError):  # in a run that no play makes
+                return [move[0] for move in self._machine.moves(run.step, flags, tuple(counters))]
+        return None
 
     def _read(self, expr: e.Expr, run: Run) -> e.Expr:
         return tidy(e.substitute(expr, lambda leaf: run.values.get(leaf, leaf)), self.ranges.counters)

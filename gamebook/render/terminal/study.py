@@ -48,7 +48,8 @@ def _ways_to_win(page: Page, study: Analysis, graph: nx.DiGraph) -> None:
         page.text(_ids(study.route), indent=2)
     page.heading(f"Every path to a win passes {counted(len(study.bottlenecks), 'bottleneck')}", "dominators")
     page.text(_ids(study.bottlenecks), indent=2)
-    if study.forced and (more := [s for s in study.forced if s not in set(study.bottlenecks)]):
+    bottlenecks = set(study.bottlenecks)
+    if more := [section for section in study.forced or () if section not in bottlenecks]:
         page.heading(f"Every real win also passes {counted(len(more), 'more section')}", "forced")
         page.text(_ids(more), indent=2)
     if study.forced_fights:
