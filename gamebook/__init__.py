@@ -7,24 +7,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gamebook.analyses.analyze import Analysis, analyze
+    from gamebook.analyses.analyze import Analysis
     from gamebook.analyses.check import Check, check
     from gamebook.analyses.fight import FightOdds, fight
     from gamebook.analyses.items import Ledger, items
     from gamebook.analyses.markov import MarkovChain, markov_chain
-    from gamebook.analyses.odds import Odds, odds
+    from gamebook.analyses.odds import Odds
     from gamebook.analyses.policy import Policy, policy
+    from gamebook.analyses.result import Result
     from gamebook.analyses.route import Route, route
-    from gamebook.analyses.simulate import Simulation, simulate
-    from gamebook.analyses.sweep import Sweep, sweep
+    from gamebook.analyses.simulate import Simulation
+    from gamebook.analyses.sweep import Sweep
     from gamebook.engine.product import product_graph
-    from gamebook.errors import GamebookError, LimitError
+    from gamebook.errors import GamebookError, LimitError, Problem
     from gamebook.formats.draft import BookBuilder, SectionBuilder
     from gamebook.formats.loading import load, parse
     from gamebook.graph import to_networkx
     from gamebook.model.book import Book
+    from gamebook.model.caveat import Caveat
+    from gamebook.render.commands.analyze import analyze
+    from gamebook.render.commands.odds import odds
+    from gamebook.render.commands.simulate import simulate
+    from gamebook.render.commands.sweep import sweep
     from gamebook.render.conversion import Conversion, convert
-    from gamebook.render.drawing import draw
+    from gamebook.render.drawing import Drawing, draw
     from gamebook.render.reporting import Report, report
 
 # Imported on first use, so that `gamebook --help` loads none of it.
@@ -32,8 +38,10 @@ _HOMES = {
     "Analysis": "analyses.analyze",
     "Book": "model.book",
     "BookBuilder": "formats.draft",
+    "Caveat": "model.caveat",
     "Check": "analyses.check",
     "Conversion": "render.conversion",
+    "Drawing": "render.drawing",
     "FightOdds": "analyses.fight",
     "GamebookError": "errors",
     "Ledger": "analyses.items",
@@ -41,12 +49,14 @@ _HOMES = {
     "MarkovChain": "analyses.markov",
     "Odds": "analyses.odds",
     "Policy": "analyses.policy",
+    "Problem": "errors",
     "Report": "render.reporting",
+    "Result": "analyses.result",
     "Route": "analyses.route",
     "SectionBuilder": "formats.draft",
     "Simulation": "analyses.simulate",
     "Sweep": "analyses.sweep",
-    "analyze": "analyses.analyze",
+    "analyze": "render.commands.analyze",
     "check": "analyses.check",
     "convert": "render.conversion",
     "draw": "render.drawing",
@@ -54,14 +64,14 @@ _HOMES = {
     "items": "analyses.items",
     "load": "formats.loading",
     "markov_chain": "analyses.markov",
-    "odds": "analyses.odds",
+    "odds": "render.commands.odds",
     "parse": "formats.loading",
     "policy": "analyses.policy",
     "product_graph": "engine.product",
     "report": "render.reporting",
     "route": "analyses.route",
-    "simulate": "analyses.simulate",
-    "sweep": "analyses.sweep",
+    "simulate": "render.commands.simulate",
+    "sweep": "render.commands.sweep",
     "to_networkx": "graph",
 }
 
@@ -69,8 +79,10 @@ __all__ = [
     "Analysis",
     "Book",
     "BookBuilder",
+    "Caveat",
     "Check",
     "Conversion",
+    "Drawing",
     "FightOdds",
     "GamebookError",
     "Ledger",
@@ -78,7 +90,9 @@ __all__ = [
     "MarkovChain",
     "Odds",
     "Policy",
+    "Problem",
     "Report",
+    "Result",
     "Route",
     "SectionBuilder",
     "Simulation",

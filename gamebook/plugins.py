@@ -7,10 +7,24 @@ known to every program, and to the command line.
 from gamebook.formats.registry import FORMATS, Format
 from gamebook.formats.source import Source
 from gamebook.model.expressions import Expr
-from gamebook.rules.combat import choose, dice, equal, hero, hit, lookup, roll, rolled, stat, when, wound
+from gamebook.rules.combat import (
+    change,
+    choose,
+    dice,
+    equal,
+    hero,
+    hit,
+    lookup,
+    roll,
+    rolled,
+    sequence,
+    stat,
+    when,
+    wound,
+)
 from gamebook.rules.registry import RULE_SETS
 from gamebook.rules.ruleset import Fighter, RuleSet
-from gamebook.rules.script import NOTHING, Script, change, sequence
+from gamebook.rules.script import NOTHING, Script
 
 __all__ = [
     "NOTHING",

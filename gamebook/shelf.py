@@ -39,6 +39,10 @@ class Shelf(Generic[Item]):
             raise GamebookError(Problem(f"the name {item.name} is already in use, by {owner}", fix=fix))
         self.at_hand[item.name], self.origins[item.name] = item, origin
 
+    def reserve(self, *names: str) -> None:
+        """Names of ours that are kept elsewhere."""
+        self.origins |= dict.fromkeys(names, OURS)
+
     def find(self, name: str) -> Item | None:
         return self.at_hand.get(name) or self.all().get(name)
 

@@ -1,6 +1,6 @@
 """`check`: everything that can go wrong in any play of a book."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Unpack
 
 from gamebook.analyses.checks import dead_ends, impossible, written
@@ -31,10 +31,18 @@ class Check(Result):
 
     findings: list[Finding]
     caveats: list[Caveat]
+    _strict: bool = field(default=False, repr=False)
+
+    @property
+    def passed(self) -> bool:
+        """Whether there is no error; and, if the check was `strict`, no warning."""
+        return not any(f.severity == "error" or (self._strict and f.severity == "warning") for f in self.findings)
 
 
-def check(book: Book, **settings: Unpack[Settings]) -> Check:
+def check(book: Book, *, strict: bool = False, **settings: Unpack[Settings]) -> Check:
     """Consider every play, and find the faults: broken links, dead ends, traps, and what no play can reach.
+
+    With `strict`, a warning too keeps the result from having `passed`.
 
     >>> import gamebook
     >>> book = gamebook.parse("section 1\\n roll 1d6\\n -> 2 if roll < 6\\n section 2 win")
@@ -46,4 +54,4 @@ def check(book: Book, **settings: Unpack[Settings]) -> Check:
     for run in _CHECKS:
         run(inquiry)
     findings = sorted(inquiry.findings, key=lambda f: (SEVERITIES.index(f.severity), f.file or "", f.line))
-    return Check(findings, [*inquiry.caveats, *caveats])
+    return Check(findings, [*inquiry.caveats, *caveats], strict)

@@ -25,6 +25,7 @@ class Advice:
     """One decision: the `best` option, and the chance of winning after each that is open.
 
     `kind` is "action", "may", "choose", "lose", "choice", or in a fight "escape", "target" or "luck".
+    A plug-in's rules have "tactic".
     For luck, `foe` is the one whose blow has just been given or taken; it is None for the wound of an escape.
     """
 

@@ -15,6 +15,7 @@ from gamebook.engine.odds.contract import Chance, Hero, Reader, Solver, Traffic
 from gamebook.engine.odds.solvers import solver_for
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
+from gamebook.rules.registry import travels
 
 Stats = dict[str, int | float]
 # About what it takes to start a worker, and the least memory that is worth giving one.
@@ -152,7 +153,7 @@ def _answers(
     question: Question, jobs: dict[int, tuple[list[Hero], bool]], most_workers: int
 ) -> Generator[tuple[int, list[Fate]], None, None]:
     """Works alone until that has proved slow. What workers cannot do with their share of memory, fewer try again."""
-    crew = min(workers.cores(), question.memory // _WORKER_BYTES, most_workers)
+    crew = min(workers.cores(), question.memory // _WORKER_BYTES, most_workers) if travels(question.book) else 1
     began, total = time.perf_counter(), len(jobs)
     while jobs:
         spent, crew = time.perf_counter() - began, min(crew, len(jobs))

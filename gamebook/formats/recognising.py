@@ -3,7 +3,9 @@
 import re
 from pathlib import PurePath
 
-from gamebook.formats.registry import FORMATS, Format, called
+from gamebook.errors import GamebookError
+from gamebook.formats.guarding import plugged_in
+from gamebook.formats.registry import FORMATS, Format, called, ours
 from gamebook.formats.source import Source
 
 _AS_DOCUMENT = "save it as .docx or .txt"
@@ -26,23 +28,41 @@ _ZIPPED = ("docx", "epub")
 _UNTELLING = (".txt", ".xml")  # extensions that people give to files of many formats
 
 
-def readers() -> list[Format]:
-    return [row for row in FORMATS.at_hand.values() if row.read]
-
-
 def format_of(source: Source, name: str | None = None) -> Format:
     """The one called `name`, or else what the extension says, with the content to settle a doubt."""
-    rows = readers()
-    chosen = None if name is None else called(name, rows, "read")
+    rows, extension = ours(), PurePath(source.file).suffix.lower()
+    is_ours = extension == ".book" if name is None else any(row.name == name for row in rows)
+    others = [] if is_ours else [row for row in plugged_in() if row.read]  # looking for plug-ins takes time
+    chosen = None if name is None else called(name, [*rows, *others], "read")
     if source.folder:
         if chosen and chosen.name != "twee":
             raise source.error(f"a folder is read only as twee, not as {chosen.name}", fix="name a file in it")
         return called("twee", rows, "read")
-    _refuse_foreign(source)
-    if chosen:
-        return chosen
-    extension = PurePath(source.file).suffix.lower()
     named = [row for row in rows if extension in row.extensions]
+    if chosen in others or (not chosen and (chosen := _claimant(others, source, extension, bool(named)))):
+        assert chosen
+        return chosen
+    try:
+        _refuse_foreign(source)
+        return chosen or _ours(source, named, extension, [*rows, *others])
+    except GamebookError as error:
+        raise type(error)(*error.problems, *FORMATS.excuses()) from None
+
+
+def _claimant(others: list[Format], source: Source, extension: str, is_shared: bool) -> Format | None:
+    """The plug-in whose file this is. Where the extension is also ours, the content must say so."""
+    named = [row for row in others if extension in row.extensions]
+    if found := _first(named or ([] if is_shared and extension not in _UNTELLING else others), source):
+        return found
+    if len(named) > 1 and not is_shared:
+        fix = f"name one with --format: {', '.join(row.name for row in named)}"
+        raise source.error(f"several plug-ins read {extension} files", fix=fix)
+    return named[0] if named and not is_shared else None
+
+
+def _ours(source: Source, named: list[Format], extension: str, known: list[Format]) -> Format:
+    """`named` are those of ours that have the extension, and `known` are all that a user could name."""
+    rows = ours()
     if source.data.startswith(b"PK\3\4"):
         return _zipped(source, [row for row in rows if row.name in _ZIPPED], extension)
     if named and extension not in _UNTELLING:
@@ -54,7 +74,7 @@ def format_of(source: Source, name: str | None = None) -> Format:
     if extension == ".xml" and source.glimpse.strip():
         raise source.error("this is neither Project Aon XML nor GraphML", fix="if it is, name it with --format")
     if source.data.strip() and "section" not in source.text.lower():
-        fix = f"name it with --format: {', '.join(sorted(row.name for row in rows))}"
+        fix = f"name it with --format: {', '.join(sorted(row.name for row in known))}"
         raise source.error("cannot tell what format this is in", fix=fix)
     # Most likely a .book file with slips in it, which its reader will point out.
     return called("book", rows, "read")

@@ -1,5 +1,6 @@
 """The formats, one to a row. A reader's or writer's module is imported only when it is used."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -15,13 +16,28 @@ from gamebook.shelf import Shelf
 
 @dataclass(frozen=True)
 class Format:
-    """`write` gives the text, and what it had to drop. `recognises` is a cheap look at the content."""
+    """A kind of file. It needs `read`, `write` or both.
+
+    `write` gives the text, and a caveat for each thing that it had to drop. `recognises` is a cheap look at the
+    content, for a file whose extension is missing or is shared with another format.
+
+    >>> Format("ids", (".ids",), write=lambda book: (" ".join(book.sections), [])).extensions
+    ('.ids',)
+    """
 
     name: str
     extensions: tuple[str, ...]
     read: Callable[[Source], Book] | None = None
     write: Callable[[Book], tuple[str, list[Caveat]]] | None = None
     recognises: Callable[[Source], bool] | None = None
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z0-9-]+", self.name):
+            raise GamebookError(f"the format {self.name}: a name has only small letters, digits and hyphens")
+        if isinstance(self.extensions, str) or not all(re.fullmatch(r"\.[a-z0-9_-]+", e) for e in self.extensions):
+            raise GamebookError(f'the format {self.name}: extensions are a tuple, in small letters: (".abc",)')
+        if not (self.read or self.write):
+            raise GamebookError(f"the format {self.name}: it needs read, write or both")
 
 
 def lazy(place: str) -> Callable[[Any], Any]:
@@ -53,6 +69,11 @@ _OURS = (
     _row("txt", ".txt", "manuscript:read_text", is_manuscript),
 )
 FORMATS = Shelf(Format, "gamebook.formats", _OURS)
+FORMATS.reserve("mermaid", "prism")
+
+
+def ours() -> list[Format]:
+    return list(_OURS)
 
 
 def called(name: str, formats: Sequence[Format], verb: str) -> Format:
@@ -62,5 +83,5 @@ def called(name: str, formats: Sequence[Format], verb: str) -> Format:
     if len(found) != 1:
         names = sorted(row.name for row in found or formats)
         fix = ("" if found else did_you_mean(name, names)) or f"choose from: {', '.join(names)}"
-        raise GamebookError(Problem(f"cannot {verb} a format called {name}", fix=fix))
+        raise GamebookError(Problem(f"cannot {verb} a format called {name}", fix=fix), *FORMATS.excuses(wanted))
     return found[0]

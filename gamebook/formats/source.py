@@ -10,7 +10,11 @@ from gamebook.formats.text import Decoding, decoding, tidy
 
 @dataclass(frozen=True)
 class Source:
-    """A user's file. `file` is its name for messages. `folder` is set, and `data` empty, if they named a folder."""
+    """A user's file. `file` is its name for messages. `folder` is set, and `data` empty, if they named a folder.
+
+    >>> print(Source(b"1 2\\n2", "cave.pairs").error("a link needs two ends", line=2))
+    cave.pairs:2: a link needs two ends
+    """
 
     data: bytes
     file: str
@@ -44,4 +48,5 @@ class Source:
         return tidy(self.data.replace(b"\0", b"").replace(b"\xa0", b" ").decode("ascii", "ignore"))
 
     def error(self, message: str, line: int = 0, fix: str = "") -> GamebookError:
+        """An error to raise, which names this file."""
         return GamebookError(Problem(message, self.file, line, fix=fix))

@@ -8,7 +8,8 @@ from typing import Unpack
 from gamebook.analyses.result import Caveat, Result
 from gamebook.errors import GamebookError, Problem
 from gamebook.files import FilePath, check_output, write_output
-from gamebook.formats.registry import FORMATS, Format, called, lazy
+from gamebook.formats.guarding import plugged_in
+from gamebook.formats.registry import FORMATS, Format, called, lazy, ours
 from gamebook.model.book import Book
 from gamebook.model.settings import Settings, configured
 
@@ -53,7 +54,7 @@ def convert(
 
 
 def writers() -> list[Format]:
-    return [row for row in (*FORMATS.at_hand.values(), *_RENDERED) if row.write]
+    return [row for row in (*ours(), *_RENDERED, *plugged_in()) if row.write]
 
 
 def _spare_folder(path: FilePath, source: str) -> None:
@@ -66,8 +67,10 @@ def _writer_for(path: FilePath | None) -> Format:
     fix = f"give --to with one of: {', '.join(writer.name for writer in writers())}"
     if path is None:
         raise GamebookError(Problem("cannot tell which format to write", fix=fix))
-    known = {extension: writer for writer in writers() for extension in writer.extensions}
+    known: dict[str, Format] = {}
+    for writer in writers():
+        known |= {extension: writer for extension in writer.extensions if extension not in known}
     if (extension := Path(path).suffix.lower()) not in known:
         fix += f"; or end its name with one of: {', '.join(known)}"
-        raise GamebookError(Problem("cannot tell what to write from this name", str(path), fix=fix))
+        raise GamebookError(Problem("cannot tell what to write from this name", str(path), fix=fix), *FORMATS.excuses())
     return known[extension]

@@ -9,8 +9,8 @@ from gamebook.model.book import Counter
 from gamebook.model.expressions import Expr, Operand, apply, as_expr
 from gamebook.rules import script
 from gamebook.rules.ruleset import Fighter
-from gamebook.rules.script import NOTHING, Script, assign, change, count_up, sequence
-from gamebook.rules.steps import Option, private
+from gamebook.rules.script import NOTHING, Script, assign, count_up
+from gamebook.rules.steps import Option, is_private, private
 
 
 def dice(count: int, sides: int = 6) -> Expr:
@@ -49,7 +49,7 @@ def roll(name: str, value: Operand) -> Script:
 
 
 def rolled(name: str) -> Expr:
-    """The result of the last `roll` of that name.
+    """The result of this round's last `roll` of that name.
 
     >>> is_critical = rolled("attack") >= 20
     """
@@ -58,6 +58,26 @@ def rolled(name: str) -> Expr:
 
 def _kept(name: str) -> e.Count:
     return e.Count(private(f"{name} "))  # the space keeps it apart from the names that fights use
+
+
+def is_roll(counter: str) -> bool:
+    return is_private(counter) and counter.endswith(" ")
+
+
+def sequence(*scripts: Script) -> Script:
+    """One thing after another.
+
+    >>> swing = sequence(roll("attack", dice(2)), when(rolled("attack") < 7, wound("vigour", 2)))
+    """
+    return script.sequence(*scripts)
+
+
+def change(name: str, value: Operand) -> Script:
+    """Set one of the hero's stats, within its limits. If it is fatal and comes to 0, the hero dies.
+
+    >>> tire = change("might", hero("might") - 1)
+    """
+    return script.change(name, value)
 
 
 def when(condition: Expr, yes: Script, no: Script = NOTHING) -> Script:

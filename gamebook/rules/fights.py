@@ -5,6 +5,7 @@ from gamebook.model.book import fault
 from gamebook.model.expressions import FALSE, TRUE, Count, Expr, Number, Word, apply
 from gamebook.model.statements import Fight
 from gamebook.rules.assembler import Assembler
+from gamebook.rules.guarding import scripted
 from gamebook.rules.registry import rules_named
 from gamebook.rules.ruleset import Fighter, RuleSet
 from gamebook.rules.script import (
@@ -47,12 +48,13 @@ def fight_script(out: Assembler, fight: Fight, flee: Script) -> Script:
     def rounds(again: Script) -> Script:
         goes_on = sequence(computable(until), when(until, NOTHING, again))
         is_over = sequence(set_word("slain", 1), computable(until))
-        exchange = sequence(set_word("foe_roll", 0), rules.round(foes, bonus), count_up("rounds"))
+        exchange = sequence(set_word("foe_roll", 0), scripted(rules, rules.round, foes, bonus), count_up("rounds"))
         fight_on = sequence(exchange, when(standing, goes_on, is_over))
         if fight.escape is None:
             return fight_on
         may_flee = TRUE if fight.escape_after is None else Word("rounds") >= fight.escape_after
-        escape = Option(f"Escape to {fight.escape}", may_flee, rank=1), sequence(rules.escape(foes, bonus), flee)
+        parting = scripted(rules, rules.escape, foes, bonus)
+        escape = Option(f"Escape to {fight.escape}", may_flee, rank=1), sequence(parting, flee)
         return decide("escape", (Option("Fight"), fight_on), escape)
 
     healths = [dict(foe.stats)[rules.health] for foe in fight.foes]

@@ -20,6 +20,7 @@ from gamebook.analyses.rolled import Stats
 from gamebook.analyses.route import route
 from gamebook.model.book import Book
 from gamebook.rules.lowering import lower
+from gamebook.rules.registry import travels
 
 # A smaller book is done before workers have started. More workers than this would only wait for the odds.
 _MANY_STEPS, _WORKERS = 1_500, 3
@@ -55,7 +56,7 @@ def compile_dossier(
         "the walkthrough": route,
         _EXTREMES: partial(chances.extremes, memory=memory),
     }
-    done = _work_through(book, jobs, min(workers.cores(), _WORKERS) if is_big else 1, tell)
+    done = _work_through(book, jobs, min(workers.cores(), _WORKERS) if is_big and travels(book) else 1, tell)
     played = chances.Played(*[done[_ODDS]] * 4) if isinstance(done[_ODDS], Missing) else done[_ODDS]
     ways, ledger, shortest = done["the ways to each section"], done["the items"], done["the walkthrough"]
     tell(Stage(len(jobs), len(jobs) + 1, "where a win is left"))
