@@ -1,5 +1,7 @@
 """A short, seeded run of the fuzzer in tests/fuzz/, and each input that it has broken the product with."""
 
+import json
+
 import pytest
 
 import gamebook
@@ -22,3 +24,43 @@ def test_a_guessed_encoding_in_a_folder_is_noted(tmp_path):
     (tmp_path / "b.twee").write_bytes(":: Yard\nUn café.".encode())
     notes = [note for note in gamebook.load(tmp_path).notes if "guess" in note]
     assert [note.partition(",")[0] for note in notes] == ["a.twee: not UTF-8"]
+
+
+def as_json(**keys):
+    return json.dumps({"format": "gamebook", "version": 1, "sections": [{"id": "1"}]} | keys)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("book", 'counter "section" = 1\nsection 1\n-> 1 if "section" > 1: "section" = 2'),
+        ("book", "section 1\ngain section\n-> 1 if section"),
+        ("book", "param section = 1\nsection 1\n-> (section)"),
+    ],
+)
+def test_a_find_that_is_a_book(kind, text):
+    assert promises.read(kind, text.encode())
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "complaint"),
+    [
+        ("json", as_json(start="on line 99"), "start: .* on line 99"),
+        ("json", as_json(start="x was already given on line 99"), "start: .* on line 99"),
+        ("twee", ':: StoryData\n{"format": "a\\ud800"}\n:: Start\nDark.', r"U\+D800 is not a character"),
+        ("twee", ':: StoryData\n{"format": "a\\u0000"}\n:: Start\nDark.', r"U\+0000 is not a character"),
+        ("book", 'section 1\nwin "\ud800"', r":2: U\+D800 is not a character"),
+        ("md", (cases.SEEDS / "all.md").read_text().replace("### 1", f"### {'9' * 5000}"), "1,000 characters"),
+    ],
+    ids=lambda text: ascii(text[-20:]),
+)
+def test_a_find_that_is_refused(format, text, complaint):
+    with pytest.raises(gamebook.GamebookError, match=complaint):
+        gamebook.parse(text, format=format)
+
+
+@pytest.mark.parametrize("change", ["+=", "*="])
+def test_a_number_too_big_for_a_float(change):
+    book = gamebook.parse(f"counter x = 1\nsection 1\nx {change} {'9' * 400}\n-> 2 if x > 1\nsection 2 win")
+    promises.study(book)
+    assert (gamebook.route(book).route, gamebook.odds(book).win) == (["1", "2"], 1)

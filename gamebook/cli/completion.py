@@ -19,9 +19,9 @@ def books(ctx: click.Context, argument: click.Parameter, begun: str) -> list[Com
 
 
 def formats_read(ctx: click.Context, option: click.Parameter, begun: str) -> list[str]:
-    from gamebook.formats.recognising import readers
+    from gamebook.formats.registry import FORMATS
 
-    return _beginning(begun, (row.name for row in readers()))
+    return _beginning(begun, (row.name for row in FORMATS.all().values() if row.read))
 
 
 def formats_written(ctx: click.Context, option: click.Parameter, begun: str) -> list[str]:

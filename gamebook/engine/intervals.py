@@ -49,7 +49,9 @@ def _operate(op: str, args: list[Interval]) -> Interval:
     lows, highs, wholes = zip(*args, strict=True)
     first, last = args[0], args[-1]
     match op:
-        case "+" | "min" | "max":
+        case "+":
+            return Interval(_plus(lows), _plus(highs), all(wholes))
+        case "min" | "max":
             return Interval(e.OPERATIONS[op](*lows), e.OPERATIONS[op](*highs), all(wholes))
         case "and" | "or":
             return Interval(int(e.OPERATIONS[op](*lows)), int(e.OPERATIONS[op](*highs)))
@@ -78,8 +80,21 @@ def _operate(op: str, args: list[Interval]) -> Interval:
     return ANYTHING
 
 
+def _plus(ends: tuple[Bound, ...]) -> Bound:
+    """Here and in `_times`, no number is mixed with an infinity: it may be too big to become a float."""
+    return next((end for end in ends if isinstance(end, float)), 0) or sum(ends)
+
+
+def _times(x: Bound, y: Bound) -> Bound:
+    if not x or not y:
+        return 0
+    if isinstance(x, float) or isinstance(y, float):
+        return math.inf if (x > 0) == (y > 0) else -math.inf
+    return x * y
+
+
 def _product(a: Interval, b: Interval) -> Interval:
-    ends = [x * y if x and y else 0 for x in a[:2] for y in b[:2]]
+    ends = [_times(x, y) for x in a[:2] for y in b[:2]]
     return Interval(min(ends), max(ends), a.whole and b.whole)
 
 

@@ -14,6 +14,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
 _TIDY = {"\u00a0": " ", "\u202f": " ", "\u2007": " ", "\ufeff": "", "\u200b": "", "\x1a": ""}
 _DECLARED = re.compile(rb"""\s*<.{0,2000}?\b(?:encoding|charset)=["']?([\w-]{1,30})""", re.DOTALL | re.IGNORECASE)
 _LATIN = "a-zA-ZÀ-ÖØ-öø-ÿ"

@@ -14,7 +14,7 @@ from gamebook.formats.book.slips import HEADER_WORDS, OPENING_WORDS
 from gamebook.formats.book.statements import StatementReader
 from gamebook.formats.book.syntax import Complaint, Node, has_comment, parse_line
 from gamebook.formats.source import Source
-from gamebook.formats.text import tidy
+from gamebook.formats.text import NO_CHARACTER, tidy
 from gamebook.model.book import Book, Section, with_constants
 from gamebook.model.expressions import Expr, Number, Param, walk
 from gamebook.model.names import fold
@@ -40,7 +40,11 @@ def read(source: Source) -> Book:
 
 
 def read_book(text: str, file: str) -> Book:
-    return _BookReader(tidy(text).split("\n"), file).read()
+    text = tidy(text)
+    if stray := NO_CHARACTER.search(text):  # an import's escapes can spell one, and no file could hold it
+        line = text.count("\n", 0, stray.start()) + 1
+        raise GamebookError(Problem(f"U+{ord(stray[0]):04X} is not a character", file, line, fix="remove it"))
+    return _BookReader(text.split("\n"), file).read()
 
 
 def read_expression(book: Book, text: str) -> Expr:

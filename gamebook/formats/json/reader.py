@@ -14,7 +14,7 @@ from gamebook.formats.book.writer import prose
 from gamebook.formats.draft import target_text, traced
 from gamebook.formats.json import NAME, VERSION
 from gamebook.formats.source import Source
-from gamebook.formats.text import tidy
+from gamebook.formats.text import NO_CHARACTER, tidy
 from gamebook.model.book import Book
 
 _Line = tuple[str, str]  # with its place in the document
@@ -31,6 +31,7 @@ _CHOICE = {"target": "", "jump": "", "label": "", "condition": "", "otherwise": 
 _IDS = ("id", "target", "start")
 _TYPES = {str: "a string", int: "a whole number", bool: "true or false", list: "a list"}
 _OUT_OF_PLACE = re.compile(r"\s*(>|->|→|section\b(?!\s*[-+*]?=))", re.IGNORECASE)
+_TWIN = re.compile(r"(there is already a section .*|.* was already (?:given|declared)) on line ([0-9]{1,9})")
 
 
 class _Misfit(Exception):
@@ -53,7 +54,10 @@ def read(source: Source) -> Book:
 
 
 def _placed(problem: Problem, places: list[str]) -> Problem:
-    message = re.sub(r"on line ([0-9]+)$", lambda found: f"at {places[int(found[1])]}", problem.message)
+    message = problem.message
+    # The book's own words can end a message in the same way.
+    if (twin := _TWIN.fullmatch(message)) and int(twin[2]) < problem.line:
+        message = f"{twin[1]} at {places[int(twin[2])]}"
     return replace(problem, message=f"{places[problem.line]}: {message}", line=0, column=0)
 
 
@@ -107,15 +111,15 @@ def _checked(value: Any, kind: type, place: str, is_prose: bool = False) -> Any:
         value = tidy(value)
         if "\n" in value and not is_prose:
             raise _Misfit(place, "this must be on one line")
-        if re.search("[\0\ud800-\udfff]", value):
+        if NO_CHARACTER.search(value):
             raise _Misfit(place, "this holds something that is not a character")
     return value
 
 
-def _code(value: Any, place: str) -> str:
-    """A piece of .book text, which must not open a section or a choice, or hide what follows it."""
+def _code(value: Any, place: str, is_line: bool = False) -> str:
+    """A piece of .book text, which must not hide what follows it, nor as a line open a section or a choice."""
     text: str = _checked(value, str, place)
-    if has_comment(text) or _OUT_OF_PLACE.match(text):
+    if has_comment(text) or (is_line and _OUT_OF_PLACE.match(text)):
         raise _Misfit(place, "a comment, a heading, a choice or prose cannot stand here")
     return text
 
@@ -135,7 +139,9 @@ def _book(document: dict[str, Any]) -> Iterator[_Line]:
 
 
 def _codes(texts: list[Any], place: str) -> list[_Line]:
-    return [(_code(text, f"{place}[{number}]"), f"{place}[{number}]") for number, text in enumerate(texts)]
+    return [
+        (_code(text, f"{place}[{number}]", is_line=True), f"{place}[{number}]") for number, text in enumerate(texts)
+    ]
 
 
 def _section(given: Any, place: str) -> Iterator[_Line]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from string import ascii_lowercase
 
+from gamebook import limits
 from gamebook.formats.manuscript.lines import BOLD, Line
 from gamebook.formats.manuscript.numbers import Numbered, numbered_lines, page_numbers, weighed, without_lists
 from gamebook.formats.manuscript.phrases import Phrases
@@ -101,7 +102,8 @@ def _mind_gaps(lines: list[Line], wanted: set[str], found: Outline) -> None:
     anchored = {anchor.rpartition("#")[2]: index for index, line in enumerate(lines) for anchor in line.anchors}
     missing = wanted - {heading.id for heading in found.headings.values()}
     for (start, heading), (end, _) in pairwise(sorted(found.headings.items())):
-        if is_numeral(heading.id) and (lost := str(int(heading.id) + 1)) in missing:
+        is_number = is_numeral(heading.id) and len(heading.id) <= limits.DIGITS
+        if is_number and (lost := str(int(heading.id) + 1)) in missing:
             if start < anchored.get(lost, start) < end:
                 found.headings[anchored[lost]] = Heading(lost, "", 0)
             else:
