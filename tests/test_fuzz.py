@@ -64,3 +64,22 @@ def test_a_number_too_big_for_a_float(change):
     book = gamebook.parse(f"counter x = 1\nsection 1\nx {change} {'9' * 400}\n-> 2 if x > 1\nsection 2 win")
     promises.study(book)
     assert (gamebook.route(book).route, gamebook.odds(book).win) == (["1", "2"], 1)
+    with pytest.raises(gamebook.LimitError, match="too big to average"):
+        gamebook.odds(book, watch="x")
+    assert gamebook.odds(book, watch="x", exact=True).watch["x"].mean == 10**400 - (change == "*=")
+
+
+def test_a_counter_too_big_for_the_grid():
+    book = gamebook.parse(f"counter x = 1d2 max {'9' * 400}\nsection 1\nx += 1d2\n-> 2 if x > 3\nsection 2 win")
+    assert gamebook.odds(book).win == 1 / 4
+
+
+@pytest.mark.parametrize("line_break", ["<br>", "&#10;"])
+def test_a_heading_on_two_lines(line_break):
+    text = f"### 1\nGo [down](#cellar).\n### The cellar{line_break}Damp {{#cellar}}\nClimb to [2].\n### 2\nDawn."
+    book = gamebook.parse(text, format="md")
+    assert {id: [way.target for way in section.choices] for id, section in book.sections.items()} == {
+        "1": ["cellar"],
+        "cellar": ["2"],
+        "2": [],
+    }

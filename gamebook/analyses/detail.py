@@ -11,6 +11,7 @@ from gamebook.analyses.result import Caveat, todo_caveats
 from gamebook.engine.flow import Flow
 from gamebook.engine.formulas import Formulas
 from gamebook.engine.odds.contract import Chance, Traffic
+from gamebook.errors import LimitError, Problem
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Counter, all_parts
 from gamebook.model.expressions import Rational, exact
@@ -20,6 +21,7 @@ from gamebook.model.wording import counted
 from gamebook.rules.lowering import lower
 from gamebook.rules.steps import OUTCOMES, Assign, Enter, Step, Stop, Throw
 
+_LARGEST = 10**300  # for a float, with room to add
 Names = Iterable[str] | str
 Key = TypeVar("Key")
 # Stands for a section where a play stops before it has entered any.
@@ -123,6 +125,9 @@ class Survey:
         steps = self.program.steps
         rows = [(_where(steps[i]), v, c) for i, v, c in self._values(traffic, slot) if isinstance(steps[i], Stop)]
         chances = summed((section, chance) for section, _, chance in rows)
+        if not self.exact and any(abs(value) > _LARGEST for _, value, _ in rows):
+            fix = "`odds --exact` works in fractions"
+            raise LimitError(Problem("a watched counter grows too big to average", self.program.book.file, fix=fix))
         totals = summed((section, value * chance) for section, value, chance in rows)
         shares = summed((value, chance) for _, value, chance in rows)
         return Watch(

@@ -121,7 +121,7 @@ def _read_magebook(lines: list[Line], short_links: bool) -> None:
     if not levels or levels.most_common(1)[0][0] != _MAGEBOOK_LEVEL:
         return
     for line in lines:
-        if line.level == _MAGEBOOK_LEVEL:
+        if line.level == _MAGEBOOK_LEVEL and len(line.anchors) > 1:  # a heading's second line has none
             line.key = line.anchors[-2]
     for line, found in short:
         if (key := found[1].strip()) in headings or key.isdecimal():

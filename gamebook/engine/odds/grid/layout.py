@@ -59,7 +59,7 @@ class Layout:
         """For each axis, the values that plays from these starts can give it. The other counters are as in `kits`."""
         known = _hulls(kits) | {slot: held for slot, held in _hulls(starts).items() if slot in self.axes}
         spans = self._spans(self.axes, known)
-        if any(math.isinf(span.high - span.low) or not span.whole for span in spans):
+        if any(math.isinf(_size(span)) or not span.whole for span in spans):
             raise UnsuitedError
         ranges = tuple(range(int(span.low), int(span.high) + 1) for span in spans)
         if math.prod(map(len, ranges)) > 4 * _MOST_CELLS:
@@ -91,12 +91,12 @@ class Layout:
             [span] = self._spans([slot], known)
             if shifts and span.whole and all(map(_keeps_whole, settings)):
                 inner = sum(at in cycling and at not in self.looping for at in shifts) or counter.fatal
-                wanted.append((not inner, not counter.fatal, -len(settings), slot, span.high - span.low + 1))
+                wanted.append((not inner, not counter.fatal, -len(settings), slot, _size(span)))
         axes, cells = [], 1.0
         for is_quiet, *_, slot, size in sorted(wanted):
             if cells * size <= (_ROOMY if is_quiet else _MOST_CELLS):
                 axes.append(slot)
-                cells *= float(size)
+                cells *= size
         # A cap that never changes is an axis of one value, so that heroes who differ in it share their plans.
         caps = [program.slots[initial_of(c.name).name] for c in program.book.counters if program.slots[c.name] in axes]
         axes += [slot for slot in caps if not self._settings[slot]]
@@ -135,6 +135,11 @@ class Layout:
         while (grown := {slot: span.hull(held[slot]) for slot, span in sweep(held).items()}) != held:
             held = {slot: held[slot].widened_to(grown[slot]) for slot in slots}
         return list(sweep(sweep(held)).values())  # the clamps bring back what was widened too far
+
+
+def _size(span: Interval) -> float:
+    """Infinite also where its values are too big for a machine's numbers."""
+    return math.inf if max(-span.low, span.high) > 2**53 else float(span.high - span.low + 1)
 
 
 def _hulls(sheets: Iterable[Counters]) -> dict[int, Interval]:
