@@ -1,10 +1,13 @@
 """Understand gamebooks: their maps, their true routes and their odds.
 
-The names in `__all__` are the public library. Every module below this one is private.
+The names in `__all__` are the public library, with those of `gamebook.types` and `gamebook.plugins`. Every other
+module is private.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+from gamebook import showing as _showing
 
 if TYPE_CHECKING:
     from gamebook.analyses.analyze import Analysis
@@ -116,9 +119,13 @@ __all__ = [
     "to_networkx",
 ]
 
+_showing.show = lambda shown: import_module("gamebook.render.notebook").bundle(shown)
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        if name in ("plugins", "types"):
+            return import_module(f"gamebook.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'gamebook' has no attribute {name!r}")
         return getattr(import_module(f"gamebook.{_HOMES[name]}"), name)

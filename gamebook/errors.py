@@ -9,7 +9,12 @@ _EXCERPT = 160
 
 @dataclass(frozen=True)
 class Problem:
-    """One thing that is wrong: where, what, and the likely fix. A line or column of 0 is not known."""
+    """One thing that is wrong: where, what, and the likely fix. A line or column of 0 is not known.
+
+    >>> import gamebook
+    >>> print(gamebook.Problem("a link needs two ends", "cave.pairs", line=2))
+    cave.pairs:2: a link needs two ends
+    """
 
     message: str
     file: str = ""
@@ -34,7 +39,15 @@ class Problem:
 
 
 class GamebookError(Exception):
-    """A book, or a question about one, that cannot be answered. `problems` lists everything that is wrong."""
+    """A book, or a question about one, that cannot be answered. `problems` lists everything that is wrong.
+
+    >>> import gamebook
+    >>> try:
+    ...     gamebook.load("treasure-trial")
+    ... except gamebook.GamebookError as error:
+    ...     print(error.problems[0].fix)
+    did you mean treasure-trail?
+    """
 
     def __init__(self, *problems: Problem | str) -> None:
         super().__init__(*problems)
@@ -45,7 +58,15 @@ class GamebookError(Exception):
 
 
 class LimitError(GamebookError):
-    """The question is too big to answer exactly. The message says what to do instead."""
+    """The question is too big to answer exactly. The message says what to do instead.
+
+    >>> import gamebook
+    >>> try:
+    ...     gamebook.product_graph(gamebook.load("treasure-trail"), limit=2)
+    ... except gamebook.LimitError:
+    ...     print("too big")
+    too big
+    """
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

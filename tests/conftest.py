@@ -6,6 +6,8 @@ from click.testing import CliRunner
 
 import gamebook
 from gamebook.cli import main
+from gamebook.formats.registry import FORMATS
+from gamebook.rules.registry import RULE_SETS
 
 BENCHMARK_BOOKS = Path(__file__).parent.parent / "benchmarks" / "books"
 
@@ -39,3 +41,12 @@ def pytest_terminal_summary(terminalreporter):
     if skipped:
         why = skipped[0].longrepr[2].removeprefix("Skipped: ")
         terminalreporter.write_line(f"SKIPPED {len(skipped)} browser tests of the report's page: {why}", yellow=True)
+
+
+@pytest.fixture(autouse=True)
+def own_plug_ins(monkeypatch):
+    """What the test registers is forgotten after it."""
+    for shelf in (FORMATS, RULE_SETS):
+        shelf.all()
+        for table in ("at_hand", "origins"):
+            monkeypatch.setattr(shelf, table, dict(getattr(shelf, table)))

@@ -19,7 +19,12 @@ from gamebook.rules.lowering import lower
 
 @dataclass(frozen=True)
 class Analysis(Result):
-    """`bottlenecks` and `naive_route` are of the map, conditions ignored. `forced` and `route` are of real plays."""
+    """`bottlenecks` and `naive_route` are of the map, conditions ignored. `forced` and `route` are of real plays.
+
+    >>> import gamebook
+    >>> gamebook.analyze(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win")).bottlenecks
+    ['1', '3']
+    """
 
     title: str
     sections: int

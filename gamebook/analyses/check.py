@@ -27,7 +27,12 @@ _CHECKS = (
 
 @dataclass(frozen=True)
 class Check(Result):
-    """The findings, errors first and then by line. What a limit left unproved is a caveat, with its code as the key."""
+    """The findings, errors first and then by line. What a limit left unproved is a caveat, with its code as the key.
+
+    >>> import gamebook
+    >>> gamebook.check(gamebook.parse("section 1 -> 2")).passed
+    False
+    """
 
     findings: list[Finding]
     caveats: list[Caveat]

@@ -44,7 +44,12 @@ class LuckAdvice:
 
 @dataclass(frozen=True)
 class FightOdds(Result):
-    """`win` is with luck spent as `spend_luck` says, and `without_luck` with none. Rules with no luck have neither."""
+    """`win` is with luck spent as `spend_luck` says, and `without_luck` with none. Rules with no luck have neither.
+
+    >>> import gamebook
+    >>> gamebook.fight(skill=9, stamina=2, luck=12, foe="9/2", exact=True).without_luck
+    Fraction(1, 2)
+    """
 
     win: Chance
     without_luck: Chance | None = field(default=None, metadata=OPTIONAL)

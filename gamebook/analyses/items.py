@@ -56,6 +56,11 @@ class Ledger(Result):
     """`shopping_list` has the essential items in the order in which one win collects them, and `errands` the details.
 
     `winnable` is None where the search gave up. `doomed` are the sections that are never entered with a win left.
+
+    >>> import gamebook
+    >>> book = gamebook.parse("section 1 gain key\\n-> 2 if key\\nsection 2 win")
+    >>> gamebook.items(book).items["key"].role
+    'essential'
     """
 
     items: dict[str, Item]

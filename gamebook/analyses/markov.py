@@ -30,6 +30,11 @@ class MarkovChain:
 
     `transition` and `start` run over the states and then the endings, which are never left. `endless` names the
     states that go round for ever once they are reached.
+
+    >>> import gamebook
+    >>> book = gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win")
+    >>> gamebook.markov_chain(book).fundamental.toarray()[0].tolist()
+    [1.0, 0.5, 0.5]
     """
 
     states: list[str]

@@ -39,6 +39,10 @@ class Odds(Result):
 
     Where stats are rolled, `win` is the mean over `heroes`, `even_odds` are the least of them that win half the
     time, and `detail_for` says whether the fields from `outcomes` on are for all of them or the typical one.
+
+    >>> import gamebook
+    >>> gamebook.odds(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win"), reader="random").win
+    0.5
     """
 
     reader: Reader

@@ -41,6 +41,10 @@ class Policy:
     Its questions take an adventure sheet. `items` are all the flags held, and `visited` the sections that have been
     left. `counters` and `initial` give the numbers that are not as the book declares them. `words` gives "roll",
     "lucky", "rounds" and the like, where the answer depends on them.
+
+    >>> import gamebook
+    >>> gamebook.policy(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win")).chance(3)
+    1.0
     """
 
     def __init__(self, game: Solved, exact: bool) -> None:

@@ -4,6 +4,7 @@ from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from typing import Any
 
+from gamebook import showing
 from gamebook.model.book import Book, all_parts
 from gamebook.model.caveat import Caveat as Caveat
 from gamebook.model.statements import Todo
@@ -13,13 +14,21 @@ OPTIONAL = {"optional": True}
 
 
 class Result:
-    """An answer. Its fields are the keys of the command's JSON; `caveats` is empty when all is exact."""
+    """An answer. Its fields are the keys of the command's JSON; `caveats` is empty when all is exact.
+
+    >>> import gamebook
+    >>> gamebook.odds(gamebook.load("treasure-trail"), exact=True).to_dict()
+    {'reader': 'best', 'win': '899/1944', 'caveats': []}
+    """
 
     caveats: list[Caveat]
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as plain data, ready for `json.dumps`."""
         return dict(_plain(self))
+
+    def _repr_html_(self) -> str:
+        return showing.show(self)["text/html"]
 
 
 def _plain(value: Any) -> Any:

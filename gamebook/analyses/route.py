@@ -31,6 +31,10 @@ class Route(Result):
     `shortest` is false where that is not proved. `value` is what was minimised or maximised.
     For the safest route, `value` is the best reader's chance of winning, and `chance` that of winning by this route.
     `setup` tells what comes before the first section, as each of the `steps` tells of one visit.
+
+    >>> import gamebook
+    >>> gamebook.route(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win")).route
+    ['1', '3']
     """
 
     route: list[str] | None = None

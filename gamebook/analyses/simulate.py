@@ -29,7 +29,12 @@ _Z = NormalDist().inv_cdf(0.975)
 
 @dataclass(frozen=True, kw_only=True)
 class Simulation(Odds):
-    """The fields of `Odds`, estimated. `interval` is the 95% interval for `win`."""
+    """The fields of `Odds`, estimated. `interval` is the 95% interval for `win`.
+
+    >>> import gamebook
+    >>> gamebook.simulate(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win"), plays=100).win
+    1.0
+    """
 
     plays: int
     seed: int

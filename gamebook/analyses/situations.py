@@ -19,6 +19,8 @@ _OPPOSITES = {"lucky": "unlucky", "passed": "failed"}
 
 
 class Held(TypedDict, total=False):
+    """An adventure sheet, as the keywords of a `Policy`'s questions."""
+
     items: Names
     counters: Mapping[str, Amount]
     initial: Mapping[str, Amount]

@@ -33,7 +33,12 @@ class Row(Odds):
 
 @dataclass(frozen=True)
 class Sweep(Result):
-    """A row for each setting; the last name varies fastest. `caveats` gathers those of the rows."""
+    """A row for each setting; the last name varies fastest. `caveats` gathers those of the rows.
+
+    >>> import gamebook
+    >>> [row.set for row in gamebook.sweep(gamebook.load("treasure-trail"), {"stop": [1, 2]}).rows]
+    [{'stop': 1}, {'stop': 2}]
+    """
 
     rows: list[Row]
     caveats: list[Caveat]

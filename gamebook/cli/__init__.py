@@ -5,7 +5,7 @@ Heavy modules are imported inside the commands that need them, so that `--help` 
 
 import click
 
-from gamebook.cli import convert, designing, fight, ledger, maps, odds, play, report, soundness
+from gamebook.cli import convert, designing, fight, ledger, maps, odds, play, plugins, report, soundness
 from gamebook.cli.process import Program
 
 
@@ -21,6 +21,7 @@ from gamebook.cli.process import Program
         *play.COMMANDS,
         *report.COMMANDS,
         *convert.COMMANDS,
+        *plugins.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

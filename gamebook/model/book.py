@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from gamebook import showing
 from gamebook.errors import GamebookError, Problem, did_you_mean
 from gamebook.model.expressions import FALSE, Expr, Flag, Here, Number, Param, Rational, substitute, walk
 from gamebook.model.names import fold, is_numeral, plain_id
@@ -45,6 +46,11 @@ class Book:
     """A gamebook. `sections` maps ids to sections in the order of the file; `counters` begins with the rules' stats.
 
     `notes` say how much an import read, and what it left. `comments` counts those in its .book file.
+
+    >>> import gamebook
+    >>> book = gamebook.load("deathtrap-dungeon")
+    >>> book.rules, [choice.target for choice in book.sections[book.start].choices]
+    ('fighting-fantasy', ['270', '66'])
     """
 
     sections: Mapping[str, Section]
@@ -65,6 +71,9 @@ class Book:
 
     def __repr__(self) -> str:
         return f"<Book {self.title or self.file!r}: {len(self.sections)} sections>"
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        return showing.show(self)
 
 
 def header_parts(book: Book) -> Iterator[Written]:

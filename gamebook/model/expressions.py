@@ -12,7 +12,13 @@ Rational = int | Fraction
 
 
 class Expr:
-    """An expression. A condition is one whose value is 1 or 0."""
+    """An expression. A condition is one whose value is 1 or 0.
+
+    It has no value until a play is under way, so Python's `if`, `and`, `or` and `==` cannot test it.
+
+    >>> from gamebook.plugins import hero
+    >>> is_spent = (2 * hero("vigour") < 5) & ~(hero("might") > 0)
+    """
 
     __slots__ = ()
 

@@ -17,6 +17,8 @@ Ids = Iterable[str | int] | str | int
 
 
 class Settings(TypedDict, total=False):
+    """`set` fixes params and starting values, `start` moves the start, and `win` names more winning sections."""
+
     set: Mapping[str, Amount] | None
     start: str | int | None
     win: Ids | None

@@ -27,7 +27,7 @@ class Written:
 
 @dataclass(frozen=True, slots=True)
 class Statement(Written):
-    pass
+    """One thing that a section does, such as `gain rope`."""
 
 
 Effects = tuple[Statement, ...]

@@ -24,7 +24,12 @@ _RENDERED = (
 
 @dataclass(frozen=True)
 class Conversion(Result):
-    """A book as text in `format`. `notes` say what its import left, and the caveats what the text leaves out."""
+    """A book as text in `format`. `notes` say what its import left, and the caveats what the text leaves out.
+
+    >>> import gamebook
+    >>> gamebook.convert(gamebook.load("treasure-trail"), to="mmd").format
+    'mermaid'
+    """
 
     format: str
     text: str

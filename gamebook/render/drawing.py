@@ -34,7 +34,12 @@ _NEIGHBOURHOOD = 2
 
 @dataclass(frozen=True)
 class Drawing(Result):
-    """A picture as DOT, before layout."""
+    """A picture as DOT, before layout.
+
+    >>> import gamebook
+    >>> gamebook.draw(gamebook.load("treasure-trail")).dot.startswith("digraph")
+    True
+    """
 
     dot: str
     caveats: list[Caveat]

@@ -16,7 +16,12 @@ SUFFIXES = (".html", ".htm")
 
 @dataclass(frozen=True)
 class Report(Result):
-    """`missing` has the parts that cannot be worked out for this book, each with the reason."""
+    """`missing` has the parts that cannot be worked out for this book, each with the reason.
+
+    >>> import gamebook
+    >>> gamebook.report(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win")).missing
+    {}
+    """
 
     missing: dict[str, str]
     caveats: list[Caveat]
