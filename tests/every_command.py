@@ -51,6 +51,7 @@ COMMANDS = [
     *(f"convert isle.book --to {format}" for format in ("book", "json", "graphml", "dot", "mermaid", "prism")),
     "fight --skill 7 --stamina 4 --luck 3 --foe 7/4",
     "books",
+    "plugins",
     "convert capitals.dot --to book",
     "draw isle.book --items --doomed --route",
     "draw isle.book --heat visits -o map.svg",

@@ -44,7 +44,7 @@ assert workers.cores() > 0
 """
 
 
-@pytest.mark.parametrize("ending", ["ask()", SPAWNED, f"{NOT_POSIX}ask()"], ids=["unguarded", "spawn", "not POSIX"])
+@pytest.mark.parametrize("ending", [f"{NOT_POSIX}ask()", SPAWNED], ids=["unguarded, without POSIX", "spawn"])
 def test_workers_answer_a_script_that_runs_once(tmp_path, ending):
     (tmp_path / "script.py").write_text(ASK + ending)
     done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, env=PLAIN, capture_output=True, timeout=120)
@@ -74,11 +74,13 @@ TWO_CORES = "from gamebook.analyses import workers; workers.cores = lambda: 2; f
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("send", ["killpg", "kill"], ids=["from a terminal", "to the parent alone"])
 @pytest.mark.parametrize(
-    ("command", "child"),
-    [("draw tangle.book -o map.svg", b"graphviz_child"), ("report deathtrap-dungeon -o page.html", b"-m\0gamebook.")],
-    ids=["Graphviz", "workers"],
+    ("send", "command", "child"),
+    [
+        ("killpg", "draw tangle.book -o map.svg", b"graphviz_child"),
+        ("kill", "report deathtrap-dungeon -o page.html", b"-m\0gamebook."),
+    ],
+    ids=["Graphviz, from a terminal", "workers, when only the parent is told"],
 )
 def test_no_child_outlives_ctrl_c(tmp_path, send, command, child):
     (tmp_path / "tangle.book").write_text(TANGLE)

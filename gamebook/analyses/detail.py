@@ -125,7 +125,7 @@ class Survey:
         steps = self.program.steps
         rows = [(_where(steps[i]), v, c) for i, v, c in self._values(traffic, slot) if isinstance(steps[i], Stop)]
         chances = summed((section, chance) for section, _, chance in rows)
-        if not self.exact and any(abs(value) > _LARGEST for _, value, _ in rows):
+        if not self.exact and any(max(value, -value) > _LARGEST for _, value, _ in rows):
             fix = "`odds --exact` works in fractions"
             raise LimitError(Problem("a watched counter grows too big to average", self.program.book.file, fix=fix))
         totals = summed((section, value * chance) for section, value, chance in rows)
