@@ -10,8 +10,15 @@ import gamebook
 from gamebook import plugins as p
 from gamebook.analyses import rolled, workers
 from gamebook.analyses.dossier import compiling
+from gamebook.engine.flow import Flow
+from gamebook.engine.machine import Machine
+from gamebook.engine.odds.explicit import ExplicitSolver
+from gamebook.engine.odds.grid.layout import Layout
+from gamebook.engine.odds.grid.solver import GridSolver
+from gamebook.engine.odds.heroes import heroes
 from gamebook.formats.registry import FORMATS
 from gamebook.render.conversion import writers
+from gamebook.rules.lowering import lower
 from gamebook.rules.registry import RULE_SETS
 
 CAVERN = runpy.run_path(str(Path(__file__).parent / "plugins/cavern/cavern.py"))
@@ -76,6 +83,7 @@ def test_rules_that_only_this_program_knows_stay_in_it(monkeypatch):
     monkeypatch.setattr(workers, "shared", lambda *given: pytest.fail("a worker would not know the rules"))
     monkeypatch.setattr(compiling, "_MANY_STEPS", 0)
     monkeypatch.setattr(rolled, "_START_UP_SECONDS", 0)
+    monkeypatch.setattr(ExplicitSolver, "groups", lambda self, heroes: [[hero] for hero in heroes])
     assert gamebook.report(gamebook.parse(RAT)).missing == {}
     assert gamebook.odds(gamebook.parse(RAT), exact=True).win == mean(True)
 
@@ -158,3 +166,9 @@ def test_a_slip_in_a_format_names_it(run):
     assert "a.odd: the format odd, from this program, fails on this: ZeroDivision" in run("check", "a.odd").stderr
     assert "must return the text and" in run("convert", "-", "--to", "odd", book="section 1 win").stderr
     assert "<stdin>:2: a link needs two ends" in run("check", "-", book="pairs\n1").stderr
+
+
+def test_the_grid_solves_the_rules_too():
+    flow = Flow(lower(gamebook.parse(RAT)))
+    wins = GridSolver(Layout(flow), "best", 2**29).wins(heroes(Machine(flow)))
+    assert list(wins) == pytest.approx([by_hand(might, 5, 4, True) for might in (1, 2, 3)])
