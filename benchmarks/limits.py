@@ -1,19 +1,20 @@
-"""Every command on books that are large in one way. None may crash, and each must answer or refuse in good time."""
+"""Every command on books that are large in one way. Each must answer, unless the book is past a limit."""
 
 import resource
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.harness import Figure, run_python
 from benchmarks.samples import extremes
 
-BOOKS = {
+_UNBOUNDED = "a counter doubled in a loop"
+BOOKS: dict[str, Callable[[], str]] = {
     "a chain of 50,000 sections": lambda: extremes.chain(50_000),
     "a 60-section clique": lambda: extremes.clique(60),
     "60 sections with 3^20 cliques": lambda: extremes.clique(60, group=3),
     "500 flags": lambda: extremes.flags(500),
-    "a counter doubled in a loop": lambda: extremes.multiplied(2),
+    _UNBOUNDED: lambda: extremes.multiplied(2),
     "brackets 100 deep": lambda: extremes.brackets(100),
     "100 dice, added one by one": lambda: extremes.single_dice(100),
     "a table of 1,000 rolls": lambda: extremes.table(1_000),
@@ -35,7 +36,9 @@ def limits() -> Iterator[Figure]:
             runs = {command: _cost(command, book) for command in COMMANDS}
             slowest, peak = max(runs, key=runs.__getitem__), max(megabytes for _, megabytes, _ in runs.values())
             refusals = sum(is_refused for *_, is_refused in runs.values())
-            yield Figure(name, f"{slowest}: {runs[slowest][0]:.1f} s; {peak:.0f} MB; {refusals} refuse")
+            measured = f"{slowest}: {runs[slowest][0]:.1f} s; {peak:.0f} MB; {refusals} refuse"
+            verdict = ("", None) if name == _UNBOUNDED else ("none refuses", not refusals)
+            yield Figure(name, measured, "", *verdict)
 
 
 def _cost(command: str, book: Path) -> tuple[float, float, bool]:
