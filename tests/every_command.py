@@ -55,6 +55,7 @@ COMMANDS = [
     "convert capitals.dot --to book",
     "draw isle.book --items --doomed --route",
     "draw isle.book --heat visits -o map.svg",
+    "draw isle.book -o map.pdf",
     "report isle.book -o page.html",
     "sweep isle.book --vary price=1,2.5 --csv table.csv",
     "route isle.book --via ile",

@@ -104,3 +104,11 @@ def read_or_end(screen):
         return os.read(screen, 4096)
     except OSError:  # how Linux says that the terminal has closed
         return b""
+
+
+def test_a_charts_clips_are_not_named_by_their_floats(run):
+    run("odds", "treasure-trail", "--chart", "chart.svg")
+    svg = Path("chart.svg").read_text(encoding="utf-8")
+    clips = re.findall(r'<clipPath id="(\w+)"', svg)
+    assert clips[0] == "clip0"
+    assert set(re.findall(r'clip-path="url\(#(\w+)', svg)) == set(clips) == {f"clip{n}" for n in range(len(clips))}

@@ -1,6 +1,7 @@
 """What every chart shares: the paper, the palette, the heading, and writing the file."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,6 +35,7 @@ _STYLE = {
     "svg.hashsalt": "gamebook",
 }
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+_CLIP = re.compile(rb'(clip-path="url\(#|<clipPath id=")(p[0-9a-f]+)')
 _HEADING, _MARGIN, _DPI = 0.9, 0.2, 130
 
 
@@ -54,7 +56,13 @@ def chart(path: FilePath, book: Book, subtitle: str, width: float, height: float
         yield figure
         content = io.BytesIO()
         figure.savefig(content, format=kind, dpi=_DPI, metadata=_UNDATED[kind])
-    write_output(path, content.getvalue(), book.file)
+    write_output(path, _numbered_clips(content.getvalue()) if kind == "svg" else content.getvalue(), book.file)
+
+
+def _numbered_clips(svg: bytes) -> bytes:
+    """Matplotlib names a clip by a hash of its corners, whose last bits vary from run to run."""
+    numbers: dict[bytes, int] = {}
+    return _CLIP.sub(lambda found: b"%bclip%d" % (found[1], numbers.setdefault(found[2], len(numbers))), svg)
 
 
 def short(text: object, most: int = 28) -> str:

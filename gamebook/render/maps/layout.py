@@ -88,7 +88,12 @@ def _graphviz(dot: bytes, seconds: float, *options: str) -> bytes:
     if done.returncode or not done.stdout:
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise _Failed(f"failed ({said or f'status {done.returncode}'})")
-    return done.stdout
+    return _undated(done.stdout) if "-Tpdf" in options else done.stdout
+
+
+def _undated(pdf: bytes) -> bytes:
+    """So that the same map is the same bytes. Spaces keep the file's offsets right."""
+    return re.sub(rb"/CreationDate \(D:[^()]*\)", lambda found: b" " * len(found[0]), pdf)
 
 
 def _command(seconds: float) -> list[str]:
