@@ -49,7 +49,7 @@ def test_a_find_that_is_a_book(kind, text):
         ("json", as_json(start="x was already given on line 99"), "start: .* on line 99"),
         ("twee", ':: StoryData\n{"format": "a\\ud800"}\n:: Start\nDark.', r"U\+D800 is not a character"),
         ("twee", ':: StoryData\n{"format": "a\\u0000"}\n:: Start\nDark.', r"U\+0000 is not a character"),
-        ("book", 'section 1\nwin "\ud800"', r":2: U\+D800 is not a character"),
+        ("book", 'section 1\nwin "\ud800"', r":2:6: U\+D800 is not a character"),
         ("md", (cases.SEEDS / "all.md").read_text().replace("### 1", f"### {'9' * 5000}"), "1,000 characters"),
     ],
     ids=lambda text: ascii(text[-20:]),

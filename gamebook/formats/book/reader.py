@@ -42,8 +42,9 @@ def read(source: Source) -> Book:
 def read_book(text: str, file: str) -> Book:
     text = tidy(text)
     if stray := NO_CHARACTER.search(text):  # an import's escapes can spell one, and no file could hold it
-        line = text.count("\n", 0, stray.start()) + 1
-        raise GamebookError(Problem(f"U+{ord(stray[0]):04X} is not a character", file, line, fix="remove it"))
+        before = text[: stray.start()].split("\n")
+        line, column = len(before), len(before[-1]) + 1
+        raise GamebookError(Problem(f"U+{ord(stray[0]):04X} is not a character", file, line, column, fix="remove it"))
     return _BookReader(text.split("\n"), file).read()
 
 
