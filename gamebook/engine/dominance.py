@@ -6,7 +6,6 @@ from operator import ge, itemgetter
 from gamebook.engine.formulas import Counters
 from gamebook.engine.machine import Machine
 from gamebook.model import expressions as e
-from gamebook.rules.steps import Assign, Throw
 
 MORE, LESS = 1, 2
 BOTH = MORE | LESS
@@ -25,20 +24,15 @@ def helpful_directions(machine: Machine, useful: Collection[int]) -> list[int]:
         for part, its_direction in zip(e.children(expr), _directions(expr, direction), strict=True):
             want(part, its_direction)
 
-    guards: dict[int, e.Expr] = {}
-    settings: dict[int, Assign | Throw] = {}
-    for index in useful:
-        step = program.steps[index]
-        if isinstance(step, Assign | Throw) and machine.tracked & flow.formulas.counter_bit(step.slot):
-            settings[id(step.value if isinstance(step, Assign) else step) * len(wants) + step.slot] = step
-        elif flow.tested[index] & machine.tracked & ~flow.formulas.all_flags:
-            guards.update((id(g), g) for then, g in zip(step.exits, flow.guards[index], strict=True) if then in useful)
-    # A long book says the same few things over and over.
-    for guard in set(guards.values()):
-        want(flow.formulas.weaken(guard, machine.tracked), MORE)
-    sources = {
-        (s.slot, s.value, True) if isinstance(s, Assign) else (s.slot, s.sides, False) for s in settings.values()
-    }
+    counters = machine.tracked & ~flow.formulas.all_flags
+    for guard, places in flow.counter_guards.items():
+        if any(at in useful and then in useful and flow.tested[at] & counters for at, then in places):
+            want(flow.formulas.weaken(guard, machine.tracked), MORE)
+    sources = [
+        (slot, source, is_value)
+        for (slot, source, is_value), places in flow.settings.items()
+        if machine.tracked & flow.formulas.counter_bit(slot) and any(index in useful for index in places)
+    ]
     settled = None
     while settled != wants:
         settled = list(wants)

@@ -48,6 +48,8 @@ class Doom:
         with within_memory():
             for bit in bits(flags & self.game.flow.live[entry]):
                 charge(self._budget, hopes)
+                if fallen & sets.having(0, bit) == self.none:  # they all have it already
+                    continue
                 having, lacking = sets.before(hopes, bit, 0), sets.before(hopes, 0, bit)
                 helps[bit] = having & ~lacking & sets.having(0, bit)
                 if having != lacking and lacking & ~having == self.none:

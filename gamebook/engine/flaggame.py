@@ -10,12 +10,15 @@ from heapq import heappop, heappush
 import networkx as nx
 
 from gamebook.engine.comforts import comforts
-from gamebook.engine.flagsets import FlagSets
+from gamebook.engine.flagsets import FlagSet, FlagSets
 from gamebook.engine.flow import Flow, postorder
 from gamebook.engine.formulas import Formula
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.rules.steps import Assign, Mark, is_never
+
+# An arc's guard and source, and the flags that are surely held and surely not held along it.
+_WayBack = tuple[FlagSet, int, int, int]
 
 
 class FlagGame:
@@ -49,6 +52,7 @@ class FlagGame:
                     self.drains[index] = amount
         self.waypoints = {*landmarks, *self.marks}
         self._nodes = {self.program.start, *self.waypoints, *self._forks, *self.drains}
+        self._ways_back: tuple[int, dict[int, list[_WayBack]]] | None = None
         self._beyond: dict[int, list[int]] = {}
         self.arcs: dict[int, list[tuple[e.Expr, int]]] = {}
         self.order = postorder(self.program.start, self._explore)
@@ -85,6 +89,21 @@ class FlagGame:
                         queued.add(target)
                         heappush(pending, rank[target])
         return held
+
+    def ways_back(self, followed: int) -> dict[int, list[_WayBack]]:
+        """The arcs into each node, as they act on the `followed` flags. Most quests follow the same ones."""
+        if self._ways_back is None or self._ways_back[0] != followed:
+            into = self.arcs_into
+            self._ways_back = followed, {n: [self._way_back(n, *arc, followed) for arc in into[n]] for n in into}
+        return self._ways_back[1]
+
+    def _way_back(self, node: int, guard: e.Expr, source: int, followed: int) -> _WayBack:
+        """Ruling out the flags that cannot be held yet keeps the sets as small in a long book as in a short one."""
+        formulas = self.flow.formulas
+        gain, lose = self.marks.get(source, (0, 0))
+        too_early = (self.may_hold[node] & self.flow.live[node] | formulas.reads(guard)) & ~self.may_hold[source]
+        lose |= too_early & ~gain
+        return self.sets.where(formulas.weaken(guard, followed)), source, gain & followed, lose & followed
 
     def within_reach(self, avoid: Collection[int] = (), banned: int = 0) -> set[int]:
         """Walk everywhere, collect, repeat, as if nothing were lost or cursed. No play gets anywhere else."""

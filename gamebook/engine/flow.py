@@ -6,6 +6,7 @@ from heapq import heapify, heappop, heappush
 from typing import TypeVar
 
 from gamebook.engine.formulas import Formulas
+from gamebook.model.expressions import Expr
 from gamebook.rules.steps import Assign, Mark, Program, Stop, Throw
 
 Node = TypeVar("Node", bound=Hashable)
@@ -56,6 +57,27 @@ class Flow:
                 mask |= reads(guard)
             masks.append(mask)
         return masks
+
+    @cached_property
+    def counter_guards(self) -> dict[Expr, list[tuple[int, int]]]:
+        """The guards where a counter is tested, each with its steps and their exits. A long book repeats a few."""
+        found: dict[Expr, list[tuple[int, int]]] = {}
+        for index, step in enumerate(self.program.steps):
+            if self.tested[index] > self.formulas.all_flags:
+                for then, guard in zip(step.exits, self.guards[index], strict=True):
+                    found.setdefault(guard, []).append((index, then))
+        return found
+
+    @cached_property
+    def settings(self) -> dict[tuple[int, Expr, bool], list[int]]:
+        """The steps that set a counter: by its slot, and the value (True) or the sides of the dice (False)."""
+        found: dict[tuple[int, Expr, bool], list[int]] = {}
+        for index, step in enumerate(self.program.steps):
+            if isinstance(step, Assign):
+                found.setdefault((step.slot, step.value, True), []).append(index)
+            elif isinstance(step, Throw):
+                found.setdefault((step.slot, step.sides, False), []).append(index)
+        return found
 
     @cached_property
     def live(self) -> list[int]:

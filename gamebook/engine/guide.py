@@ -5,7 +5,6 @@ from heapq import heappop, heappush
 from gamebook.engine.flaggame import FlagGame
 from gamebook.engine.flagsets import FlagSet, bits, within_memory
 from gamebook.engine.search import Budget, Quest
-from gamebook.model.expressions import Expr
 
 _KEYS_IN_A_LOOP = 10
 _WORK_PER_NODE = 30
@@ -53,28 +52,13 @@ class Guide:
     def _can_do_without(self, key: int) -> bool:
         return not self.quest.costs or not self.game.within_reach(self.quest.avoid, key).isdisjoint(self.quest.goals)
 
-    def _way_back(self, node: int, guard: Expr, source: int) -> tuple[FlagSet, int, int, int, int]:
-        """An arc's guard, source and cost, and the flags that are surely held and surely not held along it.
-
-        Ruling out the flags that cannot be held yet keeps the sets as small in a long book as in a short one.
-        """
-        game, formulas = self.game, self.game.flow.formulas
-        gain, lose = game.marks.get(source, (0, 0))
-        too_early = (game.may_hold[node] & game.flow.live[node] | formulas.reads(guard)) & ~game.may_hold[source]
-        opens = game.sets.where(formulas.weaken(guard, self.followed))
-        lose |= too_early & ~gain
-        return opens, source, self.quest.costs.get(source, 0), gain & self.followed, lose & self.followed
-
     def _distances(self, budget: Budget) -> dict[int, list[tuple[int, FlagSet]]]:
         """Dijkstra backwards over sets: for each node, the inventories at each cost from the goal, cheapest first."""
         game, sets, avoid = self.game, self.game.sets, self.quest.avoid
         rank = {node: place for place, node in enumerate(game.order)}
         layers: dict[int, list[tuple[int, FlagSet]]] = {node: [] for node in game.order}
         settled = dict.fromkeys(game.order, sets.none)
-        into = {
-            node: [self._way_back(node, guard, source) for guard, source in arcs if source not in avoid]
-            for node, arcs in game.arcs_into.items()
-        }
+        into, tolls = game.ways_back(self.followed), self.quest.costs
         offers = {(0, rank[goal]): sets.all for goal in self.quest.goals if goal in rank and goal not in avoid}
         pending = sorted(offers)
         while pending:
@@ -89,10 +73,12 @@ class Guide:
             if layers[node] and layers[node][-1][0] == cost:
                 layers[node].pop()
             layers[node].append((cost, settled[node]))
-            for guard, source, toll, gain, lose in into[node]:
+            for guard, source, gain, lose in into[node]:
+                if source in avoid:
+                    continue
                 offer = sets.before(new & guard, gain, lose) if gain or lose else new & guard
                 if offer != sets.none:
-                    key = cost + toll, rank[source]
+                    key = cost + tolls.get(source, 0), rank[source]
                     if key in offers:
                         offer |= offers[key]
                     else:

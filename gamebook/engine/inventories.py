@@ -3,6 +3,7 @@
 An inventory is taken on arriving, before the node's own marks. Flags that are not live there are unconstrained.
 """
 
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import reduce
 from itertools import product
@@ -185,13 +186,17 @@ class _Regions:
     def _discovery(self) -> dict[int, int]:
         """When each region is first seen by a reader who keeps everything, and tries the oldest door first."""
         sets, start = self.game.sets, self.of[self.game.program.start]
-        seen, held, doors = {start: 0}, 0, list(self.graph[start])
-        while doors:
-            way = next(
-                (way for way in doors if way.opens == sets.all or sets.contains(way.opens, held | way.gain)), doors[0]
-            )
-            doors.remove(way)
-            held |= way.gain
+        seen, held, doors, shut = {start: 0}, 0, deque(self.graph[start]), deque[Crossing]()
+        while doors or shut:
+            if not doors:
+                way = shut.popleft()
+            elif (way := doors.popleft()).opens != sets.all and not sets.contains(way.opens, held | way.gain):
+                shut.append(way)
+                continue
+            if way.gain & ~held:  # only then is a shut door worth another try
+                held |= way.gain
+                doors.extendleft(reversed(shut))
+                shut.clear()
             if way.target not in seen:
                 seen[way.target] = len(seen)
                 doors += self.graph[way.target]
