@@ -1,18 +1,18 @@
 """The parts of books and of results, and the types of options, for annotations and `isinstance`."""
 
+from gamebook.analyses.chances.detail import Death, Length, Watch
+from gamebook.analyses.chances.rolled import HeroOdds, Progress
+from gamebook.analyses.chances.situations import Held
+from gamebook.analyses.chances.strategy import Tip
 from gamebook.analyses.checks.inquiry import Finding
-from gamebook.analyses.detail import Death, Length, Watch
 from gamebook.analyses.dossier.compiling import Stage
 from gamebook.analyses.fight import LuckAdvice
 from gamebook.analyses.items import Door, Item
-from gamebook.analyses.no_return import PointOfNoReturn
-from gamebook.analyses.passes import Pass
+from gamebook.analyses.ledger.no_return import PointOfNoReturn
+from gamebook.analyses.ledger.passes import Pass
+from gamebook.analyses.ledger.shopping import Errand
 from gamebook.analyses.policy import Advice
-from gamebook.analyses.rolled import HeroOdds, Progress
 from gamebook.analyses.shape import Episode
-from gamebook.analyses.shopping import Errand
-from gamebook.analyses.situations import Held
-from gamebook.analyses.strategy import Tip
 from gamebook.analyses.sweep import Row
 from gamebook.analyses.walkthrough import RouteStep
 from gamebook.engine.odds.contract import Chance, Reader

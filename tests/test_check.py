@@ -3,7 +3,7 @@
 import pytest
 
 import gamebook
-from gamebook.engine import coverage
+from gamebook.engine.proving import coverage
 
 
 def check(text, **settings):

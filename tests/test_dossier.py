@@ -10,7 +10,7 @@ from naive.questions import best_chance, cheapest, replay
 import gamebook
 from gamebook.analyses import workers
 from gamebook.analyses.dossier import Missing, chances, compile_dossier, compiling, entries, hopes, without
-from gamebook.engine import itineraries
+from gamebook.engine.finding import itineraries
 from gamebook.model.settings import configured
 
 GORGE = """

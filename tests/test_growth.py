@@ -10,7 +10,7 @@ import pytest
 
 import gamebook
 from benchmarks.samples import extremes
-from gamebook.analyses import no_return
+from gamebook.analyses.ledger import no_return
 from gamebook.engine.dominators import dominators
 from gamebook.render.maps import flow
 from gamebook.rules import dice

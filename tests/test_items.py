@@ -6,10 +6,10 @@ import re
 import pytest
 
 import gamebook
-from gamebook.analyses import necessity, no_return
-from gamebook.analyses.no_return import PointOfNoReturn
-from gamebook.analyses.shopping import Errand
-from gamebook.engine import doom, inventories
+from gamebook.analyses.ledger import necessity, no_return
+from gamebook.analyses.ledger.no_return import PointOfNoReturn
+from gamebook.analyses.ledger.shopping import Errand
+from gamebook.engine.proving import doom, inventories
 
 FORK = """
 section 1 -> 2, 3

@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 
 import gamebook
-from gamebook.analyses import rolled, workers
-from gamebook.analyses.memory import memory_bytes
+from gamebook.analyses import workers
+from gamebook.analyses.chances import rolled
+from gamebook.analyses.chances.memory import memory_bytes
 from gamebook.engine.odds.explicit.solver import ExplicitSolution, ExplicitSolver
 from gamebook.render.terminal.chances import how_often
 

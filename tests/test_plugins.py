@@ -8,7 +8,8 @@ import pytest
 
 import gamebook
 from gamebook import plugins as p
-from gamebook.analyses import rolled, workers
+from gamebook.analyses import workers
+from gamebook.analyses.chances import rolled
 from gamebook.analyses.dossier import compiling
 from gamebook.engine.flow import Flow
 from gamebook.engine.machine import Machine

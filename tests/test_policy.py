@@ -6,8 +6,8 @@ import pytest
 from naive import FLAVOURS, best_chance, replay, sample
 
 import gamebook
-from gamebook.analyses import safest
-from gamebook.analyses.thumb import rule_of_thumb
+from gamebook.analyses.chances import safest
+from gamebook.analyses.chances.thumb import rule_of_thumb
 
 GORGE = """counter gold = 1d2
 section 1

@@ -15,7 +15,8 @@ from tests.test_surroundings import PLAIN
 # Only a worker can answer, since the parent's own way of answering is taken away.
 ASK = """
 import gamebook
-from gamebook.analyses import rolled, workers
+from gamebook.analyses.chances import rolled
+from gamebook.analyses import workers
 from gamebook.engine.odds.explicit.solver import ExplicitSolver
 
 def ask():

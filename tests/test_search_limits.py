@@ -7,8 +7,8 @@ import gamebook
 from benchmarks.plain_route import plain_route
 from gamebook.analyses import forced
 from gamebook.analyses.walkthrough import sections_of
-from gamebook.engine import guide
-from gamebook.engine.finder import Finder
+from gamebook.engine.finding import guide
+from gamebook.engine.finding.finder import Finder
 from gamebook.engine.search import Budget, Quest
 from gamebook.rules.lowering import lower
 

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 import gamebook
-from gamebook.analyses import rolled
+from gamebook.analyses.chances import rolled
 from gamebook.render.charts import odds_chart
 from gamebook.render.charts.canvas import BLUE, ORANGE
 

@@ -3,7 +3,7 @@ import pytest
 import gamebook
 from gamebook.engine.flow import Flow
 from gamebook.engine.machine import Machine
-from gamebook.engine.throws import no_throw_reaches
+from gamebook.engine.proving.throws import no_throw_reaches
 from gamebook.rules.lowering import lower
 
 

@@ -9,7 +9,7 @@ from gamebook.analyses.result import Caveat, Result
 from gamebook.analyses.route import play_caveats, search_caveats
 from gamebook.analyses.shape import Episode
 from gamebook.analyses.walkthrough import sections_of
-from gamebook.engine.finder import Finder
+from gamebook.engine.finding.finder import Finder
 from gamebook.graph import KINDS, to_networkx
 from gamebook.model.book import Book
 from gamebook.model.settings import Settings, configured

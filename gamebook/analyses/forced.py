@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from gamebook.engine.dominators import dominators
-from gamebook.engine.finder import STATES, Finder
+from gamebook.engine.finding.finder import STATES, Finder
 from gamebook.engine.search import Budget, GaveUp, Quest
 
 _VICTORY = -1

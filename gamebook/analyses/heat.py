@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from gamebook.analyses.detail import book_caveats
+from gamebook.analyses.chances.detail import book_caveats
+from gamebook.analyses.chances.rolled import Stats, plain_stats, typical
+from gamebook.analyses.chances.solved import Solved, solved
 from gamebook.analyses.result import Caveat
-from gamebook.analyses.rolled import Stats, plain_stats, typical
 from gamebook.analyses.simulate import PLAYS, simulate
-from gamebook.analyses.solved import Solved, solved
 from gamebook.engine.flow import Flow
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.heroes import heroes

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
-from gamebook.analyses.mentions import Mentions, door_conditions, mentions
-from gamebook.analyses.necessity import Necessity, sources
-from gamebook.analyses.no_return import PointOfNoReturn, outlook
-from gamebook.analyses.passes import Pass, passes
+from gamebook.analyses.ledger.mentions import Mentions, door_conditions, mentions
+from gamebook.analyses.ledger.necessity import Necessity, sources
+from gamebook.analyses.ledger.no_return import PointOfNoReturn, outlook
+from gamebook.analyses.ledger.passes import Pass, passes
+from gamebook.analyses.ledger.shopping import Errand, errands
 from gamebook.analyses.result import Caveat, Result
 from gamebook.analyses.route import play_caveats
-from gamebook.analyses.shopping import Errand, errands
-from gamebook.engine.coverage import Coverage
-from gamebook.engine.finder import Finder
-from gamebook.engine.goals import with_gates
+from gamebook.engine.finding.finder import Finder
+from gamebook.engine.finding.goals import with_gates
+from gamebook.engine.proving.coverage import Coverage
 from gamebook.engine.search import Quest
 from gamebook.graph import to_networkx
 from gamebook.model.book import Book

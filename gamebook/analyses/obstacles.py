@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import networkx as nx
 
 from gamebook.analyses import shape
-from gamebook.engine.finder import Finder
+from gamebook.engine.finding.finder import Finder
 from gamebook.engine.search import Quest
 from gamebook.model.wording import listed
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, Unpack, get_args
 
-from gamebook.analyses.detail import (
+from gamebook.analyses.chances.detail import (
     Death,
     Length,
     Names,
@@ -15,13 +15,13 @@ from gamebook.analyses.detail import (
     mixed,
     unmapped_caveats,
 )
-from gamebook.analyses.memory import memory_bytes
+from gamebook.analyses.chances.memory import memory_bytes
+from gamebook.analyses.chances.rolled import HeroOdds, Progress, Question, fates, is_small, landmarks, least, typical
+from gamebook.analyses.chances.solved import Solved
+from gamebook.analyses.chances.strategy import Tip, strategy
+from gamebook.analyses.chances.thresholds import ACCURACY, reaches, read_chance
 from gamebook.analyses.result import OPTIONAL, Caveat, Result
-from gamebook.analyses.rolled import HeroOdds, Progress, Question, fates, is_small, landmarks, least, typical
 from gamebook.analyses.route import route
-from gamebook.analyses.solved import Solved
-from gamebook.analyses.strategy import Tip, strategy
-from gamebook.analyses.thresholds import ACCURACY, reaches, read_chance
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
 from gamebook.engine.odds.heroes import heroes

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Unpack
 
-from gamebook.analyses.detail import book_caveats, unmapped_caveats
-from gamebook.analyses.rolled import plain_stats
-from gamebook.analyses.situations import Held, Situation, numbers, situation
-from gamebook.analyses.solved import Solved, solved
+from gamebook.analyses.chances.detail import book_caveats, unmapped_caveats
+from gamebook.analyses.chances.rolled import plain_stats
+from gamebook.analyses.chances.situations import Held, Situation, numbers, situation
+from gamebook.analyses.chances.solved import Solved, solved
 from gamebook.engine.machine import Place
 from gamebook.engine.odds.contract import Chance
 from gamebook.model import statements as s

@@ -10,8 +10,8 @@ import networkx as nx
 from gamebook.analyses import obstacles, scores, shape
 from gamebook.analyses.result import OPTIONAL, Caveat, Result, todo_caveats
 from gamebook.analyses.walkthrough import RouteStep, sections_of, walkthrough
-from gamebook.engine.finder import Finder, Found
-from gamebook.engine.goals import FIGHTS, aimed, counting_fights
+from gamebook.engine.finding.finder import Finder, Found
+from gamebook.engine.finding.goals import FIGHTS, aimed, counting_fights
 from gamebook.errors import GamebookError, LimitError, Problem
 from gamebook.graph import to_networkx
 from gamebook.model.book import Book, find_section
@@ -21,7 +21,7 @@ from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Program
 
 if TYPE_CHECKING:
-    from gamebook.analyses.solved import Solved
+    from gamebook.analyses.chances.solved import Solved
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ def _best(finder: Finder, wish: _Wish, measure: str, most: bool) -> Route:
 
 
 def _safest(book: Book, wish: _Wish, max_memory: int | str | None) -> Route:
-    from gamebook.analyses.solved import solved
+    from gamebook.analyses.chances.solved import solved
 
     if wish.to is not None or wish.via or wish.avoid:
         fix = "the best reader goes wherever the odds are best; --win ID and --start ID do work with it"
@@ -167,8 +167,8 @@ def _safest(book: Book, wish: _Wish, max_memory: int | str | None) -> Route:
 
 def safest_route(game: "Solved", win: float) -> Route:
     """`win` is the chance of winning the game."""
-    from gamebook.analyses.detail import book_caveats, unmapped_caveats
-    from gamebook.analyses.safest import likeliest_win
+    from gamebook.analyses.chances.detail import book_caveats, unmapped_caveats
+    from gamebook.analyses.chances.safest import likeliest_win
 
     book = game.program.book
     doubts = [replace(caveat, key="value") for caveat in (*book_caveats(book), *unmapped_caveats(game.machine.flow))]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gamebook.engine.finder import Found
+from gamebook.engine.finding.finder import Found
 from gamebook.engine.formulas import Formulas
 from gamebook.engine.machine import Trail
 from gamebook.errors import GamebookError, Problem

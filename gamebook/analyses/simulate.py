@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Unpack
 
-from gamebook.analyses.detail import Names, Survey, book_caveats, unmapped_caveats
-from gamebook.analyses.memory import memory_bytes
+from gamebook.analyses.chances.detail import Names, Survey, book_caveats, unmapped_caveats
+from gamebook.analyses.chances.memory import memory_bytes
+from gamebook.analyses.chances.rolled import HeroOdds, plain_stats
 from gamebook.analyses.odds import Odds
 from gamebook.analyses.result import Caveat
-from gamebook.analyses.rolled import HeroOdds, plain_stats
 from gamebook.engine.flow import Flow
 from gamebook.engine.odds.contract import Reader
 from gamebook.engine.odds.solvers import solver_for

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Unpack
 
-from gamebook.analyses.detail import Names, counter_names
-from gamebook.analyses.memory import memory_bytes
+from gamebook.analyses.chances.detail import Names, counter_names
+from gamebook.analyses.chances.memory import memory_bytes
+from gamebook.analyses.chances.rolled import Question
+from gamebook.analyses.chances.together import Setting, odds_together
 from gamebook.analyses.odds import Odds, odds
 from gamebook.analyses.result import OPTIONAL, Caveat, Result
-from gamebook.analyses.rolled import Question
-from gamebook.analyses.together import Setting, odds_together
 from gamebook.engine.odds.contract import Chance, Reader
 from gamebook.errors import GamebookError, LimitError, Problem
 from gamebook.model.book import Book

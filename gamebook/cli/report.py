@@ -43,8 +43,8 @@ def report(name: str, load: Callable[[], Book], as_json: bool, output: str | Non
 
 
 def _follow(name: str, load: Callable[[], Book], output: str | None, options: dict[str, Any]) -> None:
+    from gamebook.analyses.chances.memory import memory_bytes
     from gamebook.analyses.dossier import compile_dossier
-    from gamebook.analyses.memory import memory_bytes
     from gamebook.files import check_output, write_output
     from gamebook.formats.loading import locate
     from gamebook.render.live.notice import notice_page

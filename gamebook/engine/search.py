@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
-from gamebook.engine.dominance import Frontier
+from gamebook.engine.finding.dominance import Frontier
 from gamebook.engine.machine import Machine, Move, Trail
 
 # A lower bound on the cost still to come from a step with these flags; None if no goal can be reached.

@@ -8,7 +8,7 @@ from typing import Any, Literal, Unpack
 
 import networkx as nx
 
-from gamebook.analyses.mentions import mentions
+from gamebook.analyses.ledger.mentions import mentions
 from gamebook.analyses.result import Caveat, Result, todo_caveats
 from gamebook.analyses.shape import winning_sections
 from gamebook.errors import GamebookError, LimitError, Problem
@@ -157,9 +157,9 @@ def _winning_route(book: Book) -> tuple[list[str], list[Caveat]]:
 
 
 def _with_doom(book: Book, graph: nx.DiGraph, picture: Picture) -> tuple[Picture, list[Caveat]]:
-    from gamebook.analyses.no_return import outlook
+    from gamebook.analyses.ledger.no_return import outlook
     from gamebook.analyses.obstacles import NO_WINNING_SECTION
-    from gamebook.engine.finder import Finder
+    from gamebook.engine.finding.finder import Finder
     from gamebook.rules.lowering import lower
 
     if not winning_sections(graph):

@@ -3,8 +3,8 @@
 from gamebook.analyses.checks.inquiry import Inquiry, on_roll_alone, rolled_choices
 from gamebook.analyses.checks.written import has_no_exit
 from gamebook.engine.machine import Trail
-from gamebook.engine.pumps import pumps
-from gamebook.engine.traps import traps
+from gamebook.engine.proving.pumps import pumps
+from gamebook.engine.proving.traps import traps
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Section, with_constants

@@ -7,10 +7,10 @@ from functools import cached_property
 from gamebook.analyses.checks.ceilings import capped, ceilings
 from gamebook.analyses.result import OPTIONAL, Caveat
 from gamebook.analyses.walkthrough import sections_of
-from gamebook.engine.coverage import Coverage
-from gamebook.engine.finder import Found
-from gamebook.engine.goals import probing
+from gamebook.engine.finding.finder import Found
+from gamebook.engine.finding.goals import probing
 from gamebook.engine.intervals import Bounds
+from gamebook.engine.proving.coverage import Coverage
 from gamebook.graph import to_networkx
 from gamebook.model import expressions as e
 from gamebook.model import statements as s

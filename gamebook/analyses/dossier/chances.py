@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from gamebook.analyses.detail import Survey, book_caveats, unmapped_caveats
+from gamebook.analyses.chances.detail import Survey, book_caveats, unmapped_caveats
+from gamebook.analyses.chances.rolled import HeroOdds, Progress, Question, landmarks, plain_stats
+from gamebook.analyses.chances.solved import Solved, solved
 from gamebook.analyses.dossier.contents import Chances, Fates, Missing, Prospects, attempt
 from gamebook.analyses.odds import odds
 from gamebook.analyses.result import Caveat
-from gamebook.analyses.rolled import HeroOdds, Progress, Question, landmarks, plain_stats
 from gamebook.analyses.route import Route, safest_route
-from gamebook.analyses.solved import Solved, solved
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Hero
 from gamebook.engine.odds.heroes import heroes

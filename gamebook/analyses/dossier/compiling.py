@@ -8,6 +8,8 @@ from typing import Any
 
 from gamebook.analyses import workers
 from gamebook.analyses.analyze import analyze
+from gamebook.analyses.chances.memory import memory_bytes
+from gamebook.analyses.chances.rolled import Stats
 from gamebook.analyses.check import check
 from gamebook.analyses.dossier import chances, entries
 from gamebook.analyses.dossier.contents import Chances, Dossier, Missing, attempt
@@ -15,8 +17,6 @@ from gamebook.analyses.dossier.hopes import find_hopes
 from gamebook.analyses.dossier.ways import find_ways
 from gamebook.analyses.dossier.without import doing_without
 from gamebook.analyses.items import items
-from gamebook.analyses.memory import memory_bytes
-from gamebook.analyses.rolled import Stats
 from gamebook.analyses.route import route
 from gamebook.model.book import Book
 from gamebook.rules.lowering import lower

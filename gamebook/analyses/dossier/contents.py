@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from gamebook.analyses.analyze import Analysis
+from gamebook.analyses.chances.detail import Death
+from gamebook.analyses.chances.rolled import HeroOdds, Stats
 from gamebook.analyses.check import Check
-from gamebook.analyses.detail import Death
 from gamebook.analyses.items import Ledger
 from gamebook.analyses.result import Caveat
-from gamebook.analyses.rolled import HeroOdds, Stats
 from gamebook.analyses.route import Route
 from gamebook.errors import GamebookError
 from gamebook.model.book import Book

@@ -10,8 +10,8 @@ from gamebook.analyses.items import Ledger
 from gamebook.analyses.result import Caveat, todo_caveats
 from gamebook.analyses.route import Route
 from gamebook.analyses.walkthrough import sections_of
-from gamebook.engine.finder import STATES, Finder
-from gamebook.engine.goals import through_any
+from gamebook.engine.finding.finder import STATES, Finder
+from gamebook.engine.finding.goals import through_any
 from gamebook.engine.search import Budget, Quest
 from gamebook.graph import to_networkx
 from gamebook.model.book import Book

@@ -3,9 +3,9 @@
 from gamebook.analyses.dossier.contents import Arrival, Ways
 from gamebook.analyses.result import Caveat
 from gamebook.analyses.route import play_caveats
-from gamebook.engine.coverage import Coverage
-from gamebook.engine.itineraries import Itineraries
+from gamebook.engine.finding.itineraries import Itineraries
 from gamebook.engine.machine import Trail
+from gamebook.engine.proving.coverage import Coverage
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
 from gamebook.rules.lowering import lower

@@ -3,11 +3,11 @@
 from contextlib import suppress
 
 from gamebook.analyses.dossier.contents import Missing, Without
-from gamebook.analyses.mentions import mentions
-from gamebook.analyses.necessity import uses
+from gamebook.analyses.ledger.mentions import mentions
+from gamebook.analyses.ledger.necessity import uses
 from gamebook.analyses.walkthrough import sections_of
-from gamebook.engine.finder import STATES, Finder
-from gamebook.engine.goals import without
+from gamebook.engine.finding.finder import STATES, Finder
+from gamebook.engine.finding.goals import without
 from gamebook.engine.search import Budget, GaveUp, Quest
 from gamebook.model.book import Book
 from gamebook.model.wording import counted

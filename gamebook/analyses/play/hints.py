@@ -3,9 +3,9 @@
 from dataclasses import replace
 from fractions import Fraction
 
+from gamebook.analyses.chances.solved import Solved
 from gamebook.analyses.play.menu import Menu, Offer
 from gamebook.analyses.play.stepper import Position, Stepper
-from gamebook.analyses.solved import Solved
 from gamebook.engine.machine import Place
 from gamebook.engine.odds.contract import Hero
 from gamebook.engine.odds.solvers import solver_for

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from gamebook.analyses.memory import memory_bytes
+from gamebook.analyses.chances.memory import memory_bytes
 from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.hints import Hints
 from gamebook.analyses.play.menu import Menu, Menus, Offer

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from gamebook.analyses.rolled import HeroOdds, stats_text
+from gamebook.analyses.chances.rolled import HeroOdds, stats_text
 from gamebook.files import FilePath
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational

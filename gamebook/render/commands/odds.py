@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Unpack
 
 from gamebook.analyses import odds as analysis
-from gamebook.analyses.detail import Names
+from gamebook.analyses.chances.detail import Names
+from gamebook.analyses.chances.rolled import Progress
 from gamebook.analyses.odds import Odds
-from gamebook.analyses.rolled import Progress
 from gamebook.engine.odds.contract import Reader
 from gamebook.files import FilePath, check_output
 from gamebook.model.book import Book

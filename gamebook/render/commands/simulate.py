@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Unpack
 
 from gamebook.analyses import simulate as analysis
-from gamebook.analyses.detail import Names
+from gamebook.analyses.chances.detail import Names
 from gamebook.analyses.simulate import PLAYS, Simulation
 from gamebook.engine.odds.contract import Reader
 from gamebook.files import FilePath, check_output

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from gamebook.analyses import sweep as analysis
-from gamebook.analyses.detail import Names, counter_names
+from gamebook.analyses.chances.detail import Names, counter_names
 from gamebook.analyses.sweep import Sweep, Vary
 from gamebook.engine.odds.contract import Reader
 from gamebook.errors import GamebookError

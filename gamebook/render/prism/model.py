@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from gamebook.analyses.detail import book_caveats
+from gamebook.analyses.chances.detail import book_caveats
 from gamebook.analyses.result import Caveat
 from gamebook.engine.flow import Flow
 from gamebook.model import expressions as e

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import networkx as nx
 
+from gamebook.analyses.chances.rolled import HeroOdds, Stats
 from gamebook.analyses.checks.inquiry import Finding
-from gamebook.analyses.rolled import HeroOdds, Stats
 from gamebook.analyses.shape import Episode
 from gamebook.analyses.walkthrough import RouteStep
 from gamebook.render.maps.flow import back_links, levels

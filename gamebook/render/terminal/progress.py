@@ -9,7 +9,7 @@ from rich import progress as bars
 from rich.console import Console, Group
 from rich.live import Live
 
-from gamebook.analyses.rolled import Progress
+from gamebook.analyses.chances.rolled import Progress
 from gamebook.render.terminal.odds import hero_line
 from gamebook.render.terminal.page import styled
 

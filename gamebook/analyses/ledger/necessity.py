@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from itertools import pairwise
 
-from gamebook.engine.finder import STATES, Finder
+from gamebook.engine.finding.finder import STATES, Finder
+from gamebook.engine.finding.goals import without
 from gamebook.engine.flagsets import bits
-from gamebook.engine.goals import without
 from gamebook.engine.machine import Trail
 from gamebook.engine.search import Budget, GaveUp, Quest
 from gamebook.model.statements import Choose

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypedDict
 
-from gamebook.analyses.detail import Names
+from gamebook.analyses.chances.detail import Names
 from gamebook.engine.formulas import Counters
 from gamebook.engine.machine import Machine, Place
 from gamebook.model import expressions as e

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gamebook.analyses import workers
-from gamebook.analyses.detail import Survey
+from gamebook.analyses.chances.detail import Survey
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Solver, Traffic
 from gamebook.engine.odds.solvers import solver_for

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gamebook.analyses.chances.solved import Solved
+from gamebook.analyses.chances.thumb import Sheet, rule_of_thumb, span
 from gamebook.analyses.result import Caveat
-from gamebook.analyses.solved import Solved
-from gamebook.analyses.thumb import Sheet, rule_of_thumb, span
 from gamebook.engine.machine import Place
 from gamebook.engine.odds.contract import Chance
 from gamebook.model import statements as s

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gamebook.analyses.memory import memory_bytes
+from gamebook.analyses.chances.memory import memory_bytes
+from gamebook.analyses.chances.rolled import plain_stats, stats_text, typical
 from gamebook.analyses.result import Caveat
-from gamebook.analyses.rolled import plain_stats, stats_text, typical
 from gamebook.engine.flow import Flow
 from gamebook.engine.machine import Machine, Move, Place
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Solution

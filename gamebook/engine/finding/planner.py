@@ -3,8 +3,8 @@
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
+from gamebook.engine.finding.guide import Guide
 from gamebook.engine.flaggame import FlagGame
-from gamebook.engine.guide import Guide
 from gamebook.engine.search import Budget, Quest
 from gamebook.model import expressions as e
 

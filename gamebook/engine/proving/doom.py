@@ -8,7 +8,7 @@ import networkx as nx
 
 from gamebook.engine.flaggame import FlagGame
 from gamebook.engine.flagsets import FlagSet, bits, within_memory
-from gamebook.engine.inventories import Crossing, Inventories, able_to_reach, charge
+from gamebook.engine.proving.inventories import Crossing, Inventories, able_to_reach, charge
 from gamebook.engine.search import Budget
 
 _WORK = 600_000

@@ -9,12 +9,12 @@ from itertools import pairwise
 
 import networkx as nx
 
-from gamebook.engine.coverage import Coverage
-from gamebook.engine.finder import Found
+from gamebook.engine.finding.finder import Found
 from gamebook.engine.intervals import YES, Bounds, Interval, interval
 from gamebook.engine.machine import Machine, Trail
+from gamebook.engine.proving.coverage import Coverage
+from gamebook.engine.proving.states import imaginable, reached, unfold
 from gamebook.engine.search import Budget, GaveUp
-from gamebook.engine.states import imaginable, reached, unfold
 from gamebook.model import expressions as e
 from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Assign, Throw

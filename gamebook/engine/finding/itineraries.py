@@ -3,10 +3,10 @@
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from gamebook.engine.coverage import Coverage
-from gamebook.engine.finder import STATES
+from gamebook.engine.finding.finder import STATES
 from gamebook.engine.flow import postorder
 from gamebook.engine.machine import Trail
+from gamebook.engine.proving.coverage import Coverage
 from gamebook.engine.search import Budget, Quest
 from gamebook.rules.steps import Enter
 

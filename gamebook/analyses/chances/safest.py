@@ -5,8 +5,8 @@ from heapq import heappop, heappush, nsmallest
 from itertools import count
 from typing import NamedTuple
 
+from gamebook.analyses.chances.solved import Solved
 from gamebook.analyses.result import Caveat
-from gamebook.analyses.solved import Solved
 from gamebook.engine.machine import Move, Trail
 from gamebook.engine.odds.contract import Party, Solution
 from gamebook.errors import LimitError, Problem

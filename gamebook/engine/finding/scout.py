@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from heapq import heappop, heappush
 
-from gamebook.engine.dominance import Frontier
+from gamebook.engine.finding.dominance import Frontier
+from gamebook.engine.finding.guide import Guide
 from gamebook.engine.flaggame import FlagGame
-from gamebook.engine.guide import Guide
 from gamebook.engine.machine import Machine, Trail
 from gamebook.engine.search import Budget, GaveUp, Quest
 from gamebook.rules.steps import Decide

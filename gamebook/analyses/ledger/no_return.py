@@ -8,12 +8,12 @@ from operator import or_
 import networkx as nx
 
 from gamebook.analyses import shape
-from gamebook.analyses.passes import free_roam
+from gamebook.analyses.ledger.passes import free_roam
 from gamebook.analyses.result import Caveat, todo_caveats
-from gamebook.engine.doom import Doom
-from gamebook.engine.finder import Finder
+from gamebook.engine.finding.finder import Finder
 from gamebook.engine.flagsets import FlagSet
-from gamebook.engine.inventories import reachable
+from gamebook.engine.proving.doom import Doom
+from gamebook.engine.proving.inventories import reachable
 from gamebook.engine.search import GaveUp
 from gamebook.model.book import Book, header_parts
 from gamebook.model.names import in_order, natural_key

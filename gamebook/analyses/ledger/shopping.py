@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gamebook.analyses.necessity import uses
-from gamebook.engine.doom import Doom
-from gamebook.engine.finder import Finder
+from gamebook.analyses.ledger.necessity import uses
+from gamebook.engine.finding.finder import Finder
 from gamebook.engine.flagsets import bits
 from gamebook.engine.machine import Trail
+from gamebook.engine.proving.doom import Doom
 
 
 @dataclass(frozen=True)

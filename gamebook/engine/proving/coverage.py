@@ -10,12 +10,12 @@ from itertools import count
 import networkx as nx
 
 from gamebook import limits
-from gamebook.engine.finder import STATES, Finder, Found
+from gamebook.engine.finding.finder import STATES, Finder, Found
 from gamebook.engine.flagsets import FlagSet
-from gamebook.engine.inventories import reachable
 from gamebook.engine.machine import Trail
+from gamebook.engine.proving.inventories import reachable
+from gamebook.engine.proving.throws import no_throw_reaches
 from gamebook.engine.search import Budget, GaveUp, Quest
-from gamebook.engine.throws import no_throw_reaches
 from gamebook.model.expressions import Rational
 from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Decide, Enter, Program, Throw

@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 
-from gamebook.engine import goals
-from gamebook.engine.coverage import Coverage
-from gamebook.engine.escapes import Escapes, Region
-from gamebook.engine.finder import Finder, Found
+from gamebook.engine.finding import goals
+from gamebook.engine.finding.finder import Finder, Found
 from gamebook.engine.flagsets import bits
 from gamebook.engine.intervals import Bounds
 from gamebook.engine.machine import Machine, Place, Trail
+from gamebook.engine.proving.coverage import Coverage
+from gamebook.engine.proving.escapes import Escapes, Region
+from gamebook.engine.proving.states import imaginable, reached, unfold
 from gamebook.engine.search import Budget, GaveUp, Quest
-from gamebook.engine.states import imaginable, reached, unfold
 from gamebook.model import expressions as e
 from gamebook.rules.steps import Assign, Enter, Mark, Stop, Throw
 

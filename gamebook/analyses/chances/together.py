@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from gamebook.analyses.detail import book_caveats, unmapped_caveats
+from gamebook.analyses.chances.detail import book_caveats, unmapped_caveats
+from gamebook.analyses.chances.rolled import Question, fates
+from gamebook.analyses.chances.thresholds import read_chance
 from gamebook.analyses.odds import Odds, judged, over_heroes
-from gamebook.analyses.rolled import Question, fates
-from gamebook.analyses.thresholds import read_chance
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero
 from gamebook.engine.odds.heroes import heroes

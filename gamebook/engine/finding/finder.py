@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
+from gamebook.engine.finding.follower import Follower, Plan
+from gamebook.engine.finding.guide import Guide
+from gamebook.engine.finding.planner import plan
+from gamebook.engine.finding.scout import Scout
 from gamebook.engine.flaggame import FlagGame
 from gamebook.engine.flow import Flow
-from gamebook.engine.follower import Follower, Plan
-from gamebook.engine.guide import Guide
 from gamebook.engine.machine import Machine, Trail, fault_at
-from gamebook.engine.planner import plan
-from gamebook.engine.scout import Scout
 from gamebook.engine.search import Budget, GaveUp, Quest, cheapest
 from gamebook.model.statements import Fight
 from gamebook.rules.steps import Begin, Program

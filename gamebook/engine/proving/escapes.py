@@ -9,10 +9,10 @@ from contextlib import suppress
 
 import networkx as nx
 
-from gamebook.engine.coverage import Coverage
 from gamebook.engine.flow import postorder
 from gamebook.engine.intervals import NO, YES, Bounds
-from gamebook.engine.inventories import able_to_reach
+from gamebook.engine.proving.coverage import Coverage
+from gamebook.engine.proving.inventories import able_to_reach
 from gamebook.engine.search import GaveUp
 from gamebook.model import expressions as e
 from gamebook.model.statements import Action, Fight, If

@@ -1,0 +1,1 @@
+"""What the questions about odds share: heroes, detail, strategy and the safest route."""

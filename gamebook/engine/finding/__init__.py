@@ -1,0 +1,1 @@
+"""Finding one play. `finder` is the way in."""
