@@ -70,7 +70,7 @@ def soon(is_so, seconds):
     return is_so()
 
 
-TANGLE = "".join(f"section {n} -> {n * 7 % 400 + 1}, {n * 31 % 400 + 1}, {n % 400 + 1}\n" for n in range(1, 401))
+TANGLE = "".join(f"section {n} -> {n * 7 % 1500 + 1}, {n * 31 % 1500 + 1}, {n % 1500 + 1}\n" for n in range(1, 1501))
 TWO_CORES = "from gamebook.analyses import workers; workers.cores = lambda: 2; from gamebook.cli import main; main()"
 
 

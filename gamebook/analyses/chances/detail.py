@@ -21,7 +21,7 @@ from gamebook.model.wording import counted
 from gamebook.rules.lowering import lower
 from gamebook.rules.steps import OUTCOMES, Assign, Enter, Step, Stop, Throw
 
-_LARGEST = 10**300  # for a float, with room to add
+_LARGEST = 10**305  # for a float, with room to add
 Names = Iterable[str] | str
 Key = TypeVar("Key")
 # Stands for a section where a play stops before it has entered any.
