@@ -106,6 +106,16 @@ def test_heroes_solved_together_have_the_odds_that_they_have_alone(benchmark_boo
     assert [hero.win for hero in together] == [gamebook.odds(book, set=hero.stats).win for hero in together]
 
 
+def test_the_kits_of_many_heroes_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.grid.recipes.MOST_KITS", 8)
+    monkeypatch.setattr("gamebook.engine.odds.grid.solver.MOST_KITS", 8)
+    text = (
+        f"rules fighting-fantasy\ncounter skill = 8\ncounter stamina = 4\n{POTION}section 1\n{RAT}\n-> 2\nsection 2 win"
+    )
+    grid, explicit, rolled = both(gamebook.parse(text), "best")
+    assert grid.wins(rolled) == close(explicit.wins(rolled))
+
+
 def test_a_fault_in_a_big_book_is_still_reported():
     book = gamebook.parse(f"{HERO}{MEALS}section 1\nroll 1d2 - 1\nstamina -= 2 / roll\n-> 2\nsection 2 win")
     grid, _, rolled = both(book, "best")

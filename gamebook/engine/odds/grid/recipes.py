@@ -16,7 +16,7 @@ from gamebook.engine.odds.grid.plans import Bound, Form, Plan, Planner, Term
 
 Whole = NDArray[np.int32]
 _FORM = Term._fields.index("form")
-_MOST_KITS = 5_000
+MOST_KITS = 5_000
 
 
 @dataclass(eq=False)
@@ -60,7 +60,7 @@ class Recipes:
 
     def column(self, kit: Kit) -> int:
         if kit not in self._columns:
-            if len(self.columns) > _MOST_KITS:
+            if len(self.columns) > MOST_KITS:
                 raise UnsuitedError
             self._columns[kit] = len(self.columns)
             self.columns.append(kit)
