@@ -3,6 +3,7 @@
 SOLVER is `gamebook`, with two books, or one of Storm's engines, with their PRISM models.
 """
 
+import gc
 import json
 import signal
 import sys
@@ -10,7 +11,7 @@ import time
 
 HERO = {"skill": 10, "stamina": 20, "luck": 10}
 ENGINES = ("sparse", "hybrid", "dd")
-TIME_LIMIT = 300
+TIME_LIMIT = 90
 
 
 def with_gamebook(path: str) -> dict[str, float]:
@@ -35,6 +36,7 @@ def main(solver: str, tiny: str, big: str) -> None:
         return with_storm(path, solver) if solver in ENGINES else with_gamebook(path)
 
     solve(tiny)
+    gc.collect()  # or a sweep of what start-up made falls in the timed part
     signal.alarm(TIME_LIMIT)  # with no handler, it ends the process even inside compiled code
     started = time.perf_counter()
     answer = solve(big)
