@@ -1,5 +1,6 @@
 """The odds of every hero that the dice can roll, worked out on every core when that is quicker."""
 
+import gc
 import time
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
@@ -76,7 +77,8 @@ class Question:
 
     def hand_over(self, ways: int) -> "Question":
         """A copy for each of so many workers. They get the memory, so this one's solver is dropped."""
-        vars(self).pop("solver", None)
+        if vars(self).pop("solver", None):
+            gc.collect()  # its caches are cycles
         return Question(self.book, self.reader, self.memory // ways, self.exact, self.watch, self.tally)
 
     def odds_of(self, hero: Hero, win: Chance) -> HeroOdds:

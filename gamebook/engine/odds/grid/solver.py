@@ -1,5 +1,6 @@
 """Solves heroes a grid at a time."""
 
+import gc
 from collections.abc import Collection, Sequence
 
 from gamebook.engine.machine import Place
@@ -57,5 +58,6 @@ class GridSolver:
         """Those of earlier heroes are kept while they are few, or of use; otherwise their kits would pile up."""
         if self._kit_of(hero) != self._first_kit and len(self._recipes.columns) > MOST_KITS // 10:
             self._recipes = Recipes(self._layout)
+            gc.collect()  # their caches are cycles
         self._first_kit = self._kit_of(hero)
         return self._recipes
