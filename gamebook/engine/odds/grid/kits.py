@@ -14,7 +14,6 @@ class Kits:
 
     def __init__(self, formulas: Formulas) -> None:
         slots = range(len(formulas.program.slots))
-        self.empty: Kit = 0, (0,) * len(slots)
         self._keepers = cache(lambda mask: [int(bool(mask & formulas.counter_bit(slot))) for slot in slots])
         self.only = cache(self._only)
 

@@ -110,8 +110,10 @@ class Recipes:
         forms = []
         for form, mask in zip(plan.forms, masks, strict=True):
             filled = form, self.kits.only(kit, mask)
-            forms.append(self._forms.setdefault(filled, len(self.forms)))
-            self.forms += [filled] * (forms[-1] == len(self.forms))
+            if filled not in self._forms:
+                self._forms[filled] = len(self.forms)
+                self.forms.append(filled)
+            forms.append(self._forms[filled])
         first, self._used = self._used, self._used + len(template)
         self.terms = grown(self.terms, self._used)
         self.terms[first : self._used] = template

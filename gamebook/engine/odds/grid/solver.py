@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from gamebook.engine.machine import Place
 from gamebook.engine.odds.contract import Hero, Reader
 from gamebook.engine.odds.grid.blocks import Segments
-from gamebook.engine.odds.grid.kits import Kit, Kits
+from gamebook.engine.odds.grid.kits import Kit
 from gamebook.engine.odds.grid.layout import Layout
 from gamebook.engine.odds.grid.nodes import Nodes
 from gamebook.engine.odds.grid.recipes import MOST_KITS, Recipes
@@ -23,7 +23,8 @@ class GridSolver:
     def __init__(self, layout: Layout, reader: Reader, memory_bytes: int) -> None:
         self._layout, self._memory = layout, memory_bytes * 7 // 8
         self._nodes = Nodes(Segments(layout, reader), memory_bytes // _BYTES_A_SPOT)
-        self._recipes, self._first_kit = Recipes(layout), Kits(layout.flow.formulas).empty
+        self._recipes = Recipes(layout)
+        self._last_kit: Kit | None = None
 
     def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
         """Heroes who start in one cell have one grid and share rows. Lots with the same kit come together."""
@@ -56,8 +57,9 @@ class GridSolver:
 
     def _recipes_for(self, hero: Hero) -> Recipes:
         """Those of earlier heroes are kept while they are few, or of use; otherwise their kits would pile up."""
-        if self._kit_of(hero) != self._first_kit and len(self._recipes.columns) > MOST_KITS // 10:
+        kit = self._kit_of(hero)
+        if kit != self._last_kit and len(self._recipes.columns) > MOST_KITS // 10:
             self._recipes = Recipes(self._layout)
             gc.collect()  # their caches are cycles
-        self._first_kit = self._kit_of(hero)
+        self._last_kit = kit
         return self._recipes

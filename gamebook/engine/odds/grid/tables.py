@@ -64,9 +64,9 @@ class Tables:
         self.cells = Cells(self._layout, recipes, ranges)
         self.store = new_store(self.cells.size, memory, stakes.loss)
         self._numbers = np.zeros((0, 0), np.int32)
-        kept = {*wanted, *[node for node in jobs if keeps(nodes.all[node])]}
-        self._fill(jobs, kept)
-        self._dropped = {node: self._done.pop(node) for node in jobs if node not in kept}
+        unwanted = [node for node in jobs if node not in wanted and not keeps(nodes.all[node])]
+        self._dropped = {node: self._done.pop(node) for node in unwanted}
+        self._fill(jobs, self._dropped)
 
     def restore(self) -> None:
         """Work out again all that was let go, which is quicker than a row at a time."""
@@ -94,7 +94,7 @@ class Tables:
 
     def _add(self, wanted: dict[int, int]) -> None:
         try:
-            self._fill(agenda(self.nodes, self.recipes, wanted, self._done), None)
+            self._fill(agenda(self.nodes, self.recipes, wanted, self._done))
         except UnsuitedError:
             self._done.clear()  # so that no row of the half-done work is trusted
             raise
@@ -104,8 +104,8 @@ class Tables:
             raise UnsuitedError
         return self.recipes.column(self.recipes.kits.only(kit, self.nodes.all[node].live))
 
-    def _fill(self, jobs: Agenda, kept: Collection[int] | None) -> None:
-        """With `kept`, the rows of every other node are let go once nothing will read them."""
+    def _fill(self, jobs: Agenda, dropped: Collection[int] = ()) -> None:
+        """The rows of the `dropped` nodes are let go once nothing will read them."""
         self._make_room()
         self.cells.prepare(_forms_of(jobs))
         readers = Counter(child for node in jobs for child in self.nodes.all[node].children)
@@ -120,10 +120,10 @@ class Tables:
             else:
                 self._work(node, jobs[node])
             finished = members[-1]
-            for member in members if kept is not None else ():
+            for member in members:
                 for child in self.nodes.all[member].children:
                     readers[child] -= 1
-                    if not readers[child] and child > FAULT and child not in (kept or ()):
+                    if not readers[child] and child in dropped:
                         kernels.forget(child, self.store, self._numbers)
 
     def _go_round(self, members: list[int], jobs: Agenda) -> None:
