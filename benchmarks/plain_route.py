@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import networkx as nx
 
-from gamebook.engine.flaggame import FlagGame
-from gamebook.engine.flow import Flow
+from gamebook.engine.flags.abstraction import FlagGame
+from gamebook.engine.static.dataflow import Flow
 from gamebook.model.book import Book
 from gamebook.rules.lowering import lower
 

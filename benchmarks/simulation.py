@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import gamebook
 from benchmarks.harness import BOOKS, Figure, run_gamebook
-from gamebook.engine.flow import Flow
 from gamebook.engine.machine import Machine, Place
+from gamebook.engine.static.dataflow import Flow
 from gamebook.rules.lowering import lower
 
 _PLAYS, _BASELINE_PLAYS, _SECONDS = 100_000, 5_000, 3

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -8,8 +7,9 @@ import gamebook
 from gamebook.cli import main
 from gamebook.formats.registry import FORMATS
 from gamebook.rules.registry import RULE_SETS
+from tests import ROOT
 
-BENCHMARK_BOOKS = Path(__file__).parent.parent / "benchmarks" / "books"
+BENCHMARK_BOOKS = ROOT / "benchmarks" / "books"
 
 
 @pytest.fixture(scope="session")

@@ -8,19 +8,19 @@ import pytest
 
 import gamebook
 from gamebook import plugins as p
-from gamebook.analyses import workers
-from gamebook.analyses.chances import rolled
-from gamebook.analyses.dossier import compiling
-from gamebook.engine.flow import Flow
+from gamebook.analyses.common import rolled
+from gamebook.api.convert import writers
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.grid.layout import Layout
 from gamebook.engine.odds.grid.solver import GridSolver
 from gamebook.engine.odds.heroes import heroes
+from gamebook.engine.static.dataflow import Flow
 from gamebook.formats.registry import FORMATS
-from gamebook.render.conversion import writers
+from gamebook.reporting.data import gathering
 from gamebook.rules.lowering import lower
 from gamebook.rules.registry import RULE_SETS
+from gamebook.support import workers
 
 CAVERN = runpy.run_path(str(Path(__file__).parent / "plugins/cavern/cavern.py"))
 DUEL, PAIRS = CAVERN["DUEL"], CAVERN["PAIRS"]
@@ -82,7 +82,7 @@ def test_check_knows_what_the_rules_cannot_do():
 def test_rules_that_only_this_program_knows_stay_in_it(monkeypatch):
     monkeypatch.setattr(workers, "cores", lambda: 2)
     monkeypatch.setattr(workers, "shared", lambda *given: pytest.fail("a worker would not know the rules"))
-    monkeypatch.setattr(compiling, "_MANY_STEPS", 0)
+    monkeypatch.setattr(gathering, "_MANY_STEPS", 0)
     monkeypatch.setattr(rolled, "_START_UP_SECONDS", 0)
     monkeypatch.setattr(ExplicitSolver, "groups", lambda self, heroes: [[hero] for hero in heroes])
     assert gamebook.report(gamebook.parse(RAT)).missing == {}

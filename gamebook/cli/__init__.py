@@ -5,7 +5,7 @@ Heavy modules are imported inside the commands that need them, so that `--help` 
 
 import click
 
-from gamebook.cli import convert, designing, fight, ledger, maps, odds, play, plugins, report, soundness
+from gamebook.cli import check, convert, designing, fight, items, maps, odds, play, plugins, report
 from gamebook.cli.process import Program
 
 
@@ -13,8 +13,8 @@ from gamebook.cli.process import Program
     cls=Program,
     commands=[
         *maps.COMMANDS,
-        *ledger.COMMANDS,
-        *soundness.COMMANDS,
+        *items.COMMANDS,
+        *check.COMMANDS,
         *odds.COMMANDS,
         *designing.COMMANDS,
         *fight.COMMANDS,

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import click
 from click.shell_completion import CompletionItem
 
-from gamebook.datafiles import bundled_books
+from gamebook.support.datafiles import bundled_books
 
 
 def books(ctx: click.Context, argument: click.Parameter, begun: str) -> list[CompletionItem]:
@@ -25,7 +25,7 @@ def formats_read(ctx: click.Context, option: click.Parameter, begun: str) -> lis
 
 
 def formats_written(ctx: click.Context, option: click.Parameter, begun: str) -> list[str]:
-    from gamebook.render.conversion import writers
+    from gamebook.api.convert import writers
 
     return _beginning(begun, (row.name for row in writers()))
 

@@ -8,11 +8,11 @@ import click
 
 from gamebook.analyses.play.menu import COMMANDS
 from gamebook.analyses.play.session import Session
-from gamebook.errors import GamebookError, Problem
-from gamebook.files import STDIN
 from gamebook.render.terminal import play as screens
 from gamebook.render.terminal.page import Page
 from gamebook.render.terminal.story import tell
+from gamebook.support.errors import GamebookError, Problem
+from gamebook.support.files import STDIN
 
 
 def converse(session: Session, as_json: bool) -> None:

@@ -10,7 +10,7 @@ import click
 import gamebook
 from gamebook.cli.options import FILE, answer, json_option, memory_option, print_json, takes_book
 from gamebook.cli.process import NO, UNANSWERED
-from gamebook.datafiles import bundled_books
+from gamebook.support.datafiles import bundled_books
 
 if TYPE_CHECKING:
     from gamebook.model.book import Book

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gamebook.cli import completion
-from gamebook.errors import Problem
+from gamebook.support.errors import Problem
 
 if TYPE_CHECKING:
-    from gamebook.analyses.result import Result
+    from gamebook.analyses.common.result import Result
     from gamebook.model.book import Book
     from gamebook.render.terminal.page import Page
 
@@ -71,9 +71,9 @@ def takes_loader(command: Command) -> Command:
 
     @wraps(command)
     def run(book: str, set: dict[str, str], start: str, win: tuple[str, ...], **options: Any) -> None:
-        from gamebook.files import STDIN
         from gamebook.formats.loading import load, read_stream
         from gamebook.model.settings import configured
+        from gamebook.support.files import STDIN
 
         reading = {"format": options.pop("format"), "link_phrases": options.pop("link_phrase")}
         reading["story"] = options.pop("story")

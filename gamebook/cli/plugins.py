@@ -15,7 +15,7 @@ def plugins(as_json: bool) -> None:
     from gamebook.formats.registry import FORMATS
     from gamebook.render.terminal.page import Page
     from gamebook.rules.registry import RULE_SETS
-    from gamebook.shelf import OURS
+    from gamebook.support.registry import OURS
 
     found = [
         {"kind": kind, "name": name, "from": shelf.origins[name]}

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from gamebook.cli.console import adapt_to_console
-from gamebook.errors import GamebookError
+from gamebook.support.errors import GamebookError
 
 NO, UNANSWERED = 1, 2
 _INTERRUPTED, _PIPE_CLOSED = 128 + signal.SIGINT, 141

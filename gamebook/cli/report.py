@@ -9,7 +9,7 @@ import click
 
 import gamebook
 from gamebook.cli.options import FILE, memory_option, print_json, takes_loader
-from gamebook.errors import GamebookError
+from gamebook.support.errors import GamebookError
 
 if TYPE_CHECKING:
     from gamebook.model.book import Book
@@ -43,16 +43,16 @@ def report(name: str, load: Callable[[], Book], as_json: bool, output: str | Non
 
 
 def _follow(name: str, load: Callable[[], Book], output: str | None, options: dict[str, Any]) -> None:
-    from gamebook.analyses.chances.memory import memory_bytes
-    from gamebook.analyses.dossier import compile_dossier
-    from gamebook.files import check_output, write_output
+    from gamebook.analyses.common.memory import memory_bytes
+    from gamebook.api.report import SUFFIXES
     from gamebook.formats.loading import locate
-    from gamebook.render.live.notice import notice_page
-    from gamebook.render.live.saves import saves
-    from gamebook.render.live.server import serving
-    from gamebook.render.report.page import report_page
-    from gamebook.render.reporting import SUFFIXES
     from gamebook.render.terminal.progress import stages_bar
+    from gamebook.reporting.data import compile_dossier
+    from gamebook.reporting.live.notice import notice_page
+    from gamebook.reporting.live.saves import saves
+    from gamebook.reporting.live.server import serving
+    from gamebook.reporting.page.page import report_page
+    from gamebook.support.files import check_output, write_output
 
     # No save can mend these, so they end the command.
     source = locate(name)

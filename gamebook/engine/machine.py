@@ -5,14 +5,14 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
-from gamebook import limits
-from gamebook.engine.flow import Flow
-from gamebook.engine.formulas import Counters
-from gamebook.errors import GamebookError, LimitError
+from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.formulas import Counters
 from gamebook.model import expressions as e
 from gamebook.model.book import fault, problem_at
 from gamebook.rules import dice
 from gamebook.rules.steps import Assign, Contest, Decide, Mark, Program, Step, Stop, Throw, is_never
+from gamebook.support import limits
+from gamebook.support.errors import GamebookError, LimitError
 
 # The way taken (which exit, or the total thrown), then the state that it leads to: step, flags, counters.
 Move = tuple[int, int, int, Counters]

@@ -4,9 +4,9 @@ import io
 import zlib
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from gamebook import limits
-from gamebook.errors import LimitError, Problem
 from gamebook.formats.source import Source
+from gamebook.support import limits
+from gamebook.support.errors import LimitError, Problem
 
 _MOST_MEMBERS = 50_000
 _PIECE = 1 << 20

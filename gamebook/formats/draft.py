@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
-from gamebook.errors import GamebookError, Problem
 from gamebook.formats.book.reader import read_book
 from gamebook.formats.text import tidy
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Section, all_parts
 from gamebook.model.names import is_numeral, plain_id
 from gamebook.model.wording import counted, quoted
+from gamebook.support.errors import GamebookError, Problem
 
 Part = TypeVar("Part", bound=s.Written)
 _Line = tuple[str, int]  # with the line of the user's file that it stands for, or 0

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from gamebook.errors import GamebookError, Problem
 from gamebook.formats.registry import FORMATS, Format
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
 from gamebook.model.caveat import Caveat
-from gamebook.shelf import OURS, cause
+from gamebook.support.errors import GamebookError, Problem
+from gamebook.support.registry import OURS, cause
 
 
 def plugged_in() -> list[Format]:

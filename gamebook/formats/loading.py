@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from gamebook import limits
-from gamebook.datafiles import bundled_books
-from gamebook.errors import GamebookError, LimitError, Problem, did_you_mean
 from gamebook.formats.book.reader import read_book
 from gamebook.formats.recognising import format_of
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
+from gamebook.support import limits
+from gamebook.support.datafiles import bundled_books
+from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean
 
 Phrases = Iterable[str] | str
 

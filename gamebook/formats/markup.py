@@ -5,9 +5,9 @@ from typing import Any
 
 from lxml import etree, html
 
-from gamebook.errors import LimitError, Problem
 from gamebook.formats.source import Source
 from gamebook.formats.text import decode
+from gamebook.support.errors import LimitError, Problem
 
 Element = Any  # lxml has no types of its own
 _CUT_OFF = "the file stops short: it seems to be cut off"

@@ -3,10 +3,10 @@
 import re
 from pathlib import PurePath
 
-from gamebook.errors import GamebookError
 from gamebook.formats.guarding import plugged_in
 from gamebook.formats.registry import FORMATS, Format, called, ours
 from gamebook.formats.source import Source
+from gamebook.support.errors import GamebookError
 
 _AS_DOCUMENT = "save it as .docx or .txt"
 _AS_TABLE = "save the sheet of links as .csv"

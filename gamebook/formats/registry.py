@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from gamebook.errors import GamebookError, Problem, did_you_mean
 from gamebook.formats.signs import has, is_book, is_edge_list, is_manuscript, markup_with, zip_of
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
 from gamebook.model.caveat import Caveat
-from gamebook.shelf import Shelf
+from gamebook.support.errors import GamebookError, Problem, did_you_mean
+from gamebook.support.registry import Shelf
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from gamebook.errors import GamebookError, Problem
 from gamebook.formats.text import Decoding, decoding, tidy
+from gamebook.support.errors import GamebookError, Problem
 
 
 @dataclass(frozen=True)

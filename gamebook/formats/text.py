@@ -6,7 +6,7 @@ import unicodedata
 from contextlib import suppress
 from typing import NamedTuple
 
-from gamebook.errors import GamebookError, Problem
+from gamebook.support.errors import GamebookError, Problem
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

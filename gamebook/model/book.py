@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from gamebook import showing
-from gamebook.errors import GamebookError, Problem, did_you_mean
 from gamebook.model.expressions import FALSE, Expr, Flag, Here, Number, Param, Rational, substitute, walk
 from gamebook.model.names import fold, is_numeral, plain_id
 from gamebook.model.statements import Action, Choice, Effects, Ending, Written, expressions_of, gained_by, nested
+from gamebook.support import display_hook
+from gamebook.support.errors import GamebookError, Problem, did_you_mean
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,7 @@ class Book:
         return f"<Book {self.title or self.file!r}: {len(self.sections)} sections>"
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
-        return showing.show(self)
+        return display_hook.show(self)
 
 
 def header_parts(book: Book) -> Iterator[Written]:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypedDict, Unpack
 
-from gamebook import limits
-from gamebook.errors import did_you_mean
 from gamebook.model.book import Book, Section, fault, find_section
 from gamebook.model.expressions import Number, Rational, exact
 from gamebook.model.names import fold
 from gamebook.model.statements import UNEXPLAINED_ENDING, Allow, Ending, Goto, Todo
+from gamebook.support import limits
+from gamebook.support.errors import did_you_mean
 
 Amount = int | float | Fraction | str
 Ids = Iterable[str | int] | str | int

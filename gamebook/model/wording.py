@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal, localcontext
 from typing import SupportsFloat
 
-from gamebook import limits
 from gamebook.model import expressions as e
 from gamebook.model.names import is_reserved, plain_id
+from gamebook.support import limits
 
 Spelling = Callable[[str], str]
 _BINDING = {"or": 1, "and": 2, "not": 3, **dict.fromkeys(e.COMPARISONS, 4), "+": 5, "*": 6, "neg": 7}

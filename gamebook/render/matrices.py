@@ -6,10 +6,10 @@ from pathlib import Path
 from scipy.sparse import csr_array
 
 from gamebook.analyses.markov import MarkovChain
-from gamebook.errors import LimitError, Problem
-from gamebook.files import FilePath, check_output
 from gamebook.model.book import Book
 from gamebook.render.spreadsheet import Cell, write_csv
+from gamebook.support.errors import LimitError, Problem
+from gamebook.support.files import FilePath, check_output
 
 _MOST_STATES = 3_000
 

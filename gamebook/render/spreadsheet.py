@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterable
 from fractions import Fraction
 
-from gamebook.files import FilePath, write_output
 from gamebook.model.book import Book
+from gamebook.support.files import FilePath, write_output
 
 Cell = str | int | float | Fraction | None
 

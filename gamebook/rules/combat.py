@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from gamebook import limits
-from gamebook.errors import GamebookError
 from gamebook.model import expressions as e
 from gamebook.model.book import Counter
 from gamebook.model.expressions import Expr, Operand, apply, as_expr
@@ -11,6 +9,8 @@ from gamebook.rules import script
 from gamebook.rules.ruleset import Fighter
 from gamebook.rules.script import NOTHING, Script, assign, count_up
 from gamebook.rules.steps import Option, is_private, private
+from gamebook.support import limits
+from gamebook.support.errors import GamebookError
 
 
 def dice(count: int, sides: int = 6) -> Expr:

@@ -1,6 +1,5 @@
 """What every fight has in common, whatever the rules: the foes' stats, the rounds, `escape` and `until`."""
 
-from gamebook import limits
 from gamebook.model.book import fault
 from gamebook.model.expressions import FALSE, TRUE, Count, Expr, Number, Word, apply
 from gamebook.model.statements import Fight
@@ -24,6 +23,7 @@ from gamebook.rules.script import (
     when,
 )
 from gamebook.rules.steps import Option, private
+from gamebook.support import limits
 
 FIGHT_WORDS = ("rounds", "hits", "wounds", "foe_roll", "slain")
 _RESET = sequence(*[set_word(name, 0) for name in FIGHT_WORDS])

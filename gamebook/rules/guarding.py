@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from gamebook.errors import GamebookError
 from gamebook.model.book import fault
 from gamebook.model.expressions import Dice, Expr, walk
 from gamebook.rules.assembler import Assembler
@@ -11,7 +10,8 @@ from gamebook.rules.registry import RULE_SETS
 from gamebook.rules.ruleset import Fighter, RuleSet
 from gamebook.rules.script import Script
 from gamebook.rules.steps import Assign, Throw, is_private
-from gamebook.shelf import OURS, cause
+from gamebook.support.errors import GamebookError
+from gamebook.support.registry import OURS, cause
 
 
 def scripted(

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from gamebook import limits
-from gamebook.errors import LimitError, Problem
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Section, all_parts, fault
@@ -13,6 +11,8 @@ from gamebook.rules.script import NOTHING, Script, decide, declare, loop, mark, 
 from gamebook.rules.statements import StatementRules
 from gamebook.rules.steps import Enter, Option, Program, Step, Stop
 from gamebook.rules.words import words_read
+from gamebook.support import limits
+from gamebook.support.errors import LimitError, Problem
 
 _FRESH_VISIT = sequence(*[set_word(name, 0) for name in ("passed", "failed", *FIGHT_WORDS)])
 _ONWARD = -1

@@ -1,11 +1,11 @@
 """The rule sets that a book can name."""
 
-from gamebook.errors import GamebookError, Problem, did_you_mean
 from gamebook.model.book import Book
 from gamebook.rules.fighting_fantasy import FIGHTING_FANTASY
 from gamebook.rules.lone_wolf import LONE_WOLF
 from gamebook.rules.ruleset import RuleSet
-from gamebook.shelf import REGISTERED, Shelf
+from gamebook.support.errors import GamebookError, Problem, did_you_mean
+from gamebook.support.registry import REGISTERED, Shelf
 
 RULE_SETS = Shelf(RuleSet, "gamebook.rules", (FIGHTING_FANTASY, LONE_WOLF))
 

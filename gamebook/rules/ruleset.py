@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from gamebook.errors import GamebookError
 from gamebook.model.book import Counter
 from gamebook.model.expressions import Count, Expr
 from gamebook.model.names import fold, is_reserved
 from gamebook.rules.script import NOTHING, Script
+from gamebook.support.errors import GamebookError
 
 _FIGHT_KEYWORDS = ("bonus", "escape", "after", "until")
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from gamebook import limits
 from gamebook.model import expressions as e
 from gamebook.model.book import Counter
 from gamebook.model.expressions import FALSE, TRUE, Expr, Operand, apply
@@ -12,6 +11,7 @@ from gamebook.model.statements import Written
 from gamebook.rules import steps
 from gamebook.rules.assembler import Assembler, initial_of, word
 from gamebook.rules.steps import Option, Side, private
+from gamebook.support import limits
 
 # Takes the index of the step that follows, and returns the index of its own first step.
 Script = Callable[[Assembler, int], int]

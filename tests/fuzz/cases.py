@@ -7,7 +7,7 @@ from pathlib import Path
 
 import gamebook
 from benchmarks.samples import aon, manuscript, maps, twine
-from gamebook.datafiles import bundled_books
+from gamebook.support.datafiles import bundled_books
 from tests.fuzz.mutations import NUMBERS, mutated, text
 
 SEEDS = Path(__file__).with_name("seeds")

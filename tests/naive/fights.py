@@ -5,8 +5,8 @@ from collections import defaultdict
 from functools import cache, partial
 from typing import NamedTuple
 
-from naive.game import chance, decision
-from naive.sheet import dice, passing
+from tests.naive.game import chance, decision
+from tests.naive.sheet import dice, passing
 
 # Foe's loss / hero's loss. A row for each random number, a column for each band of combat ratios.
 COMBAT_RESULTS = """

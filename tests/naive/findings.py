@@ -7,10 +7,10 @@ from functools import partial
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import all_parts, target_of
-from naive import maps
-from naive.game import mark, unfold
-from naive.rules import Rules
-from naive.sheet import Sheet, Table
+from tests.naive import maps
+from tests.naive.game import mark, unfold
+from tests.naive.rules import Rules
+from tests.naive.sheet import Sheet, Table
 
 # A counter with no max is given this one. No small book gets there but by going round and round.
 HOARD = 40

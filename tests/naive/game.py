@@ -5,7 +5,7 @@ A *step* is a function from a sheet to a `Move`; a step and a sheet together are
 
 from typing import NamedTuple
 
-from naive.sheet import Sheet
+from tests.naive.sheet import Sheet
 
 
 class Move(NamedTuple):

@@ -9,9 +9,9 @@ import networkx as nx
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import all_parts, header_parts
-from naive.game import mark, unfold
-from naive.rules import Rules
-from naive.sheet import Sheet, Table
+from tests.naive.game import mark, unfold
+from tests.naive.rules import Rules
+from tests.naive.sheet import Sheet, Table
 
 LIMIT = 60_000
 

@@ -12,9 +12,9 @@ from itertools import combinations
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import all_parts, header_parts
-from naive import fights
-from naive.game import chance, decision, mark, stop, unfold
-from naive.sheet import Sheet, Table, passing
+from tests.naive import fights
+from tests.naive.game import chance, decision, mark, stop, unfold
+from tests.naive.sheet import Sheet, Table, passing
 
 HALF = Fraction(1, 2)
 ASSIGNMENTS = {"=": lambda _, new: new, "+=": operator.add, "-=": operator.sub, "*=": operator.mul}

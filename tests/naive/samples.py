@@ -6,9 +6,9 @@ from itertools import count
 from typing import NamedTuple
 
 import gamebook
-from naive.books import random_book
-from naive.game import Game, TooBig
-from naive.rules import spell_out
+from tests.naive.books import random_book
+from tests.naive.game import Game, TooBig
+from tests.naive.rules import spell_out
 
 
 class Sample(NamedTuple):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from gamebook.analyses.chances.solved import Solved
+from gamebook.analyses.common.solved import Solved
 from gamebook.analyses.play.menu import Menu, Offer
 from gamebook.analyses.play.stepper import Position, Stepper
 from gamebook.engine.machine import Place

@@ -2,19 +2,20 @@
 
 from dataclasses import dataclass, field
 
-from gamebook.analyses.chances.memory import memory_bytes
+from gamebook.analyses.common.caveats import todo_caveats
+from gamebook.analyses.common.memory import memory_bytes
+from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.hints import Hints
 from gamebook.analyses.play.menu import Menu, Menus, Offer
 from gamebook.analyses.play.narrator import Story, unwritten
 from gamebook.analyses.play.sheet import Sheet
 from gamebook.analyses.play.stepper import Position, Stepper
-from gamebook.analyses.result import OPTIONAL, Caveat, Result, todo_caveats
-from gamebook.engine.flow import Flow
 from gamebook.engine.machine import Machine, fault_at
-from gamebook.errors import GamebookError
+from gamebook.engine.static.dataflow import Flow
 from gamebook.model.book import Book, header_parts
 from gamebook.rules.lowering import lower
+from gamebook.support.errors import GamebookError
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from fractions import Fraction
 
 from gamebook.engine.machine import Machine, Place
 from gamebook.engine.odds.contract import Hero
-from gamebook.errors import LimitError, Problem
 from gamebook.model.book import Counter
 from gamebook.model.expressions import Rational
 from gamebook.rules.registry import stat_names
 from gamebook.rules.steps import Stop
+from gamebook.support.errors import LimitError, Problem
 
 _SHEETS = 200_000
 

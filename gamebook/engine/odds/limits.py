@@ -4,16 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from gamebook.engine.flow import Flow
-from gamebook.engine.intervals import Bounds
 from gamebook.engine.machine import Place
 from gamebook.engine.odds.contract import Reader
-from gamebook.errors import LimitError, Problem
+from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.intervals import Bounds
 from gamebook.model.book import Counter
 from gamebook.model.expressions import Dice, walk
 from gamebook.model.wording import listed
 from gamebook.rules.fights import FIGHT_WORDS
 from gamebook.rules.steps import Program, is_private, private
+from gamebook.support.errors import LimitError, Problem
 
 _SAMPLE = 100_000
 _MOST_COUNTERS = 4

@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TypeVar
 
-from gamebook.engine.flow import Flow
 from gamebook.engine.machine import Place
 from gamebook.engine.odds.contract import Chance, Hero, Party, Reader, Solution, Solver, Traffic
 from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.grid.layout import Layout, OutgrownError, UnsuitedError
 from gamebook.engine.odds.limits import NoBoundError
-from gamebook.errors import LimitError
+from gamebook.engine.static.dataflow import Flow
+from gamebook.support.errors import LimitError
 
 Answer = TypeVar("Answer")
 # The grid takes as long to load as this many states take to spell out.

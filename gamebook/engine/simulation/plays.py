@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from gamebook.engine.flow import Flow
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Solver
 from gamebook.engine.odds.heroes import heroes
-from gamebook.engine.simulation.crowd import Course, Crowd, Groups, Policy
+from gamebook.engine.simulation.batch import Course, Crowd, Groups, Policy
 from gamebook.engine.simulation.sheets import Plays
 from gamebook.engine.simulation.tallies import Tallies
+from gamebook.engine.static.dataflow import Flow
 from gamebook.model.expressions import Rational
 from gamebook.rules.registry import stat_names
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gamebook.engine.formulas import Counters, Formulas
+from gamebook.engine.static.formulas import Counters, Formulas
 from gamebook.model import expressions as e
 
 Plays = NDArray[np.intp]

@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from lark import Token
 
-from gamebook import limits
 from gamebook.formats.book.scope import Scope
 from gamebook.formats.book.syntax import Complaint, Node, column_of
 from gamebook.model import expressions as e
 from gamebook.model.names import fold, is_numeral
 from gamebook.model.wording import plain_text
+from gamebook.support import limits
 
 _FLAT = {"condition": "or", "conjunction": "and"}
 _INVERSE = {"-": "neg", "/": "inv"}

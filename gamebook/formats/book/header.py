@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from gamebook.errors import did_you_mean, nearest
 from gamebook.formats.book.expressions import ExpressionReader, number_of
 from gamebook.formats.book.scope import Scope, name_of, text_of
 from gamebook.formats.book.statements import StatementReader
@@ -12,6 +11,7 @@ from gamebook.model.book import Counter
 from gamebook.model.names import fold
 from gamebook.model.statements import Action, If, Statement
 from gamebook.rules.registry import RULE_SETS
+from gamebook.support.errors import did_you_mean, nearest
 
 FORMAT_VERSION = 1
 ONCE = ("format", "title", "author", "start", "rules", "partial")

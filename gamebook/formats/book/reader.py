@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from gamebook import limits
-from gamebook.errors import GamebookError, LimitError, Problem, did_you_mean, nearest
+from gamebook.formats.book.diagnostics import HEADER_WORDS, OPENING_WORDS
 from gamebook.formats.book.expressions import ExpressionReader
 from gamebook.formats.book.header import FORMAT_VERSION, Header
 from gamebook.formats.book.scope import Scope, id_of, text_of
-from gamebook.formats.book.slips import HEADER_WORDS, OPENING_WORDS
 from gamebook.formats.book.statements import StatementReader
 from gamebook.formats.book.syntax import Complaint, Node, has_comment, parse_line
 from gamebook.formats.source import Source
@@ -19,6 +17,8 @@ from gamebook.model.book import Book, Section, with_constants
 from gamebook.model.expressions import Expr, Number, Param, walk
 from gamebook.model.names import fold
 from gamebook.model.statements import Choice, Statement
+from gamebook.support import limits
+from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean, nearest
 
 _MOST_PROBLEMS = 1000
 _HEADING = re.compile(r"\s*section\b(?!\s*[-+*]?=)", re.IGNORECASE)

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from lark import Token
 
-from gamebook import limits
-from gamebook.errors import did_you_mean
 from gamebook.formats.book.syntax import Complaint
 from gamebook.model.names import fold, is_reserved, plain_id
 from gamebook.model.wording import name_text
 from gamebook.rules.registry import RULE_SETS
 from gamebook.rules.ruleset import RuleSet
+from gamebook.support import limits
+from gamebook.support.errors import did_you_mean
 
 
 def text_of(token: Token | None) -> str:

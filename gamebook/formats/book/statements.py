@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from lark import Token
 
-from gamebook.errors import did_you_mean
 from gamebook.formats.book.expressions import ExpressionReader
 from gamebook.formats.book.scope import text_of
 from gamebook.formats.book.syntax import Complaint, Node
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.names import fold
+from gamebook.support.errors import did_you_mean
 
 _MISPLACED = "move this above it, or start a new section here"
 

@@ -7,9 +7,9 @@ from typing import Any, cast
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from gamebook import limits
-from gamebook.datafiles import GRAMMAR
-from gamebook.formats.book.slips import explain
+from gamebook.formats.book.diagnostics import explain
+from gamebook.support import limits
+from gamebook.support.datafiles import GRAMMAR
 
 _PLAIN = re.compile(r"\s*(section(?= [0-9]+$)|->) [0-9]+(?:, [0-9]+)*")
 _TEXT = r'"[^"\\\n]*"'

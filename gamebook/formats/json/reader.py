@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from gamebook.errors import GamebookError, Problem, did_you_mean
 from gamebook.formats.book.reader import read_book
 from gamebook.formats.book.spelling import label
 from gamebook.formats.book.syntax import has_comment
@@ -16,6 +15,7 @@ from gamebook.formats.json import NAME, VERSION
 from gamebook.formats.source import Source
 from gamebook.formats.text import NO_CHARACTER, tidy
 from gamebook.model.book import Book
+from gamebook.support.errors import GamebookError, Problem, did_you_mean
 
 _Line = tuple[str, str]  # with its place in the document
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from string import ascii_lowercase
 
-from gamebook import limits
 from gamebook.formats.manuscript.lines import BOLD, Line
 from gamebook.formats.manuscript.numbers import Numbered, numbered_lines, page_numbers, weighed, without_lists
 from gamebook.formats.manuscript.phrases import Phrases
 from gamebook.model.names import is_numeral, plain_id
+from gamebook.support import limits
 
 _SAME_LOOK = 20  # outweighs every other sign
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from gamebook.errors import LimitError, Problem
 from gamebook.formats.source import Source
+from gamebook.support.errors import LimitError, Problem
 
 Looks = dict[str, str]
 _SECONDS = 60

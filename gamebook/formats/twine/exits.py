@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from gamebook.errors import LimitError, Problem
 from gamebook.formats.twine.reading import STRING, Exit, Reading, literal, shortened, strings
+from gamebook.support.errors import LimitError, Problem
 
 _ASSIGNED = re.compile(rf"(?<![\w$])([$_]?\w++)\s*+(?:to\b|=|:)\s*+({STRING})")
 _CODE = re.compile(r"^[$_]\w|\w\(.*\)$|[\"'] ?\+|\+ ?[\"']")

@@ -1,12 +1,12 @@
 """Twine 2's HTML: a published story, or an archive of stories."""
 
-from gamebook.errors import did_you_mean
 from gamebook.formats.markup import Element, parse_html
 from gamebook.formats.source import Source
 from gamebook.formats.text import tidy
 from gamebook.formats.twine.story import Passage, Story
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
+from gamebook.support.errors import did_you_mean
 
 
 def read_html(source: Source) -> Book:

@@ -5,7 +5,6 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from gamebook.errors import did_you_mean
 from gamebook.formats.draft import BookBuilder, SectionBuilder, imported, label_text
 from gamebook.formats.source import Source
 from gamebook.formats.twine import dialects
@@ -13,6 +12,7 @@ from gamebook.formats.twine.exits import Exits, Ways
 from gamebook.formats.twine.reading import Reading, prose
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
+from gamebook.support.errors import did_you_mean
 
 _NOT_TEXT = {"script", "stylesheet", "annotation", "Twine.private", "Twine.image", "Twine.audio", "Twine.video"}
 _ABOUT = {"StoryTitle", "StoryAuthor", "StorySubtitle", "StoryData", "StorySettings", "StoryIncludes"}

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from gamebook import limits
-from gamebook.errors import GamebookError, LimitError, Problem
 from gamebook.formats.source import Source
 from gamebook.formats.twine.story import Passage, Story
 from gamebook.model.book import Book
+from gamebook.support import limits
+from gamebook.support.errors import GamebookError, LimitError, Problem
 
 _HEADER = re.compile(r"^::((?:[^\\\[{\n]|\\.?)*+)(?:\[((?:[^\\\]\n]|\\.)*+)\])?(.*)\n?", re.MULTILINE)
 

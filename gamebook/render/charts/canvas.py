@@ -10,9 +10,9 @@ from pathlib import Path
 from matplotlib import style
 from matplotlib.figure import Figure
 
-from gamebook.files import FilePath, check_output, write_output
 from gamebook.model.book import Book
 from gamebook.render.maps.looks import FRAME, INK, PAPER, PENCIL
+from gamebook.support.files import FilePath, check_output, write_output
 
 SUFFIXES = (".png", ".svg", ".pdf")
 BLUE, ORANGE = "#3f7fb5", "#e8862e"

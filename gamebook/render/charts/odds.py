@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from gamebook.analyses.chances.rolled import HeroOdds, stats_text
-from gamebook.files import FilePath
+from gamebook.analyses.common.rolled import HeroOdds, stats_text
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
 from gamebook.model.settings import as_number
@@ -20,6 +19,7 @@ from gamebook.model.wording import counted, share_text
 from gamebook.render.charts import plots
 from gamebook.render.charts.canvas import chart, short
 from gamebook.render.maps.looks import FILLS, SMOKE
+from gamebook.support.files import FilePath
 
 if TYPE_CHECKING:
     from gamebook.analyses.odds import Odds

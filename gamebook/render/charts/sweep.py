@@ -11,8 +11,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from gamebook.errors import LimitError, Problem
-from gamebook.files import FilePath
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
 from gamebook.model.settings import as_number
@@ -21,6 +19,8 @@ from gamebook.render.charts import plots
 from gamebook.render.charts.canvas import BLUE, ORANGE, chart, short
 from gamebook.render.charts.odds import mean_text
 from gamebook.render.maps.looks import PENCIL
+from gamebook.support.errors import LimitError, Problem
+from gamebook.support.files import FilePath
 
 if TYPE_CHECKING:
     from gamebook.analyses.sweep import Row, Sweep

@@ -3,8 +3,8 @@
 from gamebook.graph import to_networkx
 from gamebook.model.book import Book
 from gamebook.model.caveat import Caveat
-from gamebook.render.drawing import draw
 from gamebook.render.exports.marks import losses
+from gamebook.render.maps.drawing import draw
 
 
 def write(book: Book) -> tuple[str, list[Caveat]]:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from gamebook.errors import GamebookError, Problem
 from gamebook.model.book import Book, find_section
 from gamebook.render.maps.looks import CARD
 from gamebook.render.maps.picture import Node, Picture, slug
+from gamebook.support.errors import GamebookError, Problem
 
 
 def with_colours(picture: Picture, book: Book, colours: Mapping[Any, Any], legend: Mapping[Any, str]) -> Picture:

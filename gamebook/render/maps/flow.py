@@ -5,8 +5,7 @@ from typing import TypeVar
 
 import networkx as nx
 
-from gamebook.engine.dominators import dominators
-from gamebook.engine.flow import postorder
+from gamebook.support.graphs import dominators, postorder
 
 T = TypeVar("T", bound=Hashable)
 _SMALL_LOOP = 12

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from gamebook.analyses.result import Caveat
-from gamebook.errors import GamebookError, LimitError, Problem
+from gamebook.analyses.common.result import Caveat
 from gamebook.formats.maps.dot_syntax import graphviz_environment
 from gamebook.render.maps.frames import squared
+from gamebook.support.errors import GamebookError, LimitError, Problem
 
 _HASTY = ("-Gnslimit=0", "-Gnslimit1=1", "-Gmclimit=0.2")
 # Seconds allowed, Graphviz's options, and what is lost by them.

@@ -9,14 +9,14 @@ from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING, SupportsFloat
 
-from gamebook.analyses.ledger.mentions import Mentions
+from gamebook.analyses.common.mentions import Mentions
 from gamebook.model.names import in_order
 from gamebook.model.wording import counted, listed, share_text
 from gamebook.render.maps.picture import Arrow, Node, Note, Picture, Scale, slug
 
 if TYPE_CHECKING:
     from gamebook.analyses.heat import Heat
-    from gamebook.analyses.ledger.no_return import PointOfNoReturn
+    from gamebook.analyses.items.no_return import PointOfNoReturn
 
 _DECADES = 6
 

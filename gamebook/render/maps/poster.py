@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import networkx as nx
 
-from gamebook.analyses import shape
+from gamebook.analyses.common import shape
 from gamebook.model.wording import counted
 from gamebook.render.maps.flow import back_links, levels
 from gamebook.render.maps.sections import Part

@@ -9,7 +9,7 @@ from typing import Any
 
 import networkx as nx
 
-from gamebook.analyses import shape
+from gamebook.analyses.common import shape
 from gamebook.render.maps.flow import loose_links
 from gamebook.render.maps.picture import Arrow, Node, Note, Panel, slug
 

@@ -8,11 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from gamebook import limits
-from gamebook.engine.flagsets import bits
-from gamebook.engine.flow import Flow
+from gamebook.engine.flags.sets import bits
 from gamebook.engine.machine import Machine
-from gamebook.errors import LimitError, Problem
+from gamebook.engine.static.dataflow import Flow
 from gamebook.model import expressions as e
 from gamebook.render.prism.contests import Odds, contest_odds
 from gamebook.render.prism.corridors import past_corridors
@@ -21,6 +19,8 @@ from gamebook.render.prism.survey import Ranges
 from gamebook.render.prism.tidy import tidy
 from gamebook.rules import dice
 from gamebook.rules.steps import Assign, Contest, Decide, Enter, Mark, Step, Stop, Throw
+from gamebook.support import limits
+from gamebook.support.errors import LimitError, Problem
 
 Variable = e.Flag | e.Count
 # Past these a run comes to rest, or commands would grow exponentially.

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from gamebook.analyses.chances.detail import book_caveats
-from gamebook.analyses.result import Caveat
-from gamebook.engine.flow import Flow
+from gamebook.analyses.common.caveats import book_caveats
+from gamebook.analyses.common.result import Caveat
+from gamebook.engine.static.dataflow import Flow
 from gamebook.model import expressions as e
 from gamebook.model.book import Book
 from gamebook.model.statements import Fight

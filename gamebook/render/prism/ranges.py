@@ -6,13 +6,13 @@ still seems to raise a counter for ever, plays are told apart by what may stop i
 
 import math
 
-from gamebook.engine.flow import Flow
-from gamebook.engine.intervals import Bounds
-from gamebook.errors import LimitError, Problem
+from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.intervals import Bounds
 from gamebook.render.prism.names import spoken
 from gamebook.render.prism.spans import LARGEST, Span, span
 from gamebook.render.prism.survey import Ranges, Survey
 from gamebook.rules.steps import Assign, Mark
+from gamebook.support.errors import LimitError, Problem
 
 _ANY = Span(-math.inf, math.inf, 0)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from gamebook.engine.intervals import Bound, Interval, interval
+from gamebook.engine.static.intervals import Bound, Interval, interval
 from gamebook.model import expressions as e
 
 LARGEST = 2**31 - 1  # PRISM's integers have 32 bits

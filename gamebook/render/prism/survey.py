@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from heapq import heappop, heappush
 
-from gamebook import limits
-from gamebook.engine.flow import Flow
-from gamebook.engine.intervals import Bounds
+from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.intervals import Bounds
 from gamebook.model import expressions as e
 from gamebook.render.prism.spans import Span, span
 from gamebook.rules.steps import Assign, Mark, Throw
+from gamebook.support import limits
 
 Sheet = dict[str, Span]
 _PATIENCE = 40

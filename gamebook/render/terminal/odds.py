@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from gamebook.analyses.chances.detail import Death, Length, Watch
-from gamebook.analyses.chances.rolled import HeroOdds, stats_text
-from gamebook.analyses.chances.strategy import Tip
+from gamebook.analyses.common.detail import Death, Length, Watch
+from gamebook.analyses.common.rolled import HeroOdds, stats_text
 from gamebook.analyses.odds import Odds
+from gamebook.analyses.odds.strategy import Tip
 from gamebook.engine.odds.contract import Chance
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational

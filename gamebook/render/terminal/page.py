@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from gamebook.analyses.result import Caveat
+from gamebook.analyses.common.result import Caveat
 
 _WIDEST = 110
 

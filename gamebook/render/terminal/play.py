@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from rich.console import Console
 
+from gamebook.analyses.common.result import Caveat
 from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.menu import Menu, Offer
 from gamebook.analyses.play.needs import spoken
 from gamebook.analyses.play.sheet import Sheet
-from gamebook.analyses.result import Caveat
 from gamebook.model.book import Book
 from gamebook.model.wording import listed, number_text
 from gamebook.render.terminal.chances import chance_text

@@ -9,12 +9,12 @@ from rich import progress as bars
 from rich.console import Console, Group
 from rich.live import Live
 
-from gamebook.analyses.chances.rolled import Progress
+from gamebook.analyses.common.rolled import Progress
 from gamebook.render.terminal.odds import hero_line
 from gamebook.render.terminal.page import styled
 
 if TYPE_CHECKING:
-    from gamebook.analyses.dossier import Stage
+    from gamebook.reporting.data import Stage
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from typing import Any
 
 from rich.text import Text
 
+from gamebook.analyses.common.walkthrough import RouteStep
 from gamebook.analyses.route import Route
-from gamebook.analyses.walkthrough import RouteStep
 from gamebook.model.book import Book
 from gamebook.model.wording import counted, listed
 from gamebook.render.terminal.chances import chance_text, how_often

@@ -7,13 +7,14 @@ from functools import cached_property
 from heapq import heapify, heappop, heappush
 from typing import Any
 
-from gamebook.engine.chains import is_closed, mean_visits, pass_through, reaching, strong_parts
-from gamebook.engine.loops import Loop, loop_of
 from gamebook.engine.machine import Move, Place
+from gamebook.engine.markov.chains import is_closed, mean_visits, pass_through, reaching
+from gamebook.engine.markov.linear_systems import Loop, loop_of
 from gamebook.engine.odds.contract import Traffic
 from gamebook.engine.odds.explicit.table import Table
 from gamebook.model.expressions import exact
 from gamebook.rules.steps import Assign, Enter, Stop, Throw
+from gamebook.support.graphs import strong_parts
 
 Crowd = dict[int, Any]  # the chance of each state
 

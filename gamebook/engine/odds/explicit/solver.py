@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from gamebook.engine.flow import Flow, postorder
 from gamebook.engine.machine import Place
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
 from gamebook.engine.odds.explicit.plays import Crowd, Plays
 from gamebook.engine.odds.explicit.table import Table
 from gamebook.engine.odds.explicit.values import Values
+from gamebook.engine.static.dataflow import Flow
 from gamebook.rules.steps import Assign, Enter, Throw
+from gamebook.support.graphs import postorder
 
 
 class ExplicitSolver:

@@ -6,12 +6,12 @@ from functools import cache
 from operator import itemgetter
 from typing import Any
 
-from gamebook.engine.flow import Flow
-from gamebook.engine.formulas import Counters, Formula
 from gamebook.engine.machine import Machine, Move, Place, fault_at
 from gamebook.engine.odds.contract import Reader
-from gamebook.engine.odds.explicit.runaways import runaways
+from gamebook.engine.odds.explicit.divergent_counters import runaways
 from gamebook.engine.odds.limits import no_bound, too_big
+from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.formulas import Counters, Formula
 from gamebook.rules.steps import Contest, Decide, Enter, Step, Stop, Throw
 
 # Bytes, with what solving and following them will take.

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from gamebook.engine.chains import strong_parts
 from gamebook.engine.odds.contract import TIE
-from gamebook.engine.odds.explicit.iteration import Part, Policy
+from gamebook.engine.odds.explicit.policy_iteration import Part, Policy
 from gamebook.engine.odds.explicit.table import Table
 from gamebook.engine.odds.explicit.ties import ways_out
 from gamebook.rules.steps import Stop
+from gamebook.support.graphs import strong_parts
 
 _DRIFT = 1e-10
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gamebook.engine.flow import postorder
 from gamebook.engine.odds.contract import Reader
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.readings import Reading, Readings
 from gamebook.rules.steps import Assign, Contest, Decide, Enter, Mark, Step, Stop, Throw
+from gamebook.support.graphs import postorder
 
 _MOST_OPS = 20_000
 Spot = tuple[int, int]  # a step, and the story's flags

@@ -3,7 +3,7 @@
 from functools import cache
 from operator import add, mul
 
-from gamebook.engine.formulas import Counters, Formulas
+from gamebook.engine.static.formulas import Counters, Formulas
 from gamebook.model.expressions import Rational
 
 Kit = tuple[int, Counters]

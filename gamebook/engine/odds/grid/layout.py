@@ -4,17 +4,17 @@ import math
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
-from gamebook.engine.chains import strong_parts
-from gamebook.engine.comforts import comforts
-from gamebook.engine.flow import Flow
-from gamebook.engine.formulas import Counters
-from gamebook.engine.intervals import Interval, interval
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.heroes import heroes
+from gamebook.engine.static.action_flags import comforts
+from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.formulas import Counters
+from gamebook.engine.static.intervals import Interval, interval
 from gamebook.model import expressions as e
 from gamebook.model.book import Counter
 from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Assign, Enter, Throw
+from gamebook.support.graphs import strong_parts
 
 # Past the first, only counters that change within a fight or an action become axes.
 _ROOMY, _MOST_CELLS = 6_000, 60_000

@@ -5,12 +5,11 @@ from collections.abc import Collection, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from gamebook.engine.chains import strong_parts
-from gamebook.engine.flow import postorder
 from gamebook.engine.odds.grid.blocks import Block, Segment, Segments, Spot
 from gamebook.engine.odds.grid.layout import OutgrownError
 from gamebook.engine.odds.grid.needs import needs
 from gamebook.rules.steps import Stop
+from gamebook.support.graphs import postorder, strong_parts
 
 LOST, WON, FAULT = 0, 1, 2
 _Ways = dict[Spot, list[Spot]]

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from gamebook.engine.chains import strong_parts
-from gamebook.engine.flow import postorder
 from gamebook.engine.odds.grid.blocks import Block, Kind, Op
 from gamebook.engine.odds.grid.kits import Kit, Kits, with_counter
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.readings import Reading
 from gamebook.rules import dice
+from gamebook.support.graphs import postorder, strong_parts
 
 # In place of a hole: the block's own start, with some flags of the kit used up. That has a row of its own.
 AGAIN = -1

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from gamebook.engine.formulas import Formula
 from gamebook.engine.odds.grid.layout import Layout
+from gamebook.engine.static.formulas import Formula
 from gamebook.model import expressions as e
 from gamebook.rules import dice
 from gamebook.rules.steps import Contest, Decide, is_never

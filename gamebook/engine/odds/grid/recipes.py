@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gamebook.engine.formulas import Counters
 from gamebook.engine.odds.grid.blocks import Block
 from gamebook.engine.odds.grid.kits import Kit, Kits, joined
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.plans import Bound, Form, Plan, Planner, Term
+from gamebook.engine.static.formulas import Counters
 
 Whole = NDArray[np.int32]
 _FORM = Term._fields.index("form")

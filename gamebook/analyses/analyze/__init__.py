@@ -1,0 +1,95 @@
+"""`analyze`: the whole study of a book."""
+
+from dataclasses import dataclass
+from typing import Unpack
+
+from gamebook.analyses.analyze.forced import forced_sections
+from gamebook.analyses.common import shape
+from gamebook.analyses.common.caveats import play_caveats, search_caveats
+from gamebook.analyses.common.result import Caveat, Result
+from gamebook.analyses.common.shape import Episode
+from gamebook.analyses.common.walkthrough import sections_of
+from gamebook.engine.search.refinement import Finder
+from gamebook.graph import KINDS, to_networkx
+from gamebook.model.book import Book
+from gamebook.model.settings import Settings, configured
+from gamebook.model.wording import listed
+from gamebook.rules.lowering import lower
+
+
+@dataclass(frozen=True)
+class Analysis(Result):
+    """`bottlenecks` and `naive_route` are of the map, conditions ignored. `forced` and `route` are of real plays.
+
+    >>> import gamebook
+    >>> gamebook.analyze(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win")).bottlenecks
+    ['1', '3']
+    """
+
+    title: str
+    sections: int
+    links: int
+    reachable: int
+    kinds: dict[str, list[str]]
+    death_density: float
+    bottlenecks: list[str]
+    forced: list[str] | None
+    forced_fights: list[str] | None
+    episodes: list[Episode]
+    cliques: list[list[str]]
+    loops: list[list[str]]
+    naive_route: list[str] | None
+    route: list[str] | None
+    caveats: list[Caveat]
+
+
+def analyze(book: Book, **settings: Unpack[Settings]) -> Analysis:
+    """The shape of a book's map, its shortest win, and the sections and fights that no win avoids.
+
+    >>> import gamebook
+    >>> study = analyze(gamebook.load("deathtrap-dungeon"))
+    >>> study.bottlenecks[:4], len(study.naive_route), len(study.route)
+    (['1', '66', '37', '239'], 64, 98)
+    """
+    book = configured(book, **settings)
+    graph = to_networkx(book)
+    kinds = {kind: shape.of_kind(graph, kind) for kind in KINDS}
+    route, forced, caveats = _plays(book)
+    fighting = set(kinds["combat"])
+    cliques, is_all = shape.cliques(graph)
+    if not is_all:
+        why = "the map has too many cliques to list"
+        caveats.append(
+            Caveat("cliques", f"{why}: these are the first {len(cliques):,} found, and may not be the largest")
+        )
+    return Analysis(
+        title=book.title,
+        sections=len(graph),
+        links=graph.number_of_edges(),
+        reachable=len(shape.reachable(graph)),
+        kinds=kinds,
+        death_density=len(kinds["death"]) / len(graph),
+        bottlenecks=shape.bottlenecks(graph),
+        forced=forced,
+        forced_fights=None if forced is None else [section for section in forced if section in fighting],
+        episodes=shape.episodes(graph),
+        cliques=cliques,
+        loops=shape.loops(graph),
+        naive_route=shape.naive_route(graph, shape.winning_sections(graph)),
+        route=route,
+        caveats=caveats,
+    )
+
+
+def _plays(book: Book) -> tuple[list[str] | None, list[str] | None, list[Caveat]]:
+    finder = Finder(lower(book))
+    caveats = play_caveats(finder, "route")
+    found = finder.find(finder.shortest(finder.wins))
+    caveats += search_caveats(found)
+    if found.play is None:
+        return None, None, caveats
+    route = sections_of(finder.program, found.play)
+    forced, undecided = forced_sections(finder, route)
+    if undecided:
+        caveats.append(Caveat("forced", f"the search gave up on {listed(undecided)}, which may be forced too"))
+    return route, forced, caveats

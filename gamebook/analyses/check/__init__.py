@@ -1,0 +1,62 @@
+"""`check`: everything that can go wrong in any play of a book."""
+
+from dataclasses import dataclass, field
+from typing import Unpack
+
+from gamebook.analyses.check import dead_ends, impossible, written
+from gamebook.analyses.check.context import Finding, Inquiry
+from gamebook.analyses.common.caveats import play_caveats
+from gamebook.analyses.common.result import Caveat, Result
+from gamebook.model.book import Book
+from gamebook.model.settings import Settings, configured
+
+SEVERITIES = ("error", "warning", "note")
+_CHECKS = (
+    written.check_links,
+    written.check_reach,
+    written.check_statements,
+    written.check_unused_flags,
+    dead_ends.check_stuck,
+    dead_ends.check_overlaps,
+    dead_ends.check_traps,
+    dead_ends.check_farming,
+    impossible.check_impossible,
+    impossible.check_winnable,
+)
+
+
+@dataclass(frozen=True)
+class Check(Result):
+    """The findings, errors first and then by line. What a limit left unproved is a caveat, with its code as the key.
+
+    >>> import gamebook
+    >>> gamebook.check(gamebook.parse("section 1 -> 2")).passed
+    False
+    """
+
+    findings: list[Finding]
+    caveats: list[Caveat]
+    _strict: bool = field(default=False, repr=False)
+
+    @property
+    def passed(self) -> bool:
+        """Whether there is no error; and, if the check was `strict`, no warning."""
+        return not any(f.severity == "error" or (self._strict and f.severity == "warning") for f in self.findings)
+
+
+def check(book: Book, *, strict: bool = False, **settings: Unpack[Settings]) -> Check:
+    """Consider every play, and find the faults: broken links, dead ends, traps, and what no play can reach.
+
+    With `strict`, a warning too keeps the result from having `passed`.
+
+    >>> import gamebook
+    >>> book = gamebook.parse("section 1\\n roll 1d6\\n -> 2 if roll < 6\\n section 2 win")
+    >>> [(finding.code, finding.message) for finding in check(book).findings]
+    [('dice-gap', '1 has no choice for a roll of 6')]
+    """
+    inquiry = Inquiry(configured(book, **settings))
+    caveats = play_caveats(inquiry.coverage.finder, "findings")
+    for run in _CHECKS:
+        run(inquiry)
+    findings = sorted(inquiry.findings, key=lambda f: (SEVERITIES.index(f.severity), f.file or "", f.line))
+    return Check(findings, [*inquiry.caveats, *caveats], strict)

@@ -1,0 +1,169 @@
+"""What the checks share: the book, what its plays can reach, and the findings so far."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gamebook.analyses.check.saturation_bounds import capped, ceilings
+from gamebook.analyses.common.result import OPTIONAL, Caveat
+from gamebook.analyses.common.walkthrough import sections_of
+from gamebook.engine.proofs.coverage import Coverage
+from gamebook.engine.search.goals import probing
+from gamebook.engine.search.refinement import Found
+from gamebook.engine.static.intervals import Bounds
+from gamebook.graph import to_networkx
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import Book, Section, all_parts, target_of
+from gamebook.model.names import in_order
+from gamebook.model.wording import listed
+from gamebook.rules.lowering import lower
+from gamebook.rules.steps import Begin, Branch, Decide, Program, Stop
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fault, or a thing worth a look. `section` is None in the header.
+
+    `witness` is the sections of a shortest play that shows it, where there is one. `behind` are the sections that
+    no play enters because of it. `line` is 0 where the file has no lines; `file` is set for a book in a folder.
+    """
+
+    code: str
+    severity: str
+    section: str | None
+    line: int
+    message: str
+    witness: list[str] | None = None
+    behind: list[str] = field(default_factory=list)
+    file: str | None = field(default=None, metadata=OPTIONAL)
+
+
+class Inquiry:
+    """`taken` has the steps at which each choice, `goto`, `if`, `may` and action happens, and `offered` those at which
+    it could; both are keyed by the part's identity. `overlaps` has a step for each section where choices might overlap.
+    """
+
+    def __init__(self, book: Book) -> None:
+        self.book, self.graph = book, to_networkx(book)
+        self.findings: list[Finding] = []
+        self._doubts: dict[str, list[str]] = {}
+        plain = lower(book)
+        self._uncapped, probes = probing(plain, dict(_overlap_conditions(plain)))
+        self.ceilings = ceilings(book)
+        self.program = capped(self._uncapped, self.ceilings)
+        self.overlaps = {plain.steps[index].section or "": probe for index, probe in probes.items()}
+        self.taken: dict[int, list[int]] = {}
+        self.offered: dict[int, list[int]] = {}
+        self.stuck: dict[str, list[int]] = {}
+        self.unmapped: dict[tuple[str | None, str], list[int]] = {}
+        self._index_steps()
+        wins, entries = self.program.stops("win"), self.program.entries.values()
+        singles = [[step] for step in (*entries, *self.overlaps.values())]
+        tables = (self.taken, self.offered, self.stuck, self.unmapped)
+        self.coverage = Coverage(
+            self.program, [wins, *singles, *(group for table in tables for group in table.values())]
+        )
+        self.bounds = Bounds(self.program)
+        allowances = [(section, part) for section, part in all_parts(book) if isinstance(part, s.Allow)]
+        self._waived = {(section, code) for section, part in allowances for code in part.codes}
+
+    def _index_steps(self) -> None:
+        for index, step in enumerate(self.program.steps):
+            if isinstance(step, Begin):
+                self.taken.setdefault(id(step.source), []).append(index)
+            elif isinstance(step, Branch) and isinstance(step.source, s.If):
+                self.offered.setdefault(id(step.source), []).append(index)
+            elif isinstance(step, Decide) and step.kind in ("choice", "may"):
+                for option in step.options:
+                    if option.source is not None:
+                        self.offered.setdefault(id(option.source), []).append(index)
+            elif isinstance(step, Stop) and step.outcome == "stuck":
+                self.stuck.setdefault(step.section or "", []).append(index)
+            elif isinstance(step, Stop) and step.outcome == "unmapped":
+                self.unmapped.setdefault((step.section, step.label), []).append(index)
+        # Where a play may be stuck, the choices are weighed first, and offered only if one is open.
+        for section, stops in self.stuck.items():
+            weighed = [earlier for stop in stops for earlier in self.program.predecessors[stop]]
+            self.offered |= {id(choice): weighed for choice in self.book.sections[section].choices}
+
+    @cached_property
+    def is_in_progress(self) -> bool:
+        """Whether a map that says it is `partial` still has something to fill in."""
+        return self.book.partial and bool(self.unmapped)
+
+    def without_ceilings(self) -> tuple[Coverage, Bounds]:
+        """For questions about how high a counter goes."""
+        if not self.ceilings:
+            return self.coverage, self.bounds
+        coverage = Coverage(self._uncapped, [])
+        coverage.ruled_out = self.coverage.ruled_out
+        return coverage, Bounds(self._uncapped)
+
+    def is_entered(self, section: str) -> bool | None:
+        return self.coverage.happens([self.program.entries[section]])
+
+    def happens(self, part: s.Written) -> bool | None:
+        return self.coverage.happens(self.taken.get(id(part), ()))
+
+    def waives(self, code: str, section: str | None) -> bool:
+        return not self._waived.isdisjoint([(section, code), (None, code)])
+
+    def shown_by(self, code: str, section: str | None, steps: Collection[int]) -> Found | None:
+        """A shortest play to one of these steps, if there is a play and the code is not waived."""
+        if self.waives(code, section):
+            return None
+        if (happens := self.coverage.happens(steps)) is None:
+            self.doubt(code, section)
+        return self.coverage.shortest(steps) if happens else None
+
+    def report(
+        self,
+        code: str,
+        section: str | None,
+        line: int,
+        message: str,
+        shown: Found | None = None,
+        behind: Iterable[str] = (),
+    ) -> None:
+        if self.waives(code, section):
+            return
+        witness = sections_of(self.program, shown.play) if shown and shown.play else None
+        if shown and not shown.proved:
+            self.doubt("witness", section)
+        file = (self.book.sections[section].file or None) if section else None
+        self.findings.append(Finding(code, s.CODES[code], section, line, message, witness, in_order(behind), file))
+
+    def doubt(self, code: str, section: str | None) -> None:
+        if not self.waives(code, section):
+            self._doubts.setdefault(code, []).append(section or "the header")
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        caveats = []
+        for code, places in self._doubts.items():
+            what = "shortening the play shown" if code == "witness" else "proving or ruling out this fault"
+            caveats.append(Caveat(code, f"the search gave up before {what}, at {listed(in_order(set(places)))}"))
+        return caveats
+
+
+def on_roll_alone(choice: s.Choice) -> bool:
+    leaves = {node for node in e.walk(choice.condition or e.TRUE) if not isinstance(node, e.Op | e.Number | e.Param)}
+    return leaves == {e.Word("roll")}
+
+
+def rolled_choices(book: Book, section: Section) -> dict[int, str]:
+    """The places of the choices that depend on the roll alone, and where each leads."""
+    return {i: target_of(book, section.id, choice) for i, choice in enumerate(section.choices) if on_roll_alone(choice)}
+
+
+def _overlap_conditions(program: Program) -> Iterator[tuple[int, e.Expr]]:
+    """That the roll opens the way to two sections. They are counted, for a long table has too many pairs."""
+    for index, step in enumerate(program.steps):
+        if isinstance(step, Decide) and step.kind == "choice":
+            ways: dict[str, list[e.Expr]] = {}
+            for place, target in rolled_choices(program.book, program.book.sections[step.section or ""]).items():
+                ways.setdefault(target, []).append(step.options[place].guard)
+            if len(ways) > 1:
+                opens = [e.apply("or", *guards) for guards in ways.values()]
+                yield index, e.apply("and", *opens) if len(opens) == 2 else e.apply("+", *opens) >= 2

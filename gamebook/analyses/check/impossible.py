@@ -1,0 +1,224 @@
+"""What is on the map but in no play. One cause gives one finding, with all that follows from it listed under it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gamebook.analyses.check.context import Inquiry
+from gamebook.analyses.check.reasons import Reasons, rests_on_dice
+from gamebook.analyses.common import shape
+from gamebook.graph import links
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import flag_uses, target_of
+from gamebook.model.names import in_order
+from gamebook.model.wording import listed
+from gamebook.support.errors import nearest
+
+
+@dataclass(eq=False)
+class _Gate:
+    """A choice, `if`, `may` or action that plays come to, and none gets through. `lacks` is what no play gains."""
+
+    section: str | None
+    part: s.Guarded
+    lacks: list[str]
+    behind: list[str] = field(default_factory=list)
+
+
+def check_impossible(inquiry: Inquiry) -> None:
+    _Impossible(inquiry).report()
+
+
+def check_winnable(inquiry: Inquiry) -> None:
+    graph, coverage = inquiry.graph, inquiry.coverage
+    wins = shape.winning_sections(graph)
+    ends = [*inquiry.program.stops("win"), *inquiry.program.stops("unmapped")]
+    if not wins or coverage.happens(ends):
+        return
+    if coverage.happens(ends) is None:
+        inquiry.doubt("unwinnable", wins[0])
+        return
+    causes = [f for f in inquiry.findings if f.section in wins or not set(wins).isdisjoint(f.behind)]
+    message = "no play wins"
+    if shape.reachable(graph).isdisjoint(wins):
+        message += f": no path from the start leads to {listed(wins, 'or')}"
+    elif causes := [finding for finding in causes if finding.code.startswith(("impossible", "never-gained"))]:
+        cause = causes[0]
+        place = f"line {cause.line}" if cause.line and not cause.file else f"section {cause.section}"
+        message += f"; see {place}: {cause.message}"
+    elif entered := [id for id in wins if inquiry.is_entered(id)]:
+        message += f": plays enter {listed(entered)}, but none gets as far as the win there"
+    inquiry.report("unwinnable", wins[0], graph.nodes[wins[0]]["line"], message)
+
+
+class _Impossible:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.inquiry, self.book, self.reasons = inquiry, inquiry.book, Reasons(inquiry)
+        self.gained, self.tested = flag_uses(self.book)
+        self.on_map = on_map = shape.reachable(inquiry.graph)
+        self.unclaimed = {id: None for id in inquiry.graph if id in on_map and inquiry.is_entered(id) is False}
+        for id in on_map:
+            if inquiry.is_entered(id) is None:
+                inquiry.doubt("impossible-section", id)
+        # The flags of which every source lies where no play goes.
+        self.lost = set(self.tested) - set(self._gained_in_play())
+        self.gates = list(self._gates(None, (*self.book.setup, *self.book.actions, *self.book.each)))
+        for section in self.book.sections.values():
+            if inquiry.is_entered(section.id):
+                self.gates += self._gates(section.id, (*section.statements, *section.choices))
+
+    def report(self) -> None:
+        if self.inquiry.is_in_progress:
+            for gate in [gate for gate in self.gates if rests_on_dice(gate.part.condition)]:
+                self._report_gate(gate)
+            return
+        for flag in self.tested:
+            if flag not in self.gained:
+                self._report_never_gained(flag)
+        self._blame_unreachable()
+        # First the gates that follow from no other; what is left then waits on itself, such as a key behind its door.
+        for gate in [gate for gate in self.gates if not gate.lacks]:
+            self._report_gate(gate)
+        gated = self._spread([target for gate in self.gates for target in self._targets(gate)], claim=False)
+        while ungated := [id for id in self.unclaimed if id not in gated]:
+            self._report_section(ungated)
+        while self.gates:
+            self._report_gate(next(filter(self._hides_its_key, self.gates), self.gates[0]))
+
+    def _blame_unreachable(self) -> None:
+        """What waits on a flag that is given off the map is listed under the section that nothing leads to."""
+        for finding in self.inquiry.findings:
+            if finding.code == "unreachable":
+                waiting = self._follow_ups({finding.section or "", *finding.behind})
+                finding.behind[:] = in_order([*finding.behind, *waiting])
+        self._follow_ups(self.book.sections.keys() - self.on_map)
+
+    def _report_never_gained(self, flag: str) -> None:
+        places = self.tested[flag]
+        section, part = next(
+            (place for place in places if not self.inquiry.waives("never-gained", place[0])), places[0]
+        )
+        where = listed(dict.fromkeys(section or "the header" for section, _ in places))
+        meant = nearest(flag, sorted(self.gained.keys() - self.tested.keys())) or nearest(flag, self.gained)
+        message = f"{flag} is asked for at {where}, but nothing gives it" + (
+            f"; did you mean {meant}?" if meant else ""
+        )
+        behind = self._follow_ups(set(), {flag})
+        self.inquiry.report("never-gained", section, part.line, message, behind=behind)
+
+    def _report_gate(self, gate: _Gate) -> None:
+        part, here = gate.part, f" at {gate.section}" if gate.section else ""
+        self.gates.remove(gate)
+        behind = self._claim(gate)
+        reason = self.reasons.why(gate.section, part, behind)
+        behind += self._follow_ups(set(behind), self._given_within(gate))
+        if isinstance(part, s.Choice):
+            target = target_of(self.book, gate.section or "", part)
+            code, subject = "impossible-choice", f"the choice from {gate.section} to {target}"
+        else:
+            code, subject = (
+                "impossible-condition",
+                f"this if{here}" if isinstance(part, s.If) else f'"{part.label}"{here}',
+            )
+        self.inquiry.report(code, gate.section, part.line, f"{subject} {reason}", behind=behind)
+
+    def _report_section(self, ids: list[str]) -> None:
+        graph = self.inquiry.graph
+        sources = {id: [p for p in graph.pred[id] if self.inquiry.is_entered(p) is not False] for id in ids}
+        first = next((id for id in ids if sources[id] or id == self.book.start), ids[0])
+        cause = f"every play at {listed(sources[first])} stops or turns away before it can"
+        behind = self._spread([first])[1:]
+        behind += self._follow_ups({first, *behind})
+        message = f"no play enters {first}: {cause if sources[first] else 'the hero dies in the set-up'}"
+        self.inquiry.report("impossible-section", first, graph.nodes[first]["line"], message, behind=behind)
+
+    def _follow_ups(self, sections: set[str], flags: set[str] | None = None) -> list[str]:
+        """Folds away the gates that want these flags, or what lies in these sections. Returns what is behind them."""
+        behind: list[str] = []
+        flags = set(flags or ())
+        while True:
+            flags |= {flag for flag in self.lost if any(place in sections for place, _ in self.gained.get(flag, ()))}
+            following = [gate for gate in self.gates if not flags.isdisjoint(gate.lacks)]
+            if not following:
+                return behind
+            for gate in following:
+                self.gates.remove(gate)
+                behind += self._claim(gate)
+                flags |= self._given_within(gate)
+            sections = set(behind)
+
+    def _given_within(self, gate: _Gate) -> set[str]:
+        return {flag for part in s.nested([gate.part]) for flag in s.gained_by(part)} & self.lost
+
+    def _hides_its_key(self, gate: _Gate) -> bool:
+        if not gate.lacks:
+            return False
+        behind = self._spread(self._targets(gate), claim=False)
+        return any(place in behind for flag in gate.lacks for place, _ in self.gained.get(flag, ()))
+
+    def _claim(self, gate: _Gate) -> list[str]:
+        return self._spread(self._targets(gate))
+
+    def _targets(self, gate: _Gate) -> list[str]:
+        inside = {id(part) for part in s.nested([gate.part])}
+        sections = [self.book.sections[gate.section or self.book.start]]
+        return [link.target for section in sections for link in links(self.book, section) if id(link.part) in inside]
+
+    def _spread(self, firsts: list[str], claim: bool = True) -> list[str]:
+        """These sections and those that they lead to, as far as no play enters them and no finding has them."""
+        found = dict.fromkeys(id for id in firsts if id in self.unclaimed)
+        pending = list(found)
+        while pending:
+            for target in self.inquiry.graph[pending.pop()]:
+                if target in self.unclaimed and target not in found:
+                    found[target] = None
+                    pending.append(target)
+        for id in found if claim else ():
+            del self.unclaimed[id]
+        return list(found)
+
+    def _gates(self, section: str | None, parts: tuple[s.Written, ...]) -> Iterator[_Gate]:
+        inquiry = self.inquiry
+        for part in parts:
+            if not isinstance(part, s.Guarded):
+                continue
+            happens = inquiry.happens(part)
+            if happens:
+                yield from self._gates(section, part.effects)
+            elif happens is None:
+                inquiry.doubt("impossible-choice" if isinstance(part, s.Choice) else "impossible-condition", section)
+            elif self._is_come_to(section, part):
+                yield _Gate(section, part, self._lacks(section, part))
+
+    def _is_come_to(self, section: str | None, part: s.Guarded) -> bool:
+        steps = self.inquiry.offered.get(id(part))
+        if isinstance(part, s.Choice):
+            steps = [*(steps or ()), *self.inquiry.stuck.get(section or "", ())]
+        return steps is None or self.inquiry.coverage.happens(steps) is not False
+
+    def _lacks(self, section: str | None, part: s.Guarded) -> list[str]:
+        """The flags that no play gains, if it is for want of them that the condition is false."""
+        condition = part.condition or e.TRUE
+        without = e.substitute(
+            condition, lambda leaf: e.FALSE if isinstance(leaf, e.Flag) and leaf.name in self.lost else leaf
+        )
+        if isinstance(part, s.Choice) and part.otherwise and section is not None:
+            others = [c.condition for c in self.book.sections[section].choices if c.condition and not c.hidden]
+            return [flag for other in others for flag in e.asked_flags(other, wanted=False) if flag in self.lost]
+        return (
+            [n.name for n in e.walk(condition) if isinstance(n, e.Flag) and n.name in self.lost]
+            if without == e.FALSE
+            else []
+        )
+
+    def _gained_in_play(self) -> Iterator[str]:
+        def within(parts: tuple[s.Written, ...]) -> Iterator[str]:
+            for part in parts:
+                yield from s.gained_by(part)
+                if isinstance(part, s.Guarded) and self.inquiry.happens(part) is not False:
+                    yield from within(part.effects)
+
+        yield from within((*self.book.setup, *self.book.actions, *self.book.each))
+        for section in self.book.sections.values():
+            if self.inquiry.is_entered(section.id) is not False:
+                yield from within((*section.statements, *section.choices))

@@ -1,0 +1,71 @@
+"""Why a condition never holds, in an author's words."""
+
+from collections.abc import Collection
+
+from gamebook.analyses.check.context import Inquiry
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import flag_uses
+from gamebook.model.wording import listed, plain_text
+
+
+def demands(condition: e.Expr) -> list[e.Expr]:
+    """The parts that must all hold."""
+    if isinstance(condition, e.Op) and condition.op == "and":
+        return [demand for part in condition.args for demand in demands(part)]
+    return [condition]
+
+
+def rests_on_dice(condition: e.Expr | None) -> bool:
+    leaves = [node for node in e.walk(condition or e.TRUE) if not isinstance(node, e.Op | e.Number | e.Param)]
+    return bool(leaves) and all(node == e.Word("roll") for node in leaves)
+
+
+class Reasons:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.inquiry = inquiry
+        self.gained, _ = flag_uses(inquiry.book)
+
+    def why(self, section: str | None, part: s.Guarded, behind: Collection[str]) -> str:
+        """To follow the name of a choice or statement: "needs the key, but ..."."""
+        condition = part.condition
+        if condition is None:
+            printed = [c for c in self.inquiry.book.sections[section or ""].choices if not c.otherwise and not c.hidden]
+            if not all(choice.condition for choice in printed):
+                return "is an otherwise, beside a choice that is always open"
+            others = listed((plain_text(choice.condition) for choice in printed if choice.condition), "or")
+            return f"is an otherwise, but every play that comes here has {others}"
+        needs = f"needs {plain_text(condition)}, but "
+        if rests_on_dice(condition):
+            return needs + "no roll gives that"
+        flags = [demand.name for demand in demands(condition) if isinstance(demand, e.Flag)]
+        for flag in flags or e.asked_flags(condition):
+            if not self._can_hold(part, [flag]):
+                return needs + self._never_here(flag, behind)
+        if len(flags) > 1 and not self._can_hold(part, flags):
+            sources = listed(f"{flag} is only at {self._sources(flag)}" for flag in flags)
+            return f"{needs}{sources}, and no play brings {'both' if len(flags) == 2 else 'them all'} here"
+        for flag in e.asked_flags(condition, wanted=False):
+            if not self._can_hold(part, [], flag):
+                return f"{needs}every play has {flag} here"
+        return needs + ("no play that comes here meets that" if section else "no play meets that")
+
+    def _never_here(self, flag: str, behind: Collection[str]) -> str:
+        places = {section for section, _ in self.gained.get(flag, ())}
+        if not places:
+            return f"nothing gives {flag}"
+        if places.issubset(behind):
+            return f"{flag} is only at {self._sources(flag)}, which only this leads to"
+        return f"{flag} is only at {self._sources(flag)}, and no play has it here"
+
+    def _sources(self, flag: str) -> str:
+        return listed(dict.fromkeys(section or "the start" for section, _ in self.gained.get(flag, ())), "or")
+
+    def _can_hold(self, part: s.Guarded, flags: list[str], without: str | None = None) -> bool:
+        """False only where that is proved."""
+        coverage, bits = self.inquiry.coverage, self.inquiry.program.flags
+        game, steps = coverage.finder.game, self.inquiry.offered.get(id(part))
+        if not steps or coverage.inventories is None:
+            return True
+        some = game.sets.having(sum(bits[flag] for flag in set(flags)), bits[without] if without else 0)
+        return any(coverage.inventories.get(step, game.sets.none) & some != game.sets.none for step in steps)

@@ -1,1 +1,0 @@
-"""The checks that `check` runs, a module for each family."""

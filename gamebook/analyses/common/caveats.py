@@ -1,0 +1,60 @@
+"""The caveats that several answers share: what the book leaves unwritten, and what a search left unproved."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gamebook.analyses.common.result import SET_UP, Caveat
+from gamebook.model import statements as s
+from gamebook.model.book import Book, all_parts
+from gamebook.model.names import in_order
+from gamebook.model.wording import counted
+from gamebook.rules.steps import Stop
+
+if TYPE_CHECKING:  # the engine is slow to load, and a plain map needs none of it
+    from gamebook.engine.search.refinement import Finder, Found
+    from gamebook.engine.static.dataflow import Flow
+
+
+def todo_caveats(book: Book, key: str) -> list[Caveat]:
+    """Every answer about plays carries this while something in the book is not written down."""
+    places = [section for section, part in all_parts(book) if isinstance(part, s.Todo)]
+    if not places:
+        return []
+    first = "the header" if places[0] is None else f"section {places[0]}"
+    where = f"a todo, in {first}" if len(places) == 1 else f"{len(places):,} todos, the first in {first}"
+    return [Caveat(key, f"the book has {where}; what is not written down is left out of every play")]
+
+
+def book_caveats(book: Book) -> list[Caveat]:
+    """What any chance of winning must add, about all that the book leaves unwritten."""
+    caveats = todo_caveats(book, "win")
+    if bare := sum(isinstance(part, s.Fight) and not part.has_stats for _, part in all_parts(book)):
+        caveats.append(Caveat("win", f"the book has {counted(bare, 'fight')} without stats, taken as won"))
+    return caveats
+
+
+def unmapped_caveats(flow: Flow) -> list[Caveat]:
+    stops = (flow.program.steps[index] for index in flow.order)
+    places = in_order(
+        {stop.section or SET_UP for stop in stops if isinstance(stop, Stop) and stop.outcome == "unmapped"}
+    )
+    if not places:
+        return []
+    where = f"section {places[0]}" if len(places) == 1 else f"{len(places):,} sections, the first {places[0]}"
+    return [Caveat("win", f"the map runs out at {where}; a play that leaves it counts as not won")]
+
+
+def play_caveats(finder: Finder, key: str) -> list[Caveat]:
+    """What every answer about plays must add. Raises if a play can reach a fault in the book."""
+    sound = finder.refuse_faults()
+    doubt = Caveat(key, "it is not proved that no play meets a fault, such as a division by zero")
+    return [*todo_caveats(finder.program.book, key), *([] if sound else [doubt])]
+
+
+def search_caveats(found: Found) -> list[Caveat]:
+    if found.proved:
+        return []
+    if found.play:
+        return [Caveat("route", "this route works, but the search gave up before proving that none is shorter")]
+    return [Caveat("route", "the search gave up: it found no route, but has not proved that there is none")]

@@ -1,0 +1,171 @@
+"""The odds of every hero that the dice can roll, worked out on every core when that is quicker."""
+
+import gc
+import time
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from gamebook.analyses.common.detail import Survey
+from gamebook.engine.machine import Machine
+from gamebook.engine.odds.contract import Chance, Hero, Reader, Solver, Traffic
+from gamebook.engine.odds.solvers import solver_for
+from gamebook.model.book import Book
+from gamebook.model.expressions import Rational
+from gamebook.rules.registry import travels
+from gamebook.support import workers
+
+Stats = dict[str, int | float]
+# About what it takes to start a worker, and the least memory that is worth giving one.
+_START_UP_SECONDS = 1.5
+_WORKER_BYTES = 250 << 20
+# A book is small if its heroes have about this many states between them.
+_FEW_STATES = 4_000_000
+_MOST_COUNTED = 100_000
+
+
+@dataclass(frozen=True)
+class HeroOdds:
+    """One way to roll the stats: the `chance` of rolling it, and of going on to `win`."""
+
+    stats: Stats
+    chance: Chance
+    win: Chance
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`done` of `total` heroes are solved. `known` has the "weakest", "typical" and "strongest", as they come."""
+
+    done: int
+    total: int
+    known: dict[str, HeroOdds]
+
+
+class Fate(NamedTuple):
+    win: Chance
+    traffic: Traffic | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that a process needs to solve heroes. Called with a lot, and whether its traffic is wanted."""
+
+    book: Book
+    reader: Reader
+    memory: int
+    exact: bool = False
+    watch: tuple[str, ...] = ()
+    tally: tuple[str, ...] = ()
+
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(self.book, self.watch, self.tally, self.exact)
+
+    @cached_property
+    def solver(self) -> Solver:
+        return solver_for(self.survey.flow, self.reader, self.memory, self.exact)
+
+    def __call__(self, job: tuple[Sequence[Hero], bool]) -> list[Fate]:
+        lot, with_traffic = job
+        if not with_traffic:
+            return [Fate(win) for win in self.solver.wins(lot)]
+        return [Fate(found.win, found.traffic(self.survey.noted)) for found in map(self.solver.solve, lot)]
+
+    def hand_over(self, ways: int) -> "Question":
+        """A copy for each of so many workers. They get the memory, so this one's solver is dropped."""
+        if vars(self).pop("solver", None):
+            gc.collect()  # its caches are cycles
+        return Question(self.book, self.reader, self.memory // ways, self.exact, self.watch, self.tally)
+
+    def odds_of(self, hero: Hero, win: Chance) -> HeroOdds:
+        return HeroOdds(plain_stats(hero.stats), self.survey.number(hero.chance), self.survey.number(win))
+
+
+def plain_stats(stats: Mapping[str, Rational]) -> Stats:
+    return {name: int(value) if value.denominator == 1 else float(value) for name, value in stats.items()}
+
+
+def stats_text(stats: Stats) -> str:
+    return ", ".join(f"{name} {value}" for name, value in stats.items())
+
+
+def typical(heroes: Sequence[Hero]) -> Hero:
+    """The hero nearest to the mean of every stat; of several, the strongest."""
+    means = {name: sum(hero.chance * hero.stats[name] for hero in heroes) for name in heroes[0].stats}
+
+    def distance(hero: Hero) -> Fraction:
+        return sum((abs(Fraction(hero.stats[name] - mean)) for name, mean in means.items()), Fraction(0))
+
+    return min(reversed(heroes), key=distance)
+
+
+def landmarks(heroes: Sequence[Hero]) -> dict[str, Hero]:
+    return {"weakest": heroes[0], "typical": typical(heroes), "strongest": heroes[-1]}
+
+
+def least(heroes: Sequence[HeroOdds]) -> list[HeroOdds]:
+    """Of heroes in rising order, those that no other is below in every stat."""
+    found: list[HeroOdds] = []
+    for hero in heroes:
+        if not any(all(value <= hero.stats[name] for name, value in other.stats.items()) for other in found):
+            found.append(hero)
+    return found
+
+
+def is_small(question: Question, heroes: Sequence[Hero]) -> bool:
+    """Whether every hero's traffic is cheap. It counts states, not seconds, so that the answer is repeatable."""
+    machine, most = Machine(question.survey.flow), min(_FEW_STATES // len(heroes), _MOST_COUNTED)
+    pending = list(typical(heroes).starts)
+    seen = set(pending)
+    while pending and len(seen) <= most:
+        fresh = {machine.place(*move[1:]) for move in machine.moves(*pending.pop())} - seen
+        seen |= fresh
+        pending += fresh
+    return len(seen) <= most
+
+
+def fates(
+    question: Question, heroes: Sequence[Hero], with_traffic: bool, progress: Callable[[Progress], object] | None
+) -> list[Fate]:
+    """In the order of `heroes`. The early answers are only for `progress`, so that it cannot change the result."""
+    early = list(landmarks(heroes).items()) if progress else []
+    lots = question.solver.groups(heroes)
+    jobs = [([hero], False) for _, hero in early] + [(lot, with_traffic) for lot in lots]
+    known: dict[str, HeroOdds] = {}
+    found: dict[tuple[Rational, ...], Fate] = {}
+    if progress:
+        progress(Progress(0, len(heroes), {}))
+    with closing(_answers(question, dict(enumerate(jobs)), len(lots))) as answers:
+        for number, answer in answers:
+            if number < len(early):
+                name, hero = early[number]
+                known[name] = question.odds_of(hero, answer[0].win)
+            else:
+                found |= {tuple(hero.stats.values()): fate for hero, fate in zip(jobs[number][0], answer, strict=True)}
+            if progress:
+                progress(Progress(len(found), len(heroes), dict(known)))
+    return [found[tuple(hero.stats.values())] for hero in heroes]
+
+
+def _answers(
+    question: Question, jobs: dict[int, tuple[list[Hero], bool]], most_workers: int
+) -> Generator[tuple[int, list[Fate]], None, None]:
+    """Works alone until that has proved slow. What workers cannot do with their share of memory, fewer try again."""
+    crew = min(workers.cores(), question.memory // _WORKER_BYTES, most_workers) if travels(question.book) else 1
+    began, total = time.perf_counter(), len(jobs)
+    while jobs:
+        spent, crew = time.perf_counter() - began, min(crew, len(jobs))
+        ahead = spent * len(jobs) / max(total - len(jobs), 1)
+        if crew > 1 and ahead * (1 - 1 / crew) > 2 * _START_UP_SECONDS and spent > _START_UP_SECONDS:
+            with closing(workers.shared(question.hand_over(crew), dict(jobs), crew)) as answers:
+                for number, answer in answers:
+                    del jobs[number]
+                    yield number, answer
+            crew //= 2
+        else:
+            number = next(iter(jobs))
+            yield number, question(jobs.pop(number))

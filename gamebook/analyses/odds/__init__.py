@@ -1,0 +1,195 @@
+"""`odds`: the chance of winning a book, and what else becomes of its readers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Literal, Unpack, get_args
+
+from gamebook.analyses.common.caveats import book_caveats, unmapped_caveats
+from gamebook.analyses.common.detail import Death, Length, Names, Watch, counter_names, mixed
+from gamebook.analyses.common.memory import memory_bytes
+from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
+from gamebook.analyses.common.rolled import HeroOdds, Progress, Question, fates, is_small, landmarks, least, typical
+from gamebook.analyses.common.solved import Solved
+from gamebook.analyses.odds.strategy import Tip, strategy
+from gamebook.analyses.odds.thresholds import ACCURACY, reaches, read_chance
+from gamebook.analyses.route import route
+from gamebook.engine.machine import Machine
+from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
+from gamebook.engine.odds.heroes import heroes
+from gamebook.model.book import Book
+from gamebook.model.expressions import Rational
+from gamebook.model.settings import Amount, Settings, configured
+from gamebook.support.errors import GamebookError, LimitError, Problem
+
+_SAMPLE_PLAYS, _SAMPLE_SECTIONS = 2_000, 10_000
+
+
+@dataclass(frozen=True)
+class Odds(Result):
+    """The chance that a reader wins. A field that was not asked for, or does not apply, is None.
+
+    Where stats are rolled, `win` is the mean over `heroes`, `even_odds` are the least of them that win half the
+    time, and `detail_for` says whether the fields from `outcomes` on are for all of them or the typical one.
+
+    >>> import gamebook
+    >>> gamebook.odds(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win"), reader="random").win
+    0.5
+    """
+
+    reader: Reader
+    win: Chance
+    at_least: Chance | None = field(default=None, metadata=OPTIONAL)
+    enough: bool | None = field(default=None, metadata=OPTIONAL)
+    weakest: HeroOdds | None = field(default=None, metadata=OPTIONAL)
+    typical: HeroOdds | None = field(default=None, metadata=OPTIONAL)
+    strongest: HeroOdds | None = field(default=None, metadata=OPTIONAL)
+    even_odds: list[HeroOdds] | None = field(default=None, metadata=OPTIONAL)
+    heroes: list[HeroOdds] | None = field(default=None, metadata=OPTIONAL)
+    detail_for: Literal["all", "typical"] | None = field(default=None, metadata=OPTIONAL)
+    outcomes: dict[str, Chance] | None = field(default=None, metadata=OPTIONAL)
+    endings: dict[str, Chance] | None = field(default=None, metadata=OPTIONAL)
+    deaths: list[Death] | None = field(default=None, metadata=OPTIONAL)
+    visits: dict[str, Chance | None] | None = field(default=None, metadata=OPTIONAL)
+    length: Length | None = field(default=None, metadata=OPTIONAL)
+    watch: dict[str, Watch] | None = field(default=None, metadata=OPTIONAL)
+    tally: dict[str, dict[Rational, Chance | None]] | None = field(default=None, metadata=OPTIONAL)
+    strategy: list[Tip] | None = field(default=None, metadata=OPTIONAL)
+    caveats: list[Caveat] = field(default_factory=list)
+
+
+def odds(
+    book: Book,
+    *,
+    reader: Reader = "best",
+    exact: bool = False,
+    at_least: Amount | None = None,
+    detail: bool = False,
+    watch: Names = (),
+    tally: Names = (),
+    all_heroes: bool = False,
+    max_memory: int | str | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    **settings: Unpack[Settings],
+) -> Odds:
+    """The exact chance of winning, for a reader who plays as well as can be, or at random.
+
+    `exact` gives fractions. `at_least` is a chance for `enough` to test. `detail` adds what becomes of the readers
+    and the best one's strategy; `watch` adds counters at the stop, and `tally` the values that they are set to.
+    With rolled stats in a big book, those are for a typical hero unless `all_heroes`. `progress` is called as
+    heroes are solved. Past `max_memory`, a size such as "4G", it raises LimitError.
+
+    >>> import gamebook
+    >>> odds(gamebook.load("treasure-trail"), exact=True).win
+    Fraction(899, 1944)
+    """
+    book = configured(book, **settings)
+    if reader not in get_args(Reader):
+        raise GamebookError(Problem(f"there is no reader called {reader!r}", fix="give best or random"))
+    bar = None if at_least is None else read_chance(at_least)
+    names = counter_names(book, watch), counter_names(book, tally)
+    question = Question(book, reader, memory_bytes(max_memory), exact, *names)
+    wants_traffic, wants_strategy = detail or any(names), detail and reader == "best"
+    rolled = heroes(Machine(question.survey.flow))
+    if len(rolled) == 1:
+        game = _game(question)
+        answer = Odds(reader, question.survey.number(game.solution.win))
+        if wants_traffic:
+            answer = _with_detail(answer, question, game.solution.traffic(question.survey.noted))
+        if wants_strategy:
+            answer = _with_strategy(answer, game)
+    else:
+        averages = wants_traffic and (all_heroes or is_small(question, rolled))
+        answer = _of_all(question, rolled, averages, progress)
+        if wants_strategy or (wants_traffic and not averages):
+            one = replace(question.hand_over(1), book=configured(book, set=typical(rolled).stats))
+            answer = _with_typical(answer, one, wants_strategy)
+    if not answer.win and reader == "best" and not exact and route(book).route:
+        message = "the book can be won, but the chance is too small for a float to hold"
+        raise LimitError(Problem(message, book.file, fix="--exact gives it as a fraction"))
+    caveats = [*book_caveats(book), *unmapped_caveats(question.survey.flow), *answer.caveats]
+    answer = replace(answer, caveats=caveats)
+    return answer if bar is None else judged(answer, bar)
+
+
+def _game(question: Question) -> Solved:
+    machine = Machine(question.survey.flow)
+    [hero] = heroes(machine)
+    return Solved(machine, hero, question.solver.solve(hero))
+
+
+def _of_all(
+    question: Question, rolled: list[Hero], averages: bool, progress: Callable[[Progress], object] | None
+) -> Odds:
+    found = fates(question, rolled, averages, progress)
+    answer = over_heroes(question, rolled, [fate.win for fate in found])
+    if not averages:
+        return answer
+    traffic = mixed([(hero.chance, fate.traffic) for hero, fate in zip(rolled, found, strict=True) if fate.traffic])
+    return _with_detail(replace(answer, detail_for="all"), question, traffic)
+
+
+def over_heroes(question: Question, rolled: list[Hero], wins: Sequence[Chance]) -> Odds:
+    """The mean, from each hero's chance of winning."""
+    each = list(map(question.odds_of, rolled, wins))
+    mean = sum(hero.chance * Fraction(win) for hero, win in zip(rolled, wins, strict=True))
+    weakest, middling, strongest = (each[rolled.index(hero)] for hero in landmarks(rolled).values())
+    return Odds(
+        question.reader,
+        question.survey.number(mean),
+        weakest=weakest,
+        typical=middling,
+        strongest=strongest,
+        even_odds=least([hero for hero in each if reaches(hero.win, Fraction(1, 2))]),
+        heroes=each,
+    )
+
+
+def _with_typical(answer: Odds, one: Question, wants_strategy: bool) -> Odds:
+    game = _game(one)
+    if answer.detail_for is None:
+        why = "the detail is the typical hero's; --all-heroes averages it over all of them, which takes longer"
+        answer = _warned(replace(answer, detail_for="typical"), "outcomes", why)
+        answer = _with_detail(answer, one, game.solution.traffic(one.survey.noted))
+    elif wants_strategy:
+        answer = _warned(answer, "strategy", "it is the typical hero's; --set gives your own")
+    return _with_strategy(answer, game) if wants_strategy else answer
+
+
+def _with_detail(answer: Odds, question: Question, traffic: Traffic) -> Odds:
+    if traffic.lengths is None:
+        traffic = replace(traffic, lengths=_sampled_lengths(question))
+        why = f"the mean is exact, but the min and the distribution are estimated from {_SAMPLE_PLAYS:,} plays"
+        answer = _warned(answer, "length", why + ("; the max is not known" if traffic.longest is None else ""))
+    elif traffic.lengths and (last := max(traffic.lengths)) != traffic.longest:
+        left = float(1 - traffic.endless - sum(traffic.lengths.values()))
+        share = f"a chance of {left:.2g}" if left > ACCURACY else "a chance under 1e-9"
+        answer = _warned(
+            answer, "length", f"the distribution is cut after {last:,} sections; longer plays have {share}"
+        )
+    return replace(answer, **question.survey.detail(traffic))
+
+
+def _sampled_lengths(question: Question) -> dict[int, Chance] | None:
+    from gamebook.engine.simulation.plays import play_many
+
+    best = question.solver if question.reader == "best" else None
+    return play_many(question.survey.flow, _SAMPLE_PLAYS, 0, _SAMPLE_SECTIONS, best=best).traffic().lengths
+
+
+def _with_strategy(answer: Odds, game: Solved) -> Odds:
+    tips, caveats = strategy(game)
+    return replace(answer, strategy=tips, caveats=[*answer.caveats, *caveats])
+
+
+def _warned(answer: Odds, key: str, why: str) -> Odds:
+    return replace(answer, caveats=[*answer.caveats, Caveat(key, why)])
+
+
+def judged(answer: Odds, bar: Fraction) -> Odds:
+    is_exact = isinstance(answer.win, Fraction)
+    if not is_exact and abs(Fraction(answer.win) - bar) < bar * ACCURACY:
+        answer = _warned(
+            answer, "enough", "the two chances agree to nine digits, so count as equal; --exact settles it"
+        )
+    return replace(answer, at_least=bar if is_exact else float(bar), enough=reaches(answer.win, bar))

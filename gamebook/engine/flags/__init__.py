@@ -1,0 +1,1 @@
+"""The flag abstraction, and sets of inventories as binary decision diagrams."""

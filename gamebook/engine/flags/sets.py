@@ -1,0 +1,117 @@
+"""Sets of inventories as binary decision diagrams, so that millions of them are handled as one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from oxidd.bdd import BDDFunction as FlagSet
+from oxidd.bdd import BDDManager
+from oxidd.util import DDMemoryError
+
+from gamebook.engine.budget import GaveUp
+from gamebook.model import expressions as e
+from gamebook.rules.steps import Program
+
+__all__ = ["FlagSet", "FlagSets", "bits", "within_memory"]
+
+_NODES = 1 << 22
+_CACHE = 1 << 20
+_MOST_VALUES = 100_000
+
+
+@cache
+def _manager() -> BDDManager:
+    # Its one worker thread would otherwise reserve a gigabyte, which a cap on memory can refuse.
+    os.environ.setdefault("OXIDD_STACK_SIZE", str(1 << 25))
+    return BDDManager(_NODES, _CACHE, 1)
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Turns diagrams that outgrow their room into GaveUp."""
+    if _manager().approx_num_inner_nodes() > _NODES // 16:
+        _manager().gc()
+    try:
+        yield
+    except DDMemoryError:
+        raise GaveUp from None
+
+
+def bits(mask: int) -> Iterator[int]:
+    """Each set bit, as a mask."""
+    while mask:
+        yield mask & -mask
+        mask &= mask - 1
+
+
+class FlagSets:
+    def __init__(self, program: Program) -> None:
+        self.flags = program.flags
+        self._manager = _manager()
+        self._manager.add_vars(max(0, len(self.flags) - self._manager.num_vars()))
+        self.none, self.all = self._manager.false(), self._manager.true()
+        self._cubes: dict[tuple[int, int], FlagSet] = {}
+        self._guards: dict[e.Expr, FlagSet] = {}
+
+    def having(self, held: int, lacking: int = 0) -> FlagSet:
+        if (held, lacking) not in self._cubes:
+            cube = self.all
+            for bit in reversed(list(bits(held | lacking))):
+                cube &= (self._manager.var if bit & held else self._manager.not_var)(bit.bit_length() - 1)
+            self._cubes[held, lacking] = cube
+        return self._cubes[held, lacking]
+
+    def forget(self, inventories: FlagSet, flags: int) -> FlagSet:
+        return inventories.exists(self.having(flags)) if flags else inventories
+
+    def after(self, inventories: FlagSet, gain: int, lose: int) -> FlagSet:
+        return self.forget(inventories, gain | lose) & self.having(gain, lose)
+
+    def before(self, inventories: FlagSet, gain: int, lose: int) -> FlagSet:
+        """Those that gaining and losing these flags turns into one of `inventories`."""
+        return self.forget(inventories & self.having(gain, lose), gain | lose)
+
+    def contains(self, inventories: FlagSet, flags: int) -> bool:
+        while halves := inventories.cofactors():
+            inventories = halves[0] if flags >> (inventories.node_var() or 0) & 1 else halves[1]
+        return inventories == self.all
+
+    def where(self, guard: e.Expr) -> FlagSet:
+        """The inventories that satisfy a guard over flags alone."""
+        if guard not in self._guards:
+            self._guards[guard] = ~self._values(guard).get(0, self.none)
+        return self._guards[guard]
+
+    def _values(self, expr: e.Expr) -> dict[e.Rational, FlagSet]:
+        """The inventories that give each value."""
+        if isinstance(expr, e.Number):
+            return {expr.value: self.all}
+        if isinstance(expr, e.Flag):
+            return {1: self.having(self.flags[expr.name]), 0: self.having(0, self.flags[expr.name])}
+        parts = [self._values(part) for part in e.children(expr)]
+        op = expr.op if isinstance(expr, e.Op) else ""
+        if op in ("+", "*", "min", "max", "and", "or"):
+            values = parts.pop()
+            while parts:
+                values = self._combine(expr, [parts.pop(), values])
+            return values
+        return self._combine(expr, parts)
+
+    def _combine(self, expr: e.Expr, parts: list[dict[e.Rational, FlagSet]]) -> dict[e.Rational, FlagSet]:
+        cases: list[tuple[tuple[e.Rational, ...], FlagSet]] = [((), self.all)]
+        for part in parts:
+            if len(cases) * len(part) > _MOST_VALUES:
+                raise GaveUp
+            cases = [((*args, value), some & more) for args, some in cases for value, more in part.items()]
+        values: dict[e.Rational, FlagSet] = {}
+        for args, inventories in cases:
+            if inventories != self.none:
+                if isinstance(expr, e.Op):
+                    # A division by zero is never asked for its value: the rules test for it first.
+                    value = 0 if (expr.op, args) == ("inv", (0,)) else e.OPERATIONS[expr.op](*args)
+                else:
+                    assert isinstance(expr, e.Lookup)
+                    value = expr.table[int(args[0])]
+                values[value] = values.get(value, self.none) | inventories
+        return values

@@ -1,0 +1,1 @@
+"""Absorbing Markov chains, their linear systems, and the product graph."""

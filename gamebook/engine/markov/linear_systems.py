@@ -1,0 +1,146 @@
+"""The linear equations of one strongly connected part of a Markov chain."""
+
+import math
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from functools import cached_property
+from heapq import heapify, heappop, heappush
+from typing import Any
+
+from gamebook.support.errors import LimitError, Problem
+
+Amounts = dict[Any, Any]
+
+_BIG = 300
+# LU loses about as many digits as the mean stay in the loop has.
+_LONGEST_STAY = 1e5
+_FAINTEST = 1e-140  # the product of two such chances is still a float
+
+
+def loop_of(rows: Mapping[Any, Mapping[Any, Any]], part: list[Any]) -> "Loop | None":
+    """None for a lone state that does not lead to itself."""
+    return Loop(rows, part) if len(part) > 1 or part[0] in rows.get(part[0], ()) else None
+
+
+class Loop:
+    """It must have a way out. Floats keep their relative precision, however small they are.
+
+    An amount may be a NumPy array, to solve for many at once.
+    """
+
+    def __init__(self, rows: Mapping[Any, Mapping[Any, Any]], part: list[Any]) -> None:
+        self.rows, self.part = rows, part
+
+    def payoffs(self, direct: Amounts) -> Amounts:
+        """Each state's mean payoff, given what it gets by leaving the loop at once."""
+        if self._factors is not None:
+            return self._solved(direct, "N")
+        if self._eliminated is None:
+            return self._in_decimals(Loop.payoffs, direct)
+        found = dict(direct)
+        for state, leaving, _, users in self._eliminated:
+            found[state] /= leaving
+            for user, share in users:
+                found[user] += share * found[state]
+        for state, _, row, _ in reversed(self._eliminated):
+            found[state] += sum([share * found[after] for after, share in row])
+        return found
+
+    def visits(self, inflow: Amounts) -> Amounts:
+        """The mean visits to each state, given what comes to each from outside."""
+        if self._factors is not None:
+            return self._solved(inflow, "T")
+        if self._eliminated is None:
+            return self._in_decimals(Loop.visits, inflow)
+        found = dict(inflow)
+        for state, _, row, _ in self._eliminated:
+            for after, share in row:
+                found[after] += share * found[state]
+        for state, leaving, _, users in reversed(self._eliminated):
+            found[state] = (found[state] + sum([share * found[user] for user, share in users])) / leaving
+        return found
+
+    @cached_property
+    def _eliminated(self) -> list[tuple[Any, Any, list[tuple[Any, Any]], list[tuple[Any, Any]]]] | None:
+        """Each state as it is taken out: its chance of moving, where to, and the states that then led to it.
+
+        The chance of moving is a sum, never 1 less something, so nothing cancels (Grassmann, Taksar and Heyman).
+        It is None if floats would underflow.
+        """
+        outside = len(self.part)
+        numbers = {state: number for number, state in enumerate(self.part)}
+        rows: list[Amounts] = [{} for _ in self.part]
+        users: list[set[int]] = [set() for _ in range(outside + 1)]
+        for number, state in enumerate(self.part):
+            for after, chance in self.rows[state].items():
+                if (other := numbers.get(after, outside)) != number:
+                    rows[number][other] = rows[number].get(other, 0) + chance
+                    users[other].add(number)
+        queue = [(len(rows[number]) * len(users[number]), number) for number in range(outside)]
+        heapify(queue)
+        eliminated = []
+        while queue:
+            promised, number = heappop(queue)
+            if (cost := len(rows[number]) * len(users[number])) > promised:
+                heappush(queue, (cost, number))
+                continue
+            chances = [*rows[number].values(), *(rows[user][number] for user in users[number])]
+            if isinstance(least := min(chances), float) and least < _FAINTEST:
+                return None
+            leaving = sum(rows[number].values())
+            row = [(other, chance / leaving) for other, chance in rows[number].items()]
+            column = [(user, rows[user].pop(number)) for user in users[number]]
+            for other, share in row:
+                users[other].discard(number)
+                for user, weight in column:
+                    if user != other:
+                        rows[user][other] = rows[user].get(other, 0) + weight * share
+                        users[other].add(user)
+            named = ([(self.part[n], share) for n, share in line if n != outside] for line in (row, column))
+            eliminated.append((self.part[number], leaving, next(named), next(named)))
+        return eliminated
+
+    @cached_property
+    def _factors(self) -> Any:
+        """SciPy's LU factors, for a big loop in floats where they are precise enough."""
+        if len(self.part) < _BIG or not any(isinstance(c, float) for s in self.part for c in self.rows[s].values()):
+            return None
+        import numpy as np
+        from scipy.sparse import csc_array, identity
+        from scipy.sparse.linalg import splu
+
+        size, numbers = len(self.part), {state: number for number, state in enumerate(self.part)}
+        cells = [(c, numbers[s], numbers[a]) for s in self.part for a, c in self.rows[s].items() if a in numbers]
+        chances, sources, targets = zip(*cells, strict=True)
+        staying = csc_array((chances, (sources, targets)), shape=(size, size), dtype=float)
+        try:
+            # With pivots on the diagonal, every other sum is of terms of one sign.
+            factors = splu(
+                csc_array(identity(size) - staying), "COLAMD", diag_pivot_thresh=0, options={"SymmetricMode": True}
+            )
+        except RuntimeError:  # the way out is too faint for floats to see
+            return None
+        stays = factors.solve(np.ones(size))
+        return factors if stays.min() > 0 and stays.max() < _LONGEST_STAY else None
+
+    @cached_property
+    def _decimal_twin(self) -> "Loop":
+        return Loop({s: {after: Decimal(c) for after, c in self.rows[s].items()} for s in self.part}, self.part)
+
+    def _in_decimals(self, solve: Callable[["Loop", Amounts], Amounts], amounts: Amounts) -> Amounts:
+        """Decimals are slower, but have all the range that is needed on the way."""
+        import numpy as np
+
+        widen, narrow = np.frompyfunc(Decimal, 1, 1), np.frompyfunc(float, 1, 1)
+        solved = solve(self._decimal_twin, {state: widen(amount) for state, amount in amounts.items()})
+        with np.errstate(over="ignore"):
+            found = {state: narrow(amount) for state, amount in solved.items()}
+        if any(np.any(amount == math.inf) for amount in found.values()):
+            raise LimitError(Problem("a loop has too many laps to count in floats", fix="use odds --exact"))
+        return found
+
+    def _solved(self, amounts: Amounts, transposed: str) -> Amounts:
+        import numpy as np
+
+        solved = self._factors.solve(np.array([amounts[state] for state in self.part], dtype=float), transposed)
+        return dict(zip(self.part, solved.tolist(), strict=True))

@@ -1,0 +1,144 @@
+"""Rules out, without playing, the steps at which no play can be circling for ever.
+
+A play that never stops ends up among states that all lead to each other and nowhere else. So any step from which
+a play can surely get out of a loop is no part of that.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+import networkx as nx
+
+from gamebook.engine.budget import GaveUp
+from gamebook.engine.proofs.coverage import Coverage
+from gamebook.engine.proofs.inventories import able_to_reach
+from gamebook.engine.static.intervals import NO, YES, Bounds
+from gamebook.model import expressions as e
+from gamebook.model.statements import Action, Fight, If
+from gamebook.rules.steps import Assign, Begin, Branch, Decide, Enter, Stop, Throw
+from gamebook.support.graphs import postorder
+
+Region = frozenset[int]
+_FLAGS_TO_SPELL_OUT = 4
+_PASSES_OVER_FLAGS = 4
+
+
+class Escapes:
+    """`exits` are the ways on that a play may really take, actions aside; `_sure` those that are always open."""
+
+    def __init__(self, coverage: Coverage, bounds: Bounds) -> None:
+        self.coverage, self.bounds, self.flow = coverage, bounds, coverage.flow
+        self.program, self.steps = coverage.program, coverage.program.steps
+        self.exits: list[list[int]] = []
+        self._sure: list[list[int]] = []
+        for index, step in enumerate(self.steps):
+            if len(step.exits) < 2 or self.is_menu(index):
+                self.exits.append([after for after in step.exits[:1] if after not in coverage.ruled_out])
+                self._sure.append([])
+                continue
+            ways = [(after, bounds.of(guard)) for after, guard in zip(step.exits, self.flow.guards[index], strict=True)]
+            self.exits.append([after for after, holds in ways if holds != NO and after not in coverage.ruled_out])
+            self._sure.append([after for after, holds in ways if holds == YES])
+
+    def is_menu(self, index: int) -> bool:
+        step = self.steps[index]
+        return isinstance(step, Decide) and step.kind == "action"
+
+    def only_kills(self, index: int) -> bool:
+        """Whether the hero either dies of this step or reads on the same way: a plain fight, or a fatal counter."""
+        step = self.steps[index]
+        if isinstance(step.source, Fight):
+            return step.source.escape is None and step.source.until is None
+        if not isinstance(step, Branch) or isinstance(step.source, If):
+            return False
+        return isinstance(last := self.steps[step.exits[1]], Stop) and last.outcome == "death"
+
+    def doubtful_loops(self) -> Iterator[Region]:
+        pending = [(loop, 0) for loop in self.loops_in(postorder(self.program.start, self.exits.__getitem__))]
+        for loop, passes in pending:
+            if passes < _PASSES_OVER_FLAGS and (left := self._left_whatever_is_held(loop)):
+                pending += [(inner, passes + 1) for inner in self.loops_in(loop - left)]
+            else:
+                yield loop
+
+    def loops_in(self, region: Collection[int]) -> list[Region]:
+        """The loops that remain when the steps with a sure way out are taken away, again and again."""
+        loops: list[Region] = []
+        pending = [frozenset(region)]
+        while pending:
+            whole = pending.pop()
+            rest = self._not_sure_to_leave(whole)
+            graph = nx.DiGraph((index, after) for index in sorted(rest) for after in self.exits[index] if after in rest)
+            for part in map(frozenset, nx.strongly_connected_components(graph)):
+                if len(part) > 1 and any(isinstance(self.steps[index], Enter) for index in part):
+                    (loops if part == whole else pending).append(part)
+        return sorted(loops, key=min)
+
+    def with_actions(self, loop: Region) -> Region:
+        def within_action(index: int) -> list[int]:
+            return [a for a in self.steps[index].exits if a not in loop and not isinstance(self.steps[a], Stop)]
+
+        return loop.union(*(postorder(index, within_action) for index in loop if self.is_menu(index)))
+
+    def worn_down(self, loop: Region) -> dict[int, tuple[Region, e.Rational | None]]:
+        """The counters that the loop only ever lowers: where it does, and their min, or None if that is death."""
+        worn = {}
+        settings = [(index, step) for index in loop if isinstance(step := self.steps[index], Assign | Throw)]
+        for counter in self.program.book.counters:
+            slot = self.program.slots[counter.name]
+            own = {index: step for index, step in settings if step.slot == slot}
+            if own and all(isinstance(step, Assign) and self.bounds.change(step).high < 0 for step in own.values()):
+                floor = self.program.book.params[m.name] if isinstance(m := counter.minimum, e.Param) else None
+                if isinstance(counter.minimum, e.Number):
+                    floor = counter.minimum.value
+                if counter.fatal or floor is not None:
+                    worn[slot] = frozenset(own), None if counter.fatal else floor
+        return worn
+
+    def _not_sure_to_leave(self, region: Region) -> set[int]:
+        rest = set(region)
+        ends = {index: self._fight_ends(index) for index in self.coverage.finder.fights if index in region}
+        fights_before: dict[int, list[int]] = {}
+        for fight, after_it in ends.items():
+            for index in after_it:
+                fights_before.setdefault(index, []).append(fight)
+        pending = list(region)
+        while pending:
+            index = pending.pop()
+            if index in rest and (
+                rest.isdisjoint(ends.get(index, self.exits[index]))
+                or not rest.issuperset(self._sure[index])
+                or rest.isdisjoint(self.exits[index])
+            ):
+                rest.remove(index)
+                pending += [*self.program.predecessors[index], *fights_before.get(index, ())]
+        return rest
+
+    def _fight_ends(self, first: int) -> list[int]:
+        """Where a fight can come out. That every fight can end, one way or another, is a rule set's promise."""
+        fight = self.steps[first].source
+        passed = postorder(first, lambda index: self.exits[index] if self.steps[index].source is fight else ())
+        return [index for index in passed if self.steps[index].source is not fight]
+
+    def _left_whatever_is_held(self, loop: Region) -> set[int]:
+        """The sections from which flags alone lead out of the loop, for every inventory that can be there."""
+        game, tested = self.coverage.finder.game, 0
+        for index in loop:
+            tested |= self.flow.tested[index] & game.flags
+        if tested.bit_count() <= _FLAGS_TO_SPELL_OUT or not (held := self.coverage.inventories):
+            return set()
+        barred = {i for i in game.arcs if isinstance(self.steps[i], Begin) and isinstance(self.steps[i].source, Action)}
+        for index in loop:
+            step = self.steps[index]
+            if self.flow.tested[index] & ~game.flags and not self.is_menu(index) and not self.only_kills(index):
+                if isinstance(step, Decide) and step.kind in ("choice", "may"):
+                    ways = zip(step.exits, step.guards, strict=True)
+                    barred.update(after for after, guard in ways if self.flow.formulas.reads(guard) & ~game.flags)
+                else:
+                    barred.add(self.program.entries[step.section or ""])
+        inside = self.with_actions(loop) | barred | set(self.coverage.finder.faults)
+        outside = {target for node in loop & game.arcs.keys() for _, target in game.arcs[node]} - inside
+        with suppress(GaveUp):
+            able = able_to_reach(game, outside, held, barred)
+            return {index for index in loop if isinstance(self.steps[index], Enter) and able[index] == held[index]}
+        return set()

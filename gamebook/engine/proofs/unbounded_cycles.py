@@ -1,0 +1,168 @@
+"""Finds the loops that raise a counter for ever, and proves that the others cannot."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise
+
+import networkx as nx
+
+from gamebook.engine.budget import Budget, GaveUp
+from gamebook.engine.machine import Machine, Trail
+from gamebook.engine.proofs.coverage import Coverage
+from gamebook.engine.proofs.states import imaginable, reached, unfold
+from gamebook.engine.search.refinement import Found
+from gamebook.engine.static.intervals import YES, Bounds, Interval, interval
+from gamebook.model import expressions as e
+from gamebook.rules.assembler import initial_of
+from gamebook.rules.steps import Assign, Throw
+
+_SEEDS = 5_000
+_WORK = 60_000
+_RETURNS = 80
+_MANY_LAPS = 10**9
+
+
+def pumps(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assign, Found]]:
+    """Each raise that is not proved to come to an end, with a play that goes once round its loop, if one is found."""
+    program = coverage.program
+    counters = program.book.counters
+    names = [c.name for c in counters if c.maximum is None] + [initial_of(c.name).name for c in counters]
+    uncapped = {program.slots[name] for name in names}
+    raises: dict[tuple[int, int], list[int]] = {}
+    for index, step in enumerate(program.steps):
+        is_raise = isinstance(step, Assign) and step.slot in uncapped and bounds.change(step).high > 0
+        if is_raise and isinstance(step, Assign) and bounds.of(step.value).high == math.inf:
+            raises.setdefault((id(step.source), step.slot), []).append(index)
+    finder = _PumpFinder(coverage, bounds)
+    # One answer for each counter in each loop. A raise that stays in doubt must not hide one that is shown.
+    answers: dict[tuple[int, frozenset[int]], tuple[Assign, Found]] = {}
+    for copies in raises.values():
+        step, in_loops = program.steps[copies[0]], [index for index in copies if index in finder.loops]
+        assert isinstance(step, Assign)
+        if not in_loops or ((key := (step.slot, finder.loops[in_loops[0]])) in answers and answers[key][1].play):
+            continue
+        found = finder.find(in_loops, step.slot)
+        if found.play or not found.proved:
+            answers[key] = step, found
+    return iter(answers.values())
+
+
+class _PumpFinder:
+    def __init__(self, coverage: Coverage, bounds: Bounds) -> None:
+        self.coverage, self.bounds, self.flow, self.steps = coverage, bounds, coverage.flow, coverage.program.steps
+
+    @cached_property
+    def loops(self) -> dict[int, frozenset[int]]:
+        """The loop that each step lies in, if any, among those that a play may reach."""
+        never = self.coverage.ruled_out
+        graph = nx.DiGraph({index: self.steps[index].exits for index in self.flow.order if index not in never})
+        parts = [frozenset(part) for part in nx.strongly_connected_components(graph) if len(part) > 1]
+        return {index: part for part in parts for index in part}
+
+    def find(self, raises: list[int], slot: int) -> Found:
+        region = frozenset().union(*{self.loops[index] for index in raises})
+        if self._cannot_repeat(raises, region, self._nearest_tests(raises, region)):
+            return Found(None, True)
+        machine = self.coverage.machine
+        if self.coverage.happens(raises):
+            first = self.coverage.plays[self.coverage.nearest(raises)]
+            for deep in (False, True):
+                with suppress(GaveUp):
+                    if play := self._search(first, raises, slot, region, Budget(_WORK // 4), deep):
+                        return Found(play, True)
+        tested = 0
+        for index in region:
+            tested |= self.flow.tested[index]
+        if self._cannot_repeat(raises, region, tested):
+            return Found(None, True)
+        with suppress(GaveUp):
+            return Found(self._search(machine.first, raises, slot, self.flow.leading_to(raises), Budget(_WORK)), True)
+        return Found(None, False)
+
+    def _nearest_tests(self, raises: list[int], region: Collection[int]) -> int:
+        """What the last condition on each way to these steps reads."""
+        tested, seen, pending = 0, set(raises), list(raises)
+        for index in pending:
+            for earlier in self.coverage.program.predecessors[index]:
+                if earlier in region:
+                    guard = self.flow.guards[earlier][self.steps[earlier].exits.index(index)]
+                    tested |= self.flow.formulas.reads(guard)
+                    if guard == e.TRUE and earlier not in seen:
+                        seen.add(earlier)
+                        pending.append(earlier)
+        return tested
+
+    def _cannot_repeat(self, raises: list[int], region: Collection[int], variables: int) -> bool:
+        """Whether these variables alone keep any play from coming back to a raise as it was before."""
+        machine = Machine(self.flow, self.flow.with_sources(variables))
+        with suppress(GaveUp):
+            try:
+                seeds = imaginable(machine, self.bounds, raises, _SEEDS)
+            except GaveUp:
+                seeds = reached(machine, frozenset(raises), Budget(_WORK))
+            graph = nx.DiGraph(unfold(machine, seeds, region, Budget(_WORK)))
+            repeated = {place[0] for part in nx.strongly_connected_components(graph) if len(part) > 1 for place in part}
+            return repeated.isdisjoint(raises)
+        return False
+
+    def _search(
+        self, first: Trail, raises: list[int], slot: int, region: Collection[int], budget: Budget, deep: bool = False
+    ) -> Trail | None:
+        """Looks at every state from `first`, nearest first; or, if `deep`, at a few long plays."""
+        machine, formulas = self.coverage.machine, self.flow.formulas
+        watched = formulas.slots_in(self.flow.with_sources(formulas.counter_bit(slot)))
+        pending, seen, goals = deque([first]), set(), frozenset(raises)
+        returns: Counter[int] = Counter()
+        while pending:
+            trail = pending.pop() if deep else pending.popleft()
+            key = machine.place(*trail[1:4]), *[trail.counters[kept] for kept in watched]
+            returns[trail.step] += 1
+            if key in seen or trail.step not in region or (deep and returns[trail.step] > _RETURNS):
+                continue
+            seen.add(key)
+            budget.spend()
+            if trail.step in goals:
+                play = trail.from_start()
+                budget.spend(len(play) // 32)
+                earlier = [place for place, at in enumerate(play[:-1]) if at.step == trail.step]
+                if any(self._gains_for_ever(play[place:], slot, watched) for place in earlier[:-9:-1]):
+                    return trail
+            moves = machine.moves(*trail[1:4])
+            pending += [Trail(*move, trail) for move in (reversed(moves) if deep else moves)]
+        return None
+
+    def _gains_for_ever(self, lap: Sequence[Trail], slot: int, watched: list[int]) -> bool:
+        """Whether the lap leaves the reader as before but for more of some counters, and more of them keeps it open."""
+        machine, first, last = self.coverage.machine, lap[0], lap[-1]
+        live = self.flow.live[first.step]
+        gains = {
+            kept: last.counters[kept] - first.counters[kept] for kept in {*watched, *machine.formulas.slots_in(live)}
+        }
+        if gains[slot] <= 0 or min(gains.values()) < 0 or (first.flags ^ last.flags) & live:
+            return False
+        growing = {kept for kept, gain in gains.items() if gain}
+        rich = tuple(value + _MANY_LAPS * gains.get(kept, 0) for kept, value in enumerate(first.counters))
+        counters = rich
+        for at, after in pairwise(lap):
+            moves = [move for move in machine.moves(at.step, at.flags, counters) if move[0] == after.way]
+            if not moves or not (isinstance(self.steps[at.step], Throw) or self._stays_open(at, after.way, growing)):
+                return False
+            counters = moves[0][3]
+        return all(counters[kept] - rich[kept] >= gain for kept, gain in gains.items())
+
+    def _stays_open(self, at: Trail, way: int, growing: Collection[int]) -> bool:
+        program = self.coverage.program
+
+        def of_counter(name: str) -> Interval:
+            value = at.counters[program.slots[name]]
+            return Interval(value, math.inf if program.slots[name] in growing else value)
+
+        def known(leaf: e.Expr) -> e.Expr:
+            if isinstance(leaf, e.Count) and program.slots[leaf.name] not in growing:
+                return e.Number(at.counters[program.slots[leaf.name]])
+            return e.Number(int(bool(at.flags & program.flags[leaf.name]))) if isinstance(leaf, e.Flag) else leaf
+
+        return interval(e.substitute(self.flow.guards[at.step][way], known), of_counter) == YES

@@ -1,0 +1,137 @@
+"""Rewrites a program so that it wins just where a question wants it to. The search then needs no special cases."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from gamebook.model.expressions import TRUE, Count, Expr, Flag, apply, substitute
+from gamebook.model.statements import Choose, Fight
+from gamebook.rules.steps import Assign, Begin, Branch, Decide, Enter, Mark, Option, Program, Step, Stop, private
+from gamebook.support.graphs import postorder
+
+FIGHTS = Count(private("fights"))
+
+
+def aimed(program: Program, to: str | None = None, via: Sequence[str] = (), condition: Expr = TRUE) -> Program:
+    """To win is now to have entered all of `via`, and then to enter `to`, or else to win, with `condition` true."""
+    if to is None and not via and condition == TRUE:
+        return program
+    new = _copy(program)
+    passed = [Flag(private(f"via {section}")) for section in via]
+    goal = apply("and", *passed, condition)
+    for index in program.stops("win"):
+        win = program.steps[index]
+        near_miss = _add(new, Stop((), "end", section=win.section))
+        exits = (_add(new, win) if to is None else near_miss, near_miss)
+        new.steps[index] = Branch(exits, (goal, ~goal), section=win.section)
+    if to is not None:
+        arrive = _add(new, Stop((), "win", section=to))
+        onward = new.steps[new.entries[to]].exits[0]
+        _follow(new, new.entries[to], Decide((arrive, onward), "goal", (Option("Stop", goal), Option("Read on"))))
+    for section, flag in zip(via, passed, strict=True):
+        bit = new.flags[flag.name] = 1 << len(new.flags)
+        _follow(new, new.entries[section], Mark(new.steps[new.entries[section]].exits, bit, 0))
+    return new
+
+
+def through_any(program: Program, sections: Collection[str]) -> tuple[Program, dict[str, int]]:
+    """To win is now to have passed any one of these new steps, each of which a play may take in its section."""
+    passed = Flag(private("via any"))
+    new, marks = aimed(program, condition=passed), {}
+    bit = new.flags[passed.name] = 1 << len(new.flags)
+    for section in sections:
+        onward = new.steps[new.entries[section]].exits[0]
+        marks[section] = _add(new, Mark((onward,), bit, 0, section=section))
+        options = Option("Count it"), Option("Read on")
+        _follow(new, new.entries[section], Decide((marks[section], onward), "goal", options))
+    return new, marks
+
+
+def stopping(program: Program, conditions: Mapping[int, Expr]) -> Program:
+    """To win is now to come to one of these steps with its condition true."""
+    new = _copy(program)
+    for index in program.stops("win"):
+        new.steps[index] = Stop((), "end")
+    for index, condition in conditions.items():
+        exits = (_add(new, Stop((), "win")), new.steps[index].exits[0])
+        _follow(new, index, Decide(exits, "goal", (Option("Stop", condition), Option("Read on"))))
+    return new
+
+
+def probing(program: Program, conditions: Mapping[int, Expr]) -> tuple[Program, dict[int, int]]:
+    """For each of these steps, a new one that a play passes just before it, if its condition is true."""
+    new, probes = _copy(program), {}
+    for index, condition in conditions.items():
+        step = program.steps[index]
+        moved = _add(new, step)
+        probes[index] = _add(new, Step((moved,), section=step.section))
+        new.steps[index] = Branch((probes[index], moved), (condition, ~condition), section=step.section)
+    return new, probes
+
+
+def counting_fights(program: Program) -> Program:
+    """The program with one more counter, FIGHTS."""
+    new = _copy(program)
+    slot = new.slots[FIGHTS.name] = len(new.slots)
+    for index, step in enumerate(program.steps):
+        if isinstance(step, Begin) and isinstance(step.source, Fight):
+            _follow(new, index, Assign(step.exits, slot, FIGHTS + 1))
+    return new
+
+
+def without(program: Program, flag: str) -> Program:
+    """The program in which a flag can never be gained. A `choose` no longer offers it."""
+    new, bit = _copy(program), program.flags[flag]
+
+    def as_if_taken(guard: Expr) -> Expr:
+        return substitute(guard, lambda leaf: TRUE if leaf == Flag(flag) else leaf)
+
+    for index, step in enumerate(program.steps):
+        if isinstance(step, Mark) and step.gain & bit:
+            new.steps[index] = replace(step, gain=step.gain & ~bit)
+        elif isinstance(step.source, Choose) and isinstance(step, Branch):
+            yes, no = map(as_if_taken, step.conditions)
+            new.steps[index] = replace(step, conditions=(yes, no))
+        elif isinstance(step.source, Choose) and isinstance(step, Decide):
+            options = tuple(replace(option, guard=as_if_taken(option.guard)) for option in step.options)
+            new.steps[index] = replace(step, options=options)
+    return new
+
+
+def with_gates(program: Program, links: Collection[tuple[str, str]]) -> tuple[Program, dict[tuple[str, str], int]]:
+    """The program with a step on each of these links, which a play passes just when it takes the link."""
+    new, sources = _copy(program), {source for source, _ in links}
+    gates: dict[tuple[str, str], int] = {}
+
+    def gated(source: str, then: int) -> int:
+        if program.steps[then].section == source and not isinstance(program.steps[then], Enter):
+            return then
+        link = source, _next_section(program, then)
+        if link in links and link not in gates:
+            gates[link] = _add(new, Step((then,), section=source))
+        return gates.get(link, then)
+
+    for index, step in enumerate(program.steps):
+        if step.section in sources:
+            new.steps[index] = replace(step, exits=tuple(gated(step.section, then) for then in step.exits))
+    return new, gates
+
+
+def _next_section(program: Program, first: int) -> str:
+    """Where a step between two sections leads, past any actions."""
+    ahead = postorder(first, lambda at: () if isinstance(program.steps[at], Enter) else program.steps[at].exits)
+    return next((program.steps[at].section or "" for at in ahead if isinstance(program.steps[at], Enter)), "")
+
+
+def _copy(program: Program) -> Program:
+    return replace(program, steps=list(program.steps), flags=dict(program.flags), slots=dict(program.slots))
+
+
+def _add(program: Program, step: Step) -> int:
+    program.steps.append(step)
+    return len(program.steps) - 1
+
+
+def _follow(program: Program, index: int, step: Step) -> None:
+    """Make `step` what follows the step at `index`."""
+    step.section = program.steps[index].section
+    program.steps[index] = replace(program.steps[index], exits=(_add(program, step),))

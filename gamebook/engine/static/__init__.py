@@ -1,0 +1,1 @@
+"""Static analysis: what can be told from a program without playing it."""

@@ -1,0 +1,1 @@
+"""The report: `data` gathers it, `page` writes it, and `live` serves it."""

@@ -1,0 +1,207 @@
+"""The shape of a dossier. Sections are known by their ids, and chances are floats from 0 to 1."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from gamebook.analyses.analyze import Analysis
+from gamebook.analyses.check import Check
+from gamebook.analyses.common.detail import Death
+from gamebook.analyses.common.result import Caveat
+from gamebook.analyses.common.rolled import HeroOdds, Stats
+from gamebook.analyses.items import Ledger
+from gamebook.analyses.route import Route
+from gamebook.model.book import Book
+from gamebook.support.errors import GamebookError
+
+Part = TypeVar("Part")
+
+
+@dataclass(frozen=True)
+class Missing:
+    """Stands for a part that cannot be worked out for this book. `fix` says what to do, if anything can be done."""
+
+    why: str
+    fix: str = ""
+
+
+def attempt(work: Callable[[], Part]) -> Part | Missing:
+    try:
+        return work()
+    except GamebookError as error:
+        first = error.problems[0]
+        return Missing(f"line {first.line}: " * bool(first.line) + first.message, first.fix)
+
+
+@dataclass(frozen=True)
+class Line:
+    """A statement in a reader's words. `kind` is "fight", "gain", "lose", "dice", "ending", "todo" or "other".
+
+    `flags` are the items that it names, and `targets` the sections that it can lead to.
+    """
+
+    kind: str
+    text: str
+    flags: list[str] = field(default_factory=list)
+    targets: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Turning:
+    """A choice. `label` is the author's, if any; `condition` is as "if you have rope", "otherwise" or "".
+
+    `effects` say what taking it does, and `flags` are the items that it names. `target` may be off the map.
+    """
+
+    target: str
+    label: str
+    condition: str
+    effects: list[str]
+    flags: list[str]
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A section as a reader meets it: its prose, what happens there, and its choices."""
+
+    title: str
+    text: str
+    lines: list[Line]
+    choices: list[Turning]
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A real play to a section: `last` is its place in `Ways.visits`. `shortest` is false where that is not proved."""
+
+    last: int
+    length: int
+    shortest: bool
+
+
+@dataclass(frozen=True)
+class Ways:
+    """How to get to each section. The plays share their beginnings, as a tree.
+
+    Each of `visits` is (the place of the visit before, or -1 at the start; the section). A section with no arrival
+    is `never` entered by any play, or else `unknown`: the search gave up.
+    """
+
+    visits: list[tuple[int, str]]
+    arrivals: dict[str, Arrival]
+    never: list[str]
+    unknown: list[str]
+    caveats: list[Caveat]
+
+    def to(self, section: str) -> list[str]:
+        """The sections of the play, from the start to this one."""
+        path, place = [], self.arrivals[section].last
+        while place >= 0:
+            place, visited = self.visits[place]
+            path.append(visited)
+        return path[::-1]
+
+
+@dataclass(frozen=True)
+class Hopes:
+    """For each section, whether some play that enters it goes on to win; None where the search gave up."""
+
+    can_win: dict[str, bool | None]
+    caveats: list[Caveat]
+
+
+@dataclass(frozen=True)
+class Without:
+    """What becomes of a reader who can never have an item. `text` says it all in a sentence.
+
+    "no win": `stopped_at` has the last section of the shortest win that such a reader gets to, where that is known.
+    "longer": `route` is the shortest win without it. "same": a win as short as any does without it.
+    `shortest` is false where the lengths compared are not proved shortest.
+    """
+
+    verdict: Literal["no win", "longer", "same", "unknown"]
+    text: str
+    route: list[str] | None = None
+    stopped_at: list[str] = field(default_factory=list)
+    shortest: bool = True
+
+
+@dataclass(frozen=True)
+class Prospects:
+    """For the dossier's hero: the best chance of a win from each section, over all the ways of entering it.
+
+    A section that is left out has no chance for this hero.
+    """
+
+    best: dict[str, float]
+    caveats: list[Caveat]
+
+
+@dataclass(frozen=True)
+class Fates:
+    """What becomes of the dossier's hero, played as well as can be. `deaths` has the likeliest first.
+
+    `outcomes` has "win", "death" and the rest; `visits` is the mean number of times that each section is read.
+    """
+
+    outcomes: dict[str, float]
+    deaths: list[Death]
+    visits: dict[str, float | None]
+    caveats: list[Caveat]
+
+
+@dataclass(frozen=True)
+class Chances:
+    """The best reader's odds. `win` is that of the dossier's hero.
+
+    Where stats are rolled, `landmarks` has the "weakest", "typical" and "strongest" hero; else it is empty.
+    One of them that is too big to solve is left out, with a caveat.
+    With `all_heroes`, `heroes` has every one in rising order of stats, and `mean` is the chance over them all.
+    """
+
+    win: float
+    landmarks: dict[str, HeroOdds]
+    heroes: list[HeroOdds] | None
+    mean: float | None
+    caveats: list[Caveat]
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """Each part is its result, with its own caveats, or else `Missing`.
+
+    `book` has any settings applied. `entries` is in the order of the file, and `header` tells of the counters, the
+    set-up and the actions. `hero` has the stats of the typical hero, whom `safest`, `prospects` and `fates` are for;
+    it is empty unless they are rolled and solved. `without` has the same keys as `ledger.items`.
+    """
+
+    book: Book
+    header: list[Line]
+    entries: dict[str, Entry]
+    hero: Stats
+    analysis: Analysis | Missing
+    route: Route | Missing
+    safest: Route | Missing
+    ledger: Ledger | Missing
+    check: Check | Missing
+    ways: Ways | Missing
+    hopes: Hopes | Missing
+    without: dict[str, Without] | Missing
+    prospects: Prospects | Missing
+    fates: Fates | Missing
+    chances: Chances | Missing
+
+    @property
+    def missing(self) -> dict[str, str]:
+        """Why each part that is missing cannot be worked out."""
+        return {name: part.why for name, part in vars(self).items() if isinstance(part, Missing)}
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        """Those of all the parts, each reason once. The key is the name of the first part that has it."""
+        found: dict[str, Caveat] = {}
+        for name, part in vars(self).items():
+            for caveat in getattr(part, "caveats", ()):
+                found.setdefault(caveat.why, Caveat(name, caveat.why))
+        return list(found.values())

@@ -1,0 +1,159 @@
+"""Each section's statements and choices, in a reader's words."""
+
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import Book, Counter, Section, target_of, with_constants
+from gamebook.model.wording import listed, number_text, plain_text
+from gamebook.reporting.data.contents import Entry, Line, Turning
+
+_KINDS = {s.Fight: "fight", s.Gain: "gain", s.Choose: "gain", s.Lose: "lose", s.Roll: "dice", s.Test: "dice"}
+_KINDS |= {s.Ending: "ending", s.Todo: "todo"}
+_ENDINGS = {"win": "you win", "death": "you die", "end": "the story ends"}
+_COMPARISONS = {"=": "is", "!=": "is not", "<": "is under", "<=": "is at most", ">": "is over", ">=": "is at least"}
+_WORDS = {"passed": "you passed the test", "failed": "you failed the test", "slain": "the foe is slain"}
+_WORDS |= {"lucky": "you are lucky", "unlucky": "you are unlucky"}
+
+
+def entry(book: Book, section: Section) -> Entry:
+    turnings = [_turning(book, section, choice) for choice in section.choices]
+    return Entry(section.title, section.text, _lines(book, section.statements), turnings)
+
+
+def header(book: Book) -> list[Line]:
+    lines = [Line("other", f"The book sets {name} to {number_text(value)}.") for name, value in book.params.items()]
+    lines += [Line("other", _counter(counter)) for counter in book.counters] + _lines(book, book.setup)
+    lines += [_line(book, action) for action in book.actions]
+    return lines + [_line(book, part, "in every section: ") for part in book.each if not isinstance(part, s.Allow)]
+
+
+def _counter(counter: Counter) -> str:
+    most = "" if counter.maximum is None else f"; it cannot rise above {plain_text(counter.maximum)}"
+    return f"You start with {_amount(counter.start)} {counter.name}{most}."
+
+
+def _lines(book: Book, statements: s.Effects) -> list[Line]:
+    return [_line(book, part) for part in statements if not isinstance(part, s.Allow)]
+
+
+def _line(book: Book, part: s.Written, lead: str = "") -> Line:
+    text, inside = lead + _told(book, part), list(s.nested([part]))
+    kind = next((_KINDS[type(inner)] for inner in inside if type(inner) in _KINDS), "other")
+    targets = [inner.target for inner in inside if isinstance(inner, s.Goto)]
+    targets += [inner.escape for inner in inside if isinstance(inner, s.Fight) and inner.escape]
+    return Line(kind, text[:1].upper() + text[1:] + "." * (text[-1] not in ".!?…"), _flags(part), targets)
+
+
+def _turning(book: Book, section: Section, choice: s.Choice) -> Turning:
+    condition = "otherwise" if choice.otherwise else _if(choice.condition).strip()
+    effects = [line.text for line in _lines(book, choice.effects)]
+    return Turning(target_of(book, section.id, choice), choice.label, condition, effects, _flags(choice), choice.hidden)
+
+
+def _flags(part: s.Written) -> list[str]:
+    names: list[str] = []
+    for inner in s.nested([part]):
+        names += [node.name for expr in s.expressions_of(inner) for node in e.walk(expr) if isinstance(node, e.Flag)]
+        names += inner.flags if isinstance(inner, s.Gain | s.Lose | s.Choose) else ()
+    return list(dict.fromkeys(names))
+
+
+def _told(book: Book, part: s.Written) -> str:
+    match part:
+        case s.Gain(flags, learned):
+            return f"{'learn' if learned else 'gain'} {_all(flags)}"
+        case s.Lose(flags, None):
+            return f"lose {_all(flags)}"
+        case s.Lose(flags, e.Expr() as count) | s.Choose(flags, count):
+            number = plain_text(with_constants(count, book.params))
+            return f"{'lose' if isinstance(part, s.Lose) else 'choose'} {number} of {_all(flags)}"
+        case s.Change(counter, "+=" | "-=" as operator, value):
+            return f"{'gain' if operator == '+=' else 'lose'} {_amount(value)} {plain_text(counter)}"
+        case s.Change(counter, operator, value):
+            verb = "is multiplied by" if operator == "*=" else "becomes"
+            return f"your {plain_text(counter)} {verb} {plain_text(value)}"
+        case s.Roll(value):
+            return f"roll {plain_text(value)}"
+        case s.Test(against):
+            return f"test {'your' if isinstance(against, e.Count) else 'against'} {plain_text(against)}"
+        case s.Fight():
+            return _fight(part)
+        case s.If(condition, effects):
+            return f"if {_clause(condition)}: {_effects(book, effects)}"
+        case s.May(label, condition, effects) | s.Action(label, condition, effects):
+            when = "between sections, " * isinstance(part, s.Action)
+            return f"{when}you may{f' choose “{label}”' * bool(label)}{_if(condition)}: {_effects(book, effects)}"
+        case s.Goto(target):
+            return f"go to {target}"
+        case s.Ending(outcome, label):
+            return _ENDINGS[outcome] + f": {label}" * bool(label)
+        case s.Todo(note):
+            return "not written down" + f": {note}" * bool(note)
+    raise TypeError(f"{part!r} has no words")
+
+
+def _effects(book: Book, effects: s.Effects) -> str:
+    """A guard inside another is bracketed, so that what follows it does not seem to be guarded by it."""
+    told = [(part, _told(book, part)) for part in effects if not isinstance(part, s.Allow)]
+    words = [f"({text})" if isinstance(part, s.If | s.May) and len(told) > 1 else text for part, text in told]
+    return "; ".join(words) or "nothing happens"
+
+
+def _fight(fight: s.Fight) -> str:
+    words = ["fight " + _all([_foe(foe) for foe in fight.foes])]
+    if fight.bonus is not None:
+        words.append(f"your attack is changed by {plain_text(fight.bonus)}")
+    if fight.until is not None:
+        words.append(f"it stops when {_clause(fight.until)}")
+    if fight.escape is not None:
+        after = "" if fight.escape_after is None else f" after round {plain_text(fight.escape_after)}"
+        words.append(f"you may escape to {fight.escape}{after}")
+    return "; ".join(words)
+
+
+def _foe(foe: s.Foe) -> str:
+    stats = ", ".join(f"{name} {plain_text(value)}" for name, value in foe.stats)
+    return foe.name + f" ({stats})" * bool(stats)
+
+
+def _if(condition: e.Expr | None) -> str:
+    return "" if condition is None else f" if {_clause(condition)}"
+
+
+def _clause(condition: e.Expr, inside: bool = False) -> str:
+    match condition:
+        case e.Flag(name):
+            return f"you have {name}"
+        case e.Op("not", (e.Flag(name),)):
+            return f"you don't have {name}"
+        case e.Visited(section):
+            return f"you have been to {section}"
+        case e.Op("not", (e.Visited(section),)):
+            return f"you have not been to {section}"
+        case e.Word(word) if word in _WORDS:
+            return _WORDS[word]
+        case e.Op("and" | "or" as joint, parts):
+            if all(isinstance(part, e.Flag) for part in parts):
+                text = "you have " + listed(map(plain_text, parts), joint, len(parts))
+            else:
+                text = f" {joint} ".join(_clause(part, inside=True) for part in parts)
+            return f"({text})" if inside else text
+        case e.Op("=", (e.Word("foe_roll"), e.Number() as face)):
+            return f"the foe rolls {plain_text(face)}"
+        case e.Op("in", (subject, low, high)):
+            return f"{_subject(subject)} is from {plain_text(low)} to {plain_text(high)}"
+        case e.Op(comparison, (left, right)) if comparison in _COMPARISONS:
+            return f"{_subject(left)} {_COMPARISONS[comparison]} {_subject(right)}"
+    return plain_text(condition)
+
+
+def _subject(expr: e.Expr) -> str:
+    lead = "your " if isinstance(expr, e.Count | e.Initial) else "the " if expr == e.Word("roll") else ""
+    return lead + plain_text(expr)
+
+
+def _amount(value: e.Expr) -> str:
+    return plain_text(value) if isinstance(value, e.Number | e.Dice) else f"({plain_text(value)})"
+
+
+def _all(names: tuple[str, ...] | list[str]) -> str:
+    return listed(names, most=len(names))

@@ -1,0 +1,54 @@
+"""How to get to each section: a shortest real play."""
+
+from gamebook.analyses.common.caveats import play_caveats
+from gamebook.analyses.common.result import Caveat
+from gamebook.engine.machine import Trail
+from gamebook.engine.proofs.coverage import Coverage
+from gamebook.engine.proofs.shortest_plays import Itineraries
+from gamebook.model.book import Book
+from gamebook.model.wording import listed
+from gamebook.reporting.data.contents import Arrival, Ways
+from gamebook.rules.lowering import lower
+from gamebook.rules.steps import Enter, Program
+
+
+def find_ways(book: Book) -> Ways:
+    program = lower(book)
+    coverage = Coverage(program, [[entry] for entry in program.entries.values()])
+    caveats = play_caveats(coverage.finder, "ways")
+    found = Itineraries(coverage).shortest()
+    tree = _Tree(program)
+    arrivals, never, unknown = {}, list[str](), list[str]()
+    for section in book.sections:
+        if (entry := program.entries[section]) in found:
+            play, length, proved = found[entry]
+            arrivals[section] = Arrival(tree.add(play), length, proved)
+        else:
+            (never if entry in coverage.ruled_out else unknown).append(section)
+    if unknown:
+        caveats.append(Caveat("ways", f"the search gave up on whether any play enters {listed(unknown)}"))
+    if doubtful := [section for section, arrival in arrivals.items() if not arrival.shortest]:
+        caveats.append(Caveat("ways", f"the way shown works, but is not proved shortest, to {listed(doubtful)}"))
+    return Ways(list(tree.visits), arrivals, never, unknown, caveats)
+
+
+class _Tree:
+    """Plays that begin with the same sections share those visits."""
+
+    def __init__(self, program: Program) -> None:
+        self._steps = program.steps
+        self.visits: dict[tuple[int, str], int] = {}
+        self._known: dict[int, tuple[int, Trail]] = {}  # holding a trail keeps its id its own
+
+    def add(self, play: Trail) -> int:
+        at: Trail | None = play
+        new = []
+        while at is not None and id(at) not in self._known:
+            new.append(at)
+            at = at.before
+        last = -1 if at is None else self._known[id(at)][0]
+        for at in reversed(new):
+            if isinstance(step := self._steps[at.step], Enter):
+                last = self.visits.setdefault((last, step.section or ""), len(self.visits))
+                self._known[id(at)] = last, at
+        return last

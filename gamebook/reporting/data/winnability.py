@@ -1,0 +1,83 @@
+"""For each section, whether some play that enters it goes on to win."""
+
+from collections.abc import Iterator
+
+import networkx as nx
+
+from gamebook.analyses.common import shape
+from gamebook.analyses.common.caveats import todo_caveats
+from gamebook.analyses.common.result import Caveat
+from gamebook.analyses.common.walkthrough import sections_of
+from gamebook.analyses.items import Ledger
+from gamebook.analyses.route import Route
+from gamebook.engine.budget import Budget
+from gamebook.engine.search.astar import Quest
+from gamebook.engine.search.goals import through_any
+from gamebook.engine.search.refinement import STATES, Finder
+from gamebook.graph import to_networkx
+from gamebook.model.book import Book
+from gamebook.model.wording import listed
+from gamebook.reporting.data.contents import Hopes, Missing, Prospects, Ways
+from gamebook.rules.lowering import lower
+from gamebook.rules.steps import Contest, Program, Throw
+
+_WORK = STATES
+
+
+def find_hopes(
+    book: Book,
+    shortest: Route | Missing,
+    ways: Ways | Missing,
+    ledger: Ledger | Missing,
+    prospects: Prospects | Missing,
+) -> Hopes | Missing:
+    """What the other parts have proved needs no search."""
+    if isinstance(shortest, Missing):
+        return shortest
+    hopeful = [*(shortest.route or ()), *(prospects.best if isinstance(prospects, Prospects) else ())]
+    if not hopeful and not shortest.shortest:
+        return Missing("the search found no win at all, but has not proved that there is none")
+    program = lower(book)
+    known = dict.fromkeys(_hopeless(book, ways, ledger) if hopeful else book.sections, False)
+    if isinstance(ways, Ways) and isinstance(ledger, Ledger) and _tells_all(ledger, program):
+        hopeful += [section for section in ways.arrivals if section not in known]
+    known |= dict.fromkeys(hopeful, True)
+    if undecided := [section for section in book.sections if section not in known]:
+        _settle(program, undecided, known)
+    caveats = todo_caveats(book, "hopes")
+    if left := [section for section in undecided if section not in known]:
+        caveats.append(Caveat("hopes", f"the search gave up on whether any win passes {listed(left)}"))
+    return Hopes({section: known.get(section) for section in book.sections}, caveats)
+
+
+def _hopeless(book: Book, ways: Ways | Missing, ledger: Ledger | Missing) -> Iterator[str]:
+    graph = to_networkx(book)
+    layers = nx.bfs_layers(graph.reverse(copy=False), shape.winning_sections(graph))
+    yield from book.sections.keys() - set().union(*layers)
+    yield from ways.never if isinstance(ways, Ways) else ()
+    yield from ledger.doomed if isinstance(ledger, Ledger) else ()
+
+
+def _tells_all(ledger: Ledger, program: Program) -> bool:
+    """The ledger lets dice and counters fall at will, so where there are none it finds every doomed section."""
+    has_numbers = program.slots or any(isinstance(step, Throw | Contest) for step in program.steps)
+    return not has_numbers and all(caveat.key != "no_return" for caveat in ledger.caveats)
+
+
+def _settle(plain: Program, sections: list[str], known: dict[str, bool]) -> None:
+    """Looks for a win through any of the sections that are left, until there is none."""
+    program, marks = through_any(plain, sections)
+    finder, budget = Finder(program, marks.values()), Budget(_WORK)
+    batches = [sections]
+    while batches and budget.left > 0:
+        if not (batch := [section for section in batches.pop() if section not in known]):
+            continue
+        others = set(marks.values()).difference(marks[section] for section in batch)
+        with budget.attempt(_WORK // 4) as share:
+            if win := finder.prove(Quest(finder.wins, {}, others), share):
+                known |= dict.fromkeys(sections_of(program, win), True)
+                batches.append(batch)
+            else:
+                known |= dict.fromkeys(batch, False)
+            continue
+        batches += [batch[::2], batch[1::2]] if len(batch) > 1 else []

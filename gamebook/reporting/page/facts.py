@@ -1,0 +1,110 @@
+"""What the page's script looks up, as plain data. Tables are lists of pairs: a section may be called `__proto__`."""
+
+from dataclasses import asdict
+from typing import TypeVar
+
+import networkx as nx
+
+from gamebook.reporting.data import Dossier, Missing
+from gamebook.reporting.page.scene import Plain
+from gamebook.reporting.page.words import chance_text, hero_text, reflowed
+
+T = TypeVar("T")
+
+
+def known(part: T | Missing) -> T | None:
+    return None if isinstance(part, Missing) else part
+
+
+def facts(dossier: Dossier, graph: nx.DiGraph) -> Plain:
+    analysis, ledger, ways, check = (
+        known(dossier.analysis),
+        known(dossier.ledger),
+        known(dossier.ways),
+        known(dossier.check),
+    )
+    route, safest = known(dossier.route), known(dossier.safest)
+    return {
+        "start": dossier.book.start,
+        "hero": hero_text(dossier.hero),
+        "missing": {name: part.why for name, part in vars(dossier).items() if isinstance(part, Missing)},
+        "sections": list(_sections(dossier, graph).items()),
+        "items": list(_items(dossier, graph).items()),
+        "visits": ways.visits if ways else [],
+        "routes": {
+            "shortest": route.route if route else None,
+            "naive": analysis.naive_route if analysis else None,
+            "safest": safest.route if safest else None,
+        },
+        "episodes": [episode.first for episode in analysis.episodes] if analysis else [],
+        "cliques": analysis.cliques if analysis else [],
+        "noReturn": [asdict(point) for point in ledger.no_return] if ledger else [],
+        "findings": [{"section": f.section, "witness": f.witness, "behind": f.behind} for f in check.findings]
+        if check
+        else [],
+    }
+
+
+def _sections(dossier: Dossier, graph: nx.DiGraph) -> dict[str, Plain]:
+    sections = {
+        key: asdict(dossier.entries[key])
+        | {"text": reflowed(node["text"]), "kinds": node["kinds"], "foes": node["foes"]}
+        for key, node in graph.nodes.items()
+    }
+
+    def mark(keys: list[str], name: str, value: object = True) -> None:
+        for key in keys:
+            sections[key][name] = value
+
+    if analysis := known(dossier.analysis):
+        mark(analysis.bottlenecks, "bottleneck")
+        mark(analysis.forced or [], "forced")
+        for number, episode in enumerate(analysis.episodes, 1):
+            mark(episode.sections, "episode", number)
+    if ledger := known(dossier.ledger):
+        mark(ledger.doomed, "doomed")
+    if ways := known(dossier.ways):
+        mark(ways.never, "never")
+        for key, arrival in ways.arrivals.items():
+            sections[key]["arrival"] = {"last": arrival.last, "shortest": arrival.shortest}
+    if hopes := known(dossier.hopes):
+        for key, can_win in hopes.can_win.items():
+            sections[key]["canWin"] = can_win
+    if prospects := known(dossier.prospects):
+        for key, chance in prospects.best.items():
+            sections[key]["best"] = _chance(chance)
+    if fates := known(dossier.fates):
+        tolls: dict[str, float] = {}
+        for death in fates.deaths:
+            tolls[death.section] = tolls.get(death.section, 0) + float(death.chance)
+        for key in sections:
+            if tolls.get(key):
+                sections[key]["toll"] = _chance(tolls[key])
+    return sections
+
+
+def _chance(chance: float) -> Plain:
+    return {"value": float(f"{chance:.4g}"), "text": chance_text(chance)}
+
+
+def _items(dossier: Dossier, graph: nx.DiGraph) -> dict[str, Plain]:
+    ledger, without = known(dossier.ledger), known(dossier.without) or {}
+    if not ledger:
+        return _items_on_the_map(graph)
+    return {
+        name: asdict(item)
+        | {"errand": asdict(ledger.errands[name]) if name in ledger.errands else None}
+        | {"without": asdict(without[name]) if name in without else None}
+        for name, item in ledger.items.items()
+    }
+
+
+def _items_on_the_map(graph: nx.DiGraph) -> dict[str, Plain]:
+    """With no ledger, the map still says where each is found and asked for."""
+    items: dict[str, Plain] = {}
+    for section, node in graph.nodes.items():
+        for key, places in (("gains", "gained_in"), ("needs", "tested_in"), ("loses", "lost_in")):
+            for name in node[key]:
+                item = items.setdefault(name, {"gained_in": [], "tested_in": [], "lost_in": [], "header": []})
+                item[places].append(section)
+    return items

@@ -1,0 +1,84 @@
+"""The report as one HTML file, with its script, style and data inside."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+
+import jinja2
+import networkx as nx
+from markupsafe import Markup
+
+from gamebook.graph import to_networkx
+from gamebook.model.wording import counted, share_text
+from gamebook.render.maps.looks import FILLS, HEAT, heat_colour, heat_ink
+from gamebook.reporting.data import Dossier, Missing
+from gamebook.reporting.page import tables
+from gamebook.reporting.page.facts import facts, known
+from gamebook.reporting.page.scene import Plain, scene
+from gamebook.reporting.page.words import chance_text, hero_text, one_in, reflowed
+from gamebook.support.errors import GamebookError
+
+# In order: they share one scope, and each may use at once only what comes before it.
+_SCRIPTS = "book elements camera layers boxes lines painter overview gestures section item search study keys main"
+_STYLES = "theme frame map card study phone"
+_UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def report_page(dossier: Dossier, live: bool = False) -> str:
+    """With `live`, the page asks its own address every second whether it has changed. Otherwise it asks for nothing."""
+    graph = to_networkx(dossier.book)
+    script = _joined("script", "js", _SCRIPTS.split() + ["live"] * live)
+    drawn, data = _scene(dossier, graph), facts(dossier, graph)
+    page = (
+        _environment({name for name, _ in data["items"]})
+        .get_template("page.html")
+        .render(
+            **vars(dossier),
+            caveats=[*(caveat.why for caveat in dossier.caveats), *drawn["caveats"]],
+            graph=graph,
+            no_map=drawn.get("missing"),
+            data=data | {"scene": drawn, "heat": HEAT},
+            fills=FILLS,
+            script=script,
+            style=_joined("style", "css", _STYLES.split()),
+            policy=_policy(script, live),
+        )
+    )
+    return _UNWRITABLE.sub("\N{REPLACEMENT CHARACTER}", page)
+
+
+def _scene(dossier: Dossier, graph: nx.DiGraph) -> Plain:
+    analysis = known(dossier.analysis)
+    try:
+        return scene(graph, analysis.episodes if analysis else [])
+    except GamebookError as error:
+        return {"boxes": [], "links": [], "caveats": [], "missing": error.problems[0].message}
+
+
+def _joined(folder: str, suffix: str, names: Iterable[str]) -> Markup:
+    return Markup("\n".join((files(__package__) / folder / f"{name}.{suffix}").read_text("utf-8") for name in names))
+
+
+def _policy(script: str, live: bool) -> str:
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    rules = ["default-src 'none'", f"script-src 'sha256-{digest}'", "style-src 'unsafe-inline'", "img-src data:"]
+    return "; ".join([*rules, "base-uri 'none'", "form-action 'none'", *["connect-src 'self'"] * live])
+
+
+def _environment(items: set[str]) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.tests["missing"] = lambda part: isinstance(part, Missing)
+    environment.tests["item"] = lambda name: name in items
+    environment.filters |= {"counted": counted, "chance": chance_text, "one_in": one_in, "share": share_text}
+    environment.filters |= {"hero": hero_text, "heat": heat_colour, "heat_ink": heat_ink, "reflowed": reflowed}
+    environment.globals["tables"] = tables
+    return environment

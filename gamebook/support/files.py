@@ -1,0 +1,64 @@
+"""Writes a user's file whole or not at all, and never over the book that it came from."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from gamebook.support.datafiles import bundled_books
+from gamebook.support.errors import GamebookError, Problem
+
+FilePath = str | os.PathLike[str]
+STDIN = "<stdin>"
+
+
+def check_output(path: FilePath, source: str, suffixes: Collection[str] | None = None) -> Path:
+    """Refuse, before any long work, an output that could not or must not be written. `source` is the input."""
+    target = Path(path)
+    if _is_input(target, source):
+        raise GamebookError(Problem("this is the book being read", str(path), fix="write to another file"))
+    if suffixes is not None and target.suffix.lower() not in suffixes:
+        fix = f"end its name with one of: {', '.join(suffixes)}"
+        raise GamebookError(Problem("cannot tell what to write from this name", str(path), fix=fix))
+    if os.path.isdir(target):
+        raise GamebookError(Problem("cannot write it: it is a folder", str(path)))
+    if not os.path.isdir(target.parent):
+        raise GamebookError(Problem(f"cannot write it: there is no folder {target.parent}", str(path)))
+    return target
+
+
+def _is_input(target: Path, source: str) -> bool:
+    """By any name: a link to it, a file of its folder, the bundled book, or what standard input comes from."""
+    if not os.path.isfile(target):
+        return False
+    inputs: list[FilePath | int] = [0 if source == STDIN else source]
+    inputs += [path for path in bundled_books().values() if path.name == source]
+    if os.path.isdir(source):
+        inputs += [path for path in Path(source).rglob("*") if path.suffix.lower() in (".twee", ".tw")]
+    for given in inputs:
+        with suppress(OSError):
+            if os.path.samestat(os.stat(given), target.stat()):
+                return True
+    return False
+
+
+def write_output(path: FilePath, content: bytes | str, source: str) -> None:
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    target = check_output(path, source)
+    try:
+        if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
+            target.write_bytes(data)
+            return
+        target = target.resolve()
+        draft = target.with_name(f".gamebook-{secrets.token_hex(6)}")
+        try:
+            draft.write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise GamebookError(Problem(f"cannot write it: {error.strerror}", str(path))) from None

@@ -1,0 +1,128 @@
+"""The grid solver: the big books' figures, and its own corners against the explicit solver."""
+
+import pytest
+
+import gamebook
+from gamebook.engine.machine import Machine
+from gamebook.engine.odds.explicit import ExplicitSolver
+from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
+from gamebook.engine.odds.grid.solver import GridSolver
+from gamebook.engine.odds.heroes import heroes
+from gamebook.engine.static.dataflow import Flow
+from gamebook.rules.lowering import lower
+from tests.naive import FLAVOURS, sample
+
+MEMORY = 2**30
+HERO = "rules fighting-fantasy\ncounter skill = 8\ncounter stamina = 7\ncounter luck = 4\n"
+MEALS = 'counter meals = 2\naction "Eat" if meals > 0: meals -= 1; stamina += 4\n'
+POTION = 'gain potion\naction "Drink" if potion: lose potion; initial luck += 1; luck = initial luck\n'
+RAT = 'fight "Rat" skill 8 stamina 5'
+
+
+def close(value):
+    return pytest.approx(value, rel=1e-9, abs=0)
+
+
+def stats(*values):
+    return dict(zip(("skill", "stamina", "luck"), values, strict=True))
+
+
+def hopeful(prospects):
+    return {section: chance for section, chance in prospects.items() if chance}
+
+
+def both(book, reader):
+    flow = Flow(lower(book))
+    return GridSolver(Layout(flow), reader, MEMORY), ExplicitSolver(flow, reader, MEMORY), heroes(Machine(flow))
+
+
+@pytest.mark.parametrize(("name", "win"), [("dungeon-80", 0.9736470080825745), ("dungeon-400", 0.31662738719886474)])
+def test_the_benchmark_books(benchmark_book, name, win):
+    assert gamebook.odds(benchmark_book(name), set=stats(10, 20, 10)).win == close(win)
+
+
+@pytest.mark.parametrize(
+    ("hero", "win"),
+    [
+        ((12, 24, 12), close(0.978653901755)),
+        ((10, 20, 10), close(0.0369770435801)),
+        ((7, 14, 7), pytest.approx(2.2197e-18, rel=1e-4, abs=0)),
+    ],
+)
+def test_deathtrap_dungeon(dungeon, hero, win):
+    assert gamebook.odds(dungeon, set=stats(*hero)).win == win
+
+
+@pytest.mark.parametrize("flavour", FLAVOURS)
+def test_the_grid_itself_solves_random_books(flavour):
+    declined = 0
+    for seed in range(12):
+        for reader in ("best", "random"):
+            grid, explicit, rolled = both(sample(f"grid {seed}", flavour, limit=2000).book, reader)
+            try:
+                assert grid.wins(rolled) == close(explicit.wins(rolled)), (seed, reader)
+            except UnsuitedError:
+                declined += 1
+    assert declined <= 2
+
+
+@pytest.mark.parametrize("reader", ["best", "random"])
+@pytest.mark.parametrize(
+    "story",
+    [
+        f"section 1\n{RAT} attacks 2 until foe_roll >= 11\n-> 3 if foe_roll in 3..4\n-> 2 otherwise",
+        f'section 1\n{RAT} and "Bat" skill 7 stamina 3 damage 1 escape 3 after 2\n-> 2',
+        f"section 1\n{RAT} damage 0 until wounds >= 2\n-> 2 if slain\n-> 3 otherwise",
+        f"section 1\nstamina -= 1d3\ntest skill\n-> 4 if passed\n-> 1\nsection 4\n{RAT}\n-> 2",
+        f"section 1 -> 4, 5\nsection 4\ntest luck\nif lucky: stamina += 2\n-> 1\nsection 5\n{RAT}\n-> 2",
+        "section 1\nstamina -= 1d2; stamina -= 1d2; luck -= 1d2; stamina += 1d2; luck += 1d3\n"
+        "test luck\n-> 2 if lucky\n-> 3 otherwise",
+        f'section 1\nmay "Pray": initial stamina += 2; stamina += 1d3\n{RAT}\n'
+        "-> 2 if stamina > initial stamina / 3\n-> 3",
+        'section 1\nfight "Twin" skill skill stamina stamina\n-> 2',
+    ],
+)
+def test_fights_and_loops_with_meals_and_a_potion(story, reader):
+    grid, explicit, [hero] = both(
+        gamebook.parse(f"{HERO}{MEALS}{POTION}{story}\nsection 2 win\nsection 3 death"), reader
+    )
+    solution, expected = grid.solve(hero), explicit.solve(hero)
+    assert solution.win == close(expected.win)
+    if reader == "best":
+        assert hopeful(solution.prospects()) == close(hopeful(expected.prospects()))
+
+
+def test_a_state_off_the_grid_gets_a_grid_of_its_own():
+    book = gamebook.parse(f"{HERO}{MEALS}section 1\n{RAT}\n-> 2\nsection 2\n{RAT}\n-> 3\nsection 3 win")
+    grid, explicit, [hero] = both(book, "best")
+    program, [(_, flags, counters)] = lower(book), hero.starts
+    place = program.entries["1"], flags, tuple(5 if i == program.slots["meals"] else c for i, c in enumerate(counters))
+    assert grid.solve(hero).value(place) == close(explicit.solve(hero).value(place))
+
+
+def test_heroes_solved_together_have_the_odds_that_they_have_alone(benchmark_book):
+    book = benchmark_book("dungeon-80")
+    together = gamebook.odds(book, set={"stamina": 14, "luck": 7}).heroes
+    assert [hero.win for hero in together] == [gamebook.odds(book, set=hero.stats).win for hero in together]
+
+
+def test_the_kits_of_many_heroes_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.grid.recipes.MOST_KITS", 8)
+    monkeypatch.setattr("gamebook.engine.odds.grid.solver.MOST_KITS", 8)
+    text = (
+        f"rules fighting-fantasy\ncounter skill = 8\ncounter stamina = 4\n{POTION}section 1\n{RAT}\n-> 2\nsection 2 win"
+    )
+    grid, explicit, rolled = both(gamebook.parse(text), "best")
+    assert grid.wins(rolled) == close(explicit.wins(rolled))
+
+
+def test_a_fault_in_a_big_book_is_still_reported():
+    book = gamebook.parse(f"{HERO}{MEALS}section 1\nroll 1d2 - 1\nstamina -= 2 / roll\n-> 2\nsection 2 win")
+    grid, _, rolled = both(book, "best")
+    with pytest.raises(UnsuitedError):
+        grid.wins(rolled)
+
+
+def test_too_little_memory_is_a_limit_and_names_the_cause(dungeon):
+    with pytest.raises(gamebook.LimitError, match="--max-memory"):
+        gamebook.odds(dungeon, set=stats(10, 20, 10), max_memory="20M")

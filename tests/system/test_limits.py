@@ -1,0 +1,70 @@
+"""Past each limit the command refuses, and names it. The caps on memory and time only guard against a runaway."""
+
+import io
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from benchmarks.samples import extremes
+from gamebook.support import limits
+from tests import ROOT
+
+resource = pytest.importorskip("resource")
+MEMORY, SECONDS = 2 * 1024**3, 60
+
+
+def capped(*arguments):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
+        if sys.platform == "linux":
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+
+    command, env = [sys.executable, "-m", "gamebook", *arguments], os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.run(command, capture_output=True, encoding="utf-8", preexec_fn=cap, env=env, timeout=5 * SECONDS)
+
+
+def swollen_document():
+    packed = io.BytesIO()
+    archive = zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with archive, archive.open("word/document.xml", "w") as member:
+        for _ in range(limits.UNPACKED_BYTES // 10**6 + 1):
+            member.write(b" " * 10**6)
+    return packed.getvalue()
+
+
+FIGHT = 'rules fighting-fantasy\nsection 1\nfight "Hydra" skill 5 stamina 5 attacks {}\nwin'
+PAST = {
+    "50 MB": lambda: "#" * (limits.FILE_BYTES + 1),
+    "200 MB": swollen_document,
+    "100,000 sections": lambda: extremes.chain(limits.SECTIONS + 1),
+    "10,000 flags": lambda: "section 1\ngain " + ", ".join(f"key{n}" for n in range(limits.FLAGS + 1)),
+    "100 brackets": lambda: f"section 1\nroll {'(' * (limits.NESTING + 1)}1{')' * (limits.NESTING + 1)}",
+    "nested too deep": lambda: f"section 1\nroll {'(' * 20_000}1{')' * 20_000}",
+    "100 dice": lambda: extremes.single_dice(limits.DICE + 1),
+    "10,000 sides": lambda: extremes.dice(1, limits.DIE_SIDES + 1),
+    "over 1,000 digits": lambda: "section 1\nroll " + "9" * (limits.DIGITS + 1),
+    "grows past 1,000 digits": lambda: extremes.multiplied(2),
+    "a number up to 100": lambda: FIGHT.format(limits.FOE_ATTACKS + 1),
+}
+
+
+@pytest.mark.parametrize("named", PAST)
+def test_past_a_limit_the_refusal_names_it(named, tmp_path):
+    content = PAST[named]()
+    file = tmp_path / ("big.docx" if isinstance(content, bytes) else "big.book")
+    file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    done = capped("route", str(file))
+    file.unlink()
+    assert (done.returncode, done.stdout) == (2, "")
+    assert named in done.stderr and file.name in done.stderr
+    assert "Traceback" not in done.stderr and len(done.stderr) < 1_000
+
+
+def test_the_manual_states_every_limit():
+    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+    for name, value in vars(limits).items():
+        if name.isupper():
+            assert (f"{value // 10**6} MB" if name.endswith("BYTES") else f"| {value:,}") in page, name
