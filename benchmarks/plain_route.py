@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import networkx as nx
 
-from gamebook.engine.flags.abstraction import FlagGame
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.flags.abstraction import FlagAbstraction
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.book import Book
 from gamebook.rules.lowering import lower
 
@@ -26,8 +26,8 @@ class PlainRoute:
 
 def plain_route(book: Book, cap: int = CAP) -> PlainRoute:
     program = lower(book)
-    flow, entries, wins = Flow(program), set(program.entries.values()), set(program.stops("win"))
-    game = FlagGame(flow, entries | wins)
+    flow, entries, wins = Dataflow(program), set(program.entries.values()), set(program.stops("win"))
+    game = FlagAbstraction(flow, entries | wins)
     arcs = {node: [(flow.formulas.compile(guard), to) for guard, to in ways] for node, ways in game.arcs.items()}
 
     def onward(state: tuple[int, int]) -> Iterator[tuple[int, int]]:

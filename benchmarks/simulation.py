@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import gamebook
 from benchmarks.harness import BOOKS, Figure, run_gamebook
-from gamebook.engine.machine import Machine, Place
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.machine import Machine, MachineState
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.rules.lowering import lower
 
 _PLAYS, _BASELINE_PLAYS, _SECONDS = 100_000, 5_000, 3
@@ -29,10 +29,10 @@ def simulate() -> Iterator[Figure]:
 
 
 def _one_at_a_time(name: str, plays: int) -> float:
-    machine, dice = Machine(Flow(lower(gamebook.load(name)))), random.Random(0)
+    machine, dice = Machine(Dataflow(lower(gamebook.load(name)))), random.Random(0)
     started = time.perf_counter()
     for _ in range(plays):
-        place: Place = machine.first[1:4]
+        place: MachineState = machine.first[1:4]
         while moves := machine.moves(*place):
             if len(moves) > 1:
                 moves = dice.choices(moves, list(map(float, machine.chances(*place, moves))))

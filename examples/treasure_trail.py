@@ -6,7 +6,7 @@ import numpy as np
 
 import gamebook
 
-# Trail after trail. Here a clue of type 6 is a riddle, drawn from a table; a param of 0 turns its goal off.
+# SearchNode after trail. Here a clue of type 6 is a riddle, drawn from a table; a param of 0 turns its goal off.
 CAMPAIGN = """
 param riddles = 0
 param wanted = 0

@@ -62,12 +62,12 @@ def links(book: Book, section: Section) -> list[Link]:
                 yield Link(part.target, "goto", part, guard)
             elif isinstance(part, s.Fight) and part.escape is not None:
                 yield Link(part.escape, "escape", part, guard)
-            elif isinstance(part, s.Guarded):
-                both = [condition for condition in (guard, part.condition) if condition is not None]
+            for branch, own in s.branches(part):
+                both = [condition for condition in (guard, own) if condition is not None]
                 inner = apply("and", *both) if both else None
                 if isinstance(part, s.Choice):
                     yield Link(target_of(book, section.id, part), "choice", part, inner)
-                yield from within(part.effects, inner)
+                yield from within(branch.effects, inner)
 
     return list(within((*book.each, *section.statements, *section.choices), None))
 

@@ -46,7 +46,7 @@ def pytest_terminal_summary(terminalreporter):
 @pytest.fixture(autouse=True)
 def own_plug_ins(monkeypatch):
     """What the test registers is forgotten after it."""
-    for shelf in (FORMATS, RULE_SETS):
-        shelf.all()
+    for registry in (FORMATS, RULE_SETS):
+        registry.all()
         for table in ("at_hand", "origins"):
-            monkeypatch.setattr(shelf, table, dict(getattr(shelf, table)))
+            monkeypatch.setattr(registry, table, dict(getattr(registry, table)))

@@ -15,7 +15,7 @@ from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.grid.layout import Layout
 from gamebook.engine.odds.grid.solver import GridSolver
 from gamebook.engine.odds.heroes import heroes
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.formats.registry import FORMATS
 from gamebook.reporting.data import gathering
 from gamebook.rules.lowering import lower
@@ -170,6 +170,6 @@ def test_a_slip_in_a_format_names_it(run):
 
 
 def test_the_grid_solves_the_rules_too():
-    flow = Flow(lower(gamebook.parse(RAT)))
+    flow = Dataflow(lower(gamebook.parse(RAT)))
     wins = GridSolver(Layout(flow), "best", 2**29).wins(heroes(Machine(flow)))
     assert list(wins) == pytest.approx([by_hand(might, 5, 4, True) for might in (1, 2, 3)])

@@ -7,7 +7,7 @@ from typing import Unpack
 from gamebook.analyses.common.result import Caveat, Result
 from gamebook.model.book import Book
 from gamebook.model.settings import Settings, configured
-from gamebook.reporting.data import Stage, compile_dossier
+from gamebook.reporting.data import Stage, gather
 from gamebook.reporting.page.page import report_page
 from gamebook.support.files import FilePath, check_output, write_output
 
@@ -53,7 +53,7 @@ def report(
     book = configured(book, **settings)
     if path is not None:
         check_output(path, book.file, SUFFIXES)
-    dossier = compile_dossier(book, all_heroes, max_memory, progress)
+    dossier = gather(book, all_heroes, max_memory, progress)
     html = report_page(dossier)
     if path is not None:
         write_output(path, html, book.file)

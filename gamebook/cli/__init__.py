@@ -6,11 +6,11 @@ Heavy modules are imported inside the commands that need them, so that `--help` 
 import click
 
 from gamebook.cli import check, convert, designing, fight, items, maps, odds, play, plugins, report
-from gamebook.cli.process import Program
+from gamebook.cli.process import MainGroup
 
 
 @click.group(
-    cls=Program,
+    cls=MainGroup,
     commands=[
         *maps.COMMANDS,
         *items.COMMANDS,

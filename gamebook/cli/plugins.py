@@ -18,10 +18,10 @@ def plugins(as_json: bool) -> None:
     from gamebook.support.registry import OURS
 
     found = [
-        {"kind": kind, "name": name, "from": shelf.origins[name]}
-        for kind, shelf in (("format", FORMATS), ("rules", RULE_SETS))
-        for name in shelf.all()
-        if shelf.origins[name] != OURS
+        {"kind": kind, "name": name, "from": registry.origins[name]}
+        for kind, registry in (("format", FORMATS), ("rules", RULE_SETS))
+        for name in registry.all()
+        if registry.origins[name] != OURS
     ]
     faults = [*FORMATS.excuses(), *RULE_SETS.excuses()]
     if as_json:

@@ -15,7 +15,7 @@ NO, UNANSWERED = 1, 2
 _INTERRUPTED, _PIPE_CLOSED = 128 + signal.SIGINT, 141
 
 
-class Program(click.Group):
+class MainGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 

@@ -47,7 +47,7 @@ def _follow(name: str, load: Callable[[], Book], output: str | None, options: di
     from gamebook.api.report import SUFFIXES
     from gamebook.formats.loading import locate
     from gamebook.render.terminal.progress import stages_bar
-    from gamebook.reporting.data import compile_dossier
+    from gamebook.reporting.data import gather
     from gamebook.reporting.live.notice import notice_page
     from gamebook.reporting.live.saves import saves
     from gamebook.reporting.live.server import serving
@@ -65,7 +65,7 @@ def _follow(name: str, load: Callable[[], Book], output: str | None, options: di
             try:
                 book = load()
                 with stages_bar() as progress:
-                    dossier = compile_dossier(book, progress=progress, **options)
+                    dossier = gather(book, progress=progress, **options)
                 server.show(report_page(dossier, live=True))
                 if output is not None:
                     write_output(output, report_page(dossier), book.file)

@@ -9,7 +9,7 @@ from gamebook.engine.machine import Move
 _MANY_MOVES = 100
 
 
-class GaveUp(Exception):
+class BudgetExhausted(Exception):
     """The budget ran out before the question was settled."""
 
 
@@ -22,7 +22,7 @@ class Budget:
     def spend(self, work: int = 1) -> None:
         self.left -= work
         if self.left < 0:
-            raise GaveUp
+            raise BudgetExhausted
 
     def paying_for(self, moves: list[Move]) -> list[Move]:
         """A throw with thousands of totals is more than one state's work."""
@@ -34,6 +34,6 @@ class Budget:
     def attempt(self, most: int) -> Iterator["Budget"]:
         """A part of this budget, for something worth a try. If the part runs out, the block ends quietly."""
         part = Budget(allowed := min(most, self.left))
-        with suppress(GaveUp):
+        with suppress(BudgetExhausted):
             yield part
         self.left -= allowed - part.left

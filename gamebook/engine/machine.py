@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.formulas import Counters
 from gamebook.model import expressions as e
 from gamebook.model.book import fault, problem_at
@@ -16,37 +16,37 @@ from gamebook.support.errors import GamebookError, LimitError
 
 # The way taken (which exit, or the total thrown), then the state that it leads to: step, flags, counters.
 Move = tuple[int, int, int, Counters]
-Place = tuple[int, int, Counters]
+MachineState = tuple[int, int, Counters]
 _Mover = Callable[[int, Counters], list[Move]]
 _MOST_BITS = limits.DIGITS * 10 // 3
 
 
-class Trail(NamedTuple):
+class SearchNode(NamedTuple):
     """A state of play, and how it was come to."""
 
-    way: int
+    edge: int
     step: int
     flags: int
     counters: Counters
-    before: "Trail | None"
+    before: "SearchNode | None"
 
-    def from_start(self) -> list["Trail"]:
+    def from_start(self) -> list["SearchNode"]:
         return list(self._backwards())[::-1]
 
-    def _backwards(self) -> Iterator["Trail"]:
-        trail: Trail | None = self
-        while trail is not None:
-            yield trail
-            trail = trail.before
+    def _backwards(self) -> Iterator["SearchNode"]:
+        node: SearchNode | None = self
+        while node is not None:
+            yield node
+            node = node.before
 
 
 class Machine:
     """Keeps the `tracked` variables, by default all. The others fall at will: a guard holds if they could make it."""
 
-    def __init__(self, flow: Flow, tracked: int | None = None) -> None:
+    def __init__(self, flow: Dataflow, tracked: int | None = None) -> None:
         self.flow, self.program, self.formulas = flow, flow.program, flow.formulas
         self.tracked = flow.formulas.everything if tracked is None else tracked
-        self.first = Trail(0, self.program.start, 0, (0,) * len(self.program.slots), None)
+        self.first = SearchNode(0, self.program.start, 0, (0,) * len(self.program.slots), None)
         self._slots = cache(self.formulas.slots_in)
         self._movers: list[_Mover | None] = [None] * len(self.program.steps)
 
@@ -57,7 +57,7 @@ class Machine:
             mover = self._movers[index] = self._mover(index)
         return mover(flags, counters)
 
-    def place(self, step: int, flags: int, counters: Counters) -> Place:
+    def canonical(self, step: int, flags: int, counters: Counters) -> MachineState:
         """The state with all that no longer matters forgotten, so that states that are alike are equal."""
         live = self.flow.live[step] & self.tracked
         kept: list[e.Rational] = [0] * len(counters)

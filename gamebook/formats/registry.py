@@ -11,7 +11,7 @@ from gamebook.formats.source import Source
 from gamebook.model.book import Book
 from gamebook.model.caveat import Caveat
 from gamebook.support.errors import GamebookError, Problem, did_you_mean
-from gamebook.support.registry import Shelf
+from gamebook.support.registry import Registry
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ _OURS = (
     _row("md", ".md .markdown", "manuscript:read_markdown", has(r"^#{1,6} *[0-9]+ *(\{.*)?$", r"\]\(#|\{#|\*\*")),
     _row("txt", ".txt", "manuscript:read_text", is_manuscript),
 )
-FORMATS = Shelf(Format, "gamebook.formats", _OURS)
+FORMATS = Registry(Format, "gamebook.formats", _OURS)
 FORMATS.reserve("mermaid", "prism")
 
 

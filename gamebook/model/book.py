@@ -5,7 +5,17 @@ from dataclasses import dataclass, field
 
 from gamebook.model.expressions import FALSE, Expr, Flag, Here, Number, Param, Rational, substitute, walk
 from gamebook.model.names import fold, is_numeral, plain_id
-from gamebook.model.statements import Action, Choice, Effects, Ending, Written, expressions_of, gained_by, nested
+from gamebook.model.statements import (
+    Action,
+    AnyPart,
+    Choice,
+    Effects,
+    Ending,
+    Written,
+    expressions_of,
+    gained_by,
+    nested,
+)
 from gamebook.support import display_hook
 from gamebook.support.errors import GamebookError, Problem, did_you_mean
 
@@ -37,7 +47,7 @@ class Section(Written):
         """The ending that nothing guards, if it has one."""
         return next((s for s in self.statements if isinstance(s, Ending)), None)
 
-    def parts(self) -> Iterator[Written]:
+    def parts(self) -> Iterator[AnyPart]:
         return nested((*self.statements, *self.choices))
 
 
@@ -76,11 +86,11 @@ class Book:
         return display_hook.show(self)
 
 
-def header_parts(book: Book) -> Iterator[Written]:
+def header_parts(book: Book) -> Iterator[AnyPart]:
     return nested((*book.setup, *book.actions, *book.each))
 
 
-def all_parts(book: Book) -> Iterator[tuple[str | None, Written]]:
+def all_parts(book: Book) -> Iterator[tuple[str | None, AnyPart]]:
     """Every statement, choice and action, with its section; None in the header."""
     for part in header_parts(book):
         yield None, part
@@ -89,7 +99,7 @@ def all_parts(book: Book) -> Iterator[tuple[str | None, Written]]:
             yield section.id, part
 
 
-Uses = dict[str, list[tuple[str | None, Written]]]
+Uses = dict[str, list[tuple[str | None, AnyPart]]]
 
 
 def flag_uses(book: Book) -> tuple[Uses, Uses]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import assert_never
 
 from gamebook.model.expressions import Count, Expr, Initial
 
@@ -28,9 +29,6 @@ class Written:
 @dataclass(frozen=True, slots=True)
 class Statement(Written):
     """One thing that a section does, such as `gain rope`."""
-
-
-Effects = tuple[Statement, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,9 +88,17 @@ class Fight(Statement):
 
 
 @dataclass(frozen=True, slots=True)
+class Else(Written):
+    """What an `If` does when its condition is false."""
+
+    effects: Effects
+
+
+@dataclass(frozen=True, slots=True)
 class If(Statement):
     condition: Expr
     effects: Effects
+    otherwise: Else | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,15 +155,28 @@ class Action(Written):
     effects: Effects
 
 
+# A dispatch over these names every one and ends with `assert_never`, so that mypy finds where a new one is left out.
+AnyStatement = Gain | Lose | Choose | Change | Roll | Test | Fight | If | May | Goto | Ending | Todo | Allow
+AnyPart = AnyStatement | Else | Choice | Action
+Effects = tuple[AnyStatement, ...]
 Guarded = If | May | Choice | Action
 
 
-def nested(parts: Iterable[Written]) -> Iterator[Written]:
-    """These statements, choices or actions, and every statement inside them, in the order of the file."""
+def branches(part: Written) -> list[tuple[Guarded | Else, Expr | None]]:
+    """What holds effects in this part, each with the condition on which they run: the part itself, and its `else`."""
+    if isinstance(part, If) and part.otherwise:
+        return [(part, part.condition), (part.otherwise, ~part.condition)]
+    return [(part, part.condition)] if isinstance(part, Guarded) else []
+
+
+def nested(parts: Iterable[AnyPart]) -> Iterator[AnyPart]:
+    """These parts and every part inside them, in the order of the file."""
     for part in parts:
         yield part
-        if isinstance(part, Guarded):
+        if isinstance(part, Guarded | Else):
             yield from nested(part.effects)
+        if isinstance(part, If) and part.otherwise:
+            yield from nested([part.otherwise])
 
 
 def condition_of(part: Written) -> Expr | None:
@@ -166,17 +185,22 @@ def condition_of(part: Written) -> Expr | None:
     return part.until if isinstance(part, Fight) else None
 
 
-def expressions_of(part: Written) -> list[Expr]:
+def expressions_of(part: AnyPart) -> list[Expr]:
     """What a play works out for this part itself, leaving out the statements inside it."""
-    found = [condition_of(part)]
     match part:
         case Change() | Roll():
-            found.append(part.value)
+            return [part.value]
         case Test():
-            found.append(part.against)
+            return [part.against]
         case Fight():
-            found += [part.bonus, *(value for foe in part.foes for _, value in foe.stats)]
-    return [expr for expr in found if expr is not None]
+            found = [part.until, part.bonus, *(value for foe in part.foes for _, value in foe.stats)]
+            return [expr for expr in found if expr is not None]
+        case If() | May() | Choice() | Action():
+            return [] if part.condition is None else [part.condition]
+        case Gain() | Lose() | Choose() | Goto() | Ending() | Todo() | Allow() | Else():
+            return []
+        case _:
+            assert_never(part)
 
 
 def gained_by(part: Written) -> tuple[str, ...]:

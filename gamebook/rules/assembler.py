@@ -6,7 +6,7 @@ from gamebook.model import expressions as e
 from gamebook.model.book import Book, all_parts, with_constants
 from gamebook.model.names import fold
 from gamebook.model.statements import Change, Roll, Written
-from gamebook.rules.steps import Step, private
+from gamebook.rules.steps import AnyStep, private
 
 Span = tuple[int, int]
 _SAME_WORD = {"lucky": "passed", "unlucky": "failed"}
@@ -35,7 +35,7 @@ class Assembler:
 
     def __init__(self, book: Book, flags: list[str]) -> None:
         self.book = book
-        self.steps: list[Step] = []
+        self.steps: list[AnyStep] = []
         self.flags = {name: 1 << index for index, name in enumerate(flags)}
         self.slots: dict[str, int] = {}
         self.counters = {fold(counter.name): counter for counter in book.counters}
@@ -45,7 +45,7 @@ class Assembler:
         self.fractional: set[e.Expr] = set()
         self._find_fractions()
 
-    def add(self, step: Step) -> int:
+    def add(self, step: AnyStep) -> int:
         step.section, step.source = self.section, self.source
         self.steps.append(step)
         return len(self.steps) - 1

@@ -74,7 +74,8 @@ def _wound(damage: Expr) -> Script:
 
 
 def _with_luck(accept: str, gamble: str, plain: Script, lucky: Script, unlucky: Script) -> Script:
-    return decide("luck", (Option(accept), plain), (Option(gamble, rank=1), test(LUCK, "luck", lucky, unlucky)))
+    tested = Option(gamble, rank=1), test(LUCK, "luck", lucky, unlucky)
+    return decide("luck", (Option(accept), plain), tested, is_optional_help=True, is_finite=True)
 
 
 FIGHTING_FANTASY = RuleSet(

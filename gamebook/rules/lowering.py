@@ -9,7 +9,7 @@ from gamebook.rules.assembler import Assembler, visited, word
 from gamebook.rules.fights import FIGHT_WORDS
 from gamebook.rules.script import NOTHING, Script, decide, declare, loop, mark, sequence, set_word, sourced, stop
 from gamebook.rules.statements import StatementRules
-from gamebook.rules.steps import Enter, Option, Program, Step, Stop
+from gamebook.rules.steps import AnyStep, Enter, Option, Program, Stop
 from gamebook.rules.words import words_read
 from gamebook.support import limits
 from gamebook.support.errors import LimitError, Problem
@@ -86,7 +86,7 @@ class _Lowering:
             self._approaches[left, target] = base + self._first_action
         return self._approaches[left, target]
 
-    def _action_steps(self) -> tuple[list[Step], int]:
+    def _action_steps(self) -> tuple[list[AnyStep], int]:
         """The steps that go before every section: lowered once, to be copied."""
         actions, out = self.book.actions, self.out
         if not actions:
@@ -110,7 +110,8 @@ class _Lowering:
             guards = [
                 replace(action, condition=option.guard) for action, (option, _) in zip(actions, options, strict=True)
             ]
-            return sequence(self.rules.conditions(guards), decide("action", (Option("Go on"), NOTHING), *options))
+            offer = decide("action", (Option("Go on"), NOTHING), *options, is_optional_help=True)
+            return sequence(self.rules.conditions(guards), offer)
 
         first = loop(menu)(out, _ONWARD)
         steps, out.steps = out.steps, []

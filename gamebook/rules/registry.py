@@ -5,9 +5,9 @@ from gamebook.rules.fighting_fantasy import FIGHTING_FANTASY
 from gamebook.rules.lone_wolf import LONE_WOLF
 from gamebook.rules.ruleset import RuleSet
 from gamebook.support.errors import GamebookError, Problem, did_you_mean
-from gamebook.support.registry import REGISTERED, Shelf
+from gamebook.support.registry import REGISTERED, Registry
 
-RULE_SETS = Shelf(RuleSet, "gamebook.rules", (FIGHTING_FANTASY, LONE_WOLF))
+RULE_SETS = Registry(RuleSet, "gamebook.rules", (FIGHTING_FANTASY, LONE_WOLF))
 
 
 def rules_named(name: str) -> RuleSet:
@@ -24,6 +24,6 @@ def stat_names(book: Book) -> list[str]:
     return [counter.name for counter in book.counters[: len(stats)]]
 
 
-def travels(book: Book) -> bool:
+def rules_are_importable(book: Book) -> bool:
     """Whether another process would know the book's rules."""
     return RULE_SETS.origins.get(book.rules or "") != REGISTERED

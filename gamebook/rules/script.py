@@ -56,7 +56,7 @@ def loop(body: Callable[[Script], Script]) -> Script:
     """`body` is given a script that goes round again."""
 
     def emit(out: Assembler, then: int) -> int:
-        head = out.add(steps.Step(()))
+        head = out.add(steps.NoOp(()))
         out.steps[head].exits = (body(jump(head))(out, then),)
         return head
 
@@ -73,12 +73,15 @@ def when(condition: Expr, yes: Script, no: Script = NOTHING) -> Script:
     return emit
 
 
-def decide(kind: str, *options: tuple[Option, Script]) -> Script:
+def decide(
+    kind: str, *options: tuple[Option, Script], is_optional_help: bool = False, is_finite: bool = False
+) -> Script:
     """The reader takes one of the options whose guard holds. One of them always must."""
 
     def emit(out: Assembler, then: int) -> int:
         resolved = tuple(replace(option, guard=out.resolve(option.guard)) for option, _ in options)
-        return out.add(steps.Decide(tuple([script(out, then) for _, script in options]), kind, resolved))
+        exits = tuple([script(out, then) for _, script in options])
+        return out.add(steps.Decide(exits, kind, resolved, is_optional_help, is_finite))
 
     return emit
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import assert_never
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
@@ -49,10 +50,10 @@ class StatementRules:
     out: Assembler
     leave: Callable[[str], Script]
 
-    def effects(self, statements: Iterable[s.Statement]) -> Script:
+    def effects(self, statements: Iterable[s.AnyStatement]) -> Script:
         return sequence(*[sourced(statement, self._statement(statement)) for statement in statements])
 
-    def body(self, part: s.Guarded) -> Script:
+    def body(self, part: s.Guarded | s.Else) -> Script:
         return sourced(part, sequence(begin, self.effects(part.effects)))
 
     def conditions(self, parts: Iterable[s.Guarded]) -> Script:
@@ -71,13 +72,13 @@ class StatementRules:
         any_open = TRUE if any(choice.otherwise for choice in choices) else apply("or", *guards)
         return sequence(self.conditions(choices), when(any_open, decide("choice", *options), stop("stuck")))
 
-    def _statement(self, statement: s.Statement) -> Script:
+    def _statement(self, statement: s.AnyStatement) -> Script:
         match statement:
             case s.Gain(flags):
                 return mark(gain=flags)
-            case s.Lose(flags, None):
-                return mark(lose=flags)
-            case s.Lose(flags, Expr() as count):
+            case s.Lose(flags, count):
+                if count is None:
+                    return mark(lose=flags)
                 options = [(Option(f"Give up {flag}", e.Flag(flag)), mark(lose=[flag])) for flag in flags]
                 return self._picks("lose", statement, count, options)
             case s.Choose(flags, count):
@@ -87,13 +88,15 @@ class StatementRules:
                 return self._change(statement)
             case s.Roll(value):
                 return assign(e.Count(word("roll").name), value)
-            case s.Test(e.Count(name) | e.Param(name) as against):
+            case s.Test(against):
+                assert isinstance(against, e.Count | e.Param)
                 passed, failed = (sequence(set_word("passed", n), set_word("failed", 1 - n)) for n in (1, 0))
-                return test(against, name, passed, failed)
+                return test(against, against.name, passed, failed)
             case s.Fight():
                 return fight_script(self.out, statement, self.leave(statement.escape) if statement.escape else NOTHING)
-            case s.If(condition):
-                return sequence(computable(condition), when(condition, self.body(statement)))
+            case s.If(condition, _, otherwise):
+                no = self.body(otherwise) if otherwise else NOTHING
+                return sequence(computable(condition), when(condition, self.body(statement), no))
             case s.May(label, condition):
                 accept = Option(label, condition or TRUE, source=statement), self.body(statement)
                 offer = decide("may", (Option("Leave it"), NOTHING), accept)
@@ -102,9 +105,12 @@ class StatementRules:
                 return sequence(begin, self.leave(target))
             case s.Ending(outcome, label):
                 return stop(outcome, label)
-        return NOTHING
+            case s.Todo() | s.Allow():
+                return NOTHING
+            case _:
+                assert_never(statement)
 
-    def _picks(self, kind: str, statement: s.Statement, count: Expr, options: list[tuple[Option, Script]]) -> Script:
+    def _picks(self, kind: str, statement: s.AnyStatement, count: Expr, options: list[tuple[Option, Script]]) -> Script:
         number = self.out.resolve(count)
         if not isinstance(number, e.Number) or number.value < 0 or number.value.denominator != 1:
             raise fault(self.out.book, statement, f"the number to {kind} must be a whole number, 0 or more")

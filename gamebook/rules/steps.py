@@ -38,6 +38,11 @@ class Step:
 
 
 @dataclass(slots=True, eq=False)
+class NoOp(Step):
+    """Does nothing. It is the head of a loop, or a step that a search can aim at or avoid."""
+
+
+@dataclass(slots=True, eq=False)
 class Enter(Step):
     """The reader turns to `section`."""
 
@@ -128,10 +133,14 @@ class Decide(Step):
     """The reader takes an open option; there is always one. The options that do least come first.
 
     `kind` is "choice", "action", "may", "choose", "lose", "escape", or a rule set's own: "luck", "target".
+    `is_optional_help`: the first option is the plain way on, and the others only spend something to help the hero.
+    `is_finite`: each option but the first uses something up, so no play can take one for ever to its gain.
     """
 
     kind: str
     options: tuple[Option, ...]
+    is_optional_help: bool = False
+    is_finite: bool = False
 
     @property
     def guards(self) -> tuple[Expr, ...]:
@@ -146,12 +155,16 @@ class Stop(Step):
     label: str = ""
 
 
+# A dispatch over these names every one and ends with `assert_never`, so that mypy finds where a new one is left out.
+AnyStep = NoOp | Enter | Begin | Mark | Assign | Throw | Branch | Contest | Decide | Stop
+
+
 @dataclass(eq=False)
 class Program:
     """A book as steps. `flags` gives each flag's bit, as a mask, and `slots` each counter's place in the tuple."""
 
     book: Book
-    steps: list[Step]
+    steps: list[AnyStep]
     start: int
     entries: dict[str, int]
     flags: dict[str, int]

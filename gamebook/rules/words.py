@@ -10,7 +10,7 @@ from gamebook.rules.assembler import Assembler, Span, word
 _TALLIES = ("rounds", "hits", "wounds", "foe_roll")
 
 
-def words_read(out: Assembler, parts: Iterable[s.Written]) -> dict[e.Expr, Span | None]:
+def words_read(out: Assembler, parts: Iterable[s.AnyPart]) -> dict[e.Expr, Span | None]:
     """A word that is only compared with constants need not count past them."""
     spans: dict[e.Expr, Span | None] = {}
     for part in parts:

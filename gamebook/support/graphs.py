@@ -1,16 +1,44 @@
-"""Immediate dominators, by Lengauer and Tarjan's method.
-
-networkx's takes quadratic time on a common kind of book: a long story in which every section can lead to one death.
-"""
+"""Graph algorithms over a successor function, so that no DiGraph need be built only to ask."""
 
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
-from typing import TypeVar
+from heapq import heapify, heappop, heappush
+from typing import Generic, TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
 
 
+class Worklist(Generic[Node]):
+    """The nodes that a fixpoint must still visit. Iterating pops the one of least `rank`, until none is left.
+
+    >>> pending = Worklist({"a": 1, "b": 0}.get, "ab")
+    >>> pending.add("a")
+    >>> list(pending)
+    ['b', 'a']
+    """
+
+    def __init__(self, rank: Callable[[Node], int], nodes: Iterable[Node] = ()) -> None:
+        self._rank, self._queued = rank, set(nodes)
+        self._heap = [(rank(node), node) for node in self._queued]
+        heapify(self._heap)
+
+    def add(self, node: Node) -> None:
+        """Queue the node, unless it is queued already."""
+        if node not in self._queued:
+            self._queued.add(node)
+            heappush(self._heap, (self._rank(node), node))
+
+    def __iter__(self) -> Iterator[Node]:
+        while self._heap:
+            self._queued.remove(node := heappop(self._heap)[1])
+            yield node
+
+
 def postorder(first: Node, following: Callable[[Node], Iterable[Node]]) -> list[Node]:
-    """All that can be reached from `first`, each after all that follows it, loops aside."""
+    """The nodes reachable from `first`, in depth-first postorder: each after its successors, back edges aside.
+
+    >>> postorder("a", {"a": "bc", "b": "c", "c": ""}.get)
+    ['c', 'b', 'a']
+    """
     order, seen, path = [], {first}, [(first, iter(following(first)))]
     while path:
         for node in path[-1][1]:
@@ -23,46 +51,58 @@ def postorder(first: Node, following: Callable[[Node], Iterable[Node]]) -> list[
     return order
 
 
-def strong_parts(
+def sccs(
     roots: Iterable[Node], following: Callable[[Node], Iterable[Node]], known: Container[Node] = ()
 ) -> Iterator[list[Node]]:
-    """Tarjan's search: each part comes after all that it leads to. It goes no further than the `known` states."""
+    """The strongly connected components reachable from `roots`, each after all that it leads to (Tarjan, 1972).
+
+    The `known` nodes are left out, and the search does not pass through them.
+
+    >>> list(sccs("a", {"a": "b", "b": "ac", "c": ""}.get))
+    [['c'], ['b', 'a']]
+    """
     low: dict[Node, float] = {}
-    open_states: list[Node] = []
+    stack: list[Node] = []
     for root in roots:
         if root in low or root in known:
             continue
         low[root] = 0
-        open_states.append(root)
+        stack.append(root)
         path = [(root, 0, iter(following(root)))]
         while path:
-            state, depth, rest = path[-1]
+            node, depth, rest = path[-1]
             for after in rest:
                 if after in low:
-                    if low[after] < low[state]:
-                        low[state] = low[after]
+                    if low[after] < low[node]:
+                        low[node] = low[after]
                 elif after not in known:
-                    low[after] = len(open_states)
-                    path.append((after, len(open_states), iter(following(after))))
-                    open_states.append(after)
+                    low[after] = len(stack)
+                    path.append((after, len(stack), iter(following(after))))
+                    stack.append(after)
                     break
             else:
                 path.pop()
-                if low[state] < depth:
-                    low[path[-1][0]] = min(low[path[-1][0]], low[state])
+                if low[node] < depth:
+                    low[path[-1][0]] = min(low[path[-1][0]], low[node])
                     continue
-                part = open_states[depth:][::-1]
-                del open_states[depth:]
-                for member in part:
+                component = stack[depth:][::-1]
+                del stack[depth:]
+                for member in component:
                     low[member] = _CLOSED
-                yield part
+                yield component
 
 
 _CLOSED = float("inf")
 
 
 def dominators(start: Node, following: Callable[[Node], Iterable[Node]]) -> dict[Node, Node]:
-    """For each other node that can be reached, the last one that every path to it must pass."""
+    """The immediate dominator of each reachable node but `start` (Lengauer and Tarjan, 1979).
+
+    networkx's takes quadratic time on a common kind of book: a long story in which every section can lead to one death.
+
+    >>> dominators("a", {"a": "bc", "b": "d", "c": "d", "d": ""}.get)
+    {'b': 'a', 'd': 'a', 'c': 'a'}
+    """
     nodes, parents, before = _depth_first(start, following)
     semi, least, above = (list(range(len(nodes))) for _ in range(3))
     linked = list(parents)

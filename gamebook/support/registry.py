@@ -15,7 +15,7 @@ Item = TypeVar("Item", bound=Named)
 OURS, REGISTERED = "gamebook", "this program"
 
 
-class Shelf(Generic[Item]):
+class Registry(Generic[Item]):
     """Entry points take time to look through, so that is done only once something is wanted that is not at hand.
 
     `origins` says where each item came from. `faults` says, by its name, why an entry point was left out.

@@ -9,7 +9,7 @@ import pytest
 
 import gamebook
 from gamebook.engine.machine import Machine
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.render.prism.ranges import find_ranges
 from gamebook.rules.lowering import lower
 from tests.naive import FLAVOURS, sample
@@ -119,9 +119,9 @@ def test_the_model_is_the_same_under_any_hash_seed():
 @pytest.mark.parametrize("flavour", FLAVOURS)
 @pytest.mark.parametrize("seed", range(5))
 def test_no_play_leaves_the_ranges(flavour, seed):
-    flow = Flow(lower(sample(seed, flavour, 1000).book))
+    flow = Dataflow(lower(sample(seed, flavour, 1000).book))
     ranges, machine, names = find_ranges(flow), Machine(flow), list(flow.program.slots)
-    seen = {machine.place(*machine.first[1:4])}
+    seen = {machine.canonical(*machine.first[1:4])}
     pending = list(seen)
     while pending:
         step, flags, counters = pending.pop()
@@ -131,6 +131,6 @@ def test_no_play_leaves_the_ranges(flavour, seed):
             assert counters[slot] * scale % 1 == 0
         for _, *after in machine.moves(step, flags, counters):
             assert (step, flow.program.steps[step].exits.index(after[0])) in ranges.ways
-            if (place := machine.place(*after)) not in seen:
+            if (place := machine.canonical(*after)) not in seen:
                 seen.add(place)
                 pending.append(place)

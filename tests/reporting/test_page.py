@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import gamebook
 from benchmarks.browser import NO_CHROMIUM, chromium, find_chromium
-from gamebook.reporting.data import Missing, compile_dossier
+from gamebook.reporting.data import Missing, gather
 from gamebook.reporting.page.page import report_page
 from gamebook.support.errors import LimitError
 
@@ -46,7 +46,7 @@ IDS = ["__proto__", "a b/c%20#?", "item=x", "é☃", "</script>", "page:odds"]
 
 @cache
 def dossier(text=CAVE, all_heroes=False):
-    return compile_dossier(gamebook.parse(text), all_heroes)
+    return gather(gamebook.parse(text), all_heroes)
 
 
 @cache

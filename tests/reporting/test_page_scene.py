@@ -7,7 +7,7 @@ import pytest
 
 import gamebook
 from gamebook.analyses.common import shape
-from gamebook.reporting.data import compile_dossier
+from gamebook.reporting.data import gather
 from gamebook.reporting.page import words
 from gamebook.reporting.page.page import report_page
 from gamebook.reporting.page.scene import scene
@@ -38,7 +38,7 @@ def test_every_link_joins_its_sections_and_no_sections_overlap(name):
 
 
 def test_only_a_live_page_may_make_a_request():
-    dossier = compile_dossier(gamebook.parse("section 1 -> 2\nsection 2 win"))
+    dossier = gather(gamebook.parse("section 1 -> 2\nsection 2 win"))
     still, live = report_page(dossier), report_page(dossier, live=True)
     assert "default-src &#39;none&#39;" in still
     assert not re.search(r"connect-src|fetch\(|https?://", still)

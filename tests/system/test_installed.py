@@ -77,10 +77,10 @@ def test_a_package_adds_a_combat_system(command):
 def test_a_worker_knows_a_package_s_rules(python):
     script = """
 import gamebook
-from gamebook.analyses.workers import shared
-from gamebook.rules.registry import travels
+from gamebook.support.workers import shared
+from gamebook.rules.registry import rules_are_importable
 book = gamebook.load("rat.book")
-print(travels(book), [answer.route for _, answer in shared(gamebook.route, {0: book}, 1)])
+print(rules_are_importable(book), [answer.route for _, answer in shared(gamebook.route, {0: book}, 1)])
 """
     assert python("-c", script).stdout == "True [['1', '2']]\n"
 

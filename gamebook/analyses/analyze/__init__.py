@@ -9,7 +9,7 @@ from gamebook.analyses.common.caveats import play_caveats, search_caveats
 from gamebook.analyses.common.result import Caveat, Result
 from gamebook.analyses.common.shape import Episode
 from gamebook.analyses.common.walkthrough import sections_of
-from gamebook.engine.search.refinement import Finder
+from gamebook.engine.search.refinement import RefinementSearch
 from gamebook.graph import KINDS, to_networkx
 from gamebook.model.book import Book
 from gamebook.model.settings import Settings, configured
@@ -82,14 +82,14 @@ def analyze(book: Book, **settings: Unpack[Settings]) -> Analysis:
 
 
 def _plays(book: Book) -> tuple[list[str] | None, list[str] | None, list[Caveat]]:
-    finder = Finder(lower(book))
-    caveats = play_caveats(finder, "route")
-    found = finder.find(finder.shortest(finder.wins))
+    search = RefinementSearch(lower(book))
+    caveats = play_caveats(search, "route")
+    found = search.find(search.shortest(search.wins))
     caveats += search_caveats(found)
     if found.play is None:
         return None, None, caveats
-    route = sections_of(finder.program, found.play)
-    forced, undecided = forced_sections(finder, route)
+    route = sections_of(search.program, found.play)
+    forced, undecided = forced_sections(search, route)
     if undecided:
         caveats.append(Caveat("forced", f"the search gave up on {listed(undecided)}, which may be forced too"))
     return route, forced, caveats

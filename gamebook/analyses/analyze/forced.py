@@ -3,57 +3,57 @@
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from gamebook.engine.budget import Budget, GaveUp
-from gamebook.engine.search.astar import Quest
-from gamebook.engine.search.refinement import STATES, Finder
+from gamebook.engine.budget import Budget, BudgetExhausted
+from gamebook.engine.search.astar import Query
+from gamebook.engine.search.refinement import STATES, RefinementSearch
 from gamebook.support.graphs import dominators
 
 _VICTORY = -1
 # The steps of a cheapest win, or None if there is none.
-_Search = Callable[[Quest, Budget], Collection[int] | None]
+_Search = Callable[[Query, Budget], Collection[int] | None]
 
 
-def forced_sections(finder: Finder, route: list[str]) -> tuple[list[str], list[str]]:
+def forced_sections(finder: RefinementSearch, route: list[str]) -> tuple[list[str], list[str]]:
     """The sections of `route`, a real win, that are proved to be in every win; and those left undecided."""
     entries = {section: finder.program.entries[section] for section in route}
     forced = _dominators(finder)
     undecided = set(entries.values()) - forced
     budget = Budget(STATES)
 
-    def real_win(quest: Quest, budget: Budget) -> set[int] | None:
+    def real_win(query: Query, budget: Budget) -> set[int] | None:
         """A real win also shows that the sections which it misses are not forced."""
-        play = finder.prove(quest, budget)
+        play = finder.prove(query, budget)
         if play is None:
             return None
         passed = {at.step for at in play.from_start()}
         undecided.intersection_update(passed)
         return passed
 
-    for search in (finder.sketch, real_win):
+    for search in (finder.abstract_plan, real_win):
         with budget.attempt(budget.left // 2) as part:
-            forced |= _unavoidable(finder, undecided.difference(*finder.game.loops), search, part)
+            forced |= _unavoidable(finder, undecided.difference(*finder.abstraction.loops), search, part)
             undecided -= forced
-    with suppress(GaveUp):
+    with suppress(BudgetExhausted):
         for entry in entries.values():
-            if entry in undecided and real_win(Quest(finder.wins, {}, {entry}), budget) is None:
+            if entry in undecided and real_win(Query(finder.wins, {}, {entry}), budget) is None:
                 forced.add(entry)
                 undecided.remove(entry)
     return [s for s in entries if entries[s] in forced], [s for s in entries if entries[s] in undecided]
 
 
-def _unavoidable(finder: Finder, steps: set[int], search: _Search, budget: Budget) -> set[int]:
+def _unavoidable(finder: RefinementSearch, steps: set[int], search: _Search, budget: Budget) -> set[int]:
     """No play may pass one of these `steps` twice. So if the win that passes fewest passes all, every win does."""
     while steps:
-        passed = steps.intersection(search(Quest(finder.wins, dict.fromkeys(steps, 1)), budget) or ())
+        passed = steps.intersection(search(Query(finder.wins, dict.fromkeys(steps, 1)), budget) or ())
         if passed == steps:
             break
         steps = passed
     return steps
 
 
-def _dominators(finder: Finder) -> set[int]:
+def _dominators(finder: RefinementSearch) -> set[int]:
     """The steps that no way to a win gets round, even with every door open."""
-    onward = {node: [target for _, target in arcs] for node, arcs in finder.game.arcs.items()}
+    onward = {node: [target for _, target in arcs] for node, arcs in finder.abstraction.arcs.items()}
     onward |= {win: [_VICTORY] for win in finder.wins} | {_VICTORY: []}
     above = dominators(finder.program.start, onward.__getitem__)
     chain, node = set(), _VICTORY

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Unpack
 
 from gamebook.analyses.check import dead_ends, impossible, written
-from gamebook.analyses.check.context import Finding, Inquiry
+from gamebook.analyses.check.context import CheckContext, Finding
 from gamebook.analyses.common.caveats import play_caveats
 from gamebook.analyses.common.result import Caveat, Result
 from gamebook.model.book import Book
@@ -54,9 +54,9 @@ def check(book: Book, *, strict: bool = False, **settings: Unpack[Settings]) -> 
     >>> [(finding.code, finding.message) for finding in check(book).findings]
     [('dice-gap', '1 has no choice for a roll of 6')]
     """
-    inquiry = Inquiry(configured(book, **settings))
-    caveats = play_caveats(inquiry.coverage.finder, "findings")
+    context = CheckContext(configured(book, **settings))
+    caveats = play_caveats(context.coverage.search, "findings")
     for run in _CHECKS:
-        run(inquiry)
-    findings = sorted(inquiry.findings, key=lambda f: (SEVERITIES.index(f.severity), f.file or "", f.line))
-    return Check(findings, [*inquiry.caveats, *caveats], strict)
+        run(context)
+    findings = sorted(context.findings, key=lambda f: (SEVERITIES.index(f.severity), f.file or "", f.line))
+    return Check(findings, [*context.caveats, *caveats], strict)

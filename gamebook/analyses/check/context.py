@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from gamebook.analyses.check.saturation_bounds import capped, ceilings
+from gamebook.analyses.check.saturation_bounds import capped, saturation_bounds
 from gamebook.analyses.common.result import OPTIONAL, Caveat
 from gamebook.analyses.common.walkthrough import sections_of
 from gamebook.engine.proofs.coverage import Coverage
@@ -39,7 +39,7 @@ class Finding:
     file: str | None = field(default=None, metadata=OPTIONAL)
 
 
-class Inquiry:
+class CheckContext:
     """`taken` has the steps at which each choice, `goto`, `if`, `may` and action happens, and `offered` those at which
     it could; both are keyed by the part's identity. `overlaps` has a step for each section where choices might overlap.
     """
@@ -50,7 +50,7 @@ class Inquiry:
         self._doubts: dict[str, list[str]] = {}
         plain = lower(book)
         self._uncapped, probes = probing(plain, dict(_overlap_conditions(plain)))
-        self.ceilings = ceilings(book)
+        self.ceilings = saturation_bounds(book)
         self.program = capped(self._uncapped, self.ceilings)
         self.overlaps = {plain.steps[index].section or "": probe for index, probe in probes.items()}
         self.taken: dict[int, list[int]] = {}

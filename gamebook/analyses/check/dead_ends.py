@@ -1,10 +1,10 @@
 """The plays that go wrong: stuck, between dice ranges, in a trap, or round a loop that pays for ever."""
 
-from gamebook.analyses.check.context import Inquiry, on_roll_alone, rolled_choices
+from gamebook.analyses.check.context import CheckContext, on_roll_alone, rolled_choices
 from gamebook.analyses.check.written import has_no_exit
-from gamebook.engine.machine import Trail
+from gamebook.engine.machine import SearchNode
 from gamebook.engine.proofs.traps import traps
-from gamebook.engine.proofs.unbounded_cycles import pumps
+from gamebook.engine.proofs.unbounded_cycles import unbounded_cycles
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Section, with_constants
@@ -17,36 +17,36 @@ _STATES_IN_A_VISIT = 20_000
 _WIDEST_GAP = 100
 
 
-def check_stuck(inquiry: Inquiry) -> None:
-    for id, steps in inquiry.stuck.items():
-        section = inquiry.book.sections[id]
+def check_stuck(context: CheckContext) -> None:
+    for id, steps in context.stuck.items():
+        section = context.book.sections[id]
         code = "dice-gap" if _dice_read(section) else "stuck"
-        if has_no_exit(section) or inquiry.coverage.happens(steps) is False:
+        if has_no_exit(section) or context.coverage.happens(steps) is False:
             continue
-        if inquiry.coverage.happens(steps) is None:
-            inquiry.doubt(code, id)
+        if context.coverage.happens(steps) is None:
+            context.doubt(code, id)
             continue
-        shown = inquiry.coverage.shortest(steps)
+        shown = context.coverage.shortest(steps)
         assert shown.play is not None
-        ends = _other_throws(inquiry, shown.play)
+        ends = _other_throws(context, shown.play)
         stuck = [end for end in ends if end.step in steps]
         line = section.choices[0].line if section.choices else section.line
         if code == "dice-gap" and len(stuck) < len(ends):
-            line = _line_beside_gap(inquiry, section, shown.play) or line
-            inquiry.report(code, id, line, f"{id} has no choice for {_throws(inquiry, section, stuck)}", shown)
+            line = _line_beside_gap(context, section, shown.play) or line
+            context.report(code, id, line, f"{id} has no choice for {_throws(context, section, stuck)}", shown)
         else:
-            inquiry.report("stuck", id, line, f"a reader can be stuck at {id}: {_ways_out(section)}", shown)
+            context.report("stuck", id, line, f"a reader can be stuck at {id}: {_ways_out(section)}", shown)
 
 
-def _line_beside_gap(inquiry: Inquiry, section: Section, stuck: Trail) -> int | None:
+def _line_beside_gap(context: CheckContext, section: Section, stuck: SearchNode) -> int | None:
     """The choice whose range ends nearest to the roll that has none: the likeliest one to mend."""
     ranges = [choice for choice in section.choices if on_roll_alone(choice)]
     if not ranges:
         return None
-    roll = stuck.counters[inquiry.program.slots[word("roll").name]]
+    roll = stuck.counters[context.program.slots[word("roll").name]]
 
     def is_open(choice: s.Choice, value: e.Rational) -> bool:
-        condition = with_constants(choice.condition or e.TRUE, inquiry.book.params)
+        condition = with_constants(choice.condition or e.TRUE, context.book.params)
         return e.substitute(condition, lambda leaf: e.Number(value) if leaf == e.Word("roll") else leaf) == e.TRUE
 
     nearby = [roll + sign * distance for distance in range(1, _WIDEST_GAP) for sign in (-1, 1)]
@@ -75,13 +75,13 @@ def _ways_out(section: Section) -> str:
     return f"every way on needs {listed(conditions, 'or')}" if conditions else "nothing follows its last statement"
 
 
-def _other_throws(inquiry: Inquiry, play: Trail) -> list[Trail]:
+def _other_throws(context: CheckContext, play: SearchNode) -> list[SearchNode]:
     """How the play's last visit could end, from its first throw on: in a stop other than death, a choice or a goto."""
-    steps, machine = inquiry.program.steps, inquiry.coverage.machine
+    steps, machine = context.program.steps, context.coverage.machine
     visit = play.from_start()
     visit = visit[max(place for place, at in enumerate(visit) if isinstance(steps[at.step], Enter)) :]
     pending = [next((at for at in visit if isinstance(steps[at.step], Throw | Contest)), play)]
-    ends: list[Trail] = []
+    ends: list[SearchNode] = []
     seen: set[object] = set()
     while pending and len(seen) < _STATES_IN_A_VISIT:
         at = pending.pop()
@@ -90,7 +90,7 @@ def _other_throws(inquiry: Inquiry, play: Trail) -> list[Trail]:
             ends.append(at)
         elif at[1:4] not in seen and not isinstance(step, Enter):
             seen.add(at[1:4])
-            pending += [Trail(*move, at) for move in machine.moves(*at[1:4])]
+            pending += [SearchNode(*move, at) for move in machine.moves(*at[1:4])]
     return ends
 
 
@@ -98,10 +98,10 @@ def _is_choice(step: object) -> bool:
     return isinstance(step, Decide) and step.kind == "choice"
 
 
-def _throws(inquiry: Inquiry, section: Section, stuck: list[Trail]) -> str:
-    program, read = inquiry.program, _dice_read(section)
+def _throws(context: CheckContext, section: Section, stuck: list[SearchNode]) -> str:
+    program, read = context.program, _dice_read(section)
     counters = [word("roll")] if e.Word("roll") in read else [node for node in read if isinstance(node, e.Count)]
-    if len(counters) == 1 and stuck and counters[0].name not in inquiry.ceilings:
+    if len(counters) == 1 and stuck and counters[0].name not in context.ceilings:
         values = sorted({at.counters[program.slots[counters[0].name]] for at in stuck})
         what = "a roll" if e.Word("roll") in read else counters[0].name
         return f"{what} of {listed(map(number_text, values), 'or')}"
@@ -110,47 +110,47 @@ def _throws(inquiry: Inquiry, section: Section, stuck: list[Trail]) -> str:
     return f"some falls of the dice: {_ways_out(section)}"
 
 
-def check_overlaps(inquiry: Inquiry) -> None:
-    book, program = inquiry.book, inquiry.program
-    for id, probe in inquiry.overlaps.items():
-        shown = inquiry.shown_by("dice-overlap", id, [probe])
+def check_overlaps(context: CheckContext) -> None:
+    book, program = context.book, context.program
+    for id, probe in context.overlaps.items():
+        shown = context.shown_by("dice-overlap", id, [probe])
         if shown and shown.play:
             section, (_, _, flags, counters, _) = book.sections[id], shown.play
             open_ways = {
-                move[0] for move in inquiry.coverage.machine.moves(program.steps[probe].exits[0], flags, counters)
+                move[0] for move in context.coverage.machine.moves(program.steps[probe].exits[0], flags, counters)
             }
             (_, one), *rest = [way for way in rolled_choices(book, section).items() if way[0] in open_ways]
             place, other = next(way for way in rest if way[1] != one)
             roll = number_text(counters[program.slots[word("roll").name]])
             message = f"at {id}, a roll of {roll} leads both to {one} and to {other}"
-            inquiry.report("dice-overlap", id, section.choices[place].line, message, shown)
+            context.report("dice-overlap", id, section.choices[place].line, message, shown)
 
 
-def check_traps(inquiry: Inquiry) -> None:
-    for sections, found in traps(inquiry.coverage, inquiry.bounds):
-        if any(inquiry.waives("endless-loop", section) for section in sections):
+def check_traps(context: CheckContext) -> None:
+    for sections, found in traps(context.coverage, context.bounds):
+        if any(context.waives("endless-loop", section) for section in sections):
             continue
         if found.play is None:
-            inquiry.doubt("endless-loop", in_order(sections)[0])
+            context.doubt("endless-loop", in_order(sections)[0])
         else:
-            id = inquiry.program.steps[found.play.step].section or ""
+            id = context.program.steps[found.play.step].section or ""
             loop = f"the loop through {listed(in_order(sections))}" if len(sections) > 1 else "it"
             message = f"a reader can be trapped for ever at {id}: from then on, no choice or throw leads out of {loop}"
-            inquiry.report("endless-loop", id, inquiry.book.sections[id].line, message, found)
+            context.report("endless-loop", id, context.book.sections[id].line, message, found)
 
 
-def check_farming(inquiry: Inquiry) -> None:
-    names = list(inquiry.program.slots)
-    for step, found in pumps(*inquiry.without_ceilings()):
-        in_header = not any(part is step.source for part in _parts(inquiry, step.section))
+def check_farming(context: CheckContext) -> None:
+    names = list(context.program.slots)
+    for step, found in unbounded_cycles(*context.without_ceilings()):
+        in_header = not any(part is step.source for part in _parts(context, step.section))
         section = None if in_header else step.section
         if found.play is None:
-            inquiry.doubt("farming", section)
+            context.doubt("farming", section)
         else:
             name, line = names[step.slot].strip(), step.source.line if step.source else 0
             message = f"a reader can repeat this line, and so raise {name} without end"
-            inquiry.report("farming", section, line, f"{message}; give {name} a max, or give this only once", found)
+            context.report("farming", section, line, f"{message}; give {name} a max, or give this only once", found)
 
 
-def _parts(inquiry: Inquiry, section: str | None) -> list[s.Written]:
-    return [] if section is None else list(inquiry.book.sections[section].parts())
+def _parts(context: CheckContext, section: str | None) -> list[s.Written]:
+    return [] if section is None else list(context.book.sections[section].parts())

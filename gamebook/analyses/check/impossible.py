@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from gamebook.analyses.check.context import Inquiry
+from gamebook.analyses.check.context import CheckContext
 from gamebook.analyses.check.reasons import Reasons, rests_on_dice
 from gamebook.analyses.common import shape
 from gamebook.graph import links
@@ -25,20 +25,20 @@ class _Gate:
     behind: list[str] = field(default_factory=list)
 
 
-def check_impossible(inquiry: Inquiry) -> None:
-    _Impossible(inquiry).report()
+def check_impossible(context: CheckContext) -> None:
+    _Impossible(context).report()
 
 
-def check_winnable(inquiry: Inquiry) -> None:
-    graph, coverage = inquiry.graph, inquiry.coverage
+def check_winnable(context: CheckContext) -> None:
+    graph, coverage = context.graph, context.coverage
     wins = shape.winning_sections(graph)
-    ends = [*inquiry.program.stops("win"), *inquiry.program.stops("unmapped")]
+    ends = [*context.program.stops("win"), *context.program.stops("unmapped")]
     if not wins or coverage.happens(ends):
         return
     if coverage.happens(ends) is None:
-        inquiry.doubt("unwinnable", wins[0])
+        context.doubt("unwinnable", wins[0])
         return
-    causes = [f for f in inquiry.findings if f.section in wins or not set(wins).isdisjoint(f.behind)]
+    causes = [f for f in context.findings if f.section in wins or not set(wins).isdisjoint(f.behind)]
     message = "no play wins"
     if shape.reachable(graph).isdisjoint(wins):
         message += f": no path from the start leads to {listed(wins, 'or')}"
@@ -46,29 +46,29 @@ def check_winnable(inquiry: Inquiry) -> None:
         cause = causes[0]
         place = f"line {cause.line}" if cause.line and not cause.file else f"section {cause.section}"
         message += f"; see {place}: {cause.message}"
-    elif entered := [id for id in wins if inquiry.is_entered(id)]:
+    elif entered := [id for id in wins if context.is_entered(id)]:
         message += f": plays enter {listed(entered)}, but none gets as far as the win there"
-    inquiry.report("unwinnable", wins[0], graph.nodes[wins[0]]["line"], message)
+    context.report("unwinnable", wins[0], graph.nodes[wins[0]]["line"], message)
 
 
 class _Impossible:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self.inquiry, self.book, self.reasons = inquiry, inquiry.book, Reasons(inquiry)
+    def __init__(self, context: CheckContext) -> None:
+        self.context, self.book, self.reasons = context, context.book, Reasons(context)
         self.gained, self.tested = flag_uses(self.book)
-        self.on_map = on_map = shape.reachable(inquiry.graph)
-        self.unclaimed = {id: None for id in inquiry.graph if id in on_map and inquiry.is_entered(id) is False}
+        self.on_map = on_map = shape.reachable(context.graph)
+        self.unclaimed = {id: None for id in context.graph if id in on_map and context.is_entered(id) is False}
         for id in on_map:
-            if inquiry.is_entered(id) is None:
-                inquiry.doubt("impossible-section", id)
+            if context.is_entered(id) is None:
+                context.doubt("impossible-section", id)
         # The flags of which every source lies where no play goes.
         self.lost = set(self.tested) - set(self._gained_in_play())
         self.gates = list(self._gates(None, (*self.book.setup, *self.book.actions, *self.book.each)))
         for section in self.book.sections.values():
-            if inquiry.is_entered(section.id):
+            if context.is_entered(section.id):
                 self.gates += self._gates(section.id, (*section.statements, *section.choices))
 
     def report(self) -> None:
-        if self.inquiry.is_in_progress:
+        if self.context.is_in_progress:
             for gate in [gate for gate in self.gates if rests_on_dice(gate.part.condition)]:
                 self._report_gate(gate)
             return
@@ -87,7 +87,7 @@ class _Impossible:
 
     def _blame_unreachable(self) -> None:
         """What waits on a flag that is given off the map is listed under the section that nothing leads to."""
-        for finding in self.inquiry.findings:
+        for finding in self.context.findings:
             if finding.code == "unreachable":
                 waiting = self._follow_ups({finding.section or "", *finding.behind})
                 finding.behind[:] = in_order([*finding.behind, *waiting])
@@ -96,7 +96,7 @@ class _Impossible:
     def _report_never_gained(self, flag: str) -> None:
         places = self.tested[flag]
         section, part = next(
-            (place for place in places if not self.inquiry.waives("never-gained", place[0])), places[0]
+            (place for place in places if not self.context.waives("never-gained", place[0])), places[0]
         )
         where = listed(dict.fromkeys(section or "the header" for section, _ in places))
         meant = nearest(flag, sorted(self.gained.keys() - self.tested.keys())) or nearest(flag, self.gained)
@@ -104,7 +104,7 @@ class _Impossible:
             f"; did you mean {meant}?" if meant else ""
         )
         behind = self._follow_ups(set(), {flag})
-        self.inquiry.report("never-gained", section, part.line, message, behind=behind)
+        self.context.report("never-gained", section, part.line, message, behind=behind)
 
     def _report_gate(self, gate: _Gate) -> None:
         part, here = gate.part, f" at {gate.section}" if gate.section else ""
@@ -120,17 +120,17 @@ class _Impossible:
                 "impossible-condition",
                 f"this if{here}" if isinstance(part, s.If) else f'"{part.label}"{here}',
             )
-        self.inquiry.report(code, gate.section, part.line, f"{subject} {reason}", behind=behind)
+        self.context.report(code, gate.section, part.line, f"{subject} {reason}", behind=behind)
 
     def _report_section(self, ids: list[str]) -> None:
-        graph = self.inquiry.graph
-        sources = {id: [p for p in graph.pred[id] if self.inquiry.is_entered(p) is not False] for id in ids}
+        graph = self.context.graph
+        sources = {id: [p for p in graph.pred[id] if self.context.is_entered(p) is not False] for id in ids}
         first = next((id for id in ids if sources[id] or id == self.book.start), ids[0])
         cause = f"every play at {listed(sources[first])} stops or turns away before it can"
         behind = self._spread([first])[1:]
         behind += self._follow_ups({first, *behind})
         message = f"no play enters {first}: {cause if sources[first] else 'the hero dies in the set-up'}"
-        self.inquiry.report("impossible-section", first, graph.nodes[first]["line"], message, behind=behind)
+        self.context.report("impossible-section", first, graph.nodes[first]["line"], message, behind=behind)
 
     def _follow_ups(self, sections: set[str], flags: set[str] | None = None) -> list[str]:
         """Folds away the gates that want these flags, or what lies in these sections. Returns what is behind them."""
@@ -169,7 +169,7 @@ class _Impossible:
         found = dict.fromkeys(id for id in firsts if id in self.unclaimed)
         pending = list(found)
         while pending:
-            for target in self.inquiry.graph[pending.pop()]:
+            for target in self.context.graph[pending.pop()]:
                 if target in self.unclaimed and target not in found:
                     found[target] = None
                     pending.append(target)
@@ -177,24 +177,24 @@ class _Impossible:
             del self.unclaimed[id]
         return list(found)
 
-    def _gates(self, section: str | None, parts: tuple[s.Written, ...]) -> Iterator[_Gate]:
-        inquiry = self.inquiry
+    def _gates(self, section: str | None, parts: tuple[s.AnyPart, ...]) -> Iterator[_Gate]:
+        context = self.context
         for part in parts:
             if not isinstance(part, s.Guarded):
                 continue
-            happens = inquiry.happens(part)
+            happens = context.happens(part)
             if happens:
                 yield from self._gates(section, part.effects)
             elif happens is None:
-                inquiry.doubt("impossible-choice" if isinstance(part, s.Choice) else "impossible-condition", section)
+                context.doubt("impossible-choice" if isinstance(part, s.Choice) else "impossible-condition", section)
             elif self._is_come_to(section, part):
                 yield _Gate(section, part, self._lacks(section, part))
 
     def _is_come_to(self, section: str | None, part: s.Guarded) -> bool:
-        steps = self.inquiry.offered.get(id(part))
+        steps = self.context.offered.get(id(part))
         if isinstance(part, s.Choice):
-            steps = [*(steps or ()), *self.inquiry.stuck.get(section or "", ())]
-        return steps is None or self.inquiry.coverage.happens(steps) is not False
+            steps = [*(steps or ()), *self.context.stuck.get(section or "", ())]
+        return steps is None or self.context.coverage.happens(steps) is not False
 
     def _lacks(self, section: str | None, part: s.Guarded) -> list[str]:
         """The flags that no play gains, if it is for want of them that the condition is false."""
@@ -212,13 +212,13 @@ class _Impossible:
         )
 
     def _gained_in_play(self) -> Iterator[str]:
-        def within(parts: tuple[s.Written, ...]) -> Iterator[str]:
+        def within(parts: tuple[s.AnyPart, ...]) -> Iterator[str]:
             for part in parts:
                 yield from s.gained_by(part)
-                if isinstance(part, s.Guarded) and self.inquiry.happens(part) is not False:
+                if isinstance(part, s.Guarded) and self.context.happens(part) is not False:
                     yield from within(part.effects)
 
         yield from within((*self.book.setup, *self.book.actions, *self.book.each))
         for section in self.book.sections.values():
-            if self.inquiry.is_entered(section.id) is not False:
+            if self.context.is_entered(section.id) is not False:
                 yield from within((*section.statements, *section.choices))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from gamebook.analyses.check.context import Inquiry
+from gamebook.analyses.check.context import CheckContext
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import flag_uses
@@ -22,15 +22,15 @@ def rests_on_dice(condition: e.Expr | None) -> bool:
 
 
 class Reasons:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self.inquiry = inquiry
-        self.gained, _ = flag_uses(inquiry.book)
+    def __init__(self, context: CheckContext) -> None:
+        self.context = context
+        self.gained, _ = flag_uses(context.book)
 
     def why(self, section: str | None, part: s.Guarded, behind: Collection[str]) -> str:
         """To follow the name of a choice or statement: "needs the key, but ..."."""
         condition = part.condition
         if condition is None:
-            printed = [c for c in self.inquiry.book.sections[section or ""].choices if not c.otherwise and not c.hidden]
+            printed = [c for c in self.context.book.sections[section or ""].choices if not c.otherwise and not c.hidden]
             if not all(choice.condition for choice in printed):
                 return "is an otherwise, beside a choice that is always open"
             others = listed((plain_text(choice.condition) for choice in printed if choice.condition), "or")
@@ -63,9 +63,11 @@ class Reasons:
 
     def _can_hold(self, part: s.Guarded, flags: list[str], without: str | None = None) -> bool:
         """False only where that is proved."""
-        coverage, bits = self.inquiry.coverage, self.inquiry.program.flags
-        game, steps = coverage.finder.game, self.inquiry.offered.get(id(part))
+        coverage, bits = self.context.coverage, self.context.program.flags
+        abstraction, steps = coverage.search.abstraction, self.context.offered.get(id(part))
         if not steps or coverage.inventories is None:
             return True
-        some = game.sets.having(sum(bits[flag] for flag in set(flags)), bits[without] if without else 0)
-        return any(coverage.inventories.get(step, game.sets.none) & some != game.sets.none for step in steps)
+        some = abstraction.sets.having(sum(bits[flag] for flag in set(flags)), bits[without] if without else 0)
+        return any(
+            coverage.inventories.get(step, abstraction.sets.none) & some != abstraction.sets.none for step in steps
+        )

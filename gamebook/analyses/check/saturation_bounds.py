@@ -10,7 +10,7 @@ from gamebook.rules.registry import stat_names
 from gamebook.rules.steps import Assign, Program
 
 
-def ceilings(book: Book) -> dict[str, e.Rational]:
+def saturation_bounds(book: Book) -> dict[str, e.Rational]:
     """For each counter with no max that is never spent and only compared with constants: a value above them all."""
     parts = [part for _, part in all_parts(book)]
     read = [expr for part in parts for expr in s.expressions_of(part)] + [counter.start for counter in book.counters]

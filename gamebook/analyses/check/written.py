@@ -2,7 +2,7 @@
 
 import networkx as nx
 
-from gamebook.analyses.check.context import Inquiry
+from gamebook.analyses.check.context import CheckContext
 from gamebook.analyses.common import shape
 from gamebook.graph import links
 from gamebook.model import statements as s
@@ -12,8 +12,8 @@ from gamebook.model.wording import listed
 from gamebook.support.errors import nearest
 
 
-def check_links(inquiry: Inquiry) -> None:
-    book, graph = inquiry.book, inquiry.graph
+def check_links(context: CheckContext) -> None:
+    book, graph = context.book, context.graph
     if book.partial:
         return
     orphans = [section for section in graph if not graph.pred[section] and section != book.start]
@@ -25,23 +25,23 @@ def check_links(inquiry: Inquiry) -> None:
                 message = f"{section.id} leads to {link.target}, which is not written"
                 if meant := nearest(link.target, orphans[:1000]):
                     message += f"; did you mean {meant}, which nothing leads to?"
-                shown = inquiry.shown_by("broken-link", section.id, inquiry.unmapped.get((section.id, link.target), ()))
-                inquiry.report("broken-link", section.id, link.part.line, message, shown)
+                shown = context.shown_by("broken-link", section.id, context.unmapped.get((section.id, link.target), ()))
+                context.report("broken-link", section.id, link.part.line, message, shown)
         if has_no_exit(section):
-            shown = inquiry.shown_by("no-exit", section.id, inquiry.stuck.get(section.id, ()))
+            shown = context.shown_by("no-exit", section.id, context.stuck.get(section.id, ()))
             message = f"{section.id} has no choice and no ending; give it a way on, or end it with win, death or end"
-            inquiry.report("no-exit", section.id, section.line, message, shown)
+            context.report("no-exit", section.id, section.line, message, shown)
 
 
 def has_no_exit(section: Section) -> bool:
     return not any(isinstance(part, s.Choice | s.Goto | s.Ending) for part in section.parts())
 
 
-def check_reach(inquiry: Inquiry) -> None:
+def check_reach(context: CheckContext) -> None:
     """One finding for each way into a part of the map that is cut off."""
-    if inquiry.is_in_progress:
+    if context.is_in_progress:
         return
-    graph = inquiry.graph
+    graph = context.graph
     cut_off = nx.DiGraph(graph.subgraph(graph.nodes - shape.reachable(graph)))
     parts = nx.condensation(cut_off)
     firsts = [in_order(members)[0] for part, members in parts.nodes(data="members") if not parts.pred[part]]
@@ -49,30 +49,30 @@ def check_reach(inquiry: Inquiry) -> None:
         behind = nx.descendants(cut_off, first)
         message = f"no path from the start leads to {first}" if graph.pred[first] else f"nothing leads to {first}"
         cut_off.remove_nodes_from([first, *behind])
-        inquiry.report("unreachable", first, graph.nodes[first]["line"], message, behind=behind)
+        context.report("unreachable", first, graph.nodes[first]["line"], message, behind=behind)
 
 
-def check_statements(inquiry: Inquiry) -> None:
-    book = inquiry.book
+def check_statements(context: CheckContext) -> None:
+    book = context.book
     for section, part in all_parts(book):
         if isinstance(part, s.Todo):
             code = "unexplained-ending" if part.note == s.UNEXPLAINED_ENDING else "todo"
             hint = '; was a "turn to" forgotten?' if code != "todo" else ""
-            inquiry.report(code, section, part.line, f"{section or 'the header'}: {part.note}{hint}")
+            context.report(code, section, part.line, f"{section or 'the header'}: {part.note}{hint}")
         elif isinstance(part, s.Fight) and book.rules and not part.has_stats:
             message = f"the fight with {listed(foe.name for foe in part.foes)} has no stats, so it is taken as won"
-            inquiry.report("missing-stats", section, part.line, message)
+            context.report("missing-stats", section, part.line, message)
 
 
-def check_unused_flags(inquiry: Inquiry) -> None:
-    if inquiry.is_in_progress:
+def check_unused_flags(context: CheckContext) -> None:
+    if context.is_in_progress:
         return
-    gained, tested = flag_uses(inquiry.book)
+    gained, tested = flag_uses(context.book)
     # A misspelt test leaves its flag unused too, and is told of once, as never-gained.
     misspelt = {nearest(flag, gained.keys() - tested.keys()) for flag in tested.keys() - gained.keys()}
     for flag, places in gained.items():
-        places = [place for place in places if not inquiry.waives("never-used", place[0])]
+        places = [place for place in places if not context.waives("never-used", place[0])]
         if flag not in tested and flag not in misspelt and places:
             section, part = places[0]
             where = listed(dict.fromkeys(section or "the header" for section, _ in places))
-            inquiry.report("never-used", section, part.line, f"{flag} is given at {where}, but nothing asks for it")
+            context.report("never-used", section, part.line, f"{flag} is given at {where}, but nothing asks for it")

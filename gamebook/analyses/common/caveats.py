@@ -12,8 +12,8 @@ from gamebook.model.wording import counted
 from gamebook.rules.steps import Stop
 
 if TYPE_CHECKING:  # the engine is slow to load, and a plain map needs none of it
-    from gamebook.engine.search.refinement import Finder, Found
-    from gamebook.engine.static.dataflow import Flow
+    from gamebook.engine.search.refinement import Found, RefinementSearch
+    from gamebook.engine.static.dataflow import Dataflow
 
 
 def todo_caveats(book: Book, key: str) -> list[Caveat]:
@@ -34,7 +34,7 @@ def book_caveats(book: Book) -> list[Caveat]:
     return caveats
 
 
-def unmapped_caveats(flow: Flow) -> list[Caveat]:
+def unmapped_caveats(flow: Dataflow) -> list[Caveat]:
     stops = (flow.program.steps[index] for index in flow.order)
     places = in_order(
         {stop.section or SET_UP for stop in stops if isinstance(stop, Stop) and stop.outcome == "unmapped"}
@@ -45,11 +45,11 @@ def unmapped_caveats(flow: Flow) -> list[Caveat]:
     return [Caveat("win", f"the map runs out at {where}; a play that leaves it counts as not won")]
 
 
-def play_caveats(finder: Finder, key: str) -> list[Caveat]:
+def play_caveats(search: RefinementSearch, key: str) -> list[Caveat]:
     """What every answer about plays must add. Raises if a play can reach a fault in the book."""
-    sound = finder.refuse_faults()
+    sound = search.refuse_faults()
     doubt = Caveat(key, "it is not proved that no play meets a fault, such as a division by zero")
-    return [*todo_caveats(finder.program.book, key), *([] if sound else [doubt])]
+    return [*todo_caveats(search.program.book, key), *([] if sound else [doubt])]
 
 
 def search_caveats(found: Found) -> list[Caveat]:

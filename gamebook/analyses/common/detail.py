@@ -9,7 +9,7 @@ from typing import TypedDict, TypeVar
 
 from gamebook.analyses.common.result import SET_UP
 from gamebook.engine.odds.contract import Chance, Traffic
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.formulas import Formulas
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Counter
@@ -71,7 +71,7 @@ class Survey:
         self.exact = exact
         self.watched, self.tallied = self._slots(watch), self._slots(tally)
         bit = Formulas(program).counter_bit
-        self.flow = Flow(program, sum(map(bit, self.watched.values())), sum(map(bit, self.tallied.values())))
+        self.flow = Dataflow(program, sum(map(bit, self.watched.values())), sum(map(bit, self.tallied.values())))
         self.noted = [
             index
             for index, step in enumerate(program.steps)

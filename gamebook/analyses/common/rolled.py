@@ -15,7 +15,7 @@ from gamebook.engine.odds.contract import Chance, Hero, Reader, Solver, Traffic
 from gamebook.engine.odds.solvers import solver_for
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
-from gamebook.rules.registry import travels
+from gamebook.rules.registry import rules_are_importable
 from gamebook.support import workers
 
 Stats = dict[str, int | float]
@@ -122,7 +122,7 @@ def is_small(question: Question, heroes: Sequence[Hero]) -> bool:
     pending = list(typical(heroes).starts)
     seen = set(pending)
     while pending and len(seen) <= most:
-        fresh = {machine.place(*move[1:]) for move in machine.moves(*pending.pop())} - seen
+        fresh = {machine.canonical(*move[1:]) for move in machine.moves(*pending.pop())} - seen
         seen |= fresh
         pending += fresh
     return len(seen) <= most
@@ -155,7 +155,11 @@ def _answers(
     question: Question, jobs: dict[int, tuple[list[Hero], bool]], most_workers: int
 ) -> Generator[tuple[int, list[Fate]], None, None]:
     """Works alone until that has proved slow. What workers cannot do with their share of memory, fewer try again."""
-    crew = min(workers.cores(), question.memory // _WORKER_BYTES, most_workers) if travels(question.book) else 1
+    crew = (
+        min(workers.cores(), question.memory // _WORKER_BYTES, most_workers)
+        if rules_are_importable(question.book)
+        else 1
+    )
     began, total = time.perf_counter(), len(jobs)
     while jobs:
         spent, crew = time.perf_counter() - began, min(crew, len(jobs))

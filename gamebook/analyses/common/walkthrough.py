@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from gamebook.engine.machine import Trail
+from gamebook.engine.machine import SearchNode
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Counter
@@ -32,12 +32,12 @@ class RouteStep:
     needed_at: dict[str, list[str]] = field(default_factory=dict)
 
 
-def sections_of(program: Program, play: Trail) -> list[str]:
+def sections_of(program: Program, play: SearchNode) -> list[str]:
     steps = (program.steps[at.step] for at in play.from_start())
     return [step.section for step in steps if isinstance(step, Enter) and step.section is not None]
 
 
-def walkthrough(program: Program, play: Trail) -> list[RouteStep]:
+def walkthrough(program: Program, play: SearchNode) -> list[RouteStep]:
     """The set-up, then each visit."""
     visits = [RouteStep(None)]
     found_in: dict[str, RouteStep] = {}
@@ -51,10 +51,10 @@ def walkthrough(program: Program, play: Trail) -> list[RouteStep]:
             visit.loses += program.flag_names(at.flags & ~after.flags)
             found_in |= dict.fromkeys(gains, visit)
         elif isinstance(step, Throw | Contest):
-            visit.dice += _dice(step, after.way)
+            visit.dice += _dice(step, after.edge)
         else:
-            _note_decision(visit, step, after.way)
-        for name in _needs(program, step, after.way, at.flags):
+            _note_decision(visit, step, after.edge)
+        for name in _needs(program, step, after.edge, at.flags):
             if name not in visit.needs:
                 visit.needs.append(name)
                 if name in found_in and visit.section is not None:

@@ -10,7 +10,7 @@ from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Solution
 from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.heroes import heroes
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.formats.loading import parse
 from gamebook.model.book import Book
 from gamebook.rules.assembler import initial_of
@@ -79,7 +79,7 @@ def fight(
     if len(foes) > _MOST_FOES or stamina * ((luck or 0) + 1) * sum(health for _, health in foes) > most:
         message = f"the limit is {_MOST_FOES} foes, and {most:,} for stamina times the foes' stamina times (luck + 1)"
         raise LimitError(Problem(f"this fight is too long: {message}", fix="leave out --exact" * exact))
-    flow = Flow(lower(_book(rules, hero, foes)))
+    flow = Dataflow(lower(_book(rules, hero, foes)))
     [rolled] = heroes(Machine(flow))
     best = ExplicitSolver(flow, "best", _MEMORY, exact).solve(rolled)
     if luck is None:
@@ -131,7 +131,7 @@ def _book(rules: str, hero: dict[str, int], foes: list[tuple[int, int]]) -> Book
     return parse("\n".join([*lines, f"section {len(foes) + 1} win"]))
 
 
-def _advice(flow: Flow, best: Solution, hero: dict[str, int], foes: list[tuple[int, int]]) -> Iterator[LuckAdvice]:
+def _advice(flow: Dataflow, best: Solution, hero: dict[str, int], foes: list[tuple[int, int]]) -> Iterator[LuckAdvice]:
     """Covers every stamina and luck up to the hero's own, so that it holds however the fight has gone."""
     program = flow.program
     for index in flow.order:

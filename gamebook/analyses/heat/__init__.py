@@ -9,7 +9,7 @@ from gamebook.analyses.common.solved import Solved, solved
 from gamebook.analyses.simulate import PLAYS, simulate
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.heroes import heroes
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.book import Book
 from gamebook.model.wording import counted
 from gamebook.rules.lowering import lower
@@ -51,7 +51,7 @@ def _visits(game: Solved) -> dict[str, float]:
 
 
 def _estimated_visits(book: Book) -> Heat:
-    rolled = heroes(Machine(Flow(lower(book))))
+    rolled = heroes(Machine(Dataflow(lower(book))))
     stats = typical(rolled).stats if len(rolled) > 1 else {}
     result = simulate(book, reader="random", set=stats)
     why = f"the book is too big to solve, so visits are estimated from {counted(PLAYS, 'play')}"

@@ -12,9 +12,9 @@ from gamebook.analyses.items.no_return import PointOfNoReturn, outlook
 from gamebook.analyses.items.passes import Pass, passes
 from gamebook.analyses.items.shopping import Errand, errands
 from gamebook.engine.proofs.coverage import Coverage
-from gamebook.engine.search.astar import Quest
+from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import with_gates
-from gamebook.engine.search.refinement import Finder
+from gamebook.engine.search.refinement import RefinementSearch
 from gamebook.graph import to_networkx
 from gamebook.model.book import Book
 from gamebook.model.expressions import asked_flags
@@ -87,23 +87,23 @@ def items(book: Book, **settings: Unpack[Settings]) -> Ledger:
     steps = sources(program)
     finds = {name: steps[program.flags[name]] for name in named if named[name].tested}
     coverage = Coverage(program, finds.values())
-    caveats = play_caveats(coverage.finder, "items")
+    caveats = play_caveats(coverage.search, "items")
     gated, gates = with_gates(program, conditions)
-    finder = Finder(gated, gates.values())
-    found = finder.find(Quest(finder.wins, {}))
+    search = RefinementSearch(gated, gates.values())
+    found = search.find(Query(search.wins, {}))
     winnable = True if found.play else False if found.proved else None
-    needed = None if winnable is False else Necessity(finder, gates.values(), found.play)
+    needed = None if winnable is False else Necessity(search, gates.values(), found.play)
     essential = program.flag_names(needed.essential) if needed else []
     required = {link for link, gate in gates.items() if needed and gate in needed.required}
     obtainable = {name: coverage.happens(group) for name, group in finds.items()}
-    prospects = outlook(coverage.finder, to_networkx(book))
+    prospects = outlook(coverage.search, to_networkx(book))
     rows, doubts = passes(book)
     doors = [
         Door(*link, in_order(asked_flags(condition)), link in required, plain_text(condition))
         for link, condition in conditions.items()
     ]
     keys = {gates[link]: sum(program.flags[name] for name in asked_flags(conditions[link])) for link in required}
-    shopping = errands(finder, found.play, needed.essential, keys, prospects.doom) if found.play and needed else {}
+    shopping = errands(search, found.play, needed.essential, keys, prospects.doom) if found.play and needed else {}
     return Ledger(
         {name: _item(named[name], name in essential, obtainable.get(name)) for name in named},
         rows,

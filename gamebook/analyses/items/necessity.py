@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from itertools import pairwise
 
-from gamebook.engine.budget import Budget, GaveUp
+from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.engine.flags.sets import bits
-from gamebook.engine.machine import Trail
-from gamebook.engine.search.astar import Quest
+from gamebook.engine.machine import SearchNode
+from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import without
-from gamebook.engine.search.refinement import STATES, Finder
+from gamebook.engine.search.refinement import STATES, RefinementSearch
 from gamebook.model.statements import Choose
 from gamebook.rules.steps import Assign, Mark, Program, Throw, is_private
 
@@ -20,27 +20,27 @@ class Necessity:
     `win` is a real win. With none, the needed are those that a win would need if there were one.
     """
 
-    def __init__(self, finder: Finder, gates: Collection[int], win: Trail | None) -> None:
-        self.finder, self.program = finder, finder.program
+    def __init__(self, search: RefinementSearch, gates: Collection[int], win: SearchNode | None) -> None:
+        self.search, self.program = search, search.program
         self.essential, self.required = 0, set[int]()
         self.undecided_flags = sum(bit for name, bit in self.program.flags.items() if not is_private(name))
         self.undecided_gates = set(gates)
         self._budget = Budget(2 * STATES)
         if win is not None:
             self._learn_from(win)
-        with suppress(GaveUp):
+        with suppress(BudgetExhausted):
             self._settle_on_the_map()
             if win is not None:
                 self._settle_gates()
                 self._settle_flags()
 
-    def _learn_from(self, win: Trail) -> None:
+    def _learn_from(self, win: SearchNode) -> None:
         self.undecided_gates.intersection_update(at.step for at in win.from_start())
-        self.undecided_flags &= sum({bit for _, bit in uses(self.finder, win, self.undecided_flags)})
+        self.undecided_flags &= sum({bit for _, bit in uses(self.search, win, self.undecided_flags)})
 
     def _settle_on_the_map(self) -> None:
         """Most are needed even by a reader who could walk everywhere and keep everything."""
-        for bit in bits(self.undecided_flags & self.finder.game.flags):
+        for bit in bits(self.undecided_flags & self.search.abstraction.flags):
             if not self._might_win(banned=bit):
                 self.essential |= bit
                 self.undecided_flags &= ~bit
@@ -50,8 +50,8 @@ class Necessity:
                 self.undecided_gates.remove(gate)
 
     def _might_win(self, avoid: Collection[int] = (), banned: int = 0) -> bool:
-        self._budget.spend(len(self.finder.game.arcs) // 4)
-        return not self.finder.game.within_reach(avoid, banned).isdisjoint(self.finder.wins)
+        self._budget.spend(len(self.search.abstraction.arcs) // 4)
+        return not self.search.abstraction.within_reach(avoid, banned).isdisjoint(self.search.wins)
 
     def _settle_gates(self) -> None:
         self._shun(lambda: {gate: {gate} for gate in sorted(self.undecided_gates)})
@@ -64,13 +64,13 @@ class Necessity:
 
     def _settle_flags(self) -> None:
         # A win that never picks a flag up is quicker to look for than one in a rewritten book.
-        finds = {bit: self.finder.game.waypoints.intersection(at) for bit, at in sources(self.program).items()}
+        finds = {bit: self.search.abstraction.waypoints.intersection(at) for bit, at in sources(self.program).items()}
         self._shun(lambda: {bit: finds[bit] for bit in bits(self.undecided_flags)})
         for name in self.program.flag_names(self.undecided_flags):
             self._budget.spend(len(self.program.steps))
             with self._budget.attempt(STATES // 4) as share:
-                deprived, bit = Finder(without(self.program, name)), self.program.flags[name]
-                self.essential |= 0 if deprived.prove(Quest(deprived.wins, {}), share) else bit
+                deprived, bit = RefinementSearch(without(self.program, name)), self.program.flags[name]
+                self.essential |= 0 if deprived.prove(Query(deprived.wins, {}), share) else bit
                 self.undecided_flags &= ~bit
 
     def _shun(self, undecided: Callable[[], dict[int, set[int]]]) -> None:
@@ -89,7 +89,7 @@ class Necessity:
                         batches += [together[:half], together[half:]]
 
     def _wins_avoiding(self, steps: set[int], budget: Budget) -> bool:
-        if win := self.finder.prove(Quest(self.finder.wins, {}, steps), budget):
+        if win := self.search.prove(Query(self.search.wins, {}, steps), budget):
             self._learn_from(win)
         return win is not None
 
@@ -103,9 +103,9 @@ def sources(program: Program) -> dict[int, list[int]]:
     return found
 
 
-def uses(finder: Finder, play: Trail, flags: int) -> Iterator[tuple[Trail, int]]:
+def uses(search: RefinementSearch, play: SearchNode, flags: int) -> Iterator[tuple[SearchNode, int]]:
     """Each moment at which the play would have gone otherwise if it had never gained one of these flags."""
-    steps, reads = finder.program.steps, finder.flow.formulas.reads
+    steps, reads = search.program.steps, search.flow.formulas.reads
     for at, after in pairwise(play.from_start()):
         step = steps[at.step]
         if isinstance(step.source, Choose):
@@ -114,6 +114,6 @@ def uses(finder: Finder, play: Trail, flags: int) -> Iterator[tuple[Trail, int]]
             read = reads(step.value if isinstance(step, Assign) else step.sides)
             yield from ((at, bit) for bit in bits(read & at.flags & flags))
         else:
-            for bit in bits(finder.flow.tested[at.step] & at.flags & flags):
-                if all(move[1] != after.step for move in finder.machine.moves(at.step, at.flags & ~bit, at.counters)):
+            for bit in bits(search.flow.tested[at.step] & at.flags & flags):
+                if all(move[1] != after.step for move in search.machine.moves(at.step, at.flags & ~bit, at.counters)):
                     yield at, bit

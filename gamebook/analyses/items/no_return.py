@@ -11,11 +11,11 @@ from gamebook.analyses.common import shape
 from gamebook.analyses.common.caveats import todo_caveats
 from gamebook.analyses.common.result import Caveat
 from gamebook.analyses.items.passes import free_roam
-from gamebook.engine.budget import GaveUp
+from gamebook.engine.budget import BudgetExhausted
 from gamebook.engine.flags.sets import FlagSet
 from gamebook.engine.proofs.inventories import reachable
-from gamebook.engine.proofs.losing_regions import Doom
-from gamebook.engine.search.refinement import Finder
+from gamebook.engine.proofs.losing_regions import LosingRegions
+from gamebook.engine.search.refinement import RefinementSearch
 from gamebook.model.book import Book, header_parts
 from gamebook.model.names import in_order, natural_key
 from gamebook.model.statements import gained_by
@@ -45,23 +45,23 @@ class Outlook:
     points: list[PointOfNoReturn] = field(default_factory=list)
     doomed: list[str] = field(default_factory=list)
     caveats: list[Caveat] = field(default_factory=list)
-    doom: Doom | None = None
+    doom: LosingRegions | None = None
 
 
-def outlook(finder: Finder, graph: nx.DiGraph) -> Outlook:
+def outlook(search: RefinementSearch, graph: nx.DiGraph) -> Outlook:
     """With dice and counters falling at will."""
     if not (winning := shape.winning_sections(graph)):
         return Outlook()
-    book = finder.program.book
+    book = search.program.book
     found = _roaming(book, winning)
     if found is None:
         try:
-            doom = Doom(finder.game, finder.wins, reachable(finder.game))
+            doom = LosingRegions(search.abstraction, search.wins, reachable(search.abstraction))
             found = _outlook(doom, graph, _onward_from(graph.reverse(copy=False), winning))
-        except GaveUp:
+        except BudgetExhausted:
             return Outlook(caveats=[Caveat("no_return", f"{_TANGLED} where a reader is doomed, so none is listed")])
     doubts = todo_caveats(book, "no_return")
-    if book.partial and finder.program.stops("unmapped"):
+    if book.partial and search.program.stops("unmapped"):
         doubts.append(Caveat("no_return", "the map is partial, and a play that leaves it counts as not winning"))
     return replace(found, caveats=[*found.caveats, *doubts])
 
@@ -74,19 +74,19 @@ def _roaming(book: Book, winning: list[str]) -> Outlook | None:
     return Outlook(doomed=in_order(reach if reach.isdisjoint(winning) else endings.difference(winning)))
 
 
-def _outlook(doom: Doom, graph: nx.DiGraph, hopeful: set[str]) -> Outlook:
-    program, caveats = doom.game.program, []
+def _outlook(doom: LosingRegions, graph: nx.DiGraph, hopeful: set[str]) -> Outlook:
+    program, caveats = doom.abstraction.program, []
     ids = {entry: section for section, entry in program.entries.items()}
     falls = [fall for fall in doom.falls() if ids[fall[1]] in hopeful]
     bounds = [doom.longest[target] for _, target, _, _ in falls]
     try:
         wants = list(_missing(doom, [fall[1:3] for fall in falls], graph)) if falls else []
-    except GaveUp:
+    except BudgetExhausted:
         wants = [0] * len(falls)
         caveats.append(Caveat("no_return", f"{_TANGLED} what each doomed reader lacks, so `missing` is left empty"))
     try:
         wanders = [doom.wander(target, fallen) for _, target, fallen, _ in falls]
-    except GaveUp:
+    except BudgetExhausted:
         wanders = bounds
         caveats.append(Caveat("no_return", f"{_TANGLED} how far each doomed reader gets: `wander` is an upper bound"))
     points = [
@@ -98,10 +98,10 @@ def _outlook(doom: Doom, graph: nx.DiGraph, hopeful: set[str]) -> Outlook:
     return Outlook(points, in_order(doomed), caveats, doom)
 
 
-def _missing(doom: Doom, falls: Iterable[tuple[int, FlagSet]], graph: nx.DiGraph) -> Iterator[int]:
+def _missing(doom: LosingRegions, falls: Iterable[tuple[int, FlagSet]], graph: nx.DiGraph) -> Iterator[int]:
     """A flag whose first source is still ahead is blamed only if no other will do: the reader has not missed it."""
-    program = doom.game.program
-    own = doom.game.flags & sum(bit for name, bit in program.flags.items() if not is_private(name))
+    program = doom.abstraction.program
+    own = doom.abstraction.flags & sum(bit for name, bit in program.flags.items() if not is_private(name))
     ahead = _still_ahead(program, graph)
     for entry, fallen in falls:
         yield doom.wanting(entry, fallen, own & ~ahead[entry]) or doom.wanting(entry, fallen, own)

@@ -100,11 +100,11 @@ class _Walk:
         self.gifts = [(demand, flag) for demand, flag in self.gifts if flag not in self.held]
         return {flag for demand, flag in self.gifts if self._has(demand)}
 
-    def _gifts(self, parts: Iterable[s.Written], demand: e.Expr = e.TRUE) -> Iterator[tuple[e.Expr, str]]:
+    def _gifts(self, parts: Iterable[s.AnyPart], demand: e.Expr = e.TRUE) -> Iterator[tuple[e.Expr, str]]:
         for part in parts:
             yield from ((demand, flag) for flag in s.gained_by(part))
-            if isinstance(part, s.Guarded):
-                yield from self._gifts(part.effects, demand & self._demand(part.condition))
+            for branch, condition in s.branches(part):
+                yield from self._gifts(branch.effects, demand & self._demand(condition))
 
     def _demand(self, condition: e.Expr | None) -> e.Expr:
         return e.TRUE if condition is None else hopeful(with_constants(condition, self.book.params))
@@ -143,5 +143,5 @@ def _doubts(book: Book) -> Iterator[str]:
         yield "the hero can die on the way"
 
 
-def _closes(section: Section, part: s.Written) -> bool:
+def _closes(section: Section, part: s.AnyPart) -> bool:
     return not section.choices and section.statements[-1] is part

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from gamebook.analyses.items.necessity import uses
 from gamebook.engine.flags.sets import bits
-from gamebook.engine.machine import Trail
-from gamebook.engine.proofs.losing_regions import Doom
-from gamebook.engine.search.refinement import Finder
+from gamebook.engine.machine import SearchNode
+from gamebook.engine.proofs.losing_regions import LosingRegions
+from gamebook.engine.search.refinement import RefinementSearch
 
 
 @dataclass(frozen=True)
@@ -24,16 +24,16 @@ class Errand:
 
 
 def errands(
-    finder: Finder, win: Trail, essential: int, keys: Mapping[int, int], doom: Doom | None
+    search: RefinementSearch, win: SearchNode, essential: int, keys: Mapping[int, int], doom: LosingRegions | None
 ) -> dict[str, Errand]:
     """`keys` gives the flags that each required door's gate asks for."""
-    program, play = finder.program, win.from_start()
+    program, play = search.program, win.from_start()
     place = {id(at): number for number, at in enumerate(play)}
     needs: dict[int, int] = {}
     for number, at in enumerate(play):
         for bit in bits(keys.get(at.step, 0) & essential):
             needs.setdefault(bit, number)
-    for at, bit in uses(finder, win, essential):
+    for at, bit in uses(search, win, essential):
         needs.setdefault(bit, place[id(at)])
     found: dict[int, int] = {}
     for number, (at, after) in enumerate(pairwise(play)):
@@ -43,17 +43,17 @@ def errands(
     listed = {}
     for bit in sorted(found, key=lambda bit: (found[bit], bit)):
         carried = [at.step for at in play[found[bit] : needs[bit]]]
-        moment = _last_moment(finder, doom, bit, carried) if doom else None
+        moment = _last_moment(search, doom, bit, carried) if doom else None
         sections = (None if at is None else program.steps[at].section for at in (play[found[bit]].step, moment))
         found_at, last_moment = sections
         listed[program.flag_names(bit)[0]] = Errand(found_at, last_moment, program.steps[play[needs[bit]].step].section)
     return listed
 
 
-def _last_moment(finder: Finder, doom: Doom, bit: int, carried: list[int]) -> int | None:
+def _last_moment(search: RefinementSearch, doom: LosingRegions, bit: int, carried: list[int]) -> int | None:
     """The first of these steps that enters a section too late to get the flag; one on every way to a win, if any is."""
-    game, lacking = finder.game, finder.game.sets.having(0, bit)
+    abstraction, lacking = search.abstraction, search.abstraction.sets.having(0, bit)
     entries = [step for step in dict.fromkeys(carried) if step in doom.entries]
     too_late = [at for at in entries if doom.able[at] & lacking == doom.none != doom.doomed[at] & lacking]
-    unavoidable = (at for at in too_late if game.within_reach({at}).isdisjoint(finder.wins))
+    unavoidable = (at for at in too_late if abstraction.within_reach({at}).isdisjoint(search.wins))
     return next(unavoidable, too_late[0] if too_late else None)

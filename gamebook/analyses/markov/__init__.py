@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from gamebook.engine.markov.chains import is_closed
-from gamebook.engine.markov.linear_systems import loop_of
+from gamebook.engine.markov.linear_systems import system_of
 from gamebook.engine.markov.product import State, random_readers_graph
 from gamebook.model.book import Book
 from gamebook.model.settings import Settings, configured
 from gamebook.model.wording import id_text, number_text
 from gamebook.support.errors import LimitError, Problem
-from gamebook.support.graphs import strong_parts
+from gamebook.support.graphs import sccs
 
 Rows = dict[int, dict[int, float]]
 _Line = tuple[NDArray[np.intp], NDArray[np.float64]]  # the columns of one row of a matrix, and what is in them
@@ -119,7 +119,7 @@ def _name(state: State) -> str:
 
 
 def _parts(rows: Rows) -> list[list[int]]:
-    return list(strong_parts(rows, lambda state: [after for after in rows[state] if after in rows]))
+    return list(sccs(rows, lambda state: [after for after in rows[state] if after in rows]))
 
 
 def _visits_from(part: list[int], rows: Rows, lines: dict[int, _Line], columns: NDArray[np.intp]) -> dict[int, _Line]:
@@ -129,7 +129,7 @@ def _visits_from(part: list[int], rows: Rows, lines: dict[int, _Line], columns: 
         for after, chance in rows[state].items():
             if after in lines:
                 direct[state][np.searchsorted(columns, lines[after][0])] += chance * lines[after][1]
-    loop = loop_of(rows, part)
+    loop = system_of(rows, part)
     return {
         state: (columns, np.asarray(row, float)) for state, row in (loop.payoffs(direct) if loop else direct).items()
     }

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gamebook.analyses.common.result import Caveat
 from gamebook.analyses.common.solved import Solved
 from gamebook.analyses.odds.thumb import Sheet, rule_of_thumb, span
-from gamebook.engine.machine import Place
+from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Chance
 from gamebook.model import statements as s
 from gamebook.model.book import target_of
@@ -92,7 +92,7 @@ def _shares(hopes: list[Chance]) -> list[float]:
     return [float(hope / total) if total else 1.0 for hope in hopes]
 
 
-def _sheet(game: Solved, place: Place) -> Sheet:
+def _sheet(game: Solved, place: MachineState) -> Sheet:
     """All that can still matter here, under the names that a reader knows."""
     program, (index, flags, counters) = game.program, place
     live, source = game.machine.flow.live[index], program.steps[index].source

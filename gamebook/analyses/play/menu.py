@@ -12,7 +12,7 @@ from gamebook.analyses.play.stepper import Position, Stepper
 from gamebook.model import statements as s
 from gamebook.model.book import target_of
 from gamebook.model.names import fold, plain_id
-from gamebook.rules.steps import Decide, Step
+from gamebook.rules.steps import Decide, NoOp
 
 COMMANDS = {"f": "fight", "s": "sheet", "u": "undo", "q": "quit", "h": "help", "?": "help"}
 _KEYS = {"may": ("n", "y"), "luck": ("", "l"), "escape": ("", "e")}
@@ -112,7 +112,7 @@ class Menus:
             return [], []
         index, step = self._actions
         head = index  # the loop of actions begins a little earlier, by checking that their conditions can be worked out
-        while type(self._stepper.steps[head]) is not Step:
+        while not isinstance(self._stepper.steps[head], NoOp):
             head = self._stepper.machine.program.predecessors[head][0]
         trial = self._stepper.run(replace(at, place=(head, *at.place[1:]), story=[]), False, halt=index)
         ways = self._stepper.open_ways(trial.place)[1:] if trial.place[0] == index else []

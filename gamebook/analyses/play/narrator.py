@@ -5,7 +5,7 @@ from dataclasses import replace
 from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.needs import spoken
 from gamebook.analyses.play.sheet import Clerk
-from gamebook.engine.machine import Machine, Place
+from gamebook.engine.machine import Machine, MachineState
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Counter
@@ -28,7 +28,7 @@ class Narrator:
         self._on_sheet = {c.name: c.name for c in book.counters}
         self._on_sheet |= {initial_of(c.name).name: f"initial {c.name}" for c in book.counters}
 
-    def step(self, story: Story, before: Place, after: Place, in_rounds: bool) -> None:
+    def step(self, story: Story, before: MachineState, after: MachineState, in_rounds: bool) -> None:
         """A step with no dice and no decision. Until a fight is `in_rounds`, it is only setting up its foes."""
         match step := self._program.steps[before[0]]:
             case Enter(section=str(id)):
@@ -47,7 +47,7 @@ class Narrator:
             case Begin(source=s.Fight() as fight) if not fight.has_stats:
                 story.append(ev.Faced([(foe.name, {}) for foe in fight.foes]))
 
-    def round(self, story: Story, number: int, opening: Place, now: Place) -> None:
+    def round(self, story: Story, number: int, opening: MachineState, now: MachineState) -> None:
         """`opening` is the state in which the fight began, and its numbers were worked out."""
         fight = self._program.steps[opening[0]].source
         assert isinstance(fight, s.Fight)

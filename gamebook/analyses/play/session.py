@@ -9,10 +9,10 @@ from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.hints import Hints
 from gamebook.analyses.play.menu import Menu, Menus, Offer
 from gamebook.analyses.play.narrator import Story, unwritten
-from gamebook.analyses.play.sheet import Sheet
+from gamebook.analyses.play.sheet import AdventureSheet
 from gamebook.analyses.play.stepper import Position, Stepper
 from gamebook.engine.machine import Machine, fault_at
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.book import Book, header_parts
 from gamebook.rules.lowering import lower
 from gamebook.support.errors import GamebookError
@@ -35,7 +35,7 @@ class Played(Result):
     section: str | None
     route: list[str]
     answers: list[str]
-    sheet: Sheet
+    sheet: AdventureSheet
     options: list[Choosable]
     caveats: list[Caveat]
 
@@ -47,7 +47,7 @@ class Session:
         self.book, self.seed, self.wants_hints, self.no_hints = book, seed, hints, ""
         self.caveats = todo_caveats(book, "outcome")
         self._memory = memory_bytes(max_memory)
-        self._stepper = Stepper(Machine(Flow(lower(book))), seed)
+        self._stepper = Stepper(Machine(Dataflow(lower(book))), seed)
         self._menus = Menus(self._stepper)
         self._hints: Hints | None = None
         self._past: list[tuple[Position, str]] = []
@@ -71,7 +71,7 @@ class Session:
         """Whether the next call of `chances` must first solve the book."""
         return self.wants_hints and not self._hints and not self.no_hints
 
-    def sheet(self) -> Sheet:
+    def sheet(self) -> AdventureSheet:
         return self._stepper.clerk.sheet(self._at.place)
 
     def menu(self) -> Menu:

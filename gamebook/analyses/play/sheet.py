@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gamebook.analyses.play.needs import needs
-from gamebook.engine.machine import Machine, Place
+from gamebook.engine.machine import Machine, MachineState
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import all_parts
@@ -12,7 +12,7 @@ from gamebook.rules.assembler import Assembler
 
 
 @dataclass(frozen=True)
-class Sheet:
+class AdventureSheet:
     """`limits` has the max of each counter that has one."""
 
     counters: dict[str, e.Rational]
@@ -32,11 +32,11 @@ class Clerk:
         gains = [part for _, part in all_parts(book) if isinstance(part, s.Gain)]
         self.learned = {flag for gain in gains if gain.learned for flag in gain.flags}
 
-    def value(self, expr: e.Expr, place: Place) -> Any:
+    def value(self, expr: e.Expr, place: MachineState) -> Any:
         self._names.section = self._program.steps[place[0]].section
         return self._machine.formulas.compile(self._names.resolve(expr))(*place[1:])
 
-    def needs(self, part: s.Written | None, place: Place) -> str:
+    def needs(self, part: s.Written | None, place: MachineState) -> str:
         def holds(condition: e.Expr) -> bool:
             try:
                 return bool(self.value(condition, place))
@@ -45,9 +45,9 @@ class Clerk:
 
         return needs(part, holds)
 
-    def sheet(self, place: Place) -> Sheet:
+    def sheet(self, place: MachineState) -> AdventureSheet:
         counters, held = self._program.book.counters, self._program.flag_names(place[1])
-        return Sheet(
+        return AdventureSheet(
             {c.name: e.exact(self.value(e.Count(c.name), place)) for c in counters},
             {c.name: e.exact(self.value(c.maximum, place)) for c in counters if c.maximum is not None},
             [name for name in held if name not in self.learned],

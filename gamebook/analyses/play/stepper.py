@@ -7,11 +7,11 @@ from random import Random
 from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.narrator import Narrator, Story
 from gamebook.analyses.play.sheet import Clerk
-from gamebook.engine.machine import Machine, Place
+from gamebook.engine.machine import Machine, MachineState
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Counter
-from gamebook.rules.steps import Begin, Contest, Decide, Enter, Side, Step, Stop, Throw
+from gamebook.rules.steps import Begin, Contest, Decide, Enter, NoOp, Side, Step, Stop, Throw
 
 # After this many sections and rounds with no decision, the reader is asked whether to go on.
 LONGEST_RUN = 200
@@ -21,12 +21,12 @@ LONGEST_RUN = 200
 class Position:
     """All that undo must put back. `place` never goes through `Machine.place`, which would forget part of the sheet."""
 
-    place: Place
+    place: MachineState
     story: Story = field(default_factory=list)  # since the last decision
     section: str | None = None
     dice_used: int = 0
-    rolled: Place | None = None  # once every counter was declared
-    opening: Place | None = None  # as the last fight began
+    rolled: MachineState | None = None  # once every counter was declared
+    opening: MachineState | None = None  # as the last fight began
     round: int = 0
     plan: tuple[int, ...] = ()  # the actions to take on leaving, as ways of their Decide step
     is_settled: bool = False  # the reader has had their say on actions, and has seen nothing since to change it
@@ -62,7 +62,7 @@ class Stepper:
 
         Without dice it halts before any, and so gives nothing away.
         """
-        seen: set[Place] = set()
+        seen: set[MachineState] = set()
         laps = 0
         while True:
             step = self.steps[at.place[0]]
@@ -91,7 +91,7 @@ class Stepper:
             else:
                 self._plain(at, step)
 
-    def open_ways(self, place: Place) -> list[int]:
+    def open_ways(self, place: MachineState) -> list[int]:
         return [move[0] for move in self.machine.moves(*place)]
 
     def _unasked(self, at: Position, step: Decide) -> int | None:
@@ -168,10 +168,10 @@ def _unsettle(at: Position) -> None:
 
 
 def _starts_round(step: Step) -> bool:
-    return type(step) is Step and isinstance(step.source, s.Fight)
+    return isinstance(step, NoOp) and isinstance(step.source, s.Fight)
 
 
-def _names(parts: Iterable[s.Written]) -> set[e.Expr]:
+def _names(parts: Iterable[s.AnyPart]) -> set[e.Expr]:
     """The flags, counters and visits that these read or change."""
     found: list[e.Expr] = []
     for part in s.nested(parts):

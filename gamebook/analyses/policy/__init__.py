@@ -9,7 +9,7 @@ from gamebook.analyses.common.caveats import book_caveats, unmapped_caveats
 from gamebook.analyses.common.rolled import plain_stats
 from gamebook.analyses.common.solved import Solved, solved
 from gamebook.analyses.policy.situations import Held, Situation, numbers, situation
-from gamebook.engine.machine import Place
+from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Chance
 from gamebook.model import statements as s
 from gamebook.model.book import Book, fault, find_section
@@ -17,7 +17,7 @@ from gamebook.model.settings import Amount, Settings, configured
 from gamebook.model.wording import listed
 from gamebook.rules.assembler import word
 from gamebook.rules.fights import foe_health
-from gamebook.rules.steps import Begin, Contest, Decide, Step, Stop
+from gamebook.rules.steps import Begin, Contest, Decide, NoOp, Step, Stop
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,9 @@ class Policy:
                     if step.kind in ("choose", "lose"):
                         picked[id(step.source)] = machine.moves(step.exits[self._game.choose(place)], *place[1:])[0][2]
 
-    def _fight(self, section: str | None, foes: Mapping[str, Amount], sheet: Situation) -> tuple[Place, list[int]]:
+    def _fight(
+        self, section: str | None, foes: Mapping[str, Amount], sheet: Situation
+    ) -> tuple[MachineState, list[int]]:
         """The state at the top of a round, and the slots that a blow would change."""
         book, machine, steps = self._program.book, self._game.machine, self._program.steps
         fights = [
@@ -112,7 +114,7 @@ class Policy:
         if not any(left.values()) or any(value < 0 or value.denominator != 1 for value in left.values()):
             raise fault(book, None, "what is left of a foe must be a whole number, and above 0 for some foe")
         given, place = list(sheet.counters), sheet.at(index)
-        while type(steps[place[0]]) is not Step and not isinstance(steps[place[0]], Stop | Decide):
+        while not isinstance(steps[place[0]], NoOp | Stop | Decide):
             place = machine.moves(*place)[0][1:]
         if steps[place[0]].source is not steps[index].source or isinstance(steps[place[0]], Stop):
             raise fault(book, steps[index].source, "with this sheet the fight cannot begin")
@@ -125,10 +127,10 @@ class Policy:
         changed = [*(counter.name for counter in book.counters), *(foe_health(n).name for n in range(len(names)))]
         return sheet.at(place[0]), [self._program.slots[name] for name in changed]
 
-    def _next_round(self, top: Place, slots: list[int]) -> Iterator[Advice]:
+    def _next_round(self, top: MachineState, slots: list[int]) -> Iterator[Advice]:
         """The decisions that can come before any blow has landed."""
         steps, told = self._program.steps, []
-        pending: list[tuple[Place, str | None]] = [(top, None)]
+        pending: list[tuple[MachineState, str | None]] = [(top, None)]
         seen = set(pending)
         for place, foe in pending:
             step, moves = steps[place[0]], self._game.machine.moves(*place)
@@ -144,7 +146,7 @@ class Policy:
                     seen.add(after)
                     pending.append(after)
 
-    def _advice(self, place: Place, step: Decide, foe: str | None = None) -> Advice:
+    def _advice(self, place: MachineState, step: Decide, foe: str | None = None) -> Advice:
         moves = self._game.machine.moves(*place)
         options = [(step.options[move[0]].label, self._number(self._game.value(move[1:]))) for move in moves]
         return Advice(step.kind, step.options[self._game.choose(place)].label, options, foe)

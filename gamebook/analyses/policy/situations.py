@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from gamebook.analyses.common.detail import Names
-from gamebook.engine.machine import Machine, Place
+from gamebook.engine.machine import Machine, MachineState
 from gamebook.engine.static.formulas import Counters
 from gamebook.model import expressions as e
 from gamebook.model.book import Book, Counter, fault
@@ -37,7 +37,7 @@ class Situation:
     counters: list[e.Rational]
     unknown: int
 
-    def at(self, index: int) -> Place:
+    def at(self, index: int) -> MachineState:
         """Raises if something that still matters at this step is not known."""
         program, formulas = self.machine.program, self.machine.formulas
         if missing := self.machine.flow.live[index] & self.unknown:

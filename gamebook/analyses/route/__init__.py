@@ -13,7 +13,7 @@ from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.common.walkthrough import RouteStep, sections_of, walkthrough
 from gamebook.analyses.route import obstacles, scores
 from gamebook.engine.search.goals import FIGHTS, aimed, counting_fights
-from gamebook.engine.search.refinement import Finder, Found
+from gamebook.engine.search.refinement import Found, RefinementSearch
 from gamebook.graph import to_networkx
 from gamebook.model.book import Book, find_section
 from gamebook.model.expressions import TRUE, Expr
@@ -86,7 +86,7 @@ def route(
     if ignore_items:
         return _naive(to_networkx(book), wish)
     program = lower(book)
-    finder = Finder(program)
+    finder = RefinementSearch(program)
     caveats = play_caveats(finder, "route")
     measure = maximize if minimize is None else minimize
     try:
@@ -107,19 +107,19 @@ class _Wish:
         return shape.naive_route(graph, goals, self.via, self.avoid)
 
     def search(
-        self, plain: Finder, program: Program, condition: Expr = TRUE, fights_first: bool = False
+        self, plain: RefinementSearch, program: Program, condition: Expr = TRUE, fights_first: bool = False
     ) -> tuple[Program, Found]:
         program = aimed(program, self.to, self.via, condition)
-        finder = plain if program is plain.program else Finder(program)
+        finder = plain if program is plain.program else RefinementSearch(program)
         barred = [program.entries[section] for section in self.avoid]
         return program, finder.find(finder.shortest(finder.wins, barred, fights_first))
 
 
-def _shortest(finder: Finder, wish: _Wish, fights_first: bool = False) -> Route:
+def _shortest(finder: RefinementSearch, wish: _Wish, fights_first: bool = False) -> Route:
     return _told(finder, wish, *wish.search(finder, finder.program, fights_first=fights_first))
 
 
-def _best(finder: Finder, wish: _Wish, measure: str, most: bool) -> Route:
+def _best(finder: RefinementSearch, wish: _Wish, measure: str, most: bool) -> Route:
     of_fights = measure.strip().casefold() == "fights"
     if of_fights and not most:
         answer = _shortest(finder, wish, fights_first=True)
@@ -171,7 +171,7 @@ def safest_route(game: "Solved", win: float) -> Route:
     return Route(path, len(path), False, win, setup, steps, chance=found.chance, caveats=[*caveats, *found.caveats])
 
 
-def _told(finder: Finder, wish: _Wish, program: Program, found: Found) -> Route:
+def _told(finder: RefinementSearch, wish: _Wish, program: Program, found: Found) -> Route:
     caveats = search_caveats(found)
     if found.play is not None:
         setup, *steps = walkthrough(program, found.play)

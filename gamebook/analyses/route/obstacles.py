@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 import networkx as nx
 
 from gamebook.analyses.common import shape
-from gamebook.engine.search.astar import Quest
-from gamebook.engine.search.refinement import Finder
+from gamebook.engine.search.astar import Query
+from gamebook.engine.search.refinement import RefinementSearch
 from gamebook.model.wording import listed
 
 NO_WINNING_SECTION = "no section of this book holds a win; name one with --win"
@@ -29,13 +29,15 @@ def off_the_map(graph: nx.DiGraph, to: str | None, via: Sequence[str], avoid: Co
     return f"no path from {start} to {goal}{around} passes {listed(detours, 'or') if detours else listed(via)}"
 
 
-def in_play(finder: Finder, graph: nx.DiGraph, path: list[str], via: Sequence[str], avoid: Collection[str]) -> str:
+def in_play(
+    search: RefinementSearch, graph: nx.DiGraph, path: list[str], via: Sequence[str], avoid: Collection[str]
+) -> str:
     """Why no play follows this path of the map, or any other."""
-    entries = finder.program.entries
+    entries = search.program.entries
     barred = frozenset(entries[section] for section in avoid)
 
     def is_out_of_reach(section: str) -> bool:
-        found = finder.find(Quest([entries[section]], {}, barred))
+        found = search.find(Query([entries[section]], {}, barred))
         return found.play is None and found.proved
 
     wall = next((section for section in (*via, path[-1]) if is_out_of_reach(section)), None)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from gamebook.analyses.common.result import Caveat
 from gamebook.analyses.common.solved import Solved
-from gamebook.engine.machine import Move, Trail
-from gamebook.engine.odds.contract import Party, Solution
+from gamebook.engine.machine import Move, SearchNode
+from gamebook.engine.odds.contract import Occupancy, Solution
 from gamebook.model.book import Counter
 from gamebook.rules.steps import Decide, Enter, Stop
 from gamebook.support.errors import LimitError, Problem
@@ -19,7 +19,7 @@ _FAITHFUL_STEPS, _STEPS = 50_000, 1_000_000
 
 
 class LikeliestWin(NamedTuple):
-    play: Trail
+    play: SearchNode
     chance: float
     caveats: list[Caveat]
 
@@ -31,7 +31,7 @@ class _Lead(NamedTuple):
     back: int
     tie: int
     sections: tuple[str, ...]
-    party: Party | None
+    party: Occupancy | None
 
 
 def likeliest_win(game: Solved) -> LikeliestWin:
@@ -65,9 +65,9 @@ class _Search:
                 heappush(heap, following)
         if heap and heap[0].party is None:
             return heap[0], True
-        return self._make_do(heap), False
+        return self._fall_back(heap), False
 
-    def _make_do(self, leads: list[_Lead]) -> _Lead | None:
+    def _fall_back(self, leads: list[_Lead]) -> _Lead | None:
         """Follows only the few best leads."""
         best = None
         for _ in range(_PARTIES):
@@ -76,7 +76,7 @@ class _Search:
             leads = [following for lead in kept for following in self._after(lead.sections, lead.party)]
         return best
 
-    def _after(self, sections: tuple[str, ...], party: Party | None) -> Iterator[_Lead]:
+    def _after(self, sections: tuple[str, ...], party: Occupancy | None) -> Iterator[_Lead]:
         parties, won = self.solution.onward(party)
         if won:
             yield _Lead(-float(won), -len(sections) - 1, next(self.ties), sections, None)
@@ -85,7 +85,7 @@ class _Search:
                 yield _Lead(-float(promise), -len(sections), next(self.ties), (*sections, section), parties[section])
 
 
-def _play_through(game: Solved, sections: Sequence[str], faithful: bool) -> Trail | None:
+def _play_through(game: Solved, sections: Sequence[str], faithful: bool) -> SearchNode | None:
     """Depth first, with the dice that most wins have. Unless `faithful`, the best reader's way is only tried first."""
     machine, seen = game.machine, set()
     pending = [(machine.first, 0)]
@@ -100,13 +100,13 @@ def _play_through(game: Solved, sections: Sequence[str], faithful: bool) -> Trai
             if read == len(sections) or step.section != sections[read]:
                 continue
             read += 1
-        if not isinstance(step, Stop) and (state := (read, machine.place(*trail[1:4]))) not in seen:
+        if not isinstance(step, Stop) and (state := (read, machine.canonical(*trail[1:4]))) not in seen:
             seen.add(state)
-            pending += [(Trail(*move, trail), read) for move in reversed(_by_merit(game, trail, faithful))]
+            pending += [(SearchNode(*move, trail), read) for move in reversed(_by_merit(game, trail, faithful))]
     return None
 
 
-def _by_merit(game: Solved, trail: Trail, faithful: bool) -> list[Move]:
+def _by_merit(game: Solved, trail: SearchNode, faithful: bool) -> list[Move]:
     place, step = trail[1:4], game.program.steps[trail.step]
     moves = game.machine.moves(*place)
     if len(moves) == 1:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gamebook.engine.machine import Trail
+from gamebook.engine.machine import SearchNode
 from gamebook.engine.search.refinement import Found
 from gamebook.engine.static.formulas import Formulas
 from gamebook.formats.book.reader import read_expression
@@ -37,7 +37,7 @@ def read_score(program: Program, text: str) -> e.Expr:
     return Assembler(book, []).resolve(e.substitute(read_expression(book, text), known))
 
 
-def score_of(program: Program, score: e.Expr, play: Trail) -> e.Rational:
+def score_of(program: Program, score: e.Expr, play: SearchNode) -> e.Rational:
     return e.exact(Formulas(program).compile(score)(play.flags, play.counters))
 
 

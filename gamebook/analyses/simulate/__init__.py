@@ -16,7 +16,7 @@ from gamebook.engine.odds.contract import Reader
 from gamebook.engine.odds.solvers import solver_for
 from gamebook.engine.simulation.plays import play_many
 from gamebook.engine.simulation.tallies import Tallies
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.book import Book
 from gamebook.model.settings import Settings, configured
 from gamebook.model.wording import counted
@@ -75,7 +75,7 @@ def simulate(
         raise GamebookError(Problem(f"there is no reader called {reader!r}", fix="give best or random"))
     survey = Survey(book, watch, tally)
     # The policy has no need of what is only watched, which might have no bound.
-    bare = Flow(survey.program)
+    bare = Dataflow(survey.program)
     solver = solver_for(bare, reader, memory) if reader == "best" else None
     tallies = play_many(survey.flow, plays, seed, limit, survey.noted, solver, progress or (lambda share: None), bare)
     wins = tallies.won.total()

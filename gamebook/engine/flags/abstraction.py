@@ -10,8 +10,8 @@ from heapq import heappop, heappush
 import networkx as nx
 
 from gamebook.engine.flags.sets import FlagSet, FlagSets
-from gamebook.engine.static.action_flags import comforts
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.action_flags import action_only_flags
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.formulas import Formula
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
@@ -22,7 +22,7 @@ from gamebook.support.graphs import postorder
 _WayBack = tuple[FlagSet, int, int, int]
 
 
-class FlagGame:
+class FlagAbstraction:
     """A graph over the steps that matter to it: the `landmarks`, and those that change or test a flag.
 
     `arcs` gives each node's ways on, with their guards; `marks` what it gains and loses first; `drains` the health
@@ -30,10 +30,12 @@ class FlagGame:
     `waypoints` are the nodes by which a real play can follow a relaxed one.
     """
 
-    def __init__(self, flow: Flow, landmarks: Collection[int]) -> None:
+    def __init__(self, flow: Dataflow, landmarks: Collection[int]) -> None:
         self.flow, self.program = flow, flow.program
         self.sets = FlagSets(self.program)
-        self.flags = flow.formulas.all_flags & ~sum(self.program.flags[name] for name in comforts(self.program.book))
+        self.flags = flow.formulas.all_flags & ~sum(
+            self.program.flags[name] for name in action_only_flags(self.program.book)
+        )
         self.marks: dict[int, tuple[int, int]] = {}
         self._forks: set[int] = set()
         self.drains: dict[int, int] = {}

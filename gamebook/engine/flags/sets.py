@@ -9,7 +9,7 @@ from oxidd.bdd import BDDFunction as FlagSet
 from oxidd.bdd import BDDManager
 from oxidd.util import DDMemoryError
 
-from gamebook.engine.budget import GaveUp
+from gamebook.engine.budget import BudgetExhausted
 from gamebook.model import expressions as e
 from gamebook.rules.steps import Program
 
@@ -29,13 +29,13 @@ def _manager() -> BDDManager:
 
 @contextmanager
 def within_memory() -> Iterator[None]:
-    """Turns diagrams that outgrow their room into GaveUp."""
+    """Turns diagrams that outgrow their room into BudgetExhausted."""
     if _manager().approx_num_inner_nodes() > _NODES // 16:
         _manager().gc()
     try:
         yield
     except DDMemoryError:
-        raise GaveUp from None
+        raise BudgetExhausted from None
 
 
 def bits(mask: int) -> Iterator[int]:
@@ -102,7 +102,7 @@ class FlagSets:
         cases: list[tuple[tuple[e.Rational, ...], FlagSet]] = [((), self.all)]
         for part in parts:
             if len(cases) * len(part) > _MOST_VALUES:
-                raise GaveUp
+                raise BudgetExhausted
             cases = [((*args, value), some & more) for args, some in cases for value, more in part.items()]
         values: dict[e.Rational, FlagSet] = {}
         for args, inventories in cases:

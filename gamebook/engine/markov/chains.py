@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from gamebook.engine.markov.linear_systems import Loop, loop_of
-from gamebook.support.graphs import strong_parts
+from gamebook.engine.markov.linear_systems import SccSystem, system_of
+from gamebook.support.graphs import sccs
 
 State = TypeVar("State", bound=Hashable)
 Rows = Mapping[State, Mapping[State, Any]]
@@ -18,7 +18,9 @@ def is_closed(rows: Rows[State], part: list[State]) -> bool:
     return all(rows.get(state) and members.issuperset(rows[state]) for state in part)
 
 
-def pass_through(rows: Rows[State], part: list[State], loop: Loop | None, inflow: dict[State, Any]) -> dict[State, Any]:
+def pass_through(
+    rows: Rows[State], part: list[State], loop: SccSystem | None, inflow: dict[State, Any]
+) -> dict[State, Any]:
     """Moves the part's `inflow` on to the states that it leads to, and gives the mean visits on the way."""
     visits = {state: inflow.get(state, 0) for state in part}
     if loop:
@@ -42,8 +44,8 @@ def mean_visits(rows: Rows[State], starts: Mapping[State, Any]) -> tuple[dict[St
     inflow = dict(starts)
     visits: dict[State, Any] = {}
     endless = Fraction(0)
-    for part in reversed(list(strong_parts(starts, lambda state: rows.get(state, ())))):
-        loop = loop_of(rows, part)
+    for part in reversed(list(sccs(starts, lambda state: rows.get(state, ())))):
+        loop = system_of(rows, part)
         if loop and is_closed(rows, part):
             endless += sum(inflow.get(state, 0) for state in part)
         else:
@@ -53,10 +55,10 @@ def mean_visits(rows: Rows[State], starts: Mapping[State, Any]) -> tuple[dict[St
 
 def mean_payoffs(rows: Rows[State], payoffs: dict[State, Any], zero: Any) -> None:
     """Sets the mean payoff of each state that has a row, from those of the states that have none."""
-    for part in strong_parts(rows, lambda state: [after for after in rows[state] if after in rows]):
+    for part in sccs(rows, lambda state: [after for after in rows[state] if after in rows]):
         payoffs.update(dict.fromkeys(part, zero))
         direct = {state: sum([chance * payoffs[after] for after, chance in rows[state].items()]) for state in part}
-        loop = loop_of(rows, part)
+        loop = system_of(rows, part)
         payoffs.update(loop.payoffs(direct) if loop and any(direct.values()) else direct)
 
 

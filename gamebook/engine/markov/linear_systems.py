@@ -17,12 +17,12 @@ _LONGEST_STAY = 1e5
 _FAINTEST = 1e-140  # the product of two such chances is still a float
 
 
-def loop_of(rows: Mapping[Any, Mapping[Any, Any]], part: list[Any]) -> "Loop | None":
+def system_of(rows: Mapping[Any, Mapping[Any, Any]], part: list[Any]) -> "SccSystem | None":
     """None for a lone state that does not lead to itself."""
-    return Loop(rows, part) if len(part) > 1 or part[0] in rows.get(part[0], ()) else None
+    return SccSystem(rows, part) if len(part) > 1 or part[0] in rows.get(part[0], ()) else None
 
 
-class Loop:
+class SccSystem:
     """It must have a way out. Floats keep their relative precision, however small they are.
 
     An amount may be a NumPy array, to solve for many at once.
@@ -36,7 +36,7 @@ class Loop:
         if self._factors is not None:
             return self._solved(direct, "N")
         if self._eliminated is None:
-            return self._in_decimals(Loop.payoffs, direct)
+            return self._in_decimals(SccSystem.payoffs, direct)
         found = dict(direct)
         for state, leaving, _, users in self._eliminated:
             found[state] /= leaving
@@ -51,7 +51,7 @@ class Loop:
         if self._factors is not None:
             return self._solved(inflow, "T")
         if self._eliminated is None:
-            return self._in_decimals(Loop.visits, inflow)
+            return self._in_decimals(SccSystem.visits, inflow)
         found = dict(inflow)
         for state, _, row, _ in self._eliminated:
             for after, share in row:
@@ -124,10 +124,10 @@ class Loop:
         return factors if stays.min() > 0 and stays.max() < _LONGEST_STAY else None
 
     @cached_property
-    def _decimal_twin(self) -> "Loop":
-        return Loop({s: {after: Decimal(c) for after, c in self.rows[s].items()} for s in self.part}, self.part)
+    def _decimal_twin(self) -> "SccSystem":
+        return SccSystem({s: {after: Decimal(c) for after, c in self.rows[s].items()} for s in self.part}, self.part)
 
-    def _in_decimals(self, solve: Callable[["Loop", Amounts], Amounts], amounts: Amounts) -> Amounts:
+    def _in_decimals(self, solve: Callable[["SccSystem", Amounts], Amounts], amounts: Amounts) -> Amounts:
         """Decimals are slower, but have all the range that is needed on the way."""
         import numpy as np
 

@@ -7,9 +7,9 @@ from typing import NamedTuple, Unpack
 
 import networkx as nx
 
-from gamebook.engine.machine import Machine, Place, fault_at
+from gamebook.engine.machine import Machine, MachineState, fault_at
 from gamebook.engine.markov.chains import mean_visits
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
 from gamebook.model.settings import Settings, configured
@@ -18,7 +18,7 @@ from gamebook.rules.steps import Enter, Mark, Stop
 from gamebook.support.errors import LimitError, Problem
 from gamebook.support.graphs import postorder
 
-_SOURCE: Place = (-1, 0, ())  # stands for the start of a visit, since a section may lead back to itself
+_SOURCE: MachineState = (-1, 0, ())  # stands for the start of a visit, since a section may lead back to itself
 _WORK_PER_STATE = 20
 _SPARE_WORK = 200_000
 
@@ -57,7 +57,7 @@ def random_readers_graph(book: Book, limit: int) -> nx.DiGraph:
 class _Product:
     def __init__(self, book: Book, counters: bool, limit: int, any_reader: bool = True) -> None:
         self.program = lower(book)
-        self.flow = Flow(self.program)
+        self.flow = Dataflow(self.program)
         self.machine = Machine(self.flow, None if counters else self.flow.formulas.all_flags)
         self.counters, self.limit, self.any_reader = counters, limit, any_reader
         self.work = _WORK_PER_STATE * limit + _SPARE_WORK
@@ -68,8 +68,8 @@ class _Product:
 
     def graph(self) -> nx.DiGraph:
         graph = nx.DiGraph(title=self.program.book.title)
-        places = [self.machine.place(*self.machine.first[1:4])]
-        states: dict[Place, State] = {}
+        places = [self.machine.canonical(*self.machine.first[1:4])]
+        states: dict[MachineState, State] = {}
         for number, place in enumerate(places):
             onward, stops = self._follow(place, is_setup=number == 0)
             for following in onward:
@@ -86,8 +86,8 @@ class _Product:
         return graph
 
     def _follow(
-        self, place: Place, is_setup: bool
-    ) -> tuple[dict[Place, Fraction | None], dict[tuple[str, str], Fraction | None]]:
+        self, place: MachineState, is_setup: bool
+    ) -> tuple[dict[MachineState, Fraction | None], dict[tuple[str, str], Fraction | None]]:
         """Most flags just ride through a section, so one visit is worked out for all that differ only in those."""
         step, flags, counters = place
         here = self.program.steps[step].section or self.program.book.start
@@ -95,7 +95,7 @@ class _Product:
             return {place: Fraction(1) if self.counters else None}, {}
         touched = self._touched(step)
         ends, endless = self._visit((step, flags & touched, counters))
-        onward: dict[Place, Fraction] = defaultdict(Fraction)
+        onward: dict[MachineState, Fraction] = defaultdict(Fraction)
         stops: dict[tuple[str, str], Fraction] = defaultdict(Fraction, {("endless", here): endless} if endless else {})
         for (index, changed, after), chance in ends.items():
             last = self.program.steps[index]
@@ -108,10 +108,10 @@ class _Product:
                 raise fault_at(self.program, last)
         return (dict(onward), dict(stops)) if self.counters else (dict.fromkeys(onward), dict.fromkeys(stops))
 
-    def _explore(self, first: Place) -> tuple[dict[Place, Fraction], Fraction]:
+    def _explore(self, first: MachineState) -> tuple[dict[MachineState, Fraction], Fraction]:
         """The chance of each next entry or stop, and of there being none."""
-        rows: dict[Place, dict[Place, Fraction]] = {}
-        ends: dict[Place, Fraction] = {}
+        rows: dict[MachineState, dict[MachineState, Fraction]] = {}
+        ends: dict[MachineState, Fraction] = {}
         pending = [_SOURCE]
         seen = set()
         for node in pending:
@@ -127,7 +127,7 @@ class _Product:
             for move, chance in zip(moves, self.machine.chances(*place, moves), strict=True):
                 if not chance and not self.any_reader:
                     continue
-                row[after := self.machine.place(*move[1:])] += chance
+                row[after := self.machine.canonical(*move[1:])] += chance
                 if after not in seen:
                     seen.add(after)
                     pending.append(after)
@@ -147,7 +147,7 @@ class _Product:
                 touched |= self.flow.formulas.reads(value)
         return touched
 
-    def _state(self, place: Place) -> State:
+    def _state(self, place: MachineState) -> State:
         step, flags, counters = place
         names = list(self.program.slots)
         slots = self._slots(self.flow.live[step] & self.machine.tracked)

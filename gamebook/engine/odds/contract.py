@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, Protocol
 
-from gamebook.engine.machine import Place
+from gamebook.engine.machine import MachineState
 from gamebook.model.expressions import Rational
 
 Reader = Literal["best", "random"]
 Chance = float | Fraction
 # Some readers, all about to enter one section, with the chance of each state. Only its own solver can read it.
-Party = Any
+Occupancy = Any
 
 # Options whose chances of winning differ by less than this share are tied.
 TIE = 1e-12
@@ -23,7 +23,7 @@ class Hero:
 
     stats: Mapping[str, Rational]
     chance: Fraction
-    starts: Mapping[Place, Fraction]
+    starts: Mapping[MachineState, Fraction]
 
 
 @dataclass
@@ -50,14 +50,14 @@ class Solution(Protocol):
     @property
     def win(self) -> Chance: ...
 
-    def value(self, place: Place) -> Chance:
+    def value(self, place: MachineState) -> Chance:
         """The reader's chance of winning from any state at all, in a fight or out of one."""
 
-    def choose(self, place: Place) -> int:
+    def choose(self, place: MachineState) -> int:
         """The best reader's way on from a state at a Decide step. Following it never circles where it could win."""
 
     def traffic(self, noted: Collection[int] = ()) -> Traffic:
-        """`noted` are Begin, Assign or Throw steps. The watched counters are those of the solver's Flow."""
+        """`noted` are Begin, Assign or Throw steps. The watched counters are those of the solver's Dataflow."""
 
     def prospects(self) -> dict[str, Chance]:
         """For each section, the best chance of winning over the states in which any play can enter it.
@@ -65,15 +65,15 @@ class Solution(Protocol):
         One that no play enters, or only plays with no chance left, may be left out.
         """
 
-    def onward(self, party: Party | None) -> tuple[dict[str, Party], Chance]:
+    def onward(self, party: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
         """The parties that enter each section next, and the chance of winning before that. None is the start."""
 
-    def promise(self, party: Party) -> Chance:
+    def promise(self, party: Occupancy) -> Chance:
         """The chance of being in the party and going on to win."""
 
 
 class Solver(Protocol):
-    """Made from a Flow, a Reader and a limit on memory in bytes. Past a limit, any method raises LimitError."""
+    """Made from a Dataflow, a Reader and a limit on memory in bytes. Past a limit, any method raises LimitError."""
 
     def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
         """The heroes, in lots that are best solved together, and best taken in this order."""

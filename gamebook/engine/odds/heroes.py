@@ -3,7 +3,7 @@
 from collections import defaultdict
 from fractions import Fraction
 
-from gamebook.engine.machine import Machine, Place
+from gamebook.engine.machine import Machine, MachineState
 from gamebook.engine.odds.contract import Hero
 from gamebook.model.book import Counter
 from gamebook.model.expressions import Rational
@@ -18,14 +18,14 @@ def heroes(machine: Machine) -> list[Hero]:
     """In rising order of their stats. A book with no rules, or with its stats fixed, has one."""
     program = machine.program
     stats = {name: program.slots[name] for name in stat_names(program.book)}
-    sheets: dict[tuple[Rational, ...], dict[Place, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
-    front: dict[Place, Fraction] = {machine.first[1:4]: Fraction(1)}
+    sheets: dict[tuple[Rational, ...], dict[MachineState, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
+    front: dict[MachineState, Fraction] = {machine.first[1:4]: Fraction(1)}
     while front:
-        following: dict[Place, Fraction] = defaultdict(Fraction)
+        following: dict[MachineState, Fraction] = defaultdict(Fraction)
         for place, chance in front.items():
             step = program.steps[place[0]]
             if isinstance(step, Stop) or not isinstance(step.source, Counter):
-                sheets[tuple(place[2][slot] for slot in stats.values())][machine.place(*place)] += chance
+                sheets[tuple(place[2][slot] for slot in stats.values())][machine.canonical(*place)] += chance
                 continue
             moves = machine.moves(*place)
             for move, share in zip(moves, machine.chances(*place, moves), strict=True):

@@ -4,9 +4,9 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from gamebook.engine.machine import Place
+from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Reader
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.intervals import Bounds
 from gamebook.model.book import Counter
 from gamebook.model.expressions import Dice, walk
@@ -24,7 +24,7 @@ class NoBoundError(LimitError):
     """There is no end to the states, so neither more memory nor another solver would help."""
 
 
-def no_bound(flow: Flow, reader: Reader, slots: Collection[int]) -> NoBoundError:
+def no_bound(flow: Dataflow, reader: Reader, slots: Collection[int]) -> NoBoundError:
     """For counters that a loop is proved to change for ever."""
     program = flow.program
     names = [_spoken(name) for name, slot in program.slots.items() if slot in slots]
@@ -41,7 +41,7 @@ def no_bound(flow: Flow, reader: Reader, slots: Collection[int]) -> NoBoundError
     return NoBoundError(Problem(message, program.book.file, line, fix=_either([fix, _estimate(reader)])))
 
 
-def too_big(flow: Flow, reader: Reader, places: Iterable[Place], memory_bytes: int) -> LimitError:
+def too_big(flow: Dataflow, reader: Reader, places: Iterable[MachineState], memory_bytes: int) -> LimitError:
     """`places` are some of the states, or all. The blame goes to whatever varies most among those at one step."""
     program, sample = flow.program, list(places)
     by_step = defaultdict(list)
@@ -73,7 +73,7 @@ def too_big(flow: Flow, reader: Reader, places: Iterable[Place], memory_bytes: i
     return LimitError(Problem(message, program.book.file, fix=_either(fixes)))
 
 
-def _counters_to_blame(program: Program, lots: list[list[Place]]) -> dict[str, int]:
+def _counters_to_blame(program: Program, lots: list[list[MachineState]]) -> dict[str, int]:
     """The most varied, with how many values each takes."""
     counts = {
         name: max((len({place[2][slot] for place in lot}) for lot in lots), default=0)
@@ -83,7 +83,7 @@ def _counters_to_blame(program: Program, lots: list[list[Place]]) -> dict[str, i
     return {name: counts[name] for name in worst if counts[name] >= _FEW}
 
 
-def _flags_to_blame(program: Program, lots: list[list[Place]]) -> tuple[int, list[str]]:
+def _flags_to_blame(program: Program, lots: list[list[MachineState]]) -> tuple[int, list[str]]:
     """The most combinations at any one step, and the flags that vary there."""
     mixes = max(({place[1] for place in lot} for lot in lots), key=len, default={0})
     varied, first = 0, min(mixes)

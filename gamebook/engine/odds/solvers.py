@@ -5,12 +5,12 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TypeVar
 
-from gamebook.engine.machine import Place
-from gamebook.engine.odds.contract import Chance, Hero, Party, Reader, Solution, Solver, Traffic
+from gamebook.engine.machine import MachineState
+from gamebook.engine.odds.contract import Chance, Hero, Occupancy, Reader, Solution, Solver, Traffic
 from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.grid.layout import Layout, OutgrownError, UnsuitedError
 from gamebook.engine.odds.limits import NoBoundError
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.support.errors import LimitError
 
 Answer = TypeVar("Answer")
@@ -18,14 +18,14 @@ Answer = TypeVar("Answer")
 _FEW_STATES = 30_000
 
 
-def solver_for(flow: Flow, reader: Reader, memory_bytes: int, exact: bool = False) -> Solver:
+def solver_for(flow: Dataflow, reader: Reader, memory_bytes: int, exact: bool = False) -> Solver:
     return ExplicitSolver(flow, reader, memory_bytes, exact) if exact else _Either(flow, reader, memory_bytes)
 
 
 class _Either:
     """Tries in turn: the explicit solver briefly, if the book may be small; the grid; the explicit solver in full."""
 
-    def __init__(self, flow: Flow, reader: Reader, memory_bytes: int) -> None:
+    def __init__(self, flow: Dataflow, reader: Reader, memory_bytes: int) -> None:
         self._layout, self._reader, self._memory = Layout(flow), reader, memory_bytes
         self._explicit = partial(ExplicitSolver, flow, reader, memory_bytes)
         is_small = self._layout.cells * len(flow.order) < 10 * _FEW_STATES
@@ -89,10 +89,10 @@ class _EitherSolution:
     def win(self) -> Chance:
         return self._either.wins([self._hero])[0]
 
-    def value(self, place: Place) -> Chance:
+    def value(self, place: MachineState) -> Chance:
         return self._ask(lambda solution: solution.value(place))
 
-    def choose(self, place: Place) -> int:
+    def choose(self, place: MachineState) -> int:
         return self._ask(lambda solution: solution.choose(place))
 
     def traffic(self, noted: Collection[int] = ()) -> Traffic:
@@ -101,13 +101,13 @@ class _EitherSolution:
     def prospects(self) -> dict[str, Chance]:
         return self._ask(lambda solution: solution.prospects())
 
-    def onward(self, party: Party | None) -> tuple[dict[str, Party], Chance]:
-        def step(solution: Solution, own: Party | None) -> tuple[dict[str, Party], Chance]:
+    def onward(self, party: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
+        def step(solution: Solution, own: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
             parties, won = solution.onward(own)
             return {section: (solution, some) for section, some in parties.items()}, won
 
         return step(*party) if party else self._ask(lambda solution: step(solution, None))
 
-    def promise(self, party: Party) -> Chance:
+    def promise(self, party: Occupancy) -> Chance:
         solution: Solution = party[0]
         return solution.promise(party[1])

@@ -9,13 +9,13 @@ from itertools import count
 
 import networkx as nx
 
-from gamebook.engine.budget import Budget, GaveUp
+from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.engine.flags.sets import FlagSet
-from gamebook.engine.machine import Trail
+from gamebook.engine.machine import SearchNode
 from gamebook.engine.proofs.inventories import reachable
 from gamebook.engine.proofs.throws import no_throw_reaches
-from gamebook.engine.search.astar import Quest
-from gamebook.engine.search.refinement import STATES, Finder, Found
+from gamebook.engine.search.astar import Query
+from gamebook.engine.search.refinement import STATES, Found, RefinementSearch
 from gamebook.model.expressions import Rational
 from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Decide, Enter, Program, Throw
@@ -36,10 +36,10 @@ class Coverage:
 
     def __init__(self, program: Program, groups: Collection[Collection[int]]) -> None:
         self.program = program
-        self.finder = Finder(program, {step for group in groups for step in group})
-        self.flow, self.machine = self.finder.flow, self.finder.machine
+        self.search = RefinementSearch(program, {step for group in groups for step in group})
+        self.flow, self.machine = self.search.flow, self.search.machine
         self.budget = Budget(_SEARCHES)
-        self.plays: dict[int, Trail] = {}
+        self.plays: dict[int, SearchNode] = {}
         self.ruled_out: set[int] = set()
         self.lengths: dict[int, int] = {}
         self._arrivals: dict[int, tuple[int, int, int, int]] = {}
@@ -53,9 +53,9 @@ class Coverage:
 
     @cached_property
     def inventories(self) -> dict[int, FlagSet] | None:
-        """What a reader can hold at each node of the flag game; None if that is too much to work out."""
-        with suppress(GaveUp):
-            return reachable(self.finder.game)
+        """What a reader can hold at each node of the flag abstraction; None if that is too much to work out."""
+        with suppress(BudgetExhausted):
+            return reachable(self.search.abstraction)
         return None
 
     def happens(self, group: Collection[int]) -> bool | None:
@@ -72,23 +72,23 @@ class Coverage:
         """A shortest play to a step of one of the groups, which a play is known to reach."""
         known = self.nearest(group)
         if self.lengths[known] > min(self._distances[step] for step in group if step in self._distances):
-            with suppress(GaveUp):
-                quest = Quest(group, dict.fromkeys(self.program.entries.values(), 1))
-                return Found(self.finder.prove(quest, self.budget), True)
+            with suppress(BudgetExhausted):
+                query = Query(group, dict.fromkeys(self.program.entries.values(), 1))
+                return Found(self.search.prove(query, self.budget), True)
             return Found(self.plays[known], False)
         return Found(self.plays[known], True)
 
-    def learn(self, play: Trail) -> None:
+    def learn(self, play: SearchNode) -> None:
         """Record a play, and read on from its end."""
         self._tour(play, self._record_all(play))
 
     def _settle(self, groups: Collection[Collection[int]]) -> None:
-        game = self.finder.game
+        abstraction = self.search.abstraction
         wanted = {step for group in groups if not self.happens(group) for step in group}
-        self.ruled_out = wanted - game.within_reach()
+        self.ruled_out = wanted - abstraction.within_reach()
         self.ruled_out |= {step for step in wanted - self.ruled_out if no_throw_reaches(self.machine, step)}
         if wanted - self.ruled_out and (held := self.inventories):
-            self.ruled_out |= {step for step in wanted - self.ruled_out if held[step] == game.sets.none}
+            self.ruled_out |= {step for step in wanted - self.ruled_out if held[step] == abstraction.sets.none}
         # One search for all that are left is quickest. If it gives up, each half gets a search of its own.
         batches = [list(groups)]
         while batches and self.budget.left > 0:
@@ -97,7 +97,7 @@ class Coverage:
             if not goals:
                 continue
             with self.budget.attempt(STATES // 4) as share:
-                if play := self.finder.prove(Quest(goals, {}), share):
+                if play := self.search.prove(Query(goals, {}), share):
                     self.learn(play)
                     batches.append(batch)
                 else:
@@ -105,18 +105,18 @@ class Coverage:
                 continue
             batches += [batch[::2], batch[1::2]] if len(batch) > 1 else []
 
-    def _record_all(self, play: Trail) -> int:
+    def _record_all(self, play: SearchNode) -> int:
         length = 0
         for at in play.from_start():
             length += isinstance(self.program.steps[at.step], Enter)
             self._record(at, length)
         return length - isinstance(self.program.steps[play.step], Enter)
 
-    def _record(self, trail: Trail, length: int) -> None:
+    def _record(self, trail: SearchNode, length: int) -> None:
         if length < self.lengths.get(trail.step, length + 1):
             self.plays[trail.step], self.lengths[trail.step] = trail, length
 
-    def _tour(self, first: Trail, length: int) -> None:
+    def _tour(self, first: SearchNode, length: int) -> None:
         """Read on from here, entering a section again only with something new to show there."""
         order = count()
         pending = [(0, 0, length, next(order), first)]
@@ -130,8 +130,8 @@ class Coverage:
                 hoard = (after.flags & self.flow.live[after.step]).bit_count()
                 heappush(pending, (self._depths[after.step], -hoard, length, next(order), after))
 
-    def _is_new(self, trail: Trail, length: int) -> bool:
-        live = self.flow.live[trail.step] & self.finder.game.flags
+    def _is_new(self, trail: SearchNode, length: int) -> bool:
+        live = self.flow.live[trail.step] & self.search.abstraction.flags
         before = self._arrivals.get(trail.step, (0, 0, length + 1, 0))
         now = before[0] | trail.flags & live, before[1] | ~trail.flags & live, min(before[2], length)
         if now == before[:3] or (before[3] >= _VISITS_TO_A_SECTION and length >= before[2]):
@@ -139,10 +139,10 @@ class Coverage:
         self._arrivals[trail.step] = (*now, before[3] + 1)
         return True
 
-    def _visit(self, first: Trail, length: int) -> Iterator[Trail]:
+    def _visit(self, first: SearchNode, length: int) -> Iterator[SearchNode]:
         """For each way on to another section, the healthiest of the first few plays that take it."""
-        steps, before, flags = self.program.steps, self.program.predecessors, self.finder.game.flags
-        exits: dict[tuple[int, int], Trail] = {}
+        steps, before, flags = self.program.steps, self.program.predecessors, self.search.abstraction.flags
+        exits: dict[tuple[int, int], SearchNode] = {}
         returns: Counter[tuple[int, int]] = Counter()
         thrown: Counter[int] = Counter()
         stack = [first]
@@ -171,17 +171,17 @@ class Coverage:
                 moves = moves[:1]
             elif isinstance(step, Throw) and step.section is None:
                 moves = [*moves[1:], moves[0]]  # a hero just short of the best can both pass a test and fail it
-            stack += [Trail(*move, trail) for move in reversed(moves)]
+            stack += [SearchNode(*move, trail) for move in reversed(moves)]
         return iter(exits.values())
 
-    def _wounds(self, trail: Trail) -> Rational:
+    def _wounds(self, trail: SearchNode) -> Rational:
         """How far the hero is below half health."""
         return sum([max(0, trail.counters[full] // 2 - trail.counters[now]) for now, full in self._health])
 
     @cached_property
     def _depths(self) -> dict[int, int]:
         """Rises along the book, and is level within a loop."""
-        arcs = self.finder.game.arcs
+        arcs = self.search.abstraction.arcs
         parts = nx.condensation(nx.DiGraph({node: [target for _, target in arcs[node]] for node in arcs}))
         ranks = {part: rank for rank, part in enumerate(nx.topological_sort(parts))}
         return {node: ranks[part] for node, part in parts.graph["mapping"].items()}
@@ -189,7 +189,7 @@ class Coverage:
     @cached_property
     def _distances(self) -> dict[int, int]:
         """The fewest sections on the way to each node, conditions ignored."""
-        arcs, steps, start = self.finder.game.arcs, self.program.steps, self.program.start
+        arcs, steps, start = self.search.abstraction.arcs, self.program.steps, self.program.start
         graph = nx.DiGraph({node: [target for _, target in arcs[node]] for node in arcs})
         found = nx.single_source_dijkstra_path_length(graph, start, weight=lambda a, b, _: isinstance(steps[b], Enter))
         return {node: distance + isinstance(steps[start], Enter) for node, distance in found.items()}

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import networkx as nx
 
-from gamebook.engine.budget import GaveUp
+from gamebook.engine.budget import BudgetExhausted
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.inventories import able_to_reach
 from gamebook.engine.static.intervals import NO, YES, Bounds
@@ -97,7 +97,7 @@ class Escapes:
 
     def _not_sure_to_leave(self, region: Region) -> set[int]:
         rest = set(region)
-        ends = {index: self._fight_ends(index) for index in self.coverage.finder.fights if index in region}
+        ends = {index: self._fight_ends(index) for index in self.coverage.search.fights if index in region}
         fights_before: dict[int, list[int]] = {}
         for fight, after_it in ends.items():
             for index in after_it:
@@ -122,23 +122,27 @@ class Escapes:
 
     def _left_whatever_is_held(self, loop: Region) -> set[int]:
         """The sections from which flags alone lead out of the loop, for every inventory that can be there."""
-        game, tested = self.coverage.finder.game, 0
+        abstraction, tested = self.coverage.search.abstraction, 0
         for index in loop:
-            tested |= self.flow.tested[index] & game.flags
+            tested |= self.flow.tested[index] & abstraction.flags
         if tested.bit_count() <= _FLAGS_TO_SPELL_OUT or not (held := self.coverage.inventories):
             return set()
-        barred = {i for i in game.arcs if isinstance(self.steps[i], Begin) and isinstance(self.steps[i].source, Action)}
+        barred = {
+            i for i in abstraction.arcs if isinstance(self.steps[i], Begin) and isinstance(self.steps[i].source, Action)
+        }
         for index in loop:
             step = self.steps[index]
-            if self.flow.tested[index] & ~game.flags and not self.is_menu(index) and not self.only_kills(index):
+            if self.flow.tested[index] & ~abstraction.flags and not self.is_menu(index) and not self.only_kills(index):
                 if isinstance(step, Decide) and step.kind in ("choice", "may"):
                     ways = zip(step.exits, step.guards, strict=True)
-                    barred.update(after for after, guard in ways if self.flow.formulas.reads(guard) & ~game.flags)
+                    barred.update(
+                        after for after, guard in ways if self.flow.formulas.reads(guard) & ~abstraction.flags
+                    )
                 else:
                     barred.add(self.program.entries[step.section or ""])
-        inside = self.with_actions(loop) | barred | set(self.coverage.finder.faults)
-        outside = {target for node in loop & game.arcs.keys() for _, target in game.arcs[node]} - inside
-        with suppress(GaveUp):
-            able = able_to_reach(game, outside, held, barred)
+        inside = self.with_actions(loop) | barred | set(self.coverage.search.faults)
+        outside = {target for node in loop & abstraction.arcs.keys() for _, target in abstraction.arcs[node]} - inside
+        with suppress(BudgetExhausted):
+            able = able_to_reach(abstraction, outside, held, barred)
             return {index for index in loop if isinstance(self.steps[index], Enter) and able[index] == held[index]}
         return set()

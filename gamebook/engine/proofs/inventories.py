@@ -1,4 +1,4 @@
-"""Every inventory that the relaxed game can bring to each node, and those of them that can still reach a goal.
+"""Every inventory that the flag abstraction can bring to each node, and those of them that can still reach a goal.
 
 An inventory is taken on arriving, before the node's own marks. Flags that are not live there are unconstrained.
 """
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from gamebook.engine.budget import Budget
-from gamebook.engine.flags.abstraction import FlagGame
+from gamebook.engine.flags.abstraction import FlagAbstraction
 from gamebook.engine.flags.sets import FlagSet, FlagSets, within_memory
 from gamebook.model.expressions import TRUE
 
@@ -23,7 +23,7 @@ _STRIDE = 6
 
 
 class Crossing(NamedTuple):
-    """An arc of the game, as it acts on inventories: first the marks, then the guard. `spent` flags stop mattering."""
+    """An arc, as it acts on inventories: first the marks, then the guard. `spent` flags stop mattering."""
 
     sets: FlagSets
     source: int
@@ -34,10 +34,10 @@ class Crossing(NamedTuple):
     spent: int
 
     @classmethod
-    def of(cls, game: FlagGame, source: int, opens: FlagSet, target: int) -> "Crossing":
-        gain, lose = game.marks.get(source, (0, 0))
-        spent = (game.flow.live[source] | gain | lose) & ~game.flow.live[target] & game.flags
-        return cls(game.sets, source, target, opens, gain, lose, spent)
+    def of(cls, abstraction: FlagAbstraction, source: int, opens: FlagSet, target: int) -> "Crossing":
+        gain, lose = abstraction.marks.get(source, (0, 0))
+        spent = (abstraction.flow.live[source] | gain | lose) & ~abstraction.flow.live[target] & abstraction.flags
+        return cls(abstraction.sets, source, target, opens, gain, lose, spent)
 
     def onward(self, some: FlagSet) -> FlagSet:
         """What these inventories at the source become at the target."""
@@ -55,13 +55,13 @@ def charge(budget: Budget, some: FlagSet) -> None:
     budget.spend(1 if budget.left % 16 else 1 + some.node_count() // 16)
 
 
-def reachable(game: FlagGame) -> Inventories:
-    """For each node, the inventories with which it can be reached. Raises GaveUp if they are too tangled."""
-    sets, start = game.sets, game.program.start
+def reachable(abstraction: FlagAbstraction) -> Inventories:
+    """For each node, the inventories with which it can be reached. Raises BudgetExhausted if they are too tangled."""
+    sets, start = abstraction.sets, abstraction.program.start
     with within_memory():
-        regions = _Regions(game, kept=[start])
+        regions = _Regions(abstraction, kept=[start])
         found = dict.fromkeys(regions.graph, sets.none)
-        found[regions.of[start]] = sets.having(0, game.flow.live[start] & game.flags)
+        found[regions.of[start]] = sets.having(0, abstraction.flow.live[start] & abstraction.flags)
         regions.spread(found, Crossing.onward, backwards=False)
         for region, ways_in, _ in regions.corridors:
             found[region] = reduce(or_, [way.onward(found[way.source]) for way in ways_in], sets.none)
@@ -69,17 +69,17 @@ def reachable(game: FlagGame) -> Inventories:
 
 
 def able_to_reach(
-    game: FlagGame, goals: Collection[int], within: Mapping[int, FlagSet], barred: Collection[int] = ()
+    abstraction: FlagAbstraction, goals: Collection[int], within: Mapping[int, FlagSet], barred: Collection[int] = ()
 ) -> Inventories:
-    """For each node, the inventories of `within` that can reach a goal and pass nothing barred. May raise GaveUp.
+    """For each node, the inventories of `within` that can reach a goal past nothing barred.
 
     No play may lead out of `within`, as none leads out of what `reachable` gives.
     """
-    sets = game.sets
+    sets = abstraction.sets
     with within_memory():
-        regions = _Regions(game, {game.program.start, *goals}, frozenset(barred))
+        regions = _Regions(abstraction, {abstraction.program.start, *goals}, frozenset(barred))
         found = dict.fromkeys(regions.graph, sets.none)
-        found |= {regions.of[goal]: within[goal] for goal in goals if goal in game.arcs and goal not in barred}
+        found |= {regions.of[goal]: within[goal] for goal in goals if goal in abstraction.arcs and goal not in barred}
         regions.spread(found, lambda way, some: way.back(some) & within[way.source], backwards=True)
         for region, _, ways_on in regions.corridors:
             found[region] = reduce(or_, [way.back(found[way.target]) for way in ways_on], sets.none) & within[region]
@@ -87,29 +87,29 @@ def able_to_reach(
 
 
 class _Regions:
-    """The game with each part in which a reader wanders freely made into one node, named after one of its own.
+    """The abstraction with each part in which a reader wanders freely made into one node, named after one of its own.
 
     `corridors` are then left out: regions that change nothing and have one way in or one way on. Each is listed with
     its ways in and on, which meet only regions of the graph and corridors listed before it.
     """
 
-    def __init__(self, game: FlagGame, kept: Collection[int], barred: Collection[int] = ()) -> None:
-        self.game = game
+    def __init__(self, abstraction: FlagAbstraction, kept: Collection[int], barred: Collection[int] = ()) -> None:
+        self.abstraction = abstraction
         arcs = [
             (node, guard, target)
-            for node, its_arcs in game.arcs.items()
+            for node, its_arcs in abstraction.arcs.items()
             for guard, target in its_arcs
             if node not in barred and target not in barred
         ]
-        in_loops = set().union(*game.loops).difference(game.marks)
+        in_loops = set().union(*abstraction.loops).difference(abstraction.marks)
         free = nx.DiGraph((node, target) for node, guard, target in arcs if node in in_loops and guard == TRUE)
-        self.of = {node: node for node in game.arcs}
+        self.of = {node: node for node in abstraction.arcs}
         for part in nx.strongly_connected_components(free):
             self.of |= dict.fromkeys(part, min(part))
         self._joined = nx.DiGraph()
         self._joined.add_nodes_from(self.of.values())
         for node, guard, target in arcs:
-            self._join(self.of[node], game.sets.where(guard), self.of[target])
+            self._join(self.of[node], abstraction.sets.where(guard), self.of[target])
         self.corridors: list[tuple[int, list[Crossing], list[Crossing]]] = []
         for region in sorted({self.of[node] for node in in_loops} - {self.of.get(node) for node in kept}):
             if 1 in (self._joined.in_degree(region), self._joined.out_degree(region)):
@@ -118,10 +118,10 @@ class _Regions:
         self.graph = {region: self._crossings(self._joined.out_edges(region, "opens")) for region in self._joined}
 
     def _crossings(self, arcs: Iterable[tuple[int, int, FlagSet]]) -> list[Crossing]:
-        return [Crossing.of(self.game, source, opens, target) for source, target, opens in arcs]
+        return [Crossing.of(self.abstraction, source, opens, target) for source, target, opens in arcs]
 
     def _join(self, source: int, opens: FlagSet, target: int) -> None:
-        if source != target or source in self.game.marks:
+        if source != target or source in self.abstraction.marks:
             known = self._joined.get_edge_data(source, target)
             self._joined.add_edge(source, target, opens=opens | known["opens"] if known else opens)
 
@@ -145,7 +145,7 @@ class _Regions:
                 here, there = (way.target, way.source) if backwards else (way.source, way.target)
                 ways[here].append((there, way))
         budget = Budget(_WORK + 4 * len(ways))
-        changed = {region for region, some in found.items() if some != self.game.sets.none}
+        changed = {region for region, some in found.items() if some != self.abstraction.sets.none}
 
         def pass_on(region: int, receivers: Collection[int]) -> None:
             for there, way in ways[region]:
@@ -173,19 +173,19 @@ class _Regions:
 
     def _stages(self) -> list[list[int]]:
         """The regions, each loop of them together and in the order of discovery, no stage leading to an earlier one."""
-        game = self.game
-        loop_of = {node: place for place, loop in enumerate(game.loops) for node in loop}
-        discovered = self._discovery() if loop_of else {}
+        abstraction = self.abstraction
+        system_of = {node: place for place, loop in enumerate(abstraction.loops) for node in loop}
+        discovered = self._discovery() if system_of else {}
         stages: dict[int, list[int]] = {}
-        for node in reversed(game.order):
-            stage = stages.setdefault(~loop_of[node] if node in loop_of else node, [])
+        for node in reversed(abstraction.order):
+            stage = stages.setdefault(~system_of[node] if node in system_of else node, [])
             if node in self.graph:
                 stage.append(node)
         return [sorted(stage, key=lambda region: discovered.get(region, len(self.of))) for stage in stages.values()]
 
     def _discovery(self) -> dict[int, int]:
         """When each region is first seen by a reader who keeps everything, and tries the oldest door first."""
-        sets, start = self.game.sets, self.of[self.game.program.start]
+        sets, start = self.abstraction.sets, self.of[self.abstraction.program.start]
         seen, held, doors, shut = {start: 0}, 0, deque(self.graph[start]), deque[Crossing]()
         while doors or shut:
             if not doors:

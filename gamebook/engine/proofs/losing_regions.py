@@ -1,4 +1,4 @@
-"""Where the relaxed game is already lost: on which links that happens, for want of what, and for how long."""
+"""Where the flag abstraction is already lost: on which links that happens, for want of what, and for how long."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -7,23 +7,25 @@ from functools import cached_property
 import networkx as nx
 
 from gamebook.engine.budget import Budget
-from gamebook.engine.flags.abstraction import FlagGame
+from gamebook.engine.flags.abstraction import FlagAbstraction
 from gamebook.engine.flags.sets import FlagSet, bits, within_memory
 from gamebook.engine.proofs.inventories import Crossing, Inventories, able_to_reach, charge
 
 _WORK = 600_000
 
 
-class Doom:
+class LosingRegions:
     """Sections are known by their entry steps. `able` and `doomed` part the inventories that are `held` at each node.
 
-    Everything here may raise GaveUp.
+    Everything here may raise BudgetExhausted.
     """
 
-    def __init__(self, game: FlagGame, wins: Collection[int], held: Mapping[int, FlagSet]) -> None:
-        self.game, self.wins, self.none = game, wins, game.sets.none
-        self.able = able_to_reach(game, wins, held)
-        self.entries = dict.fromkeys(entry for entry in game.program.entries.values() if entry in game.arcs)
+    def __init__(self, abstraction: FlagAbstraction, wins: Collection[int], held: Mapping[int, FlagSet]) -> None:
+        self.abstraction, self.wins, self.none = abstraction, wins, abstraction.sets.none
+        self.able = able_to_reach(abstraction, wins, held)
+        self.entries = dict.fromkeys(
+            entry for entry in abstraction.program.entries.values() if entry in abstraction.arcs
+        )
         with within_memory():
             self.doomed = {entry: held[entry] & ~self.able[entry] for entry in self.entries}
         self._budget = Budget(_WORK)
@@ -33,9 +35,9 @@ class Doom:
         found = []
         with within_memory():
             risky = {entry for entry, some in self.doomed.items() if some != self.none}
-            near = self.game.flow.leading_to(risky, self.entries)
+            near = self.abstraction.flow.leading_to(risky, self.entries)
             for source in self.entries:
-                if self.game.program.steps[source].exits[0] in near:
+                if self.abstraction.program.steps[source].exits[0] in near:
                     for target, some in self._across(source, self.able[source]).items():
                         if (fallen := some & self.doomed[target]) != self.none:
                             found.append((source, target, fallen, fallen == some))
@@ -43,10 +45,10 @@ class Doom:
 
     def wanting(self, entry: int, fallen: FlagSet, flags: int) -> int:
         """Those of the `flags` that would save one of these inventories, alone or with others that never do harm."""
-        sets, hopes = self.game.sets, self._hopes[entry]
+        sets, hopes = self.abstraction.sets, self._hopes[entry]
         helps, richer = {}, fallen
         with within_memory():
-            for bit in bits(flags & self.game.flow.live[entry]):
+            for bit in bits(flags & self.abstraction.flow.live[entry]):
                 charge(self._budget, hopes)
                 if fallen & sets.having(0, bit) == self.none:  # they all have it already
                     continue
@@ -59,7 +61,9 @@ class Doom:
     @cached_property
     def _hopes(self) -> Inventories:
         """Like `able`, but also for the inventories that no play has."""
-        return able_to_reach(self.game, self.wins, dict.fromkeys(self.game.arcs, self.game.sets.all))
+        return able_to_reach(
+            self.abstraction, self.wins, dict.fromkeys(self.abstraction.arcs, self.abstraction.sets.all)
+        )
 
     def wander(self, entry: int, fallen: FlagSet) -> int:
         """The most sections that one of these may still read, this one included, and a loop once at its full size."""
@@ -131,10 +135,10 @@ class Doom:
     @cached_property
     def _ways(self) -> tuple[dict[int, list[Crossing]], dict[int, list[Crossing]]]:
         """The crossings out of each node, and into it."""
-        game = self.game
+        abstraction = self.abstraction
         out = {
-            node: [Crossing.of(game, node, game.sets.where(guard), target) for guard, target in arcs]
-            for node, arcs in game.arcs.items()
+            node: [Crossing.of(abstraction, node, abstraction.sets.where(guard), target) for guard, target in arcs]
+            for node, arcs in abstraction.arcs.items()
         }
         into: dict[int, list[Crossing]] = {node: [] for node in out}
         for way in (way for ways in out.values() for way in ways):

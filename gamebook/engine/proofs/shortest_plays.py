@@ -4,9 +4,9 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from gamebook.engine.budget import Budget
-from gamebook.engine.machine import Trail
+from gamebook.engine.machine import SearchNode
 from gamebook.engine.proofs.coverage import Coverage
-from gamebook.engine.search.astar import Quest
+from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import STATES
 from gamebook.rules.steps import Enter
 from gamebook.support.graphs import postorder
@@ -14,13 +14,13 @@ from gamebook.support.graphs import postorder
 _WORK = STATES
 
 
-class Itinerary(NamedTuple):
-    play: Trail
+class ShortestPlay(NamedTuple):
+    play: SearchNode
     length: int
     proved: bool
 
 
-class Itineraries:
+class ShortestPlays:
     """Sections are known by their entry steps, each of which must be a group of the coverage."""
 
     def __init__(self, coverage: Coverage) -> None:
@@ -28,7 +28,7 @@ class Itineraries:
         self._costs = dict.fromkeys(self._program.entries.values(), 1)
         self._budget = Budget(_WORK)
 
-    def shortest(self) -> dict[int, Itinerary]:
+    def shortest(self) -> dict[int, ShortestPlay]:
         """Dijkstra's way, but no section is nearer than a search has proved it to be. It leaves out the unreached."""
         coverage, floors = self._coverage, dict[int, int]()
         start = self._program.start
@@ -44,7 +44,7 @@ class Itineraries:
             for following in self._next(entry):
                 heappush(pending, (floor + 1, False, following))
         return {
-            entry: Itinerary(coverage.plays[entry], coverage.lengths[entry], coverage.lengths[entry] == floor)
+            entry: ShortestPlay(coverage.plays[entry], coverage.lengths[entry], coverage.lengths[entry] == floor)
             for entry, floor in floors.items()
             if entry in coverage.plays
         }
@@ -53,14 +53,14 @@ class Itineraries:
         """Whether the coverage now has a play to this section that is proved shortest."""
         if self._budget.left > 0:
             with self._budget.attempt(_WORK // 3) as share:
-                play = self._coverage.finder.prove(Quest([entry], self._costs), share)
+                play = self._coverage.search.prove(Query([entry], self._costs), share)
                 assert play
                 self._coverage.learn(play)
                 return True
         return False
 
     def _next(self, first: int) -> list[int]:
-        """The sections that the flag game can enter next."""
-        arcs, steps = self._coverage.finder.game.arcs, self._program.steps
+        """The sections that the flag abstraction can enter next."""
+        arcs, steps = self._coverage.search.abstraction.arcs, self._program.steps
         between = postorder(first, lambda at: [to for _, to in arcs[at] if not isinstance(steps[to], Enter)])
         return [to for at in between for _, to in arcs[at] if isinstance(steps[to], Enter)]

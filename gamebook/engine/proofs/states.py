@@ -4,23 +4,23 @@ import itertools
 import math
 from collections.abc import Collection, Iterable, Mapping
 
-from gamebook.engine.budget import Budget, GaveUp
+from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.engine.flags.sets import bits
-from gamebook.engine.machine import Machine, Place
+from gamebook.engine.machine import Machine, MachineState
 from gamebook.engine.static.intervals import Bounds
 from gamebook.model.expressions import Rational
 
 
 def unfold(
-    machine: Machine, seeds: Iterable[Place], region: Collection[int], budget: Budget
-) -> dict[Place, list[Place]]:
+    machine: Machine, seeds: Iterable[MachineState], region: Collection[int], budget: Budget
+) -> dict[MachineState, list[MachineState]]:
     """What follows each state that the seeds lead to. A state outside the region is come to, but has no entry."""
     pending = list(dict.fromkeys(seeds))
-    graph: dict[Place, list[Place]] = {}
+    graph: dict[MachineState, list[MachineState]] = {}
     seen = set(pending)
     for place in pending:
         if place[0] in region:
-            onward = graph[place] = [machine.place(*move[1:]) for move in machine.moves(*place)]
+            onward = graph[place] = [machine.canonical(*move[1:]) for move in machine.moves(*place)]
             budget.spend(len(onward))
             for after in onward:
                 if after not in seen:
@@ -31,9 +31,9 @@ def unfold(
 
 def imaginable(
     machine: Machine, bounds: Bounds, steps: Iterable[int], most: int, pinned: Mapping[int, Rational] | None = None
-) -> list[Place]:
-    """Every state at these steps that the bounds allow: all the real ones, and more. Raises GaveUp past `most`."""
-    places: list[Place] = []
+) -> list[MachineState]:
+    """Every state at these steps that the bounds allow, real or not. Raises BudgetExhausted past `most`."""
+    places: list[MachineState] = []
     for step in steps:
         live = machine.flow.live[step] & machine.tracked
         values: list[Collection[Rational]] = [[0]] * len(bounds.slots)
@@ -44,15 +44,15 @@ def imaginable(
             elif whole and high - low < most:
                 values[slot] = range(int(low), int(high) + 1)
             else:
-                raise GaveUp
+                raise BudgetExhausted
         flags = [(0, bit) for bit in bits(live & machine.formulas.all_flags)]
         if len(places) + math.prod(map(len, values)) * 2 ** len(flags) > most:
-            raise GaveUp
+            raise BudgetExhausted
         places += itertools.product([step], map(sum, itertools.product(*flags)), itertools.product(*values))
     return places
 
 
-def reached(machine: Machine, steps: Collection[int], budget: Budget) -> list[Place]:
+def reached(machine: Machine, steps: Collection[int], budget: Budget) -> list[MachineState]:
     """Every state at these steps that a play comes to, if the variables that are not tracked fall at will."""
-    graph = unfold(machine, [machine.place(*machine.first[1:4])], machine.flow.leading_to(steps), budget)
+    graph = unfold(machine, [machine.canonical(*machine.first[1:4])], machine.flow.leading_to(steps), budget)
     return [place for place in graph if place[0] in steps]

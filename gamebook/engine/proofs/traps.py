@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 
-from gamebook.engine.budget import Budget, GaveUp
+from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.engine.flags.sets import bits
-from gamebook.engine.machine import Machine, Place, Trail
+from gamebook.engine.machine import Machine, MachineState, SearchNode
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.escapes import Escapes, Region
 from gamebook.engine.proofs.states import imaginable, reached, unfold
 from gamebook.engine.search import goals
-from gamebook.engine.search.astar import Quest
-from gamebook.engine.search.refinement import Finder, Found
+from gamebook.engine.search.astar import Query
+from gamebook.engine.search.refinement import Found, RefinementSearch
 from gamebook.engine.static.intervals import Bounds
 from gamebook.model import expressions as e
 from gamebook.rules.steps import Assign, Enter, Mark, Stop, Throw
@@ -53,7 +53,7 @@ class _Hunter:
         lenient, exact = self._variables(steering, sources), self._variables(loop, sources)
         touched = any(self._changes(index) & lenient for index in loop if self.escapes.only_kills(index))
         for variables in dict.fromkeys((exact,) if touched else (lenient, exact)):
-            with suppress(GaveUp):
+            with suppress(BudgetExhausted):
                 machine = self._machine(variables)
                 if not self._caught(
                     machine, imaginable(machine, self.bounds, self.entries(loop), _SEEDS, pinned), loop
@@ -69,20 +69,20 @@ class _Hunter:
         variables = 0 if is_closed else self._variables(region, region)
         entries = self.entries(loop)
         machine = self._machine(variables)
-        with suppress(GaveUp):
+        with suppress(BudgetExhausted):
             return self._witness(
                 machine, self._caught(machine, imaginable(machine, self.bounds, entries, _SEEDS), region)
             )
-        with suppress(GaveUp):
-            machine = self._machine(self.flow.with_sources(variables))
+        with suppress(BudgetExhausted):
+            machine = self._machine(self.flow.dependency_closure(variables))
             return self._witness(machine, self._caught(machine, reached(machine, entries, Budget(_WORK)), region))
-        with suppress(GaveUp):
+        with suppress(BudgetExhausted):
             machine = self.coverage.machine
             return self._witness(machine, self._caught(machine, reached(machine, entries, Budget(_WORK)), region))
-        with suppress(GaveUp):
+        with suppress(BudgetExhausted):
             machine = self._machine(variables)
             seen = [
-                machine.place(*self.coverage.plays[entry][1:4]) for entry in entries if entry in self.coverage.plays
+                machine.canonical(*self.coverage.plays[entry][1:4]) for entry in entries if entry in self.coverage.plays
             ]
             return Found(self._witness(machine, self._caught(machine, seen, region)).play, False)
         return Found(None, False)
@@ -111,10 +111,10 @@ class _Hunter:
                     variables |= formulas.reads(step.value if isinstance(step, Assign) else step.sides)
         return variables
 
-    def _caught(self, machine: Machine, seeds: list[Place], region: Region) -> list[Place]:
+    def _caught(self, machine: Machine, seeds: list[MachineState], region: Region) -> list[MachineState]:
         """The states, on entering a section, from which no play is sure to be able to leave the region."""
         graph = unfold(machine, seeds, region, Budget(_WORK))
-        sources: dict[Place, list[Place]] = {place: [] for place in graph}
+        sources: dict[MachineState, list[MachineState]] = {place: [] for place in graph}
         free = []
         for place, onward in graph.items():
             # An action is no way out of the loop, and nor is a death that rests on what is not tracked.
@@ -128,21 +128,23 @@ class _Hunter:
             free += sources.pop(place, ())
         return [place for place in sources if isinstance(self.steps[place[0]], Enter)]
 
-    def _witness(self, machine: Machine, caught: list[Place]) -> Found:
+    def _witness(self, machine: Machine, caught: list[MachineState]) -> Found:
         if not caught:
             return Found(None, True)
         cases: dict[int, list[e.Expr]] = {}
         for place in caught:
             cases.setdefault(place[0], []).append(self._condition(machine, place))
-        finder = Finder(goals.stopping(self.program, {step: e.apply("or", *some) for step, some in cases.items()}))
-        found = finder.find(Quest(finder.wins, dict.fromkeys(self.program.entries.values(), 1)))
-        play: Trail | None = None
+        search = RefinementSearch(
+            goals.stopping(self.program, {step: e.apply("or", *some) for step, some in cases.items()})
+        )
+        found = search.find(Query(search.wins, dict.fromkeys(self.program.entries.values(), 1)))
+        play: SearchNode | None = None
         for at in found.play.from_start() if found.play else ():
             if at.step < len(self.steps):  # the others were added for this search alone
                 play = at._replace(before=play)
         return Found(play, found.proved)
 
-    def _condition(self, machine: Machine, place: Place) -> e.Expr:
+    def _condition(self, machine: Machine, place: MachineState) -> e.Expr:
         step, flags, counters = place
         live = self.flow.live[step] & machine.tracked
         flag_names, counter_names = list(self.program.flags), list(self.program.slots)

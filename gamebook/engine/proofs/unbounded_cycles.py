@@ -9,8 +9,8 @@ from itertools import pairwise
 
 import networkx as nx
 
-from gamebook.engine.budget import Budget, GaveUp
-from gamebook.engine.machine import Machine, Trail
+from gamebook.engine.budget import Budget, BudgetExhausted
+from gamebook.engine.machine import Machine, SearchNode
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.states import imaginable, reached, unfold
 from gamebook.engine.search.refinement import Found
@@ -25,7 +25,7 @@ _RETURNS = 80
 _MANY_LAPS = 10**9
 
 
-def pumps(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assign, Found]]:
+def unbounded_cycles(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assign, Found]]:
     """Each raise that is not proved to come to an end, with a play that goes once round its loop, if one is found."""
     program = coverage.program
     counters = program.book.counters
@@ -36,15 +36,15 @@ def pumps(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assign, Found]]:
         is_raise = isinstance(step, Assign) and step.slot in uncapped and bounds.change(step).high > 0
         if is_raise and isinstance(step, Assign) and bounds.of(step.value).high == math.inf:
             raises.setdefault((id(step.source), step.slot), []).append(index)
-    finder = _PumpFinder(coverage, bounds)
+    search = _PumpFinder(coverage, bounds)
     # One answer for each counter in each loop. A raise that stays in doubt must not hide one that is shown.
     answers: dict[tuple[int, frozenset[int]], tuple[Assign, Found]] = {}
     for copies in raises.values():
-        step, in_loops = program.steps[copies[0]], [index for index in copies if index in finder.loops]
+        step, in_loops = program.steps[copies[0]], [index for index in copies if index in search.loops]
         assert isinstance(step, Assign)
-        if not in_loops or ((key := (step.slot, finder.loops[in_loops[0]])) in answers and answers[key][1].play):
+        if not in_loops or ((key := (step.slot, search.loops[in_loops[0]])) in answers and answers[key][1].play):
             continue
-        found = finder.find(in_loops, step.slot)
+        found = search.find(in_loops, step.slot)
         if found.play or not found.proved:
             answers[key] = step, found
     return iter(answers.values())
@@ -70,7 +70,7 @@ class _PumpFinder:
         if self.coverage.happens(raises):
             first = self.coverage.plays[self.coverage.nearest(raises)]
             for deep in (False, True):
-                with suppress(GaveUp):
+                with suppress(BudgetExhausted):
                     if play := self._search(first, raises, slot, region, Budget(_WORK // 4), deep):
                         return Found(play, True)
         tested = 0
@@ -78,7 +78,7 @@ class _PumpFinder:
             tested |= self.flow.tested[index]
         if self._cannot_repeat(raises, region, tested):
             return Found(None, True)
-        with suppress(GaveUp):
+        with suppress(BudgetExhausted):
             return Found(self._search(machine.first, raises, slot, self.flow.leading_to(raises), Budget(_WORK)), True)
         return Found(None, False)
 
@@ -97,11 +97,11 @@ class _PumpFinder:
 
     def _cannot_repeat(self, raises: list[int], region: Collection[int], variables: int) -> bool:
         """Whether these variables alone keep any play from coming back to a raise as it was before."""
-        machine = Machine(self.flow, self.flow.with_sources(variables))
-        with suppress(GaveUp):
+        machine = Machine(self.flow, self.flow.dependency_closure(variables))
+        with suppress(BudgetExhausted):
             try:
                 seeds = imaginable(machine, self.bounds, raises, _SEEDS)
-            except GaveUp:
+            except BudgetExhausted:
                 seeds = reached(machine, frozenset(raises), Budget(_WORK))
             graph = nx.DiGraph(unfold(machine, seeds, region, Budget(_WORK)))
             repeated = {place[0] for part in nx.strongly_connected_components(graph) if len(part) > 1 for place in part}
@@ -109,16 +109,22 @@ class _PumpFinder:
         return False
 
     def _search(
-        self, first: Trail, raises: list[int], slot: int, region: Collection[int], budget: Budget, deep: bool = False
-    ) -> Trail | None:
+        self,
+        first: SearchNode,
+        raises: list[int],
+        slot: int,
+        region: Collection[int],
+        budget: Budget,
+        deep: bool = False,
+    ) -> SearchNode | None:
         """Looks at every state from `first`, nearest first; or, if `deep`, at a few long plays."""
         machine, formulas = self.coverage.machine, self.flow.formulas
-        watched = formulas.slots_in(self.flow.with_sources(formulas.counter_bit(slot)))
+        watched = formulas.slots_in(self.flow.dependency_closure(formulas.counter_bit(slot)))
         pending, seen, goals = deque([first]), set(), frozenset(raises)
         returns: Counter[int] = Counter()
         while pending:
             trail = pending.pop() if deep else pending.popleft()
-            key = machine.place(*trail[1:4]), *[trail.counters[kept] for kept in watched]
+            key = machine.canonical(*trail[1:4]), *[trail.counters[kept] for kept in watched]
             returns[trail.step] += 1
             if key in seen or trail.step not in region or (deep and returns[trail.step] > _RETURNS):
                 continue
@@ -131,10 +137,10 @@ class _PumpFinder:
                 if any(self._gains_for_ever(play[place:], slot, watched) for place in earlier[:-9:-1]):
                     return trail
             moves = machine.moves(*trail[1:4])
-            pending += [Trail(*move, trail) for move in (reversed(moves) if deep else moves)]
+            pending += [SearchNode(*move, trail) for move in (reversed(moves) if deep else moves)]
         return None
 
-    def _gains_for_ever(self, lap: Sequence[Trail], slot: int, watched: list[int]) -> bool:
+    def _gains_for_ever(self, lap: Sequence[SearchNode], slot: int, watched: list[int]) -> bool:
         """Whether the lap leaves the reader as before but for more of some counters, and more of them keeps it open."""
         machine, first, last = self.coverage.machine, lap[0], lap[-1]
         live = self.flow.live[first.step]
@@ -147,13 +153,13 @@ class _PumpFinder:
         rich = tuple(value + _MANY_LAPS * gains.get(kept, 0) for kept, value in enumerate(first.counters))
         counters = rich
         for at, after in pairwise(lap):
-            moves = [move for move in machine.moves(at.step, at.flags, counters) if move[0] == after.way]
-            if not moves or not (isinstance(self.steps[at.step], Throw) or self._stays_open(at, after.way, growing)):
+            moves = [move for move in machine.moves(at.step, at.flags, counters) if move[0] == after.edge]
+            if not moves or not (isinstance(self.steps[at.step], Throw) or self._stays_open(at, after.edge, growing)):
                 return False
             counters = moves[0][3]
         return all(counters[kept] - rich[kept] >= gain for kept, gain in gains.items())
 
-    def _stays_open(self, at: Trail, way: int, growing: Collection[int]) -> bool:
+    def _stays_open(self, at: SearchNode, way: int, growing: Collection[int]) -> bool:
         program = self.coverage.program
 
         def of_counter(name: str) -> Interval:

@@ -1,1 +1,1 @@
-"""Finding one play. `finder` is the way in."""
+"""Finding one play. `search` is the way in."""

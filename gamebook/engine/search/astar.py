@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 
 from gamebook.engine.budget import Budget
-from gamebook.engine.machine import Machine, Trail
-from gamebook.engine.search.dominance import Frontier
+from gamebook.engine.machine import Machine, SearchNode
+from gamebook.engine.search.dominance import ClosedSet
 
 # A lower bound on the cost still to come from a step with these flags; None if no goal can be reached.
 Estimate = Callable[[int, int], int | None]
 
 
 @dataclass(frozen=True)
-class Quest:
+class Query:
     """Reach one of the `goals`, passing no step of `avoid`. Leaving a step costs what `costs` says, else nothing."""
 
     goals: Collection[int]
@@ -21,12 +21,12 @@ class Quest:
     avoid: Collection[int] = frozenset()
 
 
-def cheapest(machine: Machine, quest: Quest, estimate: Estimate | None, budget: Budget) -> Trail | None:
+def astar(machine: Machine, query: Query, estimate: Estimate | None, budget: Budget) -> SearchNode | None:
     """A cheapest play to a goal, or None if there is none."""
     budget.spend(len(machine.program.steps) // 8)  # for setting up
-    useful = machine.flow.leading_to([goal for goal in quest.goals if goal not in quest.avoid], quest.avoid)
-    frontier = Frontier(machine, useful)
-    meetings, costs, goals = machine.flow.meetings, quest.costs, frozenset(quest.goals)
+    useful = machine.flow.leading_to([goal for goal in query.goals if goal not in query.avoid], query.avoid)
+    frontier = ClosedSet(machine, useful)
+    join_points, costs, goals = machine.flow.join_points, query.costs, frozenset(query.goals)
     bounds, waiting = [0], {0: [(0, machine.first)] if machine.first.step in useful else []}
     while bounds:
         bound = heappop(bounds)
@@ -37,7 +37,7 @@ def cheapest(machine: Machine, quest: Quest, estimate: Estimate | None, budget: 
             if step in goals:
                 return trail
             budget.spend(frontier.work())
-            if (meetings[step] or step in costs) and not frontier.admits(step, flags, counters, cost):
+            if (join_points[step] or step in costs) and not frontier.add(step, flags, counters, cost):
                 continue
             cost += costs.get(step, 0)
             for move in reversed(budget.paying_for(machine.moves(step, flags, counters))):
@@ -45,9 +45,9 @@ def cheapest(machine: Machine, quest: Quest, estimate: Estimate | None, budget: 
                 if rest is None:
                     continue
                 if cost + rest <= bound:
-                    stack.append((cost, Trail(*move, trail)))
+                    stack.append((cost, SearchNode(*move, trail)))
                     continue
                 if cost + rest not in waiting:
                     heappush(bounds, cost + rest)
-                waiting.setdefault(cost + rest, []).append((cost, Trail(*move, trail)))
+                waiting.setdefault(cost + rest, []).append((cost, SearchNode(*move, trail)))
     return None

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 
 from gamebook.engine.budget import Budget
-from gamebook.engine.machine import Machine, Trail
+from gamebook.engine.machine import Machine, SearchNode
 from gamebook.engine.static.formulas import Counters
 from gamebook.rules.steps import is_never
 
@@ -13,15 +13,15 @@ Plan = Sequence[tuple[int, Counters | None]]
 _TRIES_PER_WAYPOINT = 4000
 
 
-class Follower:
+class Concretizer:
     def __init__(self, machine: Machine, waypoints: Collection[int]) -> None:
         self.machine, self.flow, self.waypoints = machine, machine.flow, waypoints
         self._approach = cache(lambda waypoint: self.flow.distances_to(waypoint, waypoints))
         self._slots = cache(self.flow.formulas.slots_in)
 
-    def follow(self, plan: Plan, planned: int, budget: Budget) -> Trail | int:
+    def follow(self, plan: Plan, planned: int, budget: Budget) -> SearchNode | int:
         """A play through just these waypoints, with the `planned` counters as planned; or the variables to blame."""
-        machine, live, meetings = self.machine, self.flow.live, self.flow.meetings
+        machine, live, join_points = self.machine, self.flow.live, self.flow.join_points
         stack = [(0, machine.first)]
         seen = set()
         furthest, tries, blame, suspects = 0, 0, 0, 0
@@ -39,7 +39,7 @@ class Follower:
                     return trail
                 if place > furthest:
                     furthest, tries, blame, suspects = place, 0, 0, 0
-            if meetings[step]:
+            if join_points[step]:
                 key = place, step, flags & live[step], *[counters[slot] for slot in self._slots(live[step])]
                 if key in seen:
                     continue
@@ -52,7 +52,7 @@ class Follower:
                 shut = self._shut(step, useful, {move[0] for move in moves}) & ~planned
                 suspects |= shut
                 blame = blame or (0 if moves else shut)
-            stack += [(place, Trail(*move, trail)) for move in reversed(moves)]
+            stack += [(place, SearchNode(*move, trail)) for move in reversed(moves)]
         return blame or suspects
 
     def _shut(self, step: int, useful: Collection[int], open_ways: set[int]) -> int:

@@ -30,7 +30,7 @@ def helpful_directions(machine: Machine, useful: Collection[int]) -> list[int]:
             want(flow.formulas.weaken(guard, machine.tracked), MORE)
     sources = [
         (slot, source, is_value)
-        for (slot, source, is_value), places in flow.settings.items()
+        for (slot, source, is_value), places in flow.assignments.items()
         if machine.tracked & flow.formulas.counter_bit(slot) and any(index in useful for index in places)
     ]
     settled = None
@@ -57,7 +57,7 @@ def _directions(expr: e.Expr, direction: int) -> list[int]:
     return [_FLIPPED[direction], direction] if op in ("<", "<=") else [BOTH] * len(parts)
 
 
-class Frontier:
+class ClosedSet:
     """The states that a search has been in, but for those that another is as good as."""
 
     def __init__(self, machine: Machine, useful: Collection[int]) -> None:
@@ -67,7 +67,7 @@ class Frontier:
         self._seen: dict[object, list[list[e.Rational]]] = {}
         self._views: dict[int, tuple[int, Callable[[Counters], object], list[tuple[int, int]]]] = {}
 
-    def admits(self, step: int, flags: int, counters: Counters, cost: int) -> bool:
+    def add(self, step: int, flags: int, counters: Counters, cost: int) -> bool:
         """Whether this state is new, and not outdone. If so, it is remembered."""
         live = self.flow.live[step] & self.tracked
         live_flags, same, ranked = self._views.get(live) or self._view(live)

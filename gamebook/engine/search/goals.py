@@ -5,7 +5,20 @@ from dataclasses import replace
 
 from gamebook.model.expressions import TRUE, Count, Expr, Flag, apply, substitute
 from gamebook.model.statements import Choose, Fight
-from gamebook.rules.steps import Assign, Begin, Branch, Decide, Enter, Mark, Option, Program, Step, Stop, private
+from gamebook.rules.steps import (
+    AnyStep,
+    Assign,
+    Begin,
+    Branch,
+    Decide,
+    Enter,
+    Mark,
+    NoOp,
+    Option,
+    Program,
+    Stop,
+    private,
+)
 from gamebook.support.graphs import postorder
 
 FIGHTS = Count(private("fights"))
@@ -63,7 +76,7 @@ def probing(program: Program, conditions: Mapping[int, Expr]) -> tuple[Program, 
     for index, condition in conditions.items():
         step = program.steps[index]
         moved = _add(new, step)
-        probes[index] = _add(new, Step((moved,), section=step.section))
+        probes[index] = _add(new, NoOp((moved,), section=step.section))
         new.steps[index] = Branch((probes[index], moved), (condition, ~condition), section=step.section)
     return new, probes
 
@@ -107,7 +120,7 @@ def with_gates(program: Program, links: Collection[tuple[str, str]]) -> tuple[Pr
             return then
         link = source, _next_section(program, then)
         if link in links and link not in gates:
-            gates[link] = _add(new, Step((then,), section=source))
+            gates[link] = _add(new, NoOp((then,), section=source))
         return gates.get(link, then)
 
     for index, step in enumerate(program.steps):
@@ -126,12 +139,12 @@ def _copy(program: Program) -> Program:
     return replace(program, steps=list(program.steps), flags=dict(program.flags), slots=dict(program.slots))
 
 
-def _add(program: Program, step: Step) -> int:
+def _add(program: Program, step: AnyStep) -> int:
     program.steps.append(step)
     return len(program.steps) - 1
 
 
-def _follow(program: Program, index: int, step: Step) -> None:
+def _follow(program: Program, index: int, step: AnyStep) -> None:
     """Make `step` what follows the step at `index`."""
     step.section = program.steps[index].section
     program.steps[index] = replace(program.steps[index], exits=(_add(program, step),))

@@ -1,12 +1,12 @@
-"""Finds a way through the relaxed game: a plan, for a real play to follow."""
+"""Finds a way through the flag abstraction: a plan, for a real play to follow."""
 
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
 from gamebook.engine.budget import Budget
-from gamebook.engine.flags.abstraction import FlagGame
-from gamebook.engine.search.astar import Quest
-from gamebook.engine.search.heuristic import Guide
+from gamebook.engine.flags.abstraction import FlagAbstraction
+from gamebook.engine.search.astar import Query
+from gamebook.engine.search.heuristic import DistanceHeuristic
 from gamebook.model import expressions as e
 
 
@@ -18,35 +18,35 @@ class _Hop(NamedTuple):
     cost: int
 
 
-def plan(game: FlagGame, quest: Quest, guide: Guide, budget: Budget) -> list[int] | None:
+def plan(abstraction: FlagAbstraction, query: Query, guide: DistanceHeuristic, budget: Budget) -> list[int] | None:
     """The waypoints of a cheapest relaxed play, or None if there is none.
 
     Where any play will do and the guide is vague, it hoards flags, which is the quick way through an open world.
     """
-    start, live, goals = game.program.start, game.flow.live, frozenset(quest.goals)
+    start, live, goals = abstraction.program.start, abstraction.flow.live, frozenset(query.goals)
     if guide.estimate(start, 0) is None:
         return None
-    greedy = not guide.is_exact and not quest.costs
-    hops = {} if guide.is_exact else _shortcuts(game, quest)
-    budget.spend(len(game.arcs) if hops else 0)
+    greedy = not guide.is_exact and not query.costs
+    hops = {} if guide.is_exact else _shortcuts(abstraction, query)
+    budget.spend(len(abstraction.arcs) if hops else 0)
     ways: dict[int, list[tuple[Any, ...]]] = {}
-    estimate, formulas = guide.estimate, game.flow.formulas
+    estimate, formulas = guide.estimate, abstraction.flow.formulas
     best = {(start, 0): 0}
     pending: list[tuple[int, int, int, int, int, Any]] = [(0, 0, 0, start, 0, ((start,), None))]
     while pending:
         _, _, cost, node, flags, history = heappop(pending)
         if node in goals:
-            return [step for step in _unwind(history) if step in game.waypoints]
+            return [step for step in _unwind(history) if step in abstraction.waypoints]
         if best[node, flags] < cost:
             continue
         budget.spend()
-        if node in game.marks:
-            gain, lose = game.marks[node]
+        if node in abstraction.marks:
+            gain, lose = abstraction.marks[node]
             flags = flags & ~lose | gain
         if node not in ways:
             ways[node] = [
                 (formulas.compile(e.apply("and", *guards)) if guards else None, path[-1], live[path[-1]], toll, path)
-                for guards, path, toll in reversed(hops[node] if hops else _hops(game, quest, node))
+                for guards, path, toll in reversed(hops[node] if hops else _hops(abstraction, query, node))
             ]
         for opens, target, matter, toll, path in ways[node]:
             if opens is None or opens(flags, ()):
@@ -67,20 +67,20 @@ def _unwind(history: Any) -> list[int]:
     return [node for path in reversed(paths) for node in path]
 
 
-def _hops(game: FlagGame, quest: Quest, node: int) -> list[_Hop]:
-    toll = quest.costs.get(node, 0)
-    arcs = game.arcs[node]
-    return [_Hop(frozenset({guard} - {e.TRUE}), (target,), toll) for guard, target in arcs if target not in quest.avoid]
+def _hops(abstraction: FlagAbstraction, query: Query, node: int) -> list[_Hop]:
+    toll = query.costs.get(node, 0)
+    arcs = abstraction.arcs[node]
+    return [_Hop(frozenset({guard} - {e.TRUE}), (target,), toll) for guard, target in arcs if target not in query.avoid]
 
 
-def _shortcuts(game: FlagGame, quest: Quest) -> dict[int, list[_Hop]]:
-    """The game with its corridors and empty dead ends taken out, so that an open world has far fewer states."""
-    hops = {node: _hops(game, quest, node) for node in game.order}
+def _shortcuts(abstraction: FlagAbstraction, query: Query) -> dict[int, list[_Hop]]:
+    """The abstraction with its corridors and empty dead ends taken out, so that an open world has far fewer states."""
+    hops = {node: _hops(abstraction, query, node) for node in abstraction.order}
     sources: dict[int, set[int]] = {node: set() for node in hops}
     for node, its_hops in hops.items():
         for hop in its_hops:
             sources[hop.path[-1]].add(node)
-    kept = {game.program.start, *quest.goals, *game.marks}
+    kept = {abstraction.program.start, *query.goals, *abstraction.marks}
     size = None
     while size != len(hops):
         size = len(hops)
@@ -94,7 +94,7 @@ def _shortcuts(game: FlagGame, quest: Quest) -> dict[int, list[_Hop]]:
                 sources[hop.path[-1]].discard(node)
             for source in inward:
                 joined = [h for hop in hops[source] for h in _through(hop, node, onward)]
-                hops[source] = _needed([h for h in joined if h.path[-1] != source or source in game.marks])
+                hops[source] = _needed([h for h in joined if h.path[-1] != source or source in abstraction.marks])
                 for hop in hops[source]:
                     sources[hop.path[-1]].add(source)
     return hops

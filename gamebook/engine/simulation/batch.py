@@ -5,26 +5,26 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from gamebook.engine.machine import Machine, Place, fault_at
+from gamebook.engine.machine import Machine, MachineState, fault_at
 from gamebook.engine.simulation.sheets import Column, Plays, Sheets
 from gamebook.engine.simulation.tallies import Tallies, frequencies
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model import expressions as e
 from gamebook.model.book import Counter
-from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, Step, Stop, Throw
+from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 
-Policy = Callable[[Place], int]
+Policy = Callable[[MachineState], int]
 Groups = list[tuple[int, Plays]]
 _FEW_EXITS = 8
 
 
-class Course:
+class BatchProgram:
     """What is the same for every crowd. A play is cut after `limit` sections, or that many rounds of one fight.
 
     `flow` says what is watched, and `solved` what a policy must be told.
     """
 
-    def __init__(self, flow: Flow, solved: Flow, noted: Collection[int], limit: int) -> None:
+    def __init__(self, flow: Dataflow, solved: Dataflow, noted: Collection[int], limit: int) -> None:
         self.flow, self.noted, self.limit = flow, frozenset(noted), limit
         self.steps = flow.program.steps
         self.machine = Machine(solved)
@@ -35,7 +35,7 @@ class Course:
             read |= flow.tested[index]
             if isinstance(step, Assign | Throw) and (index in self.noted or isinstance(step.source, Counter)):
                 read |= flow.formulas.counter_bit(step.slot)
-        self.kept = frozenset(flow.formulas.slots_in(flow.with_sources(read)))
+        self.kept = frozenset(flow.formulas.slots_in(flow.dependency_closure(read)))
         self.exits = [[self._first_to_matter(following) for following in step.exits] for step in self.steps]
         self.menus = {index: _menu(step) for index, step in enumerate(self.steps) if isinstance(step, Decide)}
 
@@ -45,8 +45,8 @@ class Course:
         return index
 
 
-class Crowd:
-    def __init__(self, course: Course, plays: int, random: np.random.Generator, tallies: Tallies) -> None:
+class Batch:
+    def __init__(self, course: BatchProgram, plays: int, random: np.random.Generator, tallies: Tallies) -> None:
         self.course, self.random, self.tallies = course, random, tallies
         self.sheets = Sheets(course.flow.formulas, plays)
         self.won = np.zeros(plays, bool)
@@ -84,7 +84,7 @@ class Crowd:
                     waiting[then].append(some)
                     continue
                 waiting[then] = [some]
-                is_lap = type(steps[then]) is Step and steps[then].section == steps[index].section
+                is_lap = isinstance(steps[then], NoOp) and steps[then].section == steps[index].section
                 heappush(queue, (sweep + (rank[then] <= here and not is_lap), rank[then], then))
             if self.tallies.cut > cut or not steps[index].exits:
                 finished()

@@ -8,10 +8,10 @@ import numpy as np
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Solver
 from gamebook.engine.odds.heroes import heroes
-from gamebook.engine.simulation.batch import Course, Crowd, Groups, Policy
+from gamebook.engine.simulation.batch import Batch, BatchProgram, Groups, Policy
 from gamebook.engine.simulation.sheets import Plays
 from gamebook.engine.simulation.tallies import Tallies
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.expressions import Rational
 from gamebook.rules.registry import stat_names
 
@@ -23,20 +23,20 @@ _REMEMBERED = 200_000
 
 
 def play_many(
-    flow: Flow,
+    flow: Dataflow,
     plays: int,
     seed: int,
     limit: int,
     noted: Collection[int] = (),
     best: Solver | None = None,
     progress: Callable[[float], object] = lambda share: None,
-    solved: Flow | None = None,
+    solved: Dataflow | None = None,
 ) -> Tallies:
     """`best` is the best reader's solver; without it, the reader is the random one.
 
     `progress` is told what share of the plays have stopped. `solved` is the solver's flow, if not `flow`.
     """
-    program, course, tallies = flow.program, Course(flow, solved or flow, noted, limit), Tallies()
+    program, course, tallies = flow.program, BatchProgram(flow, solved or flow, noted, limit), Tallies()
     random = np.random.default_rng(seed)
     slots = [program.slots[name] for name in stat_names(program.book)]
     policies = _Policies(best, course.machine) if best else None
@@ -46,7 +46,7 @@ def play_many(
         progress((tallies.lengths.total() + tallies.cut) / plays)
 
     for first in range(0, plays, most):
-        crowd = Crowd(course, min(most, plays - first), random, tallies)
+        crowd = Batch(course, min(most, plays - first), random, tallies)
         at = crowd.roll_up()
         everyone = np.arange(len(at))
         sheets, which = crowd.sheets.distinct(everyone, sum(map(flow.formulas.counter_bit, slots)))

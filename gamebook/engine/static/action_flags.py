@@ -7,10 +7,10 @@ from gamebook.model import statements as s
 from gamebook.model.book import Book, all_parts
 
 
-def comforts(book: Book) -> set[str]:
+def action_only_flags(book: Book) -> set[str]:
     """Flags that only let an action change counters, such as a potion."""
 
-    def read_by(parts: Iterator[s.Written]) -> set[str]:
+    def read_by(parts: Iterator[s.AnyPart]) -> set[str]:
         nodes = (node for part in parts for expr in s.expressions_of(part) for node in e.walk(expr))
         return {node.name for node in nodes if isinstance(node, e.Flag)}
 
@@ -19,7 +19,7 @@ def comforts(book: Book) -> set[str]:
     comforts = read_by(s.nested(book.actions)) - read_by(iter(elsewhere))
     comforts -= {flag for p in elsewhere if isinstance(p, s.Lose) and p.count for flag in p.flags}
 
-    def only_comforts(part: s.Written) -> bool:
+    def only_comforts(part: s.AnyPart) -> bool:
         if isinstance(part, s.Lose):
             return part.count is None and comforts.issuperset(part.flags)
         return not isinstance(part, s.Gain | s.Choose | s.Ending)

@@ -10,7 +10,7 @@ from gamebook.rules.steps import Assign, Mark, Program, Stop, Throw
 from gamebook.support.graphs import postorder
 
 
-class Flow:
+class Dataflow:
     """`watched` are the variables that are read when a play stops, `tallied` those read whenever they are set."""
 
     def __init__(self, program: Program, watched: int = 0, tallied: int = 0) -> None:
@@ -25,7 +25,7 @@ class Flow:
         return postorder(self.program.start, lambda index: steps[index].exits)
 
     @cached_property
-    def meetings(self) -> list[bool]:
+    def join_points(self) -> list[bool]:
         """For each step, whether a search should look for a like state there: where ways join, and between throws."""
         steps, before = self.program.steps, self.program.predecessors
         return [len(before[index]) > 1 or isinstance(step, Throw) for index, step in enumerate(steps)]
@@ -53,7 +53,7 @@ class Flow:
         return found
 
     @cached_property
-    def settings(self) -> dict[tuple[int, Expr, bool], list[int]]:
+    def assignments(self) -> dict[tuple[int, Expr, bool], list[int]]:
         """The steps that set a counter: by its slot, and the value (True) or the sides of the dice (False)."""
         found: dict[tuple[int, Expr, bool], list[int]] = {}
         for index, step in enumerate(self.program.steps):
@@ -121,7 +121,7 @@ class Flow:
                     pending.append(earlier)
         return found
 
-    def with_sources(self, variables: int) -> int:
+    def dependency_closure(self, variables: int) -> int:
         """These variables, and all that their values are worked out from."""
         while True:
             grown = variables

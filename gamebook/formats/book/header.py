@@ -9,7 +9,7 @@ from gamebook.formats.book.syntax import Complaint, Node
 from gamebook.model import expressions as e
 from gamebook.model.book import Counter
 from gamebook.model.names import fold
-from gamebook.model.statements import Action, If, Statement
+from gamebook.model.statements import Action, AnyStatement, If
 from gamebook.rules.registry import RULE_SETS
 from gamebook.support.errors import did_you_mean, nearest
 
@@ -26,8 +26,8 @@ class Header:
         self.params: dict[str, e.Rational] = {}
         self.counters: dict[str, Counter] = {}
         self.actions: list[Action] = []
-        self.each: list[Statement] = []
-        self.setup: list[Statement] = []
+        self.each: list[AnyStatement] = []
+        self.setup: list[AnyStatement] = []
         self.each_reader = StatementReader(ExpressionReader(scope))
         self._setup_reader = StatementReader(ExpressionReader(scope), "the set-up")
         self._declared_on: dict[str, int] = {}

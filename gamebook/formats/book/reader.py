@@ -16,7 +16,7 @@ from gamebook.formats.text import NO_CHARACTER, tidy
 from gamebook.model.book import Book, Section, with_constants
 from gamebook.model.expressions import Expr, Number, Param, walk
 from gamebook.model.names import fold
-from gamebook.model.statements import Choice, Statement
+from gamebook.model.statements import AnyStatement, Choice
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean, nearest
 
@@ -184,7 +184,7 @@ class _BookReader:
     def _section(self, block: _Block) -> Section | None:
         rolled = self.header.each_reader.reader.rolled
         reader = StatementReader(ExpressionReader(self.scope, block.id or "0", rolled))
-        statements: list[Statement] = []
+        statements: list[AnyStatement] = []
         choices: list[Choice] = []
         for line, node in block.lines:
             known = len(self.problems)

@@ -57,7 +57,7 @@ class StatementReader:
             raise Complaint(target, "a hidden jump holds only numbers, params and here")
         return jump
 
-    def _statement(self, node: Node, line: int) -> s.Statement:
+    def _statement(self, node: Node, line: int) -> s.AnyStatement:
         parts = node.children
         match node.data:
             case "gain" | "learn":

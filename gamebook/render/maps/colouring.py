@@ -6,7 +6,7 @@ from typing import Any
 
 from gamebook.model.book import Book, find_section
 from gamebook.render.maps.looks import CARD
-from gamebook.render.maps.picture import Node, Picture, slug
+from gamebook.render.maps.picture import Picture, PictureNode, slug
 from gamebook.support.errors import GamebookError, Problem
 
 
@@ -15,7 +15,7 @@ def with_colours(picture: Picture, book: Book, colours: Mapping[Any, Any], legen
     fills = dict.fromkeys(map(slug, book.sections), CARD)
     fills |= {slug(find_section(book, section)): _hex(colour) for section, colour in colours.items()}
 
-    def coloured(node: Node) -> Node:
+    def coloured(node: PictureNode) -> PictureNode:
         return replace(node, colour=fills.get(node.name, ""))
 
     panels = [replace(panel, nodes=list(map(coloured, panel.nodes))) for panel in picture.panels]

@@ -6,7 +6,7 @@ from typing import Any
 import pydot
 
 from gamebook.render.maps import looks
-from gamebook.render.maps.picture import Arrow, Node, Panel, Picture
+from gamebook.render.maps.picture import Arrow, Panel, Picture, PictureNode
 from gamebook.render.maps.quoting import quoted, tooltip
 
 _ONE_ROW = 6
@@ -66,7 +66,7 @@ def _add_panel(graph: pydot.Graph, panel: Panel, number: int) -> None:
             graph.add_subgraph(level)
 
 
-def _node(node: Node) -> pydot.Node:
+def _node(node: PictureNode) -> pydot.Node:
     look = looks.node_look(node) | _identity(f"node-{node.name}", node)
     return pydot.Node(quoted(node.name), **_quoted(look))
 
@@ -76,7 +76,7 @@ def _edge(arrow: Arrow) -> pydot.Edge:
     return pydot.Edge(quoted(arrow.source), quoted(arrow.target), **_quoted(look))
 
 
-def _identity(name: str, part: Node | Arrow) -> looks.Attributes:
+def _identity(name: str, part: PictureNode | Arrow) -> looks.Attributes:
     """What a script or a style sheet finds in the SVG."""
     identity = {"id": name, "class": " ".join(part.marks), "tooltip": part.tooltip[:1000]}
     return {key: value for key, value in identity.items() if value}

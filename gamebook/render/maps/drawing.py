@@ -22,7 +22,7 @@ from gamebook.render.maps.layout import render
 from gamebook.render.maps.overlays import with_doom, with_heat, with_items
 from gamebook.render.maps.picture import Picture
 from gamebook.render.maps.poster import poster_parts
-from gamebook.render.maps.sections import Part, map_panels
+from gamebook.render.maps.sections import MapPart, map_panels
 from gamebook.render.maps.states import state_panel
 from gamebook.render.maps.threads import threaded
 from gamebook.support.errors import GamebookError, LimitError, Problem
@@ -160,17 +160,17 @@ def _winning_route(book: Book) -> tuple[list[str], list[Caveat]]:
 def _with_doom(book: Book, graph: nx.DiGraph, picture: Picture) -> tuple[Picture, list[Caveat]]:
     from gamebook.analyses.items.no_return import outlook
     from gamebook.analyses.route.obstacles import NO_WINNING_SECTION
-    from gamebook.engine.search.refinement import Finder
+    from gamebook.engine.search.refinement import RefinementSearch
     from gamebook.rules.lowering import lower
 
     if not winning_sections(graph):
         return picture, [Caveat("doomed", f"nothing is greyed out: {NO_WINNING_SECTION}")]
-    found = outlook(Finder(lower(book)), graph)
+    found = outlook(RefinementSearch(lower(book)), graph)
     return with_doom(picture, found.doomed, found.points), found.caveats
 
 
 def _map_picture(book: Book, graph: nx.DiGraph, view: _View, route: Sequence[str], episodes: bool = False) -> Picture:
-    parts = poster_parts(graph, view.sections) if episodes else [Part([s for s in graph if s in view.sections])]
+    parts = poster_parts(graph, view.sections) if episodes else [MapPart([s for s in graph if s in view.sections])]
     subtitle = [book.author, view.words, f"a win in {counted(len(route), 'section')}" if route else ""]
     return Picture(book.title, " · ".join(filter(None, subtitle)), *map_panels(graph, parts, route, view.focus))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 _FRAME = re.compile(rb'(subgraph cluster_\d+ \{\s*graph \[bb=")([^"]+)')
 
 
-class _Box(NamedTuple):
+class _Frame(NamedTuple):
     left: float
     bottom: float
     right: float
@@ -16,7 +16,7 @@ class _Box(NamedTuple):
 
 def squared(laid_out: bytes) -> bytes:
     """Laid-out DOT, with each frame as wide as its column and as tall as its row."""
-    rows: list[list[_Box]] = []
+    rows: list[list[_Frame]] = []
     for box in sorted((_box(found) for found in _FRAME.finditer(laid_out)), key=lambda box: -box.top):
         if not rows or box.top <= rows[-1][0].bottom:
             rows.append([])
@@ -32,5 +32,5 @@ def squared(laid_out: bytes) -> bytes:
     return _FRAME.sub(grown, laid_out)
 
 
-def _box(found: re.Match[bytes]) -> _Box:
-    return _Box(*map(float, found[2].split(b",")))
+def _box(found: re.Match[bytes]) -> _Frame:
+    return _Frame(*map(float, found[2].split(b",")))

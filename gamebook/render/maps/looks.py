@@ -4,7 +4,7 @@ import textwrap
 import zlib
 from dataclasses import replace
 
-from gamebook.render.maps.picture import Arrow, Node, Note, Panel, Picture, Scale
+from gamebook.render.maps.picture import Arrow, Note, Panel, Picture, PictureNode, Scale
 from gamebook.render.maps.quoting import Markup, escaped
 
 Attributes = dict[str, object]
@@ -76,7 +76,7 @@ _KIND_KEYS = {
 }
 
 
-def node_look(node: Node) -> Attributes:
+def node_look(node: PictureNode) -> Attributes:
     if node.colour:
         return _recoloured(node, node.colour, _own_ground(node.colour))
     if node.heat is not None or "cold" in node.marks:
@@ -91,7 +91,7 @@ def node_look(node: Node) -> Attributes:
     return look | _marked(_NODE_MARKS, node.marks)
 
 
-def _recoloured(node: Node, fill: str, ground: str) -> Attributes:
+def _recoloured(node: PictureNode, fill: str, ground: str) -> Attributes:
     """The node keeps its shape and its words, and loses its kinds' colours."""
     plain = replace(node, notes=tuple(Note(n.text) if n.kind in FILLS else n for n in node.notes))
     look = {"label": _node_label(plain, ground), "fillcolor": fill, "fontcolor": _ink_on(ground)}
@@ -183,7 +183,7 @@ def _legend(picture: Picture, size: int) -> tuple[list[str], list[str]]:
     return kinds, [cell for used, cell in others if used]
 
 
-def _node_label(node: Node, ground: str) -> str:
+def _node_label(node: PictureNode, ground: str) -> str:
     heading = wrapped(node.heading) or [" "]
     if "connector" in node.marks or not node.notes:
         return "\n".join(heading + [line for note in node.notes for line in wrapped(note.text)])

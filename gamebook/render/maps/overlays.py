@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, SupportsFloat
 from gamebook.analyses.common.mentions import Mentions
 from gamebook.model.names import in_order
 from gamebook.model.wording import counted, listed, share_text
-from gamebook.render.maps.picture import Arrow, Node, Note, Picture, Scale, slug
+from gamebook.render.maps.picture import Arrow, Note, Picture, PictureNode, Scale, slug
 
 if TYPE_CHECKING:
     from gamebook.analyses.heat import Heat
@@ -41,7 +41,7 @@ def with_doom(picture: Picture, doomed: Collection[str], points: Iterable[PointO
     grey = set(map(slug, doomed))
     falls = {(point.source, point.target): point for point in points}
 
-    def greyed(node: Node) -> Node:
+    def greyed(node: PictureNode) -> PictureNode:
         return replace(node, marks=(*node.marks, "doomed")) if node.name in grey else node
 
     def marked(arrow: Arrow) -> Arrow:
@@ -75,7 +75,7 @@ def with_heat(picture: Picture, heat: Heat, sections: Collection[str]) -> Pictur
         meaning, cold = "how many times a random reader comes here, on average", "never"
     figures = {slug(section): heat.figures.get(section, 0) for section in sections}
 
-    def heated(node: Node) -> Node:
+    def heated(node: PictureNode) -> PictureNode:
         if node.name not in figures:
             return node
         figure = figures[node.name]

@@ -13,7 +13,7 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Node:
+class PictureNode:
     """`name` is made of `slug`s. `marks` are the node's kinds and roles: "death", "bottleneck", "route".
 
     `heat` is where it stands on the picture's scale, from 0 to 1. `colour`, as #rrggbb, is one that the user chose.
@@ -46,7 +46,7 @@ class Panel:
 
     title: str = ""
     subtitle: str = ""
-    nodes: list[Node] = field(default_factory=list)
+    nodes: list[PictureNode] = field(default_factory=list)
     top: list[str] = field(default_factory=list)
     bottom: list[str] = field(default_factory=list)
 

@@ -9,13 +9,13 @@ import networkx as nx
 from gamebook.analyses.common import shape
 from gamebook.model.wording import counted
 from gamebook.render.maps.flow import back_links, levels
-from gamebook.render.maps.sections import Part
+from gamebook.render.maps.sections import MapPart
 
 _PANEL_ROWS = 18
 _LEEWAY = 2
 
 
-def poster_parts(graph: nx.DiGraph, shown: Collection[str]) -> list[Part]:
+def poster_parts(graph: nx.DiGraph, shown: Collection[str]) -> list[MapPart]:
     """A part for each episode, then one for what cannot be reached. A book with no win is one long episode."""
     reached = shape.reachable(graph)
     groups = {f"Episode {n}": episode.sections for n, episode in enumerate(shape.episodes(graph), 1)}
@@ -27,7 +27,7 @@ def poster_parts(graph: nx.DiGraph, shown: Collection[str]) -> list[Part]:
         pieces = _wrapped(graph, levels(graph, [section for section in sections if section in shown], back))
         for number, piece in enumerate(pieces, 1):
             title = f"{name} ({number}/{len(pieces)})" if len(pieces) > 1 else name
-            parts.append(Part(piece, title, _summary(graph, sections) if number == 1 else "continued"))
+            parts.append(MapPart(piece, title, _summary(graph, sections) if number == 1 else "continued"))
     return parts
 
 

@@ -11,7 +11,7 @@ import networkx as nx
 
 from gamebook.analyses.common import shape
 from gamebook.render.maps.flow import loose_links
-from gamebook.render.maps.picture import Arrow, Node, Note, Panel, slug
+from gamebook.render.maps.picture import Arrow, Note, Panel, PictureNode, slug
 
 _NAMED = 6
 _ENDINGS = {"death": "† death", "end": "ends", "win": "victory"}
@@ -20,7 +20,7 @@ _SIGN = re.compile("|".join(_SIGNS))
 
 
 @dataclass(frozen=True)
-class Part:
+class MapPart:
     """Sections that are drawn together, under a title if the picture has several parts."""
 
     sections: list[str]
@@ -28,7 +28,7 @@ class Part:
     subtitle: str = ""
 
 
-def section_node(section: str, facts: Mapping[str, Any]) -> Node:
+def section_node(section: str, facts: Mapping[str, Any]) -> PictureNode:
     """A section, with words for each of its kinds, so that it reads without colour."""
     kinds, ending = facts["kinds"], facts["ending"]
     words = {
@@ -45,11 +45,11 @@ def section_node(section: str, facts: Mapping[str, Any]) -> Node:
         notes.append(Note("may win", "win"))
     details = [f"{key}: {', '.join(facts[key])}" for key in ("needs", "foes", "gains", "loses") if facts[key]]
     tooltip = [f"{section} {facts['title']}".strip(), *details, ending, facts["text"]]
-    return Node(slug(section), section, tuple(notes), tuple(kinds), "\n".join(filter(None, tooltip)))
+    return PictureNode(slug(section), section, tuple(notes), tuple(kinds), "\n".join(filter(None, tooltip)))
 
 
 def map_panels(
-    graph: nx.DiGraph, parts: Sequence[Part], route: Sequence[str] = (), focus: Sequence[str] = ()
+    graph: nx.DiGraph, parts: Sequence[MapPart], route: Sequence[str] = (), focus: Sequence[str] = ()
 ) -> tuple[list[Panel], list[Arrow]]:
     """A panel for each part, and the arrows of them all. No arrow joins two panels."""
     start = graph.graph["start"]
@@ -65,13 +65,13 @@ def map_panels(
 
     for number, part in enumerate(parts, 1):
         inside = set(part.sections)
-        nodes: dict[str, Node] = {}
+        nodes: dict[str, PictureNode] = {}
         for section in sorted(part.sections, key=lambda section: section != start):  # Graphviz searches from the first
             node = section_node(section, graph.nodes[section])
             node = replace(node, marks=(*node.marks, *(role for role, held in roles.items() if section in held)))
             nodes[node.name] = replace(node, notes=(Note("start"), *node.notes)) if section == start else node
             if sources := [source for source in graph.pred[section] if source not in inside]:
-                entry = Node(f"from-{node.name}", f"from {_listed(sources)}", marks=("connector",))
+                entry = PictureNode(f"from-{node.name}", f"from {_listed(sources)}", marks=("connector",))
                 nodes[entry.name] = replace(entry, tooltip=f"from {', '.join(sources)}")
                 taken = any((source, section) in steps for source in sources)
                 arrows.append(Arrow(entry.name, node.name, marks=("route",) * taken))
@@ -85,7 +85,7 @@ def map_panels(
                     arrow = replace(arrow, marks=(*arrow.marks, "loose"))
                 arrows.append(arrow)
             for target in graph.nodes[section]["broken"]:
-                gap = Node(f"missing-{number}-{slug(target)}", f"{target}\nnot written", marks=("broken",))
+                gap = PictureNode(f"missing-{number}-{slug(target)}", f"{target}\nnot written", marks=("broken",))
                 nodes[gap.name] = replace(gap, tooltip=f"there is no section {target}")
                 arrows.append(Arrow(node.name, gap.name, marks=("broken",), tooltip=f"{section} → {target}"))
         top = [slug(start)] if start in inside else []
@@ -94,10 +94,10 @@ def map_panels(
     return panels, arrows
 
 
-def _onward(name: str, target: str, graph: nx.DiGraph, home: str) -> Node:
+def _onward(name: str, target: str, graph: nx.DiGraph, home: str) -> PictureNode:
     words = next((words for kind, words in _ENDINGS.items() if kind in graph.nodes[target]["kinds"]), "continues")
     notes = (Note(home),) if home else ()
-    return Node(name, f"{words} at {target}", notes, ("connector",), f"{words} at {target}")
+    return PictureNode(name, f"{words} at {target}", notes, ("connector",), f"{words} at {target}")
 
 
 def link_arrow(source: str, target: str, ways: list[dict[str, Any]]) -> Arrow:

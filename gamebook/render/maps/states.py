@@ -12,7 +12,7 @@ from gamebook.model.expressions import Dice, Number, walk
 from gamebook.model.statements import expressions_of
 from gamebook.model.wording import number_text
 from gamebook.render.maps.flow import loose_links
-from gamebook.render.maps.picture import Arrow, Node, Note, Panel, slug
+from gamebook.render.maps.picture import Arrow, Note, Panel, PictureNode, slug
 from gamebook.render.maps.sections import section_node
 
 _COMMON_DENOMINATOR = 216
@@ -24,7 +24,7 @@ def state_panel(book: Book, graph: nx.DiGraph, states: nx.DiGraph) -> tuple[Pane
     """`graph` is the book's map, and `states` its product graph."""
     names = {state: f"{slug(state.section)}-{number}" for number, state in enumerate(states, 1)}
     starts = states.graph["starts"]
-    nodes = {"start": Node("start", "start", marks=("start",))}
+    nodes = {"start": PictureNode("start", "start", marks=("start",))}
     chances = {names[state]: chance for state, chance in starts.items()}
     for (outcome, section), chance in states.graph["stops"].items():
         stop = _stop(outcome, section)
@@ -92,7 +92,9 @@ def _throws(book: Book, section: Section) -> int:
     return 1
 
 
-def _stop(outcome: str, section: str) -> Node:
+def _stop(outcome: str, section: str) -> PictureNode:
     words = _STOPS.get(outcome, outcome)
     marks = (outcome,) if outcome in ("win", "death", "end") else ("fault",)
-    return Node(f"stop-{outcome}-{slug(section)}", section, (Note(words, outcome),), marks, f"{section}: {words}")
+    return PictureNode(
+        f"stop-{outcome}-{slug(section)}", section, (Note(words, outcome),), marks, f"{section}: {words}"
+    )

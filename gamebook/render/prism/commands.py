@@ -10,15 +10,15 @@ from fractions import Fraction
 
 from gamebook.engine.flags.sets import bits
 from gamebook.engine.machine import Machine
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model import expressions as e
-from gamebook.render.prism.contests import Odds, contest_odds
+from gamebook.render.prism.contests import ContestOdds, contest_odds
 from gamebook.render.prism.corridors import past_corridors
 from gamebook.render.prism.spans import span
 from gamebook.render.prism.survey import Ranges
 from gamebook.render.prism.tidy import tidy
 from gamebook.rules import dice
-from gamebook.rules.steps import Assign, Contest, Decide, Enter, Mark, Step, Stop, Throw
+from gamebook.rules.steps import Assign, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 from gamebook.support import limits
 from gamebook.support.errors import LimitError, Problem
 
@@ -46,11 +46,11 @@ class Command:
     """`opening` leads up to the dice. Each of the `results` has its chance where its own conditions hold."""
 
     opening: Run
-    results: list[tuple[Fraction | Odds, Run]]
+    results: list[tuple[Fraction | ContestOdds, Run]]
 
 
 class Composer:
-    def __init__(self, flow: Flow, ranges: Ranges) -> None:
+    def __init__(self, flow: Dataflow, ranges: Ranges) -> None:
         self.flow, self.steps, self.ranges = flow, flow.program.steps, ranges
         self.bits: dict[Variable, int] = {
             **{e.Count(name): flow.formulas.counter_bit(slot) for name, slot in flow.program.slots.items()},
@@ -92,7 +92,7 @@ class Composer:
 
     def _rests(self, run: Run) -> bool:
         step, has_moved = self.steps[run.step], run.decided or run.thrown
-        if isinstance(step, Stop) or type(step) is Step or self._is_dice(run):  # a bare step heads a loop
+        if isinstance(step, Stop | NoOp) or self._is_dice(run):  # a NoOp heads a loop
             return True
         if isinstance(step, Enter):
             is_ending = isinstance(self.steps[step.exits[0]], Stop)
@@ -138,7 +138,7 @@ class Composer:
                 runs.append(replace(onward, step=step.exits[way]))
         return runs
 
-    def _falls(self, run: Run) -> Iterator[tuple[Run, list[tuple[Fraction | Odds, Run]]]]:
+    def _falls(self, run: Run) -> Iterator[tuple[Run, list[tuple[Fraction | ContestOdds, Run]]]]:
         """How the dice can fall. A die whose sides depend on the sheet makes a command for each size."""
         step, thrown = self.steps[run.step], replace(run, conditions=(), thrown=True)
         if isinstance(step, Contest):

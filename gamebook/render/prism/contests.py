@@ -15,14 +15,14 @@ _ALONE = ("pass {stat} test", "tie {stat} test", "fail {stat} test")
 
 
 @dataclass(frozen=True)
-class Odds:
+class ContestOdds:
     """A chance that depends on the sheet: that of the first case whose condition holds."""
 
     name: str
     cases: tuple[tuple[e.Expr, Fraction], ...]
 
 
-def contest_odds(contest: Contest, way: int, lead: e.Expr, counters: Mapping[str, Span]) -> Fraction | Odds:
+def contest_odds(contest: Contest, way: int, lead: e.Expr, counters: Mapping[str, Span]) -> Fraction | ContestOdds:
     cases = []
     for condition, margin in _margins(contest, lead, span(lead, counters)):
         cases.append((tidy(condition, counters), dice.contest_chances(contest, margin)[way]))
@@ -31,7 +31,7 @@ def contest_odds(contest: Contest, way: int, lead: e.Expr, counters: Mapping[str
     if len({chance for _, chance in cases}) == 1:
         return cases[0][1]
     name = (_AGAINST_A_FOE if contest.other.name else _ALONE)[way]
-    return Odds(name.format(foe=contest.other.name, stat=contest.hero.name), tuple(cases))
+    return ContestOdds(name.format(foe=contest.other.name, stat=contest.hero.name), tuple(cases))
 
 
 def _margins(contest: Contest, lead: e.Expr, held: Span) -> Iterator[tuple[e.Expr, e.Rational]]:

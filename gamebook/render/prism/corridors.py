@@ -5,7 +5,7 @@ Whatever actions the reader could do before a corridor can as well be done after
 
 from collections.abc import Sequence
 
-from gamebook.rules.steps import Begin, Decide, Enter, Step
+from gamebook.rules.steps import Begin, Decide, Enter, NoOp, Step
 
 
 def past_corridors(steps: Sequence[Step], index: int) -> tuple[int, list[str]]:
@@ -31,5 +31,5 @@ def _corridor_after(steps: Sequence[Step], index: int) -> tuple[str, int] | None
 
 
 def _offers_actions(steps: Sequence[Step], index: int) -> bool:
-    menu = steps[steps[index].exits[0]] if type(steps[index]) is Step else None
+    menu = steps[steps[index].exits[0]] if isinstance(steps[index], NoOp) else None
     return isinstance(menu, Decide) and menu.kind == "action"

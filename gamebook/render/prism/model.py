@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from gamebook.analyses.common.caveats import book_caveats
 from gamebook.analyses.common.result import Caveat
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model import expressions as e
 from gamebook.model.book import Book
 from gamebook.model.statements import Fight
 from gamebook.render.prism.commands import Command, Composer, Run, Variable
-from gamebook.render.prism.contests import Odds
+from gamebook.render.prism.contests import ContestOdds
 from gamebook.render.prism.names import Names, comment, spoken
 from gamebook.render.prism.notation import Notation
 from gamebook.render.prism.ranges import find_ranges
@@ -29,7 +29,7 @@ def to_prism(book: Book) -> tuple[str, list[Caveat]]:
 
 class _Model:
     def __init__(self, book: Book) -> None:
-        self.book, self.flow = book, Flow(lower(book))
+        self.book, self.flow = book, Dataflow(lower(book))
         self.steps, ranges = self.flow.program.steps, find_ranges(self.flow)
         composer = Composer(self.flow, ranges)
         self.counters, self.places = ranges.counters, composer.places()
@@ -108,7 +108,7 @@ class _Model:
         guard = " & ".join([f"{self.at}={self.numbers[place]}", *self._conditions(command.opening)])
         remark = f" {comment('; '.join(command.opening.labels))}" if command.opening.labels else ""
         # Totals of the dice that come to the same thing are one result.
-        merged: dict[tuple[str, str], list[Fraction | Odds]] = {}
+        merged: dict[tuple[str, str], list[Fraction | ContestOdds]] = {}
         for chance, run in command.results:
             merged.setdefault((" & ".join(self._conditions(run)), self._update(place, run)), []).append(chance)
         if len(merged) == 1:
@@ -119,8 +119,8 @@ class _Model:
             chance_text = f"({condition} ? {self._sum(chances)} : 0)" if condition else self._sum(chances)
             yield f"   {'+' if number > 1 else ' '} {chance_text} : {update}{';' if number == len(merged) else ''}"
 
-    def _sum(self, chances: list[Fraction | Odds]) -> str:
-        terms = [self.notation.table(odds.name, odds.cases) for odds in chances if isinstance(odds, Odds)]
+    def _sum(self, chances: list[Fraction | ContestOdds]) -> str:
+        terms = [self.notation.table(odds.name, odds.cases) for odds in chances if isinstance(odds, ContestOdds)]
         if fixed := sum(chance for chance in chances if isinstance(chance, Fraction)):
             terms.append(str(fixed))
         return terms[0] if len(terms) == 1 else f"({'+'.join(terms)})"

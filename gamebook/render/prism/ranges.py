@@ -6,28 +6,28 @@ still seems to raise a counter for ever, plays are told apart by what may stop i
 
 import math
 
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.intervals import Bounds
 from gamebook.render.prism.names import spoken
 from gamebook.render.prism.spans import LARGEST, Span, span
-from gamebook.render.prism.survey import Ranges, Survey
+from gamebook.render.prism.survey import RangeAnalysis, Ranges
 from gamebook.rules.steps import Assign, Mark
 from gamebook.support.errors import LimitError, Problem
 
 _ANY = Span(-math.inf, math.inf, 0)
 
 
-def find_ranges(flow: Flow) -> Ranges:
+def find_ranges(flow: Dataflow) -> Ranges:
     bounds = Bounds(flow.program)
-    ranges = Survey(flow, bounds, 0).run()
+    ranges = RangeAnalysis(flow, bounds, 0).run()
     assert ranges
     if not ranges.loose:
         return ranges
     rising = _rising(flow, bounds, ranges.loose)
     loose = sum(flow.formulas.counter_bit(flow.program.slots[name]) for name in ranges.loose)
     brakes = _brakes(flow, rising)
-    for apart in dict.fromkeys((brakes & ~loose, flow.with_sources(brakes | loose), flow.formulas.everything)):
-        if not (closer := Survey(flow, bounds, apart).run()):
+    for apart in dict.fromkeys((brakes & ~loose, flow.dependency_closure(brakes | loose), flow.formulas.everything)):
+        if not (closer := RangeAnalysis(flow, bounds, apart).run()):
             break
         ranges = closer
         if not ranges.loose:
@@ -35,7 +35,7 @@ def find_ranges(flow: Flow) -> Ranges:
     raise LimitError(*[_complaint(flow, name, ranges.counters[name]) for name in ranges.loose])
 
 
-def _complaint(flow: Flow, name: str, held: Span) -> Problem:
+def _complaint(flow: Dataflow, name: str, held: Span) -> Problem:
     program, called = flow.program, spoken(name)
     changes = [step for step in program.steps if isinstance(step, Assign) and step.slot == program.slots[name]]
     line = max((step.source.line for step in changes if step.source), default=0)
@@ -50,7 +50,7 @@ def _complaint(flow: Flow, name: str, held: Span) -> Problem:
     )
 
 
-def _rising(flow: Flow, bounds: Bounds, loose: list[str]) -> list[int]:
+def _rising(flow: Dataflow, bounds: Bounds, loose: list[str]) -> list[int]:
     """The steps that take a loose counter further out, with nothing to clamp it."""
     names, found = list(flow.program.slots), []
     for index, step in enumerate(flow.program.steps):
@@ -62,7 +62,7 @@ def _rising(flow: Flow, bounds: Bounds, loose: list[str]) -> list[int]:
     return found
 
 
-def _brakes(flow: Flow, rising: list[int]) -> int:
+def _brakes(flow: Dataflow, rising: list[int]) -> int:
     """The variables that may keep these steps from coming round again: those tested on the way, or marked nearby."""
     steps, before, mask = flow.program.steps, flow.program.predecessors, 0
     for index in rising:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from heapq import heappop, heappush
 
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.intervals import Bounds
 from gamebook.model import expressions as e
 from gamebook.render.prism.spans import Span, span
@@ -30,10 +30,10 @@ class Ranges:
         return [name for name, held in self.counters.items() if not held.fits]
 
 
-class Survey:
+class RangeAnalysis:
     """One sheet of spans for each case: a step, and the values there of the variables that are kept `apart`."""
 
-    def __init__(self, flow: Flow, bounds: Bounds, apart: int) -> None:
+    def __init__(self, flow: Dataflow, bounds: Bounds, apart: int) -> None:
         self.flow, self.program, self.bounds, self.apart = flow, flow.program, bounds, apart
         self.names = list(flow.program.slots)
         self.counters_in = cache(lambda mask: [self.names[slot] for slot in flow.formulas.slots_in(mask)])
@@ -118,7 +118,7 @@ class Survey:
         return span(e.substitute(expr, known) if self.apart else expr, sheet)
 
 
-def _guarded_value(flow: Flow, index: int) -> e.Expr:
+def _guarded_value(flow: Dataflow, index: int) -> e.Expr:
     """What a step assigns. Just after a test that x > 0, its x can be read as max(x, 0)."""
     step, before = flow.program.steps[index], flow.program.predecessors[index]
     assert isinstance(step, Assign)

@@ -11,7 +11,7 @@ from gamebook.analyses.common.result import Caveat
 from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.menu import Menu, Offer
 from gamebook.analyses.play.needs import spoken
-from gamebook.analyses.play.sheet import Sheet
+from gamebook.analyses.play.sheet import AdventureSheet
 from gamebook.model.book import Book
 from gamebook.model.wording import listed, number_text
 from gamebook.render.terminal.chances import chance_text
@@ -59,7 +59,7 @@ def note_page(words: str) -> Page:
     return Page().text(styled(words, "yellow"))
 
 
-def add_sheet(page: Page, sheet: Sheet) -> Page:
+def add_sheet(page: Page, sheet: AdventureSheet) -> Page:
     limits = {name: f"/{number_text(limit)}" for name, limit in sheet.limits.items()}
     numbers = [f"{spoken(name)} {number_text(n)}{limits.get(name, '')}" for name, n in sheet.counters.items()]
     things = {"You have": sheet.carried, "You know": sheet.known}
@@ -69,7 +69,7 @@ def add_sheet(page: Page, sheet: Sheet) -> Page:
     return page
 
 
-def menu_page(menu: Menu, sheet: Sheet, chances: Mapping[Offer, float]) -> Page:
+def menu_page(menu: Menu, sheet: AdventureSheet, chances: Mapping[Offer, float]) -> Page:
     page, best = Page(), max(chances.values(), default=0)
     if menu.kind in ("choice", "action", "over"):
         add_sheet(page, sheet)

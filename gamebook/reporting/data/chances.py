@@ -16,22 +16,22 @@ from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Hero
 from gamebook.engine.odds.heroes import heroes
 from gamebook.model.book import Book
-from gamebook.reporting.data.contents import Chances, Fates, Missing, Prospects, attempt
+from gamebook.reporting.data.contents import BestChances, Chances, Fates, Missing, attempt
 
 # Where stats are rolled: the weakest, typical and strongest hero, with the chances of all but the typical one.
 Extremes = dict[str, tuple[Hero, float | Missing | None]]
 
 
-class Played(NamedTuple):
+class SolvedParts(NamedTuple):
     """All that one solution tells of the book's one hero, or a typical one."""
 
     chances: Chances | Missing
-    prospects: Prospects | Missing
+    prospects: BestChances | Missing
     fates: Fates | Missing
     safest: Route | Missing
 
 
-def play_out(book: Book, memory: int) -> Played:
+def play_out(book: Book, memory: int) -> SolvedParts:
     game = solved(book, max_memory=memory)
     doubts = [*book_caveats(book), *unmapped_caveats(game.machine.flow)]
     caveats = [*doubts, *game.caveats("win")]
@@ -41,11 +41,11 @@ def play_out(book: Book, memory: int) -> Played:
     fates, safest = attempt(partial(_fates, game, caveats)), attempt(partial(safest_route, game, win))
     if not win and isinstance(safest, Missing):  # there is a win, so the chance has only been rounded to nothing
         doubts.append(Caveat("win", "the book can be won, but the chance is too small for a float to hold"))
-    return Played(Chances(win, {}, None, None, doubts), prospects, fates, safest)
+    return SolvedParts(Chances(win, {}, None, None, doubts), prospects, fates, safest)
 
 
-def _prospects(game: Solved, caveats: list[Caveat]) -> Prospects:
-    return Prospects({section: float(best) for section, best in game.solution.prospects().items() if best}, caveats)
+def _prospects(game: Solved, caveats: list[Caveat]) -> BestChances:
+    return BestChances({section: float(best) for section, best in game.solution.prospects().items() if best}, caveats)
 
 
 def _fates(game: Solved, caveats: list[Caveat]) -> Fates:

@@ -34,7 +34,7 @@ def attempt(work: Callable[[], Part]) -> Part | Missing:
 
 
 @dataclass(frozen=True)
-class Line:
+class StatementLine:
     """A statement in a reader's words. `kind` is "fight", "gain", "lose", "dice", "ending", "todo" or "other".
 
     `flags` are the items that it names, and `targets` the sections that it can lead to.
@@ -67,7 +67,7 @@ class Entry:
 
     title: str
     text: str
-    lines: list[Line]
+    lines: list[StatementLine]
     choices: list[Turning]
 
 
@@ -104,7 +104,7 @@ class Ways:
 
 
 @dataclass(frozen=True)
-class Hopes:
+class Winnability:
     """For each section, whether some play that enters it goes on to win; None where the search gave up."""
 
     can_win: dict[str, bool | None]
@@ -128,7 +128,7 @@ class Without:
 
 
 @dataclass(frozen=True)
-class Prospects:
+class BestChances:
     """For the dossier's hero: the best chance of a win from each section, over all the ways of entering it.
 
     A section that is left out has no chance for this hero.
@@ -168,7 +168,7 @@ class Chances:
 
 
 @dataclass(frozen=True)
-class Dossier:
+class ReportData:
     """Each part is its result, with its own caveats, or else `Missing`.
 
     `book` has any settings applied. `entries` is in the order of the file, and `header` tells of the counters, the
@@ -177,7 +177,7 @@ class Dossier:
     """
 
     book: Book
-    header: list[Line]
+    header: list[StatementLine]
     entries: dict[str, Entry]
     hero: Stats
     analysis: Analysis | Missing
@@ -186,9 +186,9 @@ class Dossier:
     ledger: Ledger | Missing
     check: Check | Missing
     ways: Ways | Missing
-    hopes: Hopes | Missing
+    hopes: Winnability | Missing
     without: dict[str, Without] | Missing
-    prospects: Prospects | Missing
+    prospects: BestChances | Missing
     fates: Fates | Missing
     chances: Chances | Missing
 

@@ -4,7 +4,7 @@ from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Counter, Section, target_of, with_constants
 from gamebook.model.wording import listed, number_text, plain_text
-from gamebook.reporting.data.contents import Entry, Line, Turning
+from gamebook.reporting.data.contents import Entry, StatementLine, Turning
 
 _KINDS = {s.Fight: "fight", s.Gain: "gain", s.Choose: "gain", s.Lose: "lose", s.Roll: "dice", s.Test: "dice"}
 _KINDS |= {s.Ending: "ending", s.Todo: "todo"}
@@ -19,9 +19,11 @@ def entry(book: Book, section: Section) -> Entry:
     return Entry(section.title, section.text, _lines(book, section.statements), turnings)
 
 
-def header(book: Book) -> list[Line]:
-    lines = [Line("other", f"The book sets {name} to {number_text(value)}.") for name, value in book.params.items()]
-    lines += [Line("other", _counter(counter)) for counter in book.counters] + _lines(book, book.setup)
+def header(book: Book) -> list[StatementLine]:
+    lines = [
+        StatementLine("other", f"The book sets {name} to {number_text(value)}.") for name, value in book.params.items()
+    ]
+    lines += [StatementLine("other", _counter(counter)) for counter in book.counters] + _lines(book, book.setup)
     lines += [_line(book, action) for action in book.actions]
     return lines + [_line(book, part, "in every section: ") for part in book.each if not isinstance(part, s.Allow)]
 
@@ -31,16 +33,16 @@ def _counter(counter: Counter) -> str:
     return f"You start with {_amount(counter.start)} {counter.name}{most}."
 
 
-def _lines(book: Book, statements: s.Effects) -> list[Line]:
+def _lines(book: Book, statements: s.Effects) -> list[StatementLine]:
     return [_line(book, part) for part in statements if not isinstance(part, s.Allow)]
 
 
-def _line(book: Book, part: s.Written, lead: str = "") -> Line:
+def _line(book: Book, part: s.AnyPart, lead: str = "") -> StatementLine:
     text, inside = lead + _told(book, part), list(s.nested([part]))
     kind = next((_KINDS[type(inner)] for inner in inside if type(inner) in _KINDS), "other")
     targets = [inner.target for inner in inside if isinstance(inner, s.Goto)]
     targets += [inner.escape for inner in inside if isinstance(inner, s.Fight) and inner.escape]
-    return Line(kind, text[:1].upper() + text[1:] + "." * (text[-1] not in ".!?…"), _flags(part), targets)
+    return StatementLine(kind, text[:1].upper() + text[1:] + "." * (text[-1] not in ".!?…"), _flags(part), targets)
 
 
 def _turning(book: Book, section: Section, choice: s.Choice) -> Turning:
@@ -49,7 +51,7 @@ def _turning(book: Book, section: Section, choice: s.Choice) -> Turning:
     return Turning(target_of(book, section.id, choice), choice.label, condition, effects, _flags(choice), choice.hidden)
 
 
-def _flags(part: s.Written) -> list[str]:
+def _flags(part: s.AnyPart) -> list[str]:
     names: list[str] = []
     for inner in s.nested([part]):
         names += [node.name for expr in s.expressions_of(inner) for node in e.walk(expr) if isinstance(node, e.Flag)]
@@ -57,7 +59,7 @@ def _flags(part: s.Written) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _told(book: Book, part: s.Written) -> str:
+def _told(book: Book, part: s.AnyPart) -> str:
     match part:
         case s.Gain(flags, learned):
             return f"{'learn' if learned else 'gain'} {_all(flags)}"

@@ -14,12 +14,12 @@ from gamebook.analyses.items import items
 from gamebook.analyses.route import route
 from gamebook.model.book import Book
 from gamebook.reporting.data import chances, entries
-from gamebook.reporting.data.contents import Chances, Dossier, Missing, attempt
+from gamebook.reporting.data.contents import Chances, Missing, ReportData, attempt
 from gamebook.reporting.data.ways import find_ways
 from gamebook.reporting.data.winnability import find_hopes
 from gamebook.reporting.data.without import doing_without
 from gamebook.rules.lowering import lower
-from gamebook.rules.registry import travels
+from gamebook.rules.registry import rules_are_importable
 from gamebook.support import workers
 
 # A smaller book is done before workers have started. More workers than this would only wait for the odds.
@@ -37,12 +37,12 @@ class Stage:
     waiting: str
 
 
-def compile_dossier(
+def gather(
     book: Book,
     all_heroes: bool = False,
     max_memory: int | str | None = None,
     progress: Callable[[Stage], object] | None = None,
-) -> Dossier:
+) -> ReportData:
     """`max_memory` is for each solver, and two may run at once. The result is the same on any number of cores."""
     memory, tell = memory_bytes(max_memory), progress or (lambda stage: None)
     is_big = len(lower(book).steps) >= _MANY_STEPS
@@ -56,8 +56,10 @@ def compile_dossier(
         "the walkthrough": route,
         _EXTREMES: partial(chances.extremes, memory=memory),
     }
-    done = _work_through(book, jobs, min(workers.cores(), _WORKERS) if is_big and travels(book) else 1, tell)
-    played = chances.Played(*[done[_ODDS]] * 4) if isinstance(done[_ODDS], Missing) else done[_ODDS]
+    done = _work_through(
+        book, jobs, min(workers.cores(), _WORKERS) if is_big and rules_are_importable(book) else 1, tell
+    )
+    played = chances.SolvedParts(*[done[_ODDS]] * 4) if isinstance(done[_ODDS], Missing) else done[_ODDS]
     ways, ledger, shortest = done["the ways to each section"], done["the items"], done["the walkthrough"]
     tell(Stage(len(jobs), len(jobs) + 1, "where a win is left"))
     hopes = attempt(partial(find_hopes, book, shortest, ways, ledger, played.prospects))
@@ -67,7 +69,7 @@ def compile_dossier(
         hero = odds.landmarks["typical"].stats
         if all_heroes:
             odds = chances.with_every_hero(odds, book, memory, lambda p: tell(Stage(p.done, p.total, "all heroes")))
-    return Dossier(
+    return ReportData(
         book=book,
         header=entries.header(book),
         entries={key: entries.entry(book, section) for key, section in book.sections.items()},

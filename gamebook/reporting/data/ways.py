@@ -2,9 +2,9 @@
 
 from gamebook.analyses.common.caveats import play_caveats
 from gamebook.analyses.common.result import Caveat
-from gamebook.engine.machine import Trail
+from gamebook.engine.machine import SearchNode
 from gamebook.engine.proofs.coverage import Coverage
-from gamebook.engine.proofs.shortest_plays import Itineraries
+from gamebook.engine.proofs.shortest_plays import ShortestPlays
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
 from gamebook.reporting.data.contents import Arrival, Ways
@@ -15,8 +15,8 @@ from gamebook.rules.steps import Enter, Program
 def find_ways(book: Book) -> Ways:
     program = lower(book)
     coverage = Coverage(program, [[entry] for entry in program.entries.values()])
-    caveats = play_caveats(coverage.finder, "ways")
-    found = Itineraries(coverage).shortest()
+    caveats = play_caveats(coverage.search, "ways")
+    found = ShortestPlays(coverage).shortest()
     tree = _Tree(program)
     arrivals, never, unknown = {}, list[str](), list[str]()
     for section in book.sections:
@@ -38,10 +38,10 @@ class _Tree:
     def __init__(self, program: Program) -> None:
         self._steps = program.steps
         self.visits: dict[tuple[int, str], int] = {}
-        self._known: dict[int, tuple[int, Trail]] = {}  # holding a trail keeps its id its own
+        self._known: dict[int, tuple[int, SearchNode]] = {}  # holding a trail keeps its id its own
 
-    def add(self, play: Trail) -> int:
-        at: Trail | None = play
+    def add(self, play: SearchNode) -> int:
+        at: SearchNode | None = play
         new = []
         while at is not None and id(at) not in self._known:
             new.append(at)

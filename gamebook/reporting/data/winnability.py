@@ -11,13 +11,13 @@ from gamebook.analyses.common.walkthrough import sections_of
 from gamebook.analyses.items import Ledger
 from gamebook.analyses.route import Route
 from gamebook.engine.budget import Budget
-from gamebook.engine.search.astar import Quest
+from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import through_any
-from gamebook.engine.search.refinement import STATES, Finder
+from gamebook.engine.search.refinement import STATES, RefinementSearch
 from gamebook.graph import to_networkx
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
-from gamebook.reporting.data.contents import Hopes, Missing, Prospects, Ways
+from gamebook.reporting.data.contents import BestChances, Missing, Ways, Winnability
 from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Contest, Program, Throw
 
@@ -29,12 +29,12 @@ def find_hopes(
     shortest: Route | Missing,
     ways: Ways | Missing,
     ledger: Ledger | Missing,
-    prospects: Prospects | Missing,
-) -> Hopes | Missing:
+    prospects: BestChances | Missing,
+) -> Winnability | Missing:
     """What the other parts have proved needs no search."""
     if isinstance(shortest, Missing):
         return shortest
-    hopeful = [*(shortest.route or ()), *(prospects.best if isinstance(prospects, Prospects) else ())]
+    hopeful = [*(shortest.route or ()), *(prospects.best if isinstance(prospects, BestChances) else ())]
     if not hopeful and not shortest.shortest:
         return Missing("the search found no win at all, but has not proved that there is none")
     program = lower(book)
@@ -47,7 +47,7 @@ def find_hopes(
     caveats = todo_caveats(book, "hopes")
     if left := [section for section in undecided if section not in known]:
         caveats.append(Caveat("hopes", f"the search gave up on whether any win passes {listed(left)}"))
-    return Hopes({section: known.get(section) for section in book.sections}, caveats)
+    return Winnability({section: known.get(section) for section in book.sections}, caveats)
 
 
 def _hopeless(book: Book, ways: Ways | Missing, ledger: Ledger | Missing) -> Iterator[str]:
@@ -67,14 +67,14 @@ def _tells_all(ledger: Ledger, program: Program) -> bool:
 def _settle(plain: Program, sections: list[str], known: dict[str, bool]) -> None:
     """Looks for a win through any of the sections that are left, until there is none."""
     program, marks = through_any(plain, sections)
-    finder, budget = Finder(program, marks.values()), Budget(_WORK)
+    search, budget = RefinementSearch(program, marks.values()), Budget(_WORK)
     batches = [sections]
     while batches and budget.left > 0:
         if not (batch := [section for section in batches.pop() if section not in known]):
             continue
         others = set(marks.values()).difference(marks[section] for section in batch)
         with budget.attempt(_WORK // 4) as share:
-            if win := finder.prove(Quest(finder.wins, {}, others), share):
+            if win := search.prove(Query(search.wins, {}, others), share):
                 known |= dict.fromkeys(sections_of(program, win), True)
                 batches.append(batch)
             else:

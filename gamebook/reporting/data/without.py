@@ -5,10 +5,10 @@ from contextlib import suppress
 from gamebook.analyses.common.mentions import mentions
 from gamebook.analyses.common.walkthrough import sections_of
 from gamebook.analyses.items.necessity import uses
-from gamebook.engine.budget import Budget, GaveUp
-from gamebook.engine.search.astar import Quest
+from gamebook.engine.budget import Budget, BudgetExhausted
+from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import without
-from gamebook.engine.search.refinement import STATES, Finder
+from gamebook.engine.search.refinement import STATES, RefinementSearch
 from gamebook.model.book import Book
 from gamebook.model.wording import counted
 from gamebook.reporting.data.contents import Missing, Without
@@ -21,15 +21,15 @@ _GAVE_UP = Without("unknown", "The search gave up on what becomes of you without
 def doing_without(book: Book) -> dict[str, Without] | Missing:
     """Only the items that one shortest win uses need a search."""
     program = lower(book)
-    finder = Finder(program)
-    finder.refuse_faults()
-    best = finder.find(finder.shortest(finder.wins))
+    search = RefinementSearch(program)
+    search.refuse_faults()
+    best = search.find(search.shortest(search.wins))
     if best.play is None:
         return Missing(
             "the book cannot be won, with any items" if best.proved else "the search found no win to compare"
         )
     route, budget = sections_of(program, best.play), Budget(_WORK)
-    used = {bit for _, bit in uses(finder, best.play, sum(program.flags.values()))}
+    used = {bit for _, bit in uses(search, best.play, sum(program.flags.values()))}
     unused = Without("same", f"The shortest win{' found' * (not best.proved)} does without it.", shortest=best.proved)
     answers = {}
     for name in mentions(book):
@@ -37,15 +37,15 @@ def doing_without(book: Book) -> dict[str, Without] | Missing:
         if program.flags[name] in used:
             with budget.attempt(STATES // 4) as share:
                 share.spend(len(program.steps))
-                answers[name] = _deprived(Finder(without(program, name)), route, best.proved, share)
+                answers[name] = _deprived(RefinementSearch(without(program, name)), route, best.proved, share)
     return answers
 
 
-def _deprived(finder: Finder, route: list[str], proved: bool, budget: Budget) -> Without:
+def _deprived(search: RefinementSearch, route: list[str], proved: bool, budget: Budget) -> Without:
     """`route` is a win with the item, and `proved` the shortest."""
-    if (play := finder.prove(finder.shortest(finder.wins), budget)) is None:
-        return _stopped(finder, route, budget)
-    path = sections_of(finder.program, play)
+    if (play := search.prove(search.shortest(search.wins), budget)) is None:
+        return _stopped(search, route, budget)
+    path = sections_of(search.program, play)
     if len(path) <= len(route):
         return Without("same", "Another win, no longer, does without it.", path, shortest=proved)
     more = f"{len(path) - len(route):,} more than with it"
@@ -53,11 +53,11 @@ def _deprived(finder: Finder, route: list[str], proved: bool, budget: Budget) ->
     return Without("longer", text, path, shortest=proved)
 
 
-def _stopped(finder: Finder, route: list[str], budget: Budget) -> Without:
-    entries, might = finder.program.entries, finder.game.within_reach()
-    with suppress(GaveUp):
+def _stopped(search: RefinementSearch, route: list[str], budget: Budget) -> Without:
+    entries, might = search.program.entries, search.abstraction.within_reach()
+    with suppress(BudgetExhausted):
         for section in reversed(dict.fromkeys(route)):
-            if entries[section] in might and finder.prove(Quest([entries[section]], {}), budget):
+            if entries[section] in might and search.prove(Query([entries[section]], {}), budget):
                 text = f"You cannot win without it: on the winning route, you get no further than {section}."
                 return Without("no win", text, stopped_at=[section])
     return Without("no win", "You cannot win without it.")

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import networkx as nx
 
-from gamebook.reporting.data import Dossier, Missing
+from gamebook.reporting.data import Missing, ReportData
 from gamebook.reporting.page.scene import Plain
 from gamebook.reporting.page.words import chance_text, hero_text, reflowed
 
@@ -16,7 +16,7 @@ def known(part: T | Missing) -> T | None:
     return None if isinstance(part, Missing) else part
 
 
-def facts(dossier: Dossier, graph: nx.DiGraph) -> Plain:
+def facts(dossier: ReportData, graph: nx.DiGraph) -> Plain:
     analysis, ledger, ways, check = (
         known(dossier.analysis),
         known(dossier.ledger),
@@ -45,7 +45,7 @@ def facts(dossier: Dossier, graph: nx.DiGraph) -> Plain:
     }
 
 
-def _sections(dossier: Dossier, graph: nx.DiGraph) -> dict[str, Plain]:
+def _sections(dossier: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
     sections = {
         key: asdict(dossier.entries[key])
         | {"text": reflowed(node["text"]), "kinds": node["kinds"], "foes": node["foes"]}
@@ -87,7 +87,7 @@ def _chance(chance: float) -> Plain:
     return {"value": float(f"{chance:.4g}"), "text": chance_text(chance)}
 
 
-def _items(dossier: Dossier, graph: nx.DiGraph) -> dict[str, Plain]:
+def _items(dossier: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
     ledger, without = known(dossier.ledger), known(dossier.without) or {}
     if not ledger:
         return _items_on_the_map(graph)

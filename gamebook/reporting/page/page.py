@@ -13,7 +13,7 @@ from markupsafe import Markup
 from gamebook.graph import to_networkx
 from gamebook.model.wording import counted, share_text
 from gamebook.render.maps.looks import FILLS, HEAT, heat_colour, heat_ink
-from gamebook.reporting.data import Dossier, Missing
+from gamebook.reporting.data import Missing, ReportData
 from gamebook.reporting.page import tables
 from gamebook.reporting.page.facts import facts, known
 from gamebook.reporting.page.scene import Plain, scene
@@ -26,7 +26,7 @@ _STYLES = "theme frame map card study phone"
 _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-def report_page(dossier: Dossier, live: bool = False) -> str:
+def report_page(dossier: ReportData, live: bool = False) -> str:
     """With `live`, the page asks its own address every second whether it has changed. Otherwise it asks for nothing."""
     graph = to_networkx(dossier.book)
     script = _joined("script", "js", _SCRIPTS.split() + ["live"] * live)
@@ -49,7 +49,7 @@ def report_page(dossier: Dossier, live: bool = False) -> str:
     return _UNWRITABLE.sub("\N{REPLACEMENT CHARACTER}", page)
 
 
-def _scene(dossier: Dossier, graph: nx.DiGraph) -> Plain:
+def _scene(dossier: ReportData, graph: nx.DiGraph) -> Plain:
     analysis = known(dossier.analysis)
     try:
         return scene(graph, analysis.episodes if analysis else [])

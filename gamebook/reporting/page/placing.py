@@ -17,7 +17,7 @@ _STRAIGHTENING = ((1500, 0), (700, 1), (0, 6))
 
 
 @dataclass(frozen=True)
-class Line:
+class MapLine:
     """From one box down to another, by their numbers."""
 
     upper: int
@@ -35,7 +35,7 @@ class Placing:
     caveats: list[Caveat] = field(default_factory=list)
 
 
-def placed(boxes: Sequence[Size], lines: Sequence[Line], joints: Sequence[int]) -> Placing:
+def placed(boxes: Sequence[Size], lines: Sequence[MapLine], joints: Sequence[int]) -> Placing:
     """The first of the `joints` is at the top. The map is laid out in slabs that meet at the others, where they can.
 
     So a long book takes linear time, and each slab has a band of the map to itself.
@@ -71,7 +71,7 @@ def _attach(placing: Placing, slab: dict[str, Any], top: int, bottom: int | None
             placing.labels[int(edge["id"])] = hung(_point(edge["lp"]))
 
 
-def _slabs(boxes: int, lines: Sequence[Line], joints: Sequence[int]) -> Iterator[tuple[int, set[int], int | None]]:
+def _slabs(boxes: int, lines: Sequence[MapLine], joints: Sequence[int]) -> Iterator[tuple[int, set[int], int | None]]:
     """The top, the boxes and the bottom of each. No line passes by a joint at which two meet."""
     rest = nx.Graph([(line.upper, line.lower) for line in lines])
     rest.add_nodes_from(range(boxes))
@@ -92,7 +92,7 @@ def _point(pair: str) -> complex:
     return complex(x, -y)
 
 
-def _dot(boxes: Mapping[int, Size], lines: Mapping[int, Line], top: int, bottom: int | None) -> str:
+def _dot(boxes: Mapping[int, Size], lines: Mapping[int, MapLine], top: int, bottom: int | None) -> str:
     passes = next(passes for least, passes in _STRAIGHTENING if len(boxes) > least)
     rows = [
         f"graph [nodesep=0.26 ranksep={_row_gap(lines.values())} nslimit={passes}]",
@@ -111,6 +111,6 @@ def _dot(boxes: Mapping[int, Size], lines: Mapping[int, Line], top: int, bottom:
     return "digraph {\n" + "\n".join(rows) + "\n}"
 
 
-def _row_gap(lines: Collection[Line]) -> float:
+def _row_gap(lines: Collection[MapLine]) -> float:
     """In inches. Labels hold the rows apart by themselves."""
     return 0.3 if any(line.label for line in lines) else 0.4

@@ -9,9 +9,9 @@ import networkx as nx
 from gamebook.analyses.common.shape import Episode
 from gamebook.render.maps.flow import back_links
 from gamebook.render.maps.looks import wrapped
-from gamebook.render.maps.picture import Arrow, Node
+from gamebook.render.maps.picture import Arrow, PictureNode
 from gamebook.render.maps.sections import link_arrow, section_node
-from gamebook.reporting.page.placing import Line, Size, placed
+from gamebook.reporting.page.placing import MapLine, Size, placed
 
 Plain = dict[str, Any]
 # What stands for each kind of note while spoilers are hidden. All endings look alike.
@@ -30,7 +30,7 @@ def scene(graph: nx.DiGraph, episodes: Sequence[Episode]) -> Plain:
     ]
     boxes += [_sized(gap, [["broken", "not written"]], [["broken", "not written"]]) for gap in gaps]
     links = list(_links(graph))
-    lines = [Line(number[link["a"]], number[link["b"]], _label_size(link["label"])) for link in links]
+    lines = [MapLine(number[link["a"]], number[link["b"]], _label_size(link["label"])) for link in links]
     joints = [number[section] for section in (graph.graph["start"], *(episode.first for episode in episodes[1:]))]
     placing = placed([(box["w"], box["h"]) for box in boxes], lines, joints)
     for place, (section, box) in enumerate(zip(number, boxes, strict=True)):
@@ -47,7 +47,7 @@ def _flat(points: list[complex]) -> list[int]:
     return [round(part) for point in points for part in (point.real, point.imag)]
 
 
-def _box(node: Node, is_start: bool) -> Plain:
+def _box(node: PictureNode, is_start: bool) -> Plain:
     notes = [[note.kind, line] for note in node.notes for line in wrapped(note.text)]
     veiled = [[kind, _VEILED[kind]] for kind in dict.fromkeys(note.kind for note in node.notes) if kind in _VEILED]
     veiled += [["ending", "an ending"]] * any(mark in ("death", "end", "win") for mark in node.marks)

@@ -11,7 +11,7 @@ import gamebook
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.heroes import heroes
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.settings import configured
 from gamebook.rules.lowering import lower
 
@@ -87,7 +87,7 @@ def test_the_combat_results_table(ratio, cells):
 def stops(book, foe):
     program = lower(configured(book, set={"foe": foe}))
     slot = program.slots["endurance"]
-    flow = Flow(program, Flow(program).formulas.counter_bit(slot))
+    flow = Dataflow(program, Dataflow(program).formulas.counter_bit(slot))
     traffic = ExplicitSolver(flow, "random", 2**30, exact=True).solve(*heroes(Machine(flow))).traffic()
     found = defaultdict(Fraction)
     for (index, _), spread in traffic.values.items():

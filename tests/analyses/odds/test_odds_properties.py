@@ -11,7 +11,7 @@ from gamebook.engine.machine import Machine
 from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.heroes import heroes
 from gamebook.engine.odds.solvers import solver_for
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.statements import Change
 from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Assign, Begin, Decide, Enter, Stop, Throw
@@ -26,7 +26,7 @@ def grid_first(*arguments):
     return solver
 
 
-# Each is called with a Flow, a reader and a limit on memory.
+# Each is called with a Dataflow, a reader and a limit on memory.
 SOLVERS = [
     pytest.param(ExplicitSolver, id="explicit"),
     pytest.param(partial(ExplicitSolver, exact=True), id="fractions"),
@@ -47,8 +47,8 @@ def prepared(seed, flavour):
             break
     program = lower(drawn.book)
     watched = {counter.name: program.slots[counter.name] for counter in drawn.book.counters}
-    counters = sum(map(Flow(program).formulas.counter_bit, watched.values()))
-    flow = Flow(program, watched=counters, tallied=counters)
+    counters = sum(map(Dataflow(program).formulas.counter_bit, watched.values()))
+    flow = Dataflow(program, watched=counters, tallied=counters)
     chain = Chain(drawn.game, random_rows(drawn.game))
     return SimpleNamespace(
         game=drawn.game,
@@ -107,7 +107,7 @@ def followed(case, hero, solution):
             assert moves
         edges = []
         for move, chance in zip(moves, machine.chances(*place, moves), strict=True):
-            if (after := machine.place(*move[1:])) not in numbers:
+            if (after := machine.canonical(*move[1:])) not in numbers:
                 numbers[after] = len(places)
                 places.append(after)
             edges.append((chance, numbers[after]))

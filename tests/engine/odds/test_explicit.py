@@ -10,7 +10,7 @@ from gamebook.engine.machine import Machine
 from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.heroes import heroes
 from gamebook.engine.odds.limits import NoBoundError
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.statements import Change
 from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Assign, Decide
@@ -19,7 +19,7 @@ from gamebook.rules.steps import Assign, Decide
 class Solved:
     def __init__(self, text, reader="best", memory=2**30, **options):
         self.program = lower(gamebook.parse(text))
-        flow = Flow(self.program)
+        flow = Dataflow(self.program)
         self.solution = ExplicitSolver(flow, reader, memory, **options).solve(heroes(Machine(flow))[0])
         self.win = self.solution.win
 

@@ -8,7 +8,7 @@ from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.solver import GridSolver
 from gamebook.engine.odds.heroes import heroes
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.rules.lowering import lower
 from tests.naive import FLAVOURS, sample
 
@@ -32,7 +32,7 @@ def hopeful(prospects):
 
 
 def both(book, reader):
-    flow = Flow(lower(book))
+    flow = Dataflow(lower(book))
     return GridSolver(Layout(flow), reader, MEMORY), ExplicitSolver(flow, reader, MEMORY), heroes(Machine(flow))
 
 

@@ -8,10 +8,10 @@ from gamebook.analyses.analyze import forced
 from gamebook.analyses.common.walkthrough import sections_of
 from gamebook.engine.budget import Budget
 from gamebook.engine.search import heuristic
-from gamebook.engine.search.astar import Quest
-from gamebook.engine.search.refinement import Finder
+from gamebook.engine.search.astar import Query
+from gamebook.engine.search.refinement import RefinementSearch
 from gamebook.rules.lowering import lower
-from tests.naive import FLAVOURS, cheapest, replay, sample
+from tests.naive import FLAVOURS, astar, replay, sample
 
 
 @pytest.fixture(scope="module", params=[(seed, flavour) for flavour in FLAVOURS for seed in range(10)], ids=str)
@@ -20,11 +20,11 @@ def case(request):
 
 
 def finder_for(text):
-    return Finder(lower(gamebook.parse(text)))
+    return RefinementSearch(lower(gamebook.parse(text)))
 
 
 def test_making_do_gives_a_real_win_and_claims_no_more(case):
-    finder, best = Finder(lower(case.book)), cheapest(case.game)
+    finder, best = RefinementSearch(lower(case.book)), astar(case.game)
     found = finder.find(finder.shortest(finder.wins), Budget(0))
     assert (found.play is None) == (best is None)
     if found.play:
@@ -35,7 +35,7 @@ def test_making_do_gives_a_real_win_and_claims_no_more(case):
 def test_a_guide_that_follows_no_flag_still_leads_to_a_shortest_win(case, monkeypatch):
     monkeypatch.setattr(heuristic, "_WORK_PER_NODE", 0)
     monkeypatch.setattr(heuristic, "_WORK_BESIDES", 0)
-    best, result = cheapest(case.game), gamebook.route(case.book)
+    best, result = astar(case.game), gamebook.route(case.book)
     assert (result.length, result.shortest) == (best and best.length, True)
 
 
@@ -44,8 +44,8 @@ def test_forced_sections_are_right_or_undecided(case, monkeypatch, states):
     route = gamebook.route(case.book).route
     if route:
         monkeypatch.setattr(forced, "STATES", states)
-        proved, undecided = forced.forced_sections(Finder(lower(case.book)), route)
-        truth = {section for section in route if cheapest(case.game, avoid=[section]) is None}
+        proved, undecided = forced.forced_sections(RefinementSearch(lower(case.book)), route)
+        truth = {section for section in route if astar(case.game, avoid=[section]) is None}
         assert set(proved) <= truth <= {*proved, *undecided}
         assert set(proved).isdisjoint(undecided)
 
@@ -72,8 +72,11 @@ def test_the_guide_does_work_in_proportion_to_a_chain_of_keyed_short_cuts():
             for n in range(rooms)
         )
         finder, budget = finder_for(f"{text}section a{rooms}\n  win\n"), Budget(10**6)
-        quest = Quest(finder.wins, dict.fromkeys(finder.program.entries.values(), 1))
-        assert heuristic.Guide(finder.game, quest, budget).estimate(finder.program.start, 0) == 3 * rooms + 1
+        query = Query(finder.wins, dict.fromkeys(finder.program.entries.values(), 1))
+        assert (
+            heuristic.DistanceHeuristic(finder.abstraction, query, budget).estimate(finder.program.start, 0)
+            == 3 * rooms + 1
+        )
         return 10**6 - budget.left
 
     assert work(100) < 11 * work(10)

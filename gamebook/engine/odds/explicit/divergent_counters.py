@@ -67,7 +67,7 @@ def _parts(number: Any) -> tuple[Rational, Rational]:
     return (number.first, number.gain) if isinstance(number, _Ray) else (number, 0)
 
 
-def runaways(table: "Table") -> list[int]:
+def divergent_counters(table: "Table") -> list[int]:
     """The slots of counters that some loop changes for ever. Finding none proves nothing."""
     free = {slot for slot, held in enumerate(Bounds(table.flow.program).slots) if math.inf in (-held.low, held.high)}
     if not free:

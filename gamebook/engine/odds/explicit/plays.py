@@ -7,14 +7,14 @@ from functools import cached_property
 from heapq import heapify, heappop, heappush
 from typing import Any
 
-from gamebook.engine.machine import Move, Place
+from gamebook.engine.machine import MachineState, Move
 from gamebook.engine.markov.chains import is_closed, mean_visits, pass_through, reaching
-from gamebook.engine.markov.linear_systems import Loop, loop_of
+from gamebook.engine.markov.linear_systems import SccSystem, system_of
 from gamebook.engine.odds.contract import Traffic
 from gamebook.engine.odds.explicit.table import Table
 from gamebook.model.expressions import exact
 from gamebook.rules.steps import Assign, Enter, Stop, Throw
-from gamebook.support.graphs import strong_parts
+from gamebook.support.graphs import sccs
 
 Crowd = dict[int, Any]  # the chance of each state
 
@@ -25,7 +25,7 @@ _BITS_PER_WORK = 200
 
 
 class Plays:
-    def __init__(self, table: Table, starts: Mapping[Place, Any], best_exit: Callable[[int], int]) -> None:
+    def __init__(self, table: Table, starts: Mapping[MachineState, Any], best_exit: Callable[[int], int]) -> None:
         self.table, self._starts, self._best_exit = table, starts, best_exit
         self.first: Crowd = defaultdict(table.number)
         for state, chance in zip(table.add(starts), starts.values(), strict=True):
@@ -96,12 +96,12 @@ class Plays:
         return {s: c for s, c in crowd.items() if s in self._entries}, {s: crowd[s] for s in crowd if s in self._stops}
 
     @cached_property
-    def _visit_parts(self) -> tuple[list[tuple[list[int], Loop | None]], dict[int, int]]:
+    def _visit_parts(self) -> tuple[list[tuple[list[int], SccSystem | None]], dict[int, int]]:
         """The parts of the chain between entries, first to last, and the number of each state's part."""
         ends = self._entries | self._stops
-        parts = list(strong_parts(self.rows, self.rows.__getitem__, ends))[::-1]
+        parts = list(sccs(self.rows, self.rows.__getitem__, ends))[::-1]
         numbers = {state: number for number, part in enumerate(parts) for state in part}
-        return [(part, loop_of(self.rows, part)) for part in parts], numbers
+        return [(part, system_of(self.rows, part)) for part in parts], numbers
 
     @cached_property
     def _can_stop(self) -> set[int]:
@@ -109,9 +109,9 @@ class Plays:
 
     def _longest(self) -> int | None:
         ahead: dict[int, int] = {}
-        for part in strong_parts(self.first, self.rows.__getitem__, self.rows.keys() - self._can_stop):
+        for part in sccs(self.first, self.rows.__getitem__, self.rows.keys() - self._can_stop):
             enters = not self._entries.isdisjoint(part)
-            if enters and loop_of(self.rows, part):
+            if enters and system_of(self.rows, part):
                 return None
             most = max((ahead[after] for state in part for after in self.rows[state] if after in ahead), default=0)
             ahead.update(dict.fromkeys(part, most + enters))

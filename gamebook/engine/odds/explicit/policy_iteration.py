@@ -13,7 +13,7 @@ _FINE_DIGITS = 120
 _FINE_TIE = Decimal("1e-100")
 
 
-class Part:
+class PolicyIteration:
     """`values` are in `number`s: those of the states that the part leads to, and then its own."""
 
     def __init__(self, table: Table, states: list[int], known: dict[int, Any], number: type[Any]) -> None:
@@ -28,7 +28,7 @@ class Part:
         if self._number is float and self._has_doubtful_tie():
             # A gain that is too faint for floats can still be worth going round for, very many times.
             with localcontext(Context(prec=_FINE_DIGITS)):
-                fine = Part(self.table, self.states, self._known, Decimal)
+                fine = PolicyIteration(self.table, self.states, self._known, Decimal)
                 fine.policy = self.policy
                 fine.evaluate()
                 fine._iterate(is_evaluated=True)

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from gamebook.engine.machine import Place
+from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
 from gamebook.engine.odds.explicit.plays import Crowd, Plays
 from gamebook.engine.odds.explicit.table import Table
 from gamebook.engine.odds.explicit.values import Values
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.rules.steps import Assign, Enter, Throw
 from gamebook.support.graphs import postorder
 
@@ -18,7 +18,7 @@ class ExplicitSolver:
     """`most_states` is a further limit, for a caller that has another solver to turn to."""
 
     def __init__(
-        self, flow: Flow, reader: Reader, memory_bytes: int, exact: bool = False, most_states: int | None = None
+        self, flow: Dataflow, reader: Reader, memory_bytes: int, exact: bool = False, most_states: int | None = None
     ) -> None:
         self.table = Table(flow, reader, memory_bytes, exact, most_states)
         self.exact = exact
@@ -47,11 +47,11 @@ class ExplicitSolution:
         shares = zip(self._table.add(self._starts), self._starts.values(), strict=True)
         self.win: Chance = sum(c * solver.winning.of(state) for state, c in shares) / sum(self._starts.values())
 
-    def value(self, place: Place) -> Chance:
+    def value(self, place: MachineState) -> Chance:
         chance: Chance = self._solver.winning.of(*self._table.add([place]))
         return chance
 
-    def choose(self, place: Place) -> int:
+    def choose(self, place: MachineState) -> int:
         moves = self._table.moves(*place)
         if len(moves) == 1 or self._table.reader == "random":
             return moves[0][0]
@@ -63,7 +63,7 @@ class ExplicitSolution:
         if not any(inputs & ~flow.live[index] for index, inputs in needed.items()):
             return self._plays.traffic(frozenset(noted))
         # A value that nothing goes on to read was never worked out, so this takes states that remember more.
-        finer = Flow(flow.program, flow.watched)
+        finer = Dataflow(flow.program, flow.watched)
         finer.tested = [mask | needed.get(index, 0) for index, mask in enumerate(flow.tested)]
         solver = ExplicitSolver(finer, table.reader, table.memory_bytes, self._solver.exact, table.most_states)
         return solver.solve(self._hero).traffic(noted)
@@ -96,7 +96,7 @@ class ExplicitSolution:
         return Plays(self._table, self._starts, self._solver.best_exit)
 
 
-def _inputs(flow: Flow, index: int) -> int:
+def _inputs(flow: Dataflow, index: int) -> int:
     step = flow.program.steps[index]
     if isinstance(step, Assign | Throw):
         return flow.formulas.reads(step.value if isinstance(step, Assign) else step.sides)

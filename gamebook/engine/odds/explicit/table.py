@@ -6,11 +6,11 @@ from functools import cache
 from operator import itemgetter
 from typing import Any
 
-from gamebook.engine.machine import Machine, Move, Place, fault_at
+from gamebook.engine.machine import Machine, MachineState, Move, fault_at
 from gamebook.engine.odds.contract import Reader
-from gamebook.engine.odds.explicit.divergent_counters import runaways
+from gamebook.engine.odds.explicit.divergent_counters import divergent_counters
 from gamebook.engine.odds.limits import no_bound, too_big
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.formulas import Counters, Formula
 from gamebook.rules.steps import Contest, Decide, Enter, Step, Stop, Throw
 
@@ -25,14 +25,14 @@ class Table:
     `chances` goes with `exits`, and is None where the best reader decides.
     """
 
-    def __init__(self, flow: Flow, reader: Reader, memory_bytes: int, exact: bool, most_states: int | None) -> None:
+    def __init__(self, flow: Dataflow, reader: Reader, memory_bytes: int, exact: bool, most_states: int | None) -> None:
         self.flow, self.reader, self.memory_bytes, self.most_states = flow, reader, memory_bytes, most_states
         self.machine, self.steps = Machine(flow), flow.program.steps
         self.number: type[Any] = Fraction if exact else float
-        self.places: list[Place] = []
+        self.places: list[MachineState] = []
         self.exits: list[tuple[int, ...]] = []
         self.chances: list[tuple[Any, ...] | None] = []
-        self._numbers: dict[Place, int] = {}
+        self._numbers: dict[MachineState, int] = {}
         self._state_bytes = _STATE + _COUNTER * len(flow.program.slots) + len(flow.program.flags) // 8
         self._state_bytes += _FRACTION * exact
         self._moves_held = 0
@@ -47,7 +47,7 @@ class Table:
         }
         self.moves = self._random_moves if reader == "random" else self.machine.moves
 
-    def add(self, places: Iterable[Place]) -> list[int]:
+    def add(self, places: Iterable[MachineState]) -> list[int]:
         """The states that these places come to. They, and all that can follow them, are now in the table."""
         size, moves_held = len(self.places), self._moves_held
         try:
@@ -89,7 +89,7 @@ class Table:
             is_full = len(places) * self._state_bytes + self._moves_held * _MOVE > self.memory_bytes
             is_full |= self.most_states is not None and len(places) > self.most_states
             if is_full or len(places) > next_look:
-                if slots := runaways(self):
+                if slots := divergent_counters(self):
                     raise no_bound(self.flow, self.reader, slots)
                 if is_full:
                     raise too_big(self.flow, self.reader, places, self.memory_bytes)
@@ -121,7 +121,7 @@ class Table:
             return [move for move in moves if ranks[move[0]] == least]
         return moves
 
-    def _chances(self, place: Place, moves: list[Move]) -> tuple[Any, ...] | None:
+    def _chances(self, place: MachineState, moves: list[Move]) -> tuple[Any, ...] | None:
         index, flags, counters = place
         step = self.steps[index]
         if isinstance(step, Decide) and self.reader == "best":

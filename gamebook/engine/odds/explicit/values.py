@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from gamebook.engine.odds.contract import TIE
-from gamebook.engine.odds.explicit.policy_iteration import Part, Policy
+from gamebook.engine.odds.explicit.policy_iteration import Policy, PolicyIteration
 from gamebook.engine.odds.explicit.table import Table
 from gamebook.engine.odds.explicit.ties import ways_out
 from gamebook.rules.steps import Stop
-from gamebook.support.graphs import strong_parts
+from gamebook.support.graphs import sccs
 
 _DRIFT = 1e-10
 
@@ -24,7 +24,7 @@ class Values:
 
     def of(self, state: int) -> Any:
         if state not in self._values:
-            for part in strong_parts([state], self.table.exits.__getitem__, self._values):
+            for part in sccs([state], self.table.exits.__getitem__, self._values):
                 if len(part) == 1:
                     self._values[part[0]] = self._alone(part[0])
                 else:
@@ -56,7 +56,7 @@ class Values:
         return total / moving if total else total
 
     def _solve(self, states: list[int]) -> None:
-        part = Part(self.table, states, self._values, self.table.number)
+        part = PolicyIteration(self.table, states, self._values, self.table.number)
         part.solve()
         self._values |= {state: part.values[state] for state in states}
         self._untied |= dict.fromkeys(part.policy, (states, part.policy))
@@ -76,7 +76,7 @@ class Values:
 
     def _drifts(self, states: list[int], policy: Policy) -> bool:
         """A loss that is too small to tell from a tie can add up, lap after lap."""
-        trial = Part(self.table, states, self._values, float)
+        trial = PolicyIteration(self.table, states, self._values, float)
         trial.policy = policy
         trial.evaluate()
         return any(trial.values[state] < self._values[state] * (1 - _DRIFT) for state in states)

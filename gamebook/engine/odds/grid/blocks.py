@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gamebook.engine.odds.contract import Reader
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.readings import Reading, Readings
-from gamebook.rules.steps import Assign, Contest, Decide, Enter, Mark, Step, Stop, Throw
+from gamebook.rules.steps import Assign, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 from gamebook.support.graphs import postorder
 
 _MOST_OPS = 20_000
@@ -104,7 +104,7 @@ class Segments:
         step = self.steps[index]
         if isinstance(step, Decide):
             return step.kind == "choice" and not self.flow.tested[index] & ~self.layout.story
-        return isinstance(step, Enter | Stop) or (type(step) is Step and step.source is None)
+        return isinstance(step, Enter | Stop) or (isinstance(step, NoOp) and step.source is None)
 
     def _cut_out(self, first: int, flags: int, noted: frozenset[int]) -> Segment:
         ops: list[Op] = []
@@ -112,7 +112,7 @@ class Segments:
         holes: list[Spot] = []
         places: dict[tuple[Spot, bool], int] = {}
         pending: list[tuple[int, list[Spot]]] = []
-        comes_round = type(self.steps[first]) is Step
+        comes_round = isinstance(self.steps[first], NoOp)
 
         def place(index: int, flags: int, is_first: bool = False) -> int:
             while True:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gamebook.engine.machine import Place
+from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.grid.kits import Kit, joined
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.plans import Bound, Move, Weight
@@ -60,7 +60,7 @@ class Cells:
         self.values = cache(self._sort_cells)
         self._targets = cache(self._follow)
 
-    def cell(self, place: Place) -> int | None:
+    def cell(self, place: MachineState) -> int | None:
         """Where a state is in a row; None if it is off the grid. An axis that is not live may hold anything."""
         cell, counters, live = 0, place[2], self.layout.flow.live[place[0]]
         for slot, values in zip(self.layout.axes, self.ranges, strict=True):

@@ -6,15 +6,15 @@ from functools import cached_property
 
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.heroes import heroes
-from gamebook.engine.static.action_flags import comforts
-from gamebook.engine.static.dataflow import Flow
+from gamebook.engine.static.action_flags import action_only_flags
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.formulas import Counters
 from gamebook.engine.static.intervals import Interval, interval
 from gamebook.model import expressions as e
 from gamebook.model.book import Counter
 from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Assign, Enter, Throw
-from gamebook.support.graphs import strong_parts
+from gamebook.support.graphs import sccs
 
 # Past the first, only counters that change within a fight or an action become axes.
 _ROOMY, _MOST_CELLS = 6_000, 60_000
@@ -36,7 +36,7 @@ class Layout:
     are level in a loop; `places` rise there too, but for the steps at which it comes round.
     """
 
-    def __init__(self, flow: Flow) -> None:
+    def __init__(self, flow: Dataflow) -> None:
         self.flow, self.program = flow, flow.program
         sheets = [counters for hero in heroes(Machine(flow)) for _, _, counters in hero.starts]
         self.places = {index: -place for place, index in enumerate(flow.order)}
@@ -44,14 +44,14 @@ class Layout:
         self.ranks: dict[int, int] = {}
         self.looping: set[int] = set()
         busy: set[int] = set()
-        for rank, part in enumerate(strong_parts([program.start], lambda index: program.steps[index].exits)):
+        for rank, part in enumerate(sccs([program.start], lambda index: program.steps[index].exits)):
             self.ranks |= dict.fromkeys(part, -rank)
             if len(part) > 1 or part[0] in program.steps[part[0]].exits:
                 is_story = any(isinstance(program.steps[index], Enter) for index in part)
                 (self.looping if is_story else busy).update(part)
         self.axes = self._pick_axes(sheets, busy | self.looping)
         self.cells = math.prod(span.high - span.low + 1 for span in self._spans(self.axes, _hulls(sheets)))
-        self.story = formulas.all_flags & ~sum(program.flags[name] for name in comforts(program.book))
+        self.story = formulas.all_flags & ~sum(program.flags[name] for name in action_only_flags(program.book))
         self.gridded = sum(map(formulas.counter_bit, self.axes))
         self.kit = formulas.everything & ~self.story & ~self.gridded
 

@@ -9,7 +9,7 @@ from gamebook.engine.odds.grid.blocks import Block, Segment, Segments, Spot
 from gamebook.engine.odds.grid.layout import OutgrownError
 from gamebook.engine.odds.grid.needs import needs
 from gamebook.rules.steps import Stop
-from gamebook.support.graphs import postorder, strong_parts
+from gamebook.support.graphs import postorder, sccs
 
 LOST, WON, FAULT = 0, 1, 2
 _Ways = dict[Spot, list[Spot]]
@@ -184,7 +184,7 @@ def _in_tiers(graph: _Ways) -> list[tuple[list[list[Spot]], list[Spot]]]:
     """In each tier, circles that lead only to earlier tiers, and other places, each after all that it leads to."""
     tiers: dict[int, tuple[list[list[Spot]], list[Spot]]] = defaultdict(lambda: ([], []))
     tier_of: dict[Spot, int] = {}
-    for part in strong_parts(graph, graph.__getitem__):
+    for part in sccs(graph, graph.__getitem__):
         tier = max([tier_of.get(after, 0) for spot in part for after in graph[spot]], default=0)
         if len(part) > 1 or part[0] in graph[part[0]]:
             tier += 1

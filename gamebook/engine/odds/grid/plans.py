@@ -10,7 +10,7 @@ from gamebook.engine.odds.grid.kits import Kit, Kits, with_counter
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.readings import Reading
 from gamebook.rules import dice
-from gamebook.support.graphs import postorder, strong_parts
+from gamebook.support.graphs import postorder, sccs
 
 # In place of a hole: the block's own start, with some flags of the kit used up. That has a row of its own.
 AGAIN = -1
@@ -90,7 +90,7 @@ class _Draft:
     def plan(self) -> Plan:
         terms: list[Term] = []
         forms: dict[Form, int] = {}
-        for part in strong_parts([0], lambda point: self._sources(point, unmoved=False)):
+        for part in sccs([0], lambda point: self._sources(point, unmoved=False)):
             order, rows = self._in_order(part), []
             for point, place in order.items():
                 tolls = self.block.ops[self.places[point][0]]

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from gamebook.engine.machine import Machine, Place
+from gamebook.engine.machine import Machine, MachineState
 from gamebook.engine.odds.contract import Chance, Traffic
 from gamebook.engine.odds.grid.blocks import Segments
 from gamebook.engine.odds.grid.crowds import Crowd, Walk
@@ -17,7 +17,7 @@ from gamebook.engine.odds.grid.tables import TOLLED, Keeps, Post, Tables
 from gamebook.engine.odds.grid.visits import Visit
 from gamebook.rules.steps import Enter, Stop
 
-Party = dict[Post, Crowd]
+Occupancy = dict[Post, Crowd]
 _CELLS_REMEMBERED = 4_000_000
 
 
@@ -27,8 +27,8 @@ class GridSolution:
     def __init__(
         self,
         layout: Layout,
-        starts: Mapping[Place, Fraction],
-        lay_out: Callable[[Collection[Place], Keeps], Tables],
+        starts: Mapping[MachineState, Fraction],
+        lay_out: Callable[[Collection[MachineState], Keeps], Tables],
         plain_win: Callable[[], float],
     ) -> None:
         self._layout, self._starts, self._lay_out, self._plain_win = layout, starts, lay_out, plain_win
@@ -45,13 +45,13 @@ class GridSolution:
     def win(self) -> Chance:
         return self._plain_win()
 
-    def value(self, place: Place) -> Chance:
+    def value(self, place: MachineState) -> Chance:
         if isinstance(stop := self._layout.program.steps[place[0]], Stop):
             return float(stop.outcome == "win")
         solution, cell = self._holding(place)
         return _chance(solution._visit(self._tables.post(place)).verdict.worth[cell])
 
-    def choose(self, place: Place) -> int:
+    def choose(self, place: MachineState) -> int:
         ways = [move[0] for move in self._machine.moves(*place)]
         if len(ways) == 1:
             return ways[0]
@@ -72,14 +72,14 @@ class GridSolution:
         found = Prospects(self._tables, anywhere).from_(starts)
         return {section: _chance(found[section]) for section in self._layout.program.entries if section in found}
 
-    def onward(self, party: Party | None) -> tuple[dict[str, Party], Chance]:
+    def onward(self, party: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
         steps, starts = self._layout.program.steps, party or self._first_party()
         there = {} if party else {p: crowd for p, crowd in starts.items() if isinstance(steps[p.step], Enter | Stop)}
         walk = Walk(self._tables, self._visit)
         arrivals = walk.arrivals(
             {p: c for p, c in starts.items() if p not in there}, lambda s: not isinstance(s, Enter)
         )
-        parties: dict[str, Party] = defaultdict(dict)
+        parties: dict[str, Occupancy] = defaultdict(dict)
         won = 0.0
         for post, crowd in (*there.items(), *arrivals):
             if isinstance(step := steps[post.step], Stop):
@@ -89,20 +89,20 @@ class GridSolution:
                 its[post] = its[post].with_(crowd) if post in its else crowd
         return dict(parties), won
 
-    def promise(self, party: Party) -> Chance:
+    def promise(self, party: Occupancy) -> Chance:
         rows = self._tables.store.rows
         return _chance(sum((crowd.rows * rows[self._tables.row_at(post)]).sum() for post, crowd in party.items()))
 
     def _make_visit(self, post: Post, noted: frozenset[int] = frozenset()) -> Visit:
         return Visit(self._tables, self._tables.nodes.segments.at(post.step, post.flags, noted), post)
 
-    def _first_party(self) -> Party:
-        party: Party = defaultdict(lambda: Crowd(0, np.zeros((1, self._tables.cells.size))))
+    def _first_party(self) -> Occupancy:
+        party: Occupancy = defaultdict(lambda: Crowd(0, np.zeros((1, self._tables.cells.size))))
         for place, share in self._starts.items():
             party[self._tables.post(place)].rows[0, self._tables.cells.cell(place)] += float(share)
         return dict(party)
 
-    def _holding(self, place: Place) -> "tuple[GridSolution, int]":
+    def _holding(self, place: MachineState) -> "tuple[GridSolution, int]":
         """A solution whose grid has this state, and its cell. No play of the hero's leaves the first grid."""
         for solution in filter(None, (self, self._beyond)):
             if (cell := solution._tables.cells.cell(place)) is not None:

@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Collection, Sequence
 
-from gamebook.engine.machine import Place
+from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Hero, Reader
 from gamebook.engine.odds.grid.blocks import Segments
 from gamebook.engine.odds.grid.kits import Kit
@@ -47,7 +47,7 @@ class GridSolver:
         return [min(1.0, found[id(hero)]) for hero in heroes]
 
     def solve(self, hero: Hero) -> GridSolution:
-        def lay_out(starts: Collection[Place], keeps: Keeps) -> Tables:
+        def lay_out(starts: Collection[MachineState], keeps: Keeps) -> Tables:
             return Tables(self._nodes, self._recipes_for(hero), starts, TOLLED, self._memory, keeps)
 
         return GridSolution(self._layout, hero.starts, lay_out, lambda: self.wins([hero])[0])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamebook.engine.machine import Place
+from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.grid import kernels
 from gamebook.engine.odds.grid.agenda import Agenda, agenda
 from gamebook.engine.odds.grid.cells import Cells
@@ -50,7 +50,13 @@ class Tables:
     """
 
     def __init__(
-        self, nodes: Nodes, recipes: Recipes, starts: Collection[Place], stakes: Stakes, memory: int, keeps: Keeps
+        self,
+        nodes: Nodes,
+        recipes: Recipes,
+        starts: Collection[MachineState],
+        stakes: Stakes,
+        memory: int,
+        keeps: Keeps,
     ) -> None:
         self.nodes, self.recipes, self.stakes, self._layout = nodes, recipes, stakes, nodes.layout
         wanted: dict[int, int] = defaultdict(int)
@@ -72,13 +78,13 @@ class Tables:
         """Work out again all that was let go, which is quicker than a row at a time."""
         self._add(self._dropped)
 
-    def post(self, place: Place) -> Post:
+    def post(self, place: MachineState) -> Post:
         live = self._layout.flow.live[place[0]]
         return Post(
             place[0], place[1] & live & self._layout.story, self.recipes.kits.only(place[1:], live & self._layout.kit)
         )
 
-    def worth(self, place: Place) -> float:
+    def worth(self, place: MachineState) -> float:
         return float(self.store.rows[self.row_at(self.post(place)), self.cells.cell(place)])
 
     def row_at(self, post: Post) -> int:
