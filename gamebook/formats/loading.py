@@ -18,12 +18,17 @@ Phrases = Iterable[str] | str
 
 
 def load(
-    source: str | os.PathLike[str], *, format: str | None = None, link_phrases: Phrases = (), story: str | None = None
+    source: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    link_phrases: Phrases = (),
+    story: str | None = None,
+    encoding: str | None = None,
 ) -> Book:
     """Read a file of any supported format, a folder of Twee files, or the bundled book of that name.
 
     `link_phrases` are more ways in which a manuscript says "turn to". `story` names one in a Twine archive.
-    The book's `notes` say what an import left.
+    `encoding` overrides the one that is detected. The book's `notes` say what an import left.
 
     >>> load("deathtrap-dungeon")
     <Book 'Deathtrap Dungeon': 400 sections>
@@ -32,9 +37,10 @@ def load(
     path = locate(name)
     try:
         if path.is_dir():
-            return _read(Source(b"", name, path, _phrases(link_phrases), story), format)
+            return _read(Source(b"", name, path, _phrases(link_phrases), story, encoding), format)
         with path.open("rb") as stream:
-            return read_stream(stream, name if path == Path(name) else path.name, format, link_phrases, story)
+            file = name if path == Path(name) else path.name
+            return read_stream(stream, file, format, link_phrases, story, encoding=encoding)
     except OSError as error:
         raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename or name))) from None
 
@@ -47,7 +53,7 @@ def parse(text: str, *, format: str | None = "book", link_phrases: Phrases = (),
     """
     if format == "book" and story is None:
         return read_book(text, "<text>")
-    return _read(Source(text.encode(errors="replace"), "<text>", None, _phrases(link_phrases), story), format)
+    return _read(Source(text.encode(errors="replace"), "<text>", None, _phrases(link_phrases), story, "utf-8"), format)
 
 
 def locate(name: str) -> Path:
@@ -63,12 +69,19 @@ def locate(name: str) -> Path:
 
 
 def read_stream(
-    stream: BinaryIO, file: str, format: str | None = None, link_phrases: Phrases = (), story: str | None = None
+    stream: BinaryIO,
+    file: str,
+    format: str | None = None,
+    link_phrases: Phrases = (),
+    story: str | None = None,
+    *,
+    encoding: str | None = None,
 ) -> Book:
+    """Read a book from an open file, as `load` does. `file` is its name for messages."""
     data = stream.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise LimitError(Problem(f"the file is over {limits.FILE_BYTES // 10**6} MB, which is the limit", file))
-    return _read(Source(data, file, None, _phrases(link_phrases), story), format)
+    return _read(Source(data, file, None, _phrases(link_phrases), story, encoding), format)
 
 
 def _read(source: Source, format: str | None) -> Book:

@@ -5,8 +5,7 @@ from typing import Any
 
 from lxml import etree, html
 
-from gamebook.formats.source import Source
-from gamebook.formats.text import decode
+from gamebook.formats.source import Source, decode_part
 from gamebook.support.errors import LimitError, Problem
 
 Element = Any  # lxml has no types of its own
@@ -52,7 +51,7 @@ def parse_html(source: Source, data: bytes | None = None) -> Element:
 
 def _text(source: Source, data: bytes | None) -> str:
     """Without the declaration, since an editor that saves in another encoding leaves the old one there."""
-    text = source.decoded if data is None else decode(data, source.file)
+    text = source.decoded if data is None else decode_part(source, data)
     if not text.strip():
         raise source.error("the file is empty")
     return _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text)

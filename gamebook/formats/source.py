@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from gamebook.formats.text import Decoding, decoding, tidy
+from gamebook.formats.text import decode, tidy
 from gamebook.support.errors import GamebookError, Problem
 
 
 @dataclass(frozen=True)
 class Source:
     """A user's file. `file` is its name for messages. `folder` is set, and `data` empty, if they named a folder.
+
+    `encoding` is set if they named one; otherwise it is detected.
 
     >>> print(Source(b"1 2\\n2", "cave.pairs").error("a link needs two ends", line=2))
     cave.pairs:2: a link needs two ends
@@ -21,21 +23,26 @@ class Source:
     folder: Path | None = None
     link_phrases: tuple[str, ...] = ()
     story: str | None = None
+    encoding: str | None = None
 
     @cached_property
-    def _decoding(self) -> Decoding:
-        return decoding(self.data, self.file)
+    def _guesses(self) -> set[str]:
+        return set()
+
+    @cached_property
+    def _decoded(self) -> str:
+        return decode_part(self, self.data)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What had to be guessed, if the file has been read as text."""
-        guess = self._decoding.guess if "_decoding" in vars(self) else ""
-        return (f"not UTF-8, so read as {guess}, a guess; if letters look wrong, save it as UTF-8",) if guess else ()
+        advice = "if letters look wrong, name the encoding with --encoding"
+        return tuple(f"not UTF-8, so read as {guess}, a guess; {advice}" for guess in sorted(self._guesses))
 
     @property
     def decoded(self) -> str:
         """Just as it was typed. Raises GamebookError if it is not text."""
-        return self._decoding.text
+        return self._decoded
 
     @cached_property
     def text(self) -> str:
@@ -50,3 +57,11 @@ class Source:
     def error(self, message: str, line: int = 0, fix: str = "") -> GamebookError:
         """An error to raise, which names this file."""
         return GamebookError(Problem(message, self.file, line, fix=fix))
+
+
+def decode_part(source: Source, data: bytes) -> str:
+    """The text of the file's bytes, or of a member of its archive. A guess that is not Unicode joins its `notes`."""
+    text, encoding = decode(data, source.file, source.encoding)
+    if source.encoding is None and not text.isascii() and not encoding.lower().startswith("utf"):
+        source._guesses.add(encoding)
+    return text

@@ -14,6 +14,17 @@ FilePath = str | os.PathLike[str]
 STDIN = "<stdin>"
 
 
+def twee_files(folder: Path) -> list[Path]:
+    """The files of a Twee folder's story, sorted. Hidden files and `node_modules` are no part of it."""
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in (".twee", ".tw")
+        and path.is_file()
+        and not any(part.startswith(".") or part == "node_modules" for part in path.relative_to(folder).parts)
+    ]
+
+
 def check_output(path: FilePath, source: str, suffixes: Collection[str] | None = None) -> Path:
     """Refuse, before any long work, an output that could not or must not be written. `source` is the input."""
     target = Path(path)
@@ -36,7 +47,7 @@ def _is_input(target: Path, source: str) -> bool:
     inputs: list[FilePath | int] = [0 if source == STDIN else source]
     inputs += [path for path in bundled_books().values() if path.name == source]
     if os.path.isdir(source):
-        inputs += [path for path in Path(source).rglob("*") if path.suffix.lower() in (".twee", ".tw")]
+        inputs += twee_files(Path(source))
     for given in inputs:
         with suppress(OSError):
             if os.path.samestat(os.stat(given), target.stat()):

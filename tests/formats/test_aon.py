@@ -38,7 +38,7 @@ def xml(first, front=None, notes=""):
 
 
 def book(*args, **options):
-    return read(Source(xml(*args, **options).encode("latin-1"), "salt.xml"))
+    return read(Source(xml(*args, **options).encode("latin-1"), "salt.xml", encoding="latin-1"))
 
 
 def todos(section):

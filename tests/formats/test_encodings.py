@@ -20,9 +20,9 @@ section 2 win
 """
 
 
-def saved(folder: Path, data: bytes) -> Book:
+def saved(folder: Path, data: bytes, encoding: str | None = None) -> Book:
     (folder / "a.book").write_bytes(data)
-    return load(folder / "a.book")
+    return load(folder / "a.book", encoding=encoding)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
@@ -56,9 +56,33 @@ def test_a_word_processor_on_windows(tmp_path: Path) -> None:
     assert saved(tmp_path, text.encode("cp1252")) == parse(CLEAN)
 
 
-def test_lines_pasted_from_another_encoding(tmp_path: Path) -> None:
-    top, rest = CLEAN.split("\n", 1)
-    assert saved(tmp_path, f"{top}\n".encode("cp1252") + rest.encode()) == parse(CLEAN)
+@pytest.mark.parametrize(("written", "named"), [("mac-roman", "macintosh"), ("cp850", "CP850"), ("utf-8-sig", "utf8")])
+def test_a_named_encoding_is_used_and_is_no_guess(written: str, named: str, tmp_path: Path) -> None:
+    book = saved(tmp_path, CLEAN.encode(written), named)
+    assert (book, book.notes) == (parse(CLEAN), ())
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8", "utf-16"])
+def test_ascii_and_unicode_get_no_note(encoding: str, tmp_path: Path) -> None:
+    assert saved(tmp_path, CLEAN.encode(encoding, "ignore")).notes == ()
+
+
+@pytest.mark.parametrize("name", ["klingon", "", "hex", "a\0"])
+def test_an_unknown_encoding_is_refused(name: str, tmp_path: Path) -> None:
+    with pytest.raises(GamebookError, match=r"a\.book: there is no text encoding named '"):
+        saved(tmp_path, CLEAN.encode(), name)
+
+
+@pytest.mark.parametrize(("written", "named"), [("cp1252", "utf-8"), ("utf-16", "cp1252"), ("utf-8", "ascii")])
+def test_bytes_that_do_not_fit_the_named_encoding_are_refused(written: str, named: str, tmp_path: Path) -> None:
+    with pytest.raises(GamebookError, match=rf"a\.book: this is not {named} text"):
+        saved(tmp_path, CLEAN.encode(written), named)
+
+
+def test_a_named_encoding_holds_for_each_file_of_a_folder(tmp_path: Path) -> None:
+    (tmp_path / "a.twee").write_bytes(":: Start\nŘeka".encode("iso8859-2"))
+    (tmp_path / "b.twee").touch()
+    assert load(tmp_path, encoding="iso8859-2").sections["Start"].text == "Řeka"
 
 
 def test_curly_quotes_inside_straight_ones_are_text() -> None:

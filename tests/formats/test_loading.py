@@ -109,12 +109,14 @@ def test_an_old_encoding_is_guessed_and_said_to_be(tmp_path, encoding, words):
     (path := tmp_path / "a.book").write_bytes(f"section 1\n> {words}\nwin".encode(encoding))
     book = gamebook.load(path)
     assert book.sections["1"].text == words
-    assert "a guess" in book.notes[0]
+    assert f"read as Windows-{encoding[2:]}, a guess" in book.notes[0] and "--encoding" in book.notes[0]
 
 
-def test_a_declared_encoding_is_no_guess():
-    source = Source('<?xml version="1.0" encoding="ISO-8859-2"?><a>ř</a>'.encode("iso8859-2"), "a.xml")
-    assert (parse_xml(source).text, source.notes) == ("ř", ())
+def test_a_member_of_an_archive_is_decoded_as_a_file_is():
+    member = "<a>Вы стоите у ворот старого замка. Откройте дверь и войдите во двор.</a>".encode("cp1251")
+    guessed, named = Source(b"PK", "a.epub"), Source(b"PK", "a.epub", encoding="cp1251")
+    assert parse_xml(guessed, member).text == parse_xml(named, member).text
+    assert ("Windows-1251" in guessed.notes[0], named.notes) == (True, ())
 
 
 def test_bombs_are_refused():

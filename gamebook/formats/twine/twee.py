@@ -10,6 +10,7 @@ from gamebook.formats.twine.story import Passage, Story
 from gamebook.model.book import Book
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError, Problem
+from gamebook.support.files import twee_files
 
 _HEADER = re.compile(r"^::((?:[^\\\[{\n]|\\.?)*+)(?:\[((?:[^\\\]\n]|\\.)*+)\])?(.*)\n?", re.MULTILINE)
 
@@ -39,20 +40,14 @@ def read_twee(source: Source) -> Book:
 
 
 def _files(folder: Path, source: Source) -> Iterator[Source]:
-    paths = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in (".twee", ".tw")
-        and path.is_file()
-        and not any(part.startswith(".") or part == "node_modules" for part in path.relative_to(folder).parts)
-    ]
+    paths = twee_files(folder)
     if not paths:
         raise source.error("this folder holds no .twee or .tw file", fix="name the book's file")
     try:
         if sum(path.stat().st_size for path in paths) > limits.FILE_BYTES:
             raise LimitError(Problem(f"the story is over {limits.FILE_BYTES // 10**6} MB, the limit", source.file))
         for path in paths:
-            yield Source(path.read_bytes(), str(path))
+            yield Source(path.read_bytes(), str(path), encoding=source.encoding)
     except OSError as error:
         raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename))) from None
 

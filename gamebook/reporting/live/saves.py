@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from gamebook.support.files import twee_files
+
 _PAUSE_SECONDS = 0.2
 Stamps = dict[Path, tuple[int, ...]]
 
@@ -25,7 +27,7 @@ def stamps(book: Path) -> Stamps:
     """In a folder only the Twee files count, so the page itself may be written there."""
     found: Stamps = {}
     with suppress(OSError):  # a file that is being replaced is missing for a moment
-        for path in [p for p in book.rglob("*") if p.suffix.lower() in (".twee", ".tw")] if book.is_dir() else [book]:
+        for path in twee_files(book) if book.is_dir() else [book]:
             with suppress(OSError):
                 status = path.stat()
                 found[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
