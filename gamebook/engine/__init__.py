@@ -1,1 +1,1 @@
-"""Runs the steps of a program: searches over states of play."""
+"""Runs and analyses a lowered program: searches, proofs, exact odds and simulation over its states."""

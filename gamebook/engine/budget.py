@@ -25,14 +25,14 @@ class Budget:
             raise BudgetExhausted
 
     def paying_for(self, moves: list[Move]) -> list[Move]:
-        """A throw with thousands of totals is more than one state's work."""
+        """Return the moves, after charging extra if there are many, as from a throw with thousands of totals."""
         if len(moves) > _MANY_MOVES:
             self.spend(len(moves) // 16)
         return moves
 
     @contextmanager
     def attempt(self, most: int) -> Iterator["Budget"]:
-        """A part of this budget, for something worth a try. If the part runs out, the block ends quietly."""
+        """A sub-budget of at most `most`, charged to this one. If it runs out, the block ends without an error."""
         part = Budget(allowed := min(most, self.left))
         with suppress(BudgetExhausted):
             yield part

@@ -1,20 +1,19 @@
 """Runs a program one step at a time. Every engine that holds states of play moves through this."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.formulas import Counters
 from gamebook.model import expressions as e
 from gamebook.model.book import fault, problem_at
-from gamebook.rules import dice
-from gamebook.rules.steps import Assign, Contest, Decide, Mark, Program, Step, Stop, Throw, is_never
+from gamebook.rules import dice, steps
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError
 
-# The way taken (which exit, or the total thrown), then the state that it leads to: step, flags, counters.
+# The edge taken (which exit, or the total thrown), then the state that it leads to: step, flags, counters.
 Move = tuple[int, int, int, Counters]
 MachineState = tuple[int, int, Counters]
 _Mover = Callable[[int, Counters], list[Move]]
@@ -22,7 +21,7 @@ _MOST_BITS = limits.DIGITS * 10 // 3
 
 
 class SearchNode(NamedTuple):
-    """A state of play, and how it was come to."""
+    """A state, the `edge` that led to it, and its parent. The chain of parents is a play from the start."""
 
     edge: int
     step: int
@@ -31,17 +30,17 @@ class SearchNode(NamedTuple):
     before: "SearchNode | None"
 
     def from_start(self) -> list["SearchNode"]:
-        return list(self._backwards())[::-1]
-
-    def _backwards(self) -> Iterator["SearchNode"]:
-        node: SearchNode | None = self
-        while node is not None:
-            yield node
-            node = node.before
+        path = [self]
+        while (parent := path[-1].before) is not None:
+            path.append(parent)
+        return path[::-1]
 
 
 class Machine:
-    """Keeps the `tracked` variables, by default all. The others fall at will: a guard holds if they could make it."""
+    """The successor function, over the `tracked` variables (a mask; by default, all).
+
+    Tracking fewer over-approximates the book: a guard holds if some value of the other variables would satisfy it.
+    """
 
     def __init__(self, flow: Dataflow, tracked: int | None = None) -> None:
         self.flow, self.program, self.formulas = flow, flow.program, flow.formulas
@@ -51,14 +50,14 @@ class Machine:
         self._movers: list[_Mover | None] = [None] * len(self.program.steps)
 
     def moves(self, index: int, flags: int, counters: Counters) -> list[Move]:
-        """All that can happen next, what a reader would hope for first."""
+        """The successors of a state, the best dice first. Raises LimitError if a number grows too long."""
         mover = self._movers[index]
         if mover is None:
             mover = self._movers[index] = self._mover(index)
         return mover(flags, counters)
 
     def canonical(self, step: int, flags: int, counters: Counters) -> MachineState:
-        """The state with all that no longer matters forgotten, so that states that are alike are equal."""
+        """The state with its dead and untracked variables zeroed, so that equivalent states are equal."""
         live = self.flow.live[step] & self.tracked
         kept: list[e.Rational] = [0] * len(counters)
         for slot in self._slots(live):
@@ -68,13 +67,13 @@ class Machine:
     def chances(self, index: int, flags: int, counters: Counters, moves: list[Move]) -> list[Fraction]:
         """The chance of each of these moves. Decisions are the random reader's."""
         step = self.program.steps[index]
-        if isinstance(step, Contest) and len(moves) > 1 and not self.flow.tested[index] & ~self.tracked:
+        if isinstance(step, steps.Contest) and len(moves) > 1 and not self.flow.tested[index] & ~self.tracked:
             by_exit = dice.contest_chances(step, self.formulas.compile(step.lead)(flags, counters))
             return [by_exit[move[0]] for move in moves]
-        if isinstance(step, Throw) and len(moves) > 1:
+        if isinstance(step, steps.Throw) and len(moves) > 1:
             by_total = dice.totals(step.count, int(self.formulas.compile(step.sides)(flags, counters)))
             return [by_total[move[0]] for move in moves]
-        ranks = [step.options[move[0]].rank if isinstance(step, Decide) else 0 for move in moves]
+        ranks = [step.options[move[0]].rank if isinstance(step, steps.Decide) else 0 for move in moves]
         least = min(ranks, default=0)
         even = ranks.count(least)
         return [Fraction(rank == least, even) for rank in ranks]
@@ -83,23 +82,33 @@ class Machine:
         return [self.formulas.weaken(guard, self.tracked) for guard in self.flow.guards[index]]
 
     def _mover(self, index: int) -> _Mover:
-        step = self.program.steps[index]
-        if isinstance(step, Mark):
-            then, gain, keep = step.exits[0], step.gain & self.tracked, ~step.lose
-            return lambda f, c: [(0, then, f & keep | gain, c)]
-        if isinstance(step, Assign | Throw) and self.tracked & self.formulas.counter_bit(step.slot):
-            return self._assigner(step) if isinstance(step, Assign) else self._thrower(step)
-        if len(step.exits) == 1:
-            then = step.exits[0]
-            return lambda f, c: [(0, then, f, c)]
-        ways = [
-            (way, step.exits[way], None if guard == e.TRUE else self.formulas.compile(guard))
-            for way, guard in enumerate(self.guards(index))
-            if not is_never(guard)
-        ]
-        return lambda f, c: [(way, then, f, c) for way, then, holds in ways if holds is None or holds(f, c)]
+        step: steps.AnyStep = self.program.steps[index]
+        match step:
+            case steps.Mark():
+                then, gain, keep = step.exits[0], step.gain & self.tracked, ~step.lose
+                return lambda f, c: [(0, then, f & keep | gain, c)]
+            case steps.Assign() | steps.Throw():
+                if self.tracked & self.formulas.counter_bit(step.slot):
+                    return self._assigner(step) if isinstance(step, steps.Assign) else self._thrower(step)
+            case steps.Branch() | steps.Contest() | steps.Decide() | steps.Stop():
+                if len(step.exits) != 1:
+                    return self._brancher(index, step)
+            case steps.NoOp() | steps.Enter() | steps.Begin():
+                pass
+            case _:
+                assert_never(step)
+        then = step.exits[0]
+        return lambda f, c: [(0, then, f, c)]
 
-    def _assigner(self, step: Assign) -> _Mover:
+    def _brancher(self, index: int, step: steps.Step) -> _Mover:
+        edges = [
+            (edge, step.exits[edge], None if guard == e.TRUE else self.formulas.compile(guard))
+            for edge, guard in enumerate(self.guards(index))
+            if not steps.is_never(guard)
+        ]
+        return lambda f, c: [(edge, then, f, c) for edge, then, holds in edges if holds is None or holds(f, c)]
+
+    def _assigner(self, step: steps.Assign) -> _Mover:
         then, slot, value = step.exits[0], step.slot, self.formulas.compile(step.value)
         if not any(isinstance(node, e.Op) and node.op in ("*", "inv") for node in e.walk(step.value)):
             return lambda f, c: [(0, then, f, (*c[:slot], value(f, c), *c[slot + 1 :]))]
@@ -113,7 +122,7 @@ class Machine:
 
         return multiply
 
-    def _thrower(self, step: Throw) -> _Mover:
+    def _thrower(self, step: steps.Throw) -> _Mover:
         then, slot, sides = step.exits[0], step.slot, self.formulas.compile(step.sides)
 
         def throw(f: int, c: Counters) -> list[Move]:
@@ -124,7 +133,7 @@ class Machine:
         return throw
 
 
-def fault_at(program: Program, step: Step) -> GamebookError:
+def fault_at(program: steps.Program, step: steps.Step) -> GamebookError:
     """The error for a play that reaches a "fault" stop."""
-    assert isinstance(step, Stop)
+    assert isinstance(step, steps.Stop)
     return fault(program.book, step.source, f"a play can get here, and then {step.label}")

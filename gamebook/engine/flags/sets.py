@@ -1,4 +1,4 @@
-"""Sets of inventories as binary decision diagrams, so that millions of them are handled as one."""
+"""Sets of inventories (masks of held flags) as binary decision diagrams, or BDDs (Bryant, 1986)."""
 
 import os
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ def _manager() -> BDDManager:
 
 @contextmanager
 def within_memory() -> Iterator[None]:
-    """Turns diagrams that outgrow their room into BudgetExhausted."""
+    """Raise BudgetExhausted if the BDDs outgrow their node table inside the block."""
     if _manager().approx_num_inner_nodes() > _NODES // 16:
         _manager().gc()
     try:
@@ -46,6 +46,8 @@ def bits(mask: int) -> Iterator[int]:
 
 
 class FlagSets:
+    """Builds and transforms BDDs with a variable for each flag. `after` is the image, `before` the preimage."""
+
     def __init__(self, program: Program) -> None:
         self.flags = program.flags
         self._manager = _manager()
@@ -55,6 +57,7 @@ class FlagSets:
         self._guards: dict[e.Expr, FlagSet] = {}
 
     def having(self, held: int, lacking: int = 0) -> FlagSet:
+        """The cube of the inventories with every flag of `held` and none of `lacking`."""
         if (held, lacking) not in self._cubes:
             cube = self.all
             for bit in reversed(list(bits(held | lacking))):
@@ -69,7 +72,7 @@ class FlagSets:
         return self.forget(inventories, gain | lose) & self.having(gain, lose)
 
     def before(self, inventories: FlagSet, gain: int, lose: int) -> FlagSet:
-        """Those that gaining and losing these flags turns into one of `inventories`."""
+        """The inventories that gaining and losing these flags turns into one of `inventories`."""
         return self.forget(inventories & self.having(gain, lose), gain | lose)
 
     def contains(self, inventories: FlagSet, flags: int) -> bool:
@@ -103,7 +106,7 @@ class FlagSets:
         for part in parts:
             if len(cases) * len(part) > _MOST_VALUES:
                 raise BudgetExhausted
-            cases = [((*args, value), some & more) for args, some in cases for value, more in part.items()]
+            cases = [((*args, value), left & right) for args, left in cases for value, right in part.items()]
         values: dict[e.Rational, FlagSet] = {}
         for args, inventories in cases:
             if inventories != self.none:

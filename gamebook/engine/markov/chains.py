@@ -1,4 +1,4 @@
-"""Markov chains, in floats or in exact fractions, a strongly connected part at a time."""
+"""Absorbing Markov chains, in floats or exact fractions, solved an SCC at a time. `rows` are sparse transitions."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
@@ -12,19 +12,19 @@ State = TypeVar("State", bound=Hashable)
 Rows = Mapping[State, Mapping[State, Any]]
 
 
-def is_closed(rows: Rows[State], part: list[State]) -> bool:
-    """Whether a play that comes to this part goes round it for ever."""
-    members = set(part)
-    return all(rows.get(state) and members.issuperset(rows[state]) for state in part)
+def is_closed(rows: Rows[State], scc: list[State]) -> bool:
+    """Whether the SCC is a closed (recurrent) class: a play that enters it never leaves."""
+    members = set(scc)
+    return all(rows.get(state) and members.issuperset(rows[state]) for state in scc)
 
 
 def pass_through(
-    rows: Rows[State], part: list[State], loop: SccSystem | None, inflow: dict[State, Any]
+    rows: Rows[State], scc: list[State], system: SccSystem | None, inflow: dict[State, Any]
 ) -> dict[State, Any]:
-    """Moves the part's `inflow` on to the states that it leads to, and gives the mean visits on the way."""
-    visits = {state: inflow.get(state, 0) for state in part}
-    if loop:
-        visits = loop.visits(visits)
+    """Move the SCC's `inflow`, in place, to the states that it leads to. Return its states' mean visits."""
+    visits = {state: inflow.get(state, 0) for state in scc}
+    if system:
+        visits = system.visits(visits)
     for state, mean in visits.items():
         inflow.pop(state, None)
         for after, chance in rows.get(state, {}).items():
@@ -34,36 +34,36 @@ def pass_through(
 
 
 def mean_visits(rows: Rows[State], starts: Mapping[State, Any]) -> tuple[dict[State, Any], Any]:
-    """How often each state is visited, on average, and the chance of never stopping.
+    """The mean visits to each state from the distribution `starts`, and the chance of never being absorbed.
 
-    A state with no row is a stop, so its mean is the chance of stopping there. A state that is never left for good
-    has no mean, and is left out.
+    A state with no row is absorbing, so its mean is the chance of stopping there. Recurrent states have no finite mean,
+    and are left out.
     """
     if not all(all(row.values()) for row in rows.values()):
         rows = {state: {after: chance for after, chance in row.items() if chance} for state, row in rows.items()}
     inflow = dict(starts)
     visits: dict[State, Any] = {}
     endless = Fraction(0)
-    for part in reversed(list(sccs(starts, lambda state: rows.get(state, ())))):
-        loop = system_of(rows, part)
-        if loop and is_closed(rows, part):
-            endless += sum(inflow.get(state, 0) for state in part)
+    for scc in reversed(list(sccs(starts, lambda state: rows.get(state, ())))):
+        system = system_of(rows, scc)
+        if system and is_closed(rows, scc):
+            endless += sum(inflow.get(state, 0) for state in scc)
         else:
-            visits |= pass_through(rows, part, loop, inflow)
+            visits |= pass_through(rows, scc, system, inflow)
     return visits, endless
 
 
 def mean_payoffs(rows: Rows[State], payoffs: dict[State, Any], zero: Any) -> None:
-    """Sets the mean payoff of each state that has a row, from those of the states that have none."""
-    for part in sccs(rows, lambda state: [after for after in rows[state] if after in rows]):
-        payoffs.update(dict.fromkeys(part, zero))
-        direct = {state: sum([chance * payoffs[after] for after, chance in rows[state].items()]) for state in part}
-        loop = system_of(rows, part)
-        payoffs.update(loop.payoffs(direct) if loop and any(direct.values()) else direct)
+    """Set in `payoffs` the mean payoff of each state that has a row, from those of the absorbing states."""
+    for scc in sccs(rows, lambda state: [after for after in rows[state] if after in rows]):
+        payoffs.update(dict.fromkeys(scc, zero))
+        direct = {state: sum([chance * payoffs[after] for after, chance in rows[state].items()]) for state in scc}
+        system = system_of(rows, scc)
+        payoffs.update(system.payoffs(direct) if system and any(direct.values()) else direct)
 
 
 def reaching(rows: Mapping[State, Iterable[State]], goals: Iterable[State]) -> set[State]:
-    """The goals, and the states with a way to one."""
+    """The goals, and the states with a path to one."""
     before = defaultdict(list)
     for state, row in rows.items():
         for after in row:

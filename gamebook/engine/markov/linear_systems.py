@@ -1,4 +1,4 @@
-"""The linear equations of one strongly connected part of a Markov chain."""
+"""The linear equations of one transient SCC of a Markov chain."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -14,22 +14,23 @@ Amounts = dict[Any, Any]
 _BIG = 300
 # LU loses about as many digits as the mean stay in the loop has.
 _LONGEST_STAY = 1e5
-_FAINTEST = 1e-140  # the product of two such chances is still a float
+_SMALLEST = 1e-140  # the product of two such chances is still a float
 
 
-def system_of(rows: Mapping[Any, Mapping[Any, Any]], part: list[Any]) -> "SccSystem | None":
-    """None for a lone state that does not lead to itself."""
-    return SccSystem(rows, part) if len(part) > 1 or part[0] in rows.get(part[0], ()) else None
+def system_of(rows: Mapping[Any, Mapping[Any, Any]], scc: list[Any]) -> "SccSystem | None":
+    """The SCC's equations, or None for a lone state that does not lead to itself."""
+    return SccSystem(rows, scc) if len(scc) > 1 or scc[0] in rows.get(scc[0], ()) else None
 
 
 class SccSystem:
-    """It must have a way out. Floats keep their relative precision, however small they are.
+    """Solves (I - Q) x = b, and its transpose, for an SCC that has an exit: by state elimination, or by LU if big.
 
-    An amount may be a NumPy array, to solve for many at once.
+    Floats keep their relative precision, however small. An amount may be a NumPy array, to solve for many at once.
+    Raises LimitError if a result overflows a float.
     """
 
-    def __init__(self, rows: Mapping[Any, Mapping[Any, Any]], part: list[Any]) -> None:
-        self.rows, self.part = rows, part
+    def __init__(self, rows: Mapping[Any, Mapping[Any, Any]], scc: list[Any]) -> None:
+        self.rows, self.scc = rows, scc
 
     def payoffs(self, direct: Amounts) -> Amounts:
         """Each state's mean payoff, given what it gets by leaving the loop at once."""
@@ -38,10 +39,10 @@ class SccSystem:
         if self._eliminated is None:
             return self._in_decimals(SccSystem.payoffs, direct)
         found = dict(direct)
-        for state, leaving, _, users in self._eliminated:
+        for state, leaving, _, sources in self._eliminated:
             found[state] /= leaving
-            for user, share in users:
-                found[user] += share * found[state]
+            for source, share in sources:
+                found[source] += share * found[state]
         for state, _, row, _ in reversed(self._eliminated):
             found[state] += sum([share * found[after] for after, share in row])
         return found
@@ -56,61 +57,60 @@ class SccSystem:
         for state, _, row, _ in self._eliminated:
             for after, share in row:
                 found[after] += share * found[state]
-        for state, leaving, _, users in reversed(self._eliminated):
-            found[state] = (found[state] + sum([share * found[user] for user, share in users])) / leaving
+        for state, leaving, _, sources in reversed(self._eliminated):
+            found[state] = (found[state] + sum([share * found[source] for source, share in sources])) / leaving
         return found
 
     @cached_property
     def _eliminated(self) -> list[tuple[Any, Any, list[tuple[Any, Any]], list[tuple[Any, Any]]]] | None:
-        """Each state as it is taken out: its chance of moving, where to, and the states that then led to it.
+        """Each state in order of elimination, with its chance of moving, its row and its column; None on underflow.
 
-        The chance of moving is a sum, never 1 less something, so nothing cancels (Grassmann, Taksar and Heyman).
-        It is None if floats would underflow.
+        The chance of moving is a sum, never 1 less something, so nothing cancels (Grassmann, Taksar and Heyman, 1985).
         """
-        outside = len(self.part)
-        numbers = {state: number for number, state in enumerate(self.part)}
-        rows: list[Amounts] = [{} for _ in self.part]
-        users: list[set[int]] = [set() for _ in range(outside + 1)]
-        for number, state in enumerate(self.part):
+        outside = len(self.scc)
+        numbers = {state: number for number, state in enumerate(self.scc)}
+        rows: list[Amounts] = [{} for _ in self.scc]
+        sources: list[set[int]] = [set() for _ in range(outside + 1)]
+        for number, state in enumerate(self.scc):
             for after, chance in self.rows[state].items():
                 if (other := numbers.get(after, outside)) != number:
                     rows[number][other] = rows[number].get(other, 0) + chance
-                    users[other].add(number)
-        queue = [(len(rows[number]) * len(users[number]), number) for number in range(outside)]
+                    sources[other].add(number)
+        queue = [(len(rows[number]) * len(sources[number]), number) for number in range(outside)]
         heapify(queue)
         eliminated = []
         while queue:
-            promised, number = heappop(queue)
-            if (cost := len(rows[number]) * len(users[number])) > promised:
+            queued_cost, number = heappop(queue)
+            if (cost := len(rows[number]) * len(sources[number])) > queued_cost:
                 heappush(queue, (cost, number))
                 continue
-            chances = [*rows[number].values(), *(rows[user][number] for user in users[number])]
-            if isinstance(least := min(chances), float) and least < _FAINTEST:
+            chances = [*rows[number].values(), *(rows[source][number] for source in sources[number])]
+            if isinstance(least := min(chances), float) and least < _SMALLEST:
                 return None
             leaving = sum(rows[number].values())
             row = [(other, chance / leaving) for other, chance in rows[number].items()]
-            column = [(user, rows[user].pop(number)) for user in users[number]]
+            column = [(source, rows[source].pop(number)) for source in sources[number]]
             for other, share in row:
-                users[other].discard(number)
-                for user, weight in column:
-                    if user != other:
-                        rows[user][other] = rows[user].get(other, 0) + weight * share
-                        users[other].add(user)
-            named = ([(self.part[n], share) for n, share in line if n != outside] for line in (row, column))
-            eliminated.append((self.part[number], leaving, next(named), next(named)))
+                sources[other].discard(number)
+                for source, weight in column:
+                    if source != other:
+                        rows[source][other] = rows[source].get(other, 0) + weight * share
+                        sources[other].add(source)
+            named = ([(self.scc[n], share) for n, share in line if n != outside] for line in (row, column))
+            eliminated.append((self.scc[number], leaving, next(named), next(named)))
         return eliminated
 
     @cached_property
     def _factors(self) -> Any:
         """SciPy's LU factors, for a big loop in floats where they are precise enough."""
-        if len(self.part) < _BIG or not any(isinstance(c, float) for s in self.part for c in self.rows[s].values()):
+        if len(self.scc) < _BIG or not any(isinstance(c, float) for s in self.scc for c in self.rows[s].values()):
             return None
         import numpy as np
         from scipy.sparse import csc_array, identity
         from scipy.sparse.linalg import splu
 
-        size, numbers = len(self.part), {state: number for number, state in enumerate(self.part)}
-        cells = [(c, numbers[s], numbers[a]) for s in self.part for a, c in self.rows[s].items() if a in numbers]
+        size, numbers = len(self.scc), {state: number for number, state in enumerate(self.scc)}
+        cells = [(c, numbers[s], numbers[a]) for s in self.scc for a, c in self.rows[s].items() if a in numbers]
         chances, sources, targets = zip(*cells, strict=True)
         staying = csc_array((chances, (sources, targets)), shape=(size, size), dtype=float)
         try:
@@ -118,21 +118,21 @@ class SccSystem:
             factors = splu(
                 csc_array(identity(size) - staying), "COLAMD", diag_pivot_thresh=0, options={"SymmetricMode": True}
             )
-        except RuntimeError:  # the way out is too faint for floats to see
+        except RuntimeError:  # the chance of leaving is too small for floats
             return None
         stays = factors.solve(np.ones(size))
         return factors if stays.min() > 0 and stays.max() < _LONGEST_STAY else None
 
     @cached_property
-    def _decimal_twin(self) -> "SccSystem":
-        return SccSystem({s: {after: Decimal(c) for after, c in self.rows[s].items()} for s in self.part}, self.part)
+    def _decimal_system(self) -> "SccSystem":
+        return SccSystem({s: {after: Decimal(c) for after, c in self.rows[s].items()} for s in self.scc}, self.scc)
 
     def _in_decimals(self, solve: Callable[["SccSystem", Amounts], Amounts], amounts: Amounts) -> Amounts:
-        """Decimals are slower, but have all the range that is needed on the way."""
+        """Solve in Decimals, which are slower than floats but do not underflow."""
         import numpy as np
 
         widen, narrow = np.frompyfunc(Decimal, 1, 1), np.frompyfunc(float, 1, 1)
-        solved = solve(self._decimal_twin, {state: widen(amount) for state, amount in amounts.items()})
+        solved = solve(self._decimal_system, {state: widen(amount) for state, amount in amounts.items()})
         with np.errstate(over="ignore"):
             found = {state: narrow(amount) for state, amount in solved.items()}
         if any(np.any(amount == math.inf) for amount in found.values()):
@@ -142,5 +142,5 @@ class SccSystem:
     def _solved(self, amounts: Amounts, transposed: str) -> Amounts:
         import numpy as np
 
-        solved = self._factors.solve(np.array([amounts[state] for state in self.part], dtype=float), transposed)
-        return dict(zip(self.part, solved.tolist(), strict=True))
+        solved = self._factors.solve(np.array([amounts[state] for state in self.scc], dtype=float), transposed)
+        return dict(zip(self.scc, solved.tolist(), strict=True))

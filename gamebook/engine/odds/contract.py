@@ -10,7 +10,7 @@ from gamebook.model.expressions import Rational
 
 Reader = Literal["best", "random"]
 Chance = float | Fraction
-# Some readers, all about to enter one section, with the chance of each state. Only its own solver can read it.
+# The chance of each state in which plays are about to enter one section. Only its own solver can read it.
 Occupancy = Any
 
 # Options whose chances of winning differ by less than this share are tied.
@@ -45,16 +45,16 @@ class Traffic:
 
 
 class Solution(Protocol):
-    """One hero's game, solved for one reader."""
+    """The win probabilities and the policy of one hero, for one reader."""
 
     @property
     def win(self) -> Chance: ...
 
-    def value(self, place: MachineState) -> Chance:
+    def value(self, state: MachineState) -> Chance:
         """The reader's chance of winning from any state at all, in a fight or out of one."""
 
-    def choose(self, place: MachineState) -> int:
-        """The best reader's way on from a state at a Decide step. Following it never circles where it could win."""
+    def choose(self, state: MachineState) -> int:
+        """The exit that the best reader takes from a state at a Decide step. It never loops where it could win."""
 
     def traffic(self, noted: Collection[int] = ()) -> Traffic:
         """`noted` are Begin, Assign or Throw steps. The watched counters are those of the solver's Dataflow."""
@@ -65,18 +65,18 @@ class Solution(Protocol):
         One that no play enters, or only plays with no chance left, may be left out.
         """
 
-    def onward(self, party: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
-        """The parties that enter each section next, and the chance of winning before that. None is the start."""
+    def onward(self, occupancy: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
+        """The occupancy of each section entered next, and the chance of winning before that. None is the start."""
 
-    def promise(self, party: Occupancy) -> Chance:
-        """The chance of being in the party and going on to win."""
+    def promise(self, occupancy: Occupancy) -> Chance:
+        """The chance of being in one of the occupancy's states and going on to win."""
 
 
 class Solver(Protocol):
     """Made from a Dataflow, a Reader and a limit on memory in bytes. Past a limit, any method raises LimitError."""
 
     def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
-        """The heroes, in lots that are best solved together, and best taken in this order."""
+        """The heroes, in groups that are best solved together, and best taken in this order."""
 
     def wins(self, heroes: Sequence[Hero]) -> Sequence[Chance]: ...
 

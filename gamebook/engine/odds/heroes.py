@@ -11,27 +11,27 @@ from gamebook.rules.registry import stat_names
 from gamebook.rules.steps import Stop
 from gamebook.support.errors import LimitError, Problem
 
-_SHEETS = 200_000
+_MOST_STARTS = 200_000
 
 
 def heroes(machine: Machine) -> list[Hero]:
-    """In rising order of their stats. A book with no rules, or with its stats fixed, has one."""
+    """Every hero, in rising order of stats; just one if no stat is rolled. Raises LimitError if there are too many."""
     program = machine.program
     stats = {name: program.slots[name] for name in stat_names(program.book)}
     sheets: dict[tuple[Rational, ...], dict[MachineState, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
-    front: dict[MachineState, Fraction] = {machine.first[1:4]: Fraction(1)}
-    while front:
+    layer: dict[MachineState, Fraction] = {machine.first[1:4]: Fraction(1)}
+    while layer:
         following: dict[MachineState, Fraction] = defaultdict(Fraction)
-        for place, chance in front.items():
-            step = program.steps[place[0]]
+        for state, chance in layer.items():
+            step = program.steps[state[0]]
             if isinstance(step, Stop) or not isinstance(step.source, Counter):
-                sheets[tuple(place[2][slot] for slot in stats.values())][machine.canonical(*place)] += chance
+                sheets[tuple(state[2][slot] for slot in stats.values())][machine.canonical(*state)] += chance
                 continue
-            moves = machine.moves(*place)
-            for move, share in zip(moves, machine.chances(*place, moves), strict=True):
+            moves = machine.moves(*state)
+            for move, share in zip(moves, machine.chances(*state, moves), strict=True):
                 following[move[1:]] += chance * share
-        if len(front := following) > _SHEETS:
-            message = f"the counters can start in over {_SHEETS:,} ways, which is the limit"
+        if len(layer := following) > _MOST_STARTS:
+            message = f"the counters can start in over {_MOST_STARTS:,} ways, which is the limit"
             raise LimitError(Problem(message, program.book.file, fix="fix some of them with --set"))
     found = []
     for values, starts in sorted(sheets.items()):

@@ -25,9 +25,9 @@ class NoBoundError(LimitError):
 
 
 def no_bound(flow: Dataflow, reader: Reader, slots: Collection[int]) -> NoBoundError:
-    """For counters that a loop is proved to change for ever."""
+    """The error for counters that a loop is proved to change for ever."""
     program = flow.program
-    names = [_spoken(name) for name, slot in program.slots.items() if slot in slots]
+    names = [_display_name(name) for name, slot in program.slots.items() if slot in slots]
     counters = [counter for counter in program.book.counters if program.slots[counter.name] in slots]
     if counters:
         fix = f"give it a max, as in: counter {counters[0].name} = ... max 100"
@@ -41,20 +41,20 @@ def no_bound(flow: Dataflow, reader: Reader, slots: Collection[int]) -> NoBoundE
     return NoBoundError(Problem(message, program.book.file, line, fix=_either([fix, _estimate(reader)])))
 
 
-def too_big(flow: Dataflow, reader: Reader, places: Iterable[MachineState], memory_bytes: int) -> LimitError:
-    """`places` are some of the states, or all. The blame goes to whatever varies most among those at one step."""
-    program, sample = flow.program, list(places)
+def too_big(flow: Dataflow, reader: Reader, states: Iterable[MachineState], memory_bytes: int) -> LimitError:
+    """The error for too many states. It blames what varies most among the `states` (a sample will do) at one step."""
+    program, sample = flow.program, list(states)
     by_step = defaultdict(list)
-    for place in sample[:: len(sample) // _SAMPLE + 1]:
-        by_step[place[0]].append(place)
-    lots = list(by_step.values())
-    counters = _counters_to_blame(program, lots)
+    for state in sample[:: len(sample) // _SAMPLE + 1]:
+        by_step[state[0]].append(state)
+    groups = list(by_step.values())
+    counters = _counters_to_blame(program, groups)
     uncapped = [counter.name for counter in _uncapped(program) if counter.name in counters]
     culprits = [
-        (count, f"{_spoken(name)} ({count:,} values or more{', and no max' * (name in uncapped)})")
+        (count, f"{_display_name(name)} ({count:,} values or more{', and no max' * (name in uncapped)})")
         for name, count in counters.items()
     ]
-    mixes, flags = _flags_to_blame(program, lots)
+    mixes, flags = _flags_to_blame(program, groups)
     if flags and (mixes >= _FEW or not culprits):
         culprits.append((mixes, f"the flags {listed(flags)} ({mixes:,} combinations or more)"))
     message = f"the book has too many states to solve in {_size(memory_bytes)}"
@@ -73,23 +73,23 @@ def too_big(flow: Dataflow, reader: Reader, places: Iterable[MachineState], memo
     return LimitError(Problem(message, program.book.file, fix=_either(fixes)))
 
 
-def _counters_to_blame(program: Program, lots: list[list[MachineState]]) -> dict[str, int]:
+def _counters_to_blame(program: Program, groups: list[list[MachineState]]) -> dict[str, int]:
     """The most varied, with how many values each takes."""
     counts = {
-        name: max((len({place[2][slot] for place in lot}) for lot in lots), default=0)
+        name: max((len({state[2][slot] for state in group}) for group in groups), default=0)
         for name, slot in program.slots.items()
     }
     worst = sorted(counts, key=lambda name: -counts[name])[:_MOST_COUNTERS]
     return {name: counts[name] for name in worst if counts[name] >= _FEW}
 
 
-def _flags_to_blame(program: Program, lots: list[list[MachineState]]) -> tuple[int, list[str]]:
+def _flags_to_blame(program: Program, groups: list[list[MachineState]]) -> tuple[int, list[str]]:
     """The most combinations at any one step, and the flags that vary there."""
-    mixes = max(({place[1] for place in lot} for lot in lots), key=len, default={0})
+    mixes = max(({state[1] for state in group} for group in groups), key=len, default={0})
     varied, first = 0, min(mixes)
     for flags in mixes:
         varied |= flags ^ first
-    return len(mixes), [_spoken(name) for name, bit in program.flags.items() if varied & bit]
+    return len(mixes), [_display_name(name) for name, bit in program.flags.items() if varied & bit]
 
 
 def _uncapped(program: Program) -> list[Counter]:
@@ -97,7 +97,7 @@ def _uncapped(program: Program) -> list[Counter]:
     return [c for c in program.book.counters if c.maximum is None and held[program.slots[c.name]].high == math.inf]
 
 
-def _spoken(name: str) -> str:
+def _display_name(name: str) -> str:
     if name.startswith(private("visited ")):
         return f"visited({name.split(maxsplit=1)[1]})"
     if name.startswith(private("foe ")):

@@ -14,15 +14,15 @@ from gamebook.engine.static.dataflow import Dataflow
 from gamebook.support.errors import LimitError
 
 Answer = TypeVar("Answer")
-# The grid takes as long to load as this many states take to spell out.
+# The grid takes as long to load as this many states take to enumerate.
 _FEW_STATES = 30_000
 
 
 def solver_for(flow: Dataflow, reader: Reader, memory_bytes: int, exact: bool = False) -> Solver:
-    return ExplicitSolver(flow, reader, memory_bytes, exact) if exact else _Either(flow, reader, memory_bytes)
+    return ExplicitSolver(flow, reader, memory_bytes, exact) if exact else _Portfolio(flow, reader, memory_bytes)
 
 
-class _Either:
+class _Portfolio:
     """Tries in turn: the explicit solver briefly, if the book may be small; the grid; the explicit solver in full."""
 
     def __init__(self, flow: Dataflow, reader: Reader, memory_bytes: int) -> None:
@@ -38,7 +38,7 @@ class _Either:
         return self.ask(lambda solver: solver.wins(heroes))
 
     def solve(self, hero: Hero) -> Solution:
-        return _EitherSolution(self, hero)
+        return _PortfolioSolution(self, hero)
 
     def ask(self, question: Callable[[Solver], Answer]) -> Answer:
         if self._brief:
@@ -67,11 +67,11 @@ class _Either:
         return self._explicit()
 
 
-class _EitherSolution:
-    """Solvers may break ties differently, so it stays with the one that last answered, as each party does."""
+class _PortfolioSolution:
+    """Solvers may break ties differently, so this keeps to the last that answered. An occupancy keeps to its own."""
 
-    def __init__(self, either: _Either, hero: Hero) -> None:
-        self._either, self._hero = either, hero
+    def __init__(self, portfolio: _Portfolio, hero: Hero) -> None:
+        self._portfolio, self._hero = portfolio, hero
         self._last: tuple[Solver, Solution] | None = None
 
     def _ask(self, question: Callable[[Solution], Answer]) -> Answer:
@@ -83,17 +83,17 @@ class _EitherSolution:
         if self._last and isinstance(self._last[0], ExplicitSolver):
             with suppress(LimitError):
                 return question(self._last[1])
-        return self._either.ask(put_to)
+        return self._portfolio.ask(put_to)
 
     @cached_property
     def win(self) -> Chance:
-        return self._either.wins([self._hero])[0]
+        return self._portfolio.wins([self._hero])[0]
 
-    def value(self, place: MachineState) -> Chance:
-        return self._ask(lambda solution: solution.value(place))
+    def value(self, state: MachineState) -> Chance:
+        return self._ask(lambda solution: solution.value(state))
 
-    def choose(self, place: MachineState) -> int:
-        return self._ask(lambda solution: solution.choose(place))
+    def choose(self, state: MachineState) -> int:
+        return self._ask(lambda solution: solution.choose(state))
 
     def traffic(self, noted: Collection[int] = ()) -> Traffic:
         return self._ask(lambda solution: solution.traffic(noted))
@@ -101,13 +101,13 @@ class _EitherSolution:
     def prospects(self) -> dict[str, Chance]:
         return self._ask(lambda solution: solution.prospects())
 
-    def onward(self, party: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
+    def onward(self, occupancy: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
         def step(solution: Solution, own: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
-            parties, won = solution.onward(own)
-            return {section: (solution, some) for section, some in parties.items()}, won
+            entering, won = solution.onward(own)
+            return {section: (solution, some) for section, some in entering.items()}, won
 
-        return step(*party) if party else self._ask(lambda solution: step(solution, None))
+        return step(*occupancy) if occupancy else self._ask(lambda solution: step(solution, None))
 
-    def promise(self, party: Occupancy) -> Chance:
-        solution: Solution = party[0]
-        return solution.promise(party[1])
+    def promise(self, occupancy: Occupancy) -> Chance:
+        solution: Solution = occupancy[0]
+        return solution.promise(occupancy[1])

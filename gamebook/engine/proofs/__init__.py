@@ -1,1 +1,1 @@
-"""Considering every play: what can be reached, where a reader is trapped or doomed, and what can be farmed."""
+"""Proofs about every play: coverage of steps, traps, losing regions and unbounded cycles."""

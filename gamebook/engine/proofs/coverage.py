@@ -1,4 +1,4 @@
-"""Which steps some play reaches: most are met on a quick tour, and the rest are searched for or ruled out."""
+"""Reachability of steps. A cheap exploration reaches most; each of the rest is searched for or proved unreachable."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -28,10 +28,10 @@ _SEARCHES = 4 * STATES
 
 
 class Coverage:
-    """Each `group` of steps is one thing that may happen, at any of them.
+    """Decides, for each of the `groups` of steps, whether some play reaches any step in it.
 
-    `plays` has a play to each step that is known to be reached, and `lengths` the sections that it reads.
-    `ruled_out` are the steps that provably are not.
+    `plays` has a play to each step that is known to be reachable, and `lengths` the sections that it reads. `ruled_out`
+    are the steps proved unreachable. A step in neither is undecided.
     """
 
     def __init__(self, program: Program, groups: Collection[Collection[int]]) -> None:
@@ -48,8 +48,8 @@ class Coverage:
             for counter in program.book.counters
             if counter.fatal
         ]
-        self._tour(self.machine.first, 0)
-        self._settle(groups)
+        self._explore(self.machine.first, 0)
+        self._resolve(groups)
 
     @cached_property
     def inventories(self) -> dict[int, FlagSet] | None:
@@ -59,7 +59,7 @@ class Coverage:
         return None
 
     def happens(self, group: Collection[int]) -> bool | None:
-        """None if the search gave up."""
+        """Whether a play reaches a step of the group; None if that is undecided."""
         if any(step in self.plays for step in group):
             return True
         return False if self.ruled_out.issuperset(group) else None
@@ -79,10 +79,10 @@ class Coverage:
         return Found(self.plays[known], True)
 
     def learn(self, play: SearchNode) -> None:
-        """Record a play, and read on from its end."""
-        self._tour(play, self._record_all(play))
+        """Record each step of a play as reached, and explore on from its end."""
+        self._explore(play, self._record_all(play))
 
-    def _settle(self, groups: Collection[Collection[int]]) -> None:
+    def _resolve(self, groups: Collection[Collection[int]]) -> None:
         abstraction = self.search.abstraction
         wanted = {step for group in groups if not self.happens(group) for step in group}
         self.ruled_out = wanted - abstraction.within_reach()
@@ -112,75 +112,75 @@ class Coverage:
             self._record(at, length)
         return length - isinstance(self.program.steps[play.step], Enter)
 
-    def _record(self, trail: SearchNode, length: int) -> None:
-        if length < self.lengths.get(trail.step, length + 1):
-            self.plays[trail.step], self.lengths[trail.step] = trail, length
+    def _record(self, node: SearchNode, length: int) -> None:
+        if length < self.lengths.get(node.step, length + 1):
+            self.plays[node.step], self.lengths[node.step] = node, length
 
-    def _tour(self, first: SearchNode, length: int) -> None:
-        """Read on from here, entering a section again only with something new to show there."""
+    def _explore(self, first: SearchNode, length: int) -> None:
+        """Novelty search from `first`: enter a section again only with a new flag value or by a shorter play."""
         order = count()
         pending = [(0, 0, length, next(order), first)]
         while pending:
-            *_, length, _, trail = heappop(pending)
-            if isinstance(self.program.steps[trail.step], Enter):
+            *_, length, _, node = heappop(pending)
+            if isinstance(self.program.steps[node.step], Enter):
                 length += 1
-                if trail is not first and not self._is_new(trail, length):
+                if node is not first and not self._is_new(node, length):
                     continue
-            for after in self._visit(trail, length):
-                hoard = (after.flags & self.flow.live[after.step]).bit_count()
-                heappush(pending, (self._depths[after.step], -hoard, length, next(order), after))
+            for after in self._visit(node, length):
+                held = (after.flags & self.flow.live[after.step]).bit_count()
+                heappush(pending, (self._depths[after.step], -held, length, next(order), after))
 
-    def _is_new(self, trail: SearchNode, length: int) -> bool:
-        live = self.flow.live[trail.step] & self.search.abstraction.flags
-        before = self._arrivals.get(trail.step, (0, 0, length + 1, 0))
-        now = before[0] | trail.flags & live, before[1] | ~trail.flags & live, min(before[2], length)
+    def _is_new(self, node: SearchNode, length: int) -> bool:
+        live = self.flow.live[node.step] & self.search.abstraction.flags
+        before = self._arrivals.get(node.step, (0, 0, length + 1, 0))
+        now = before[0] | node.flags & live, before[1] | ~node.flags & live, min(before[2], length)
         if now == before[:3] or (before[3] >= _VISITS_TO_A_SECTION and length >= before[2]):
             return False
-        self._arrivals[trail.step] = (*now, before[3] + 1)
+        self._arrivals[node.step] = (*now, before[3] + 1)
         return True
 
     def _visit(self, first: SearchNode, length: int) -> Iterator[SearchNode]:
-        """For each way on to another section, the healthiest of the first few plays that take it."""
+        """Record the steps of one section. Return, for each exit, the healthiest of the first few plays to it."""
         steps, before, flags = self.program.steps, self.program.predecessors, self.search.abstraction.flags
         exits: dict[tuple[int, int], SearchNode] = {}
         returns: Counter[tuple[int, int]] = Counter()
         thrown: Counter[int] = Counter()
         stack = [first]
         while stack:
-            trail = stack.pop()
-            step = steps[trail.step]
-            if isinstance(step, Enter) and trail is not first:
-                key = trail.step, trail.flags & flags & self.flow.live[trail.step]
-                if key not in exits or self._wounds(trail) < self._wounds(exits[key]):
-                    exits[key] = trail
+            node = stack.pop()
+            step = steps[node.step]
+            if isinstance(step, Enter) and node is not first:
+                key = node.step, node.flags & flags & self.flow.live[node.step]
+                if key not in exits or self._wounds(node) < self._wounds(exits[key]):
+                    exits[key] = node
                 continue
-            if len(before[trail.step]) > 1:
-                returns[trail.step, trail.flags] += 1
-                returns[trail.step, -1] += 1
+            if len(before[node.step]) > 1:
+                returns[node.step, node.flags] += 1
+                returns[node.step, -1] += 1
                 most = max(_RETURNS_IN_A_VISIT, len(step.exits))  # a long table needs a roll for each of its rows
-                if returns[trail.step, -1] > most * _RETURNS_IN_A_VISIT or returns[trail.step, trail.flags] > most:
+                if returns[node.step, -1] > most * _RETURNS_IN_A_VISIT or returns[node.step, node.flags] > most:
                     continue
-            if thrown[trail.step] > _TOTALS_IN_A_VISIT:
+            if thrown[node.step] > _TOTALS_IN_A_VISIT:
                 continue
-            self._record(trail, length)
-            moves = self.machine.moves(*trail[1:4])
+            self._record(node, length)
+            moves = self.machine.moves(*node[1:4])
             if isinstance(step, Throw):
                 moves = [*moves[: -1 : 1 + (len(moves) - 1) // limits.DIE_SIDES], moves[-1]]
-                thrown[trail.step] += len(moves)
-            if isinstance(step, Decide) and step.kind in ("action", "luck") and length > 1 and not self._wounds(trail):
+                thrown[node.step] += len(moves)
+            if isinstance(step, Decide) and step.is_optional_help and length > 1 and not self._wounds(node):
                 moves = moves[:1]
             elif isinstance(step, Throw) and step.section is None:
                 moves = [*moves[1:], moves[0]]  # a hero just short of the best can both pass a test and fail it
-            stack += [SearchNode(*move, trail) for move in reversed(moves)]
+            stack += [SearchNode(*move, node) for move in reversed(moves)]
         return iter(exits.values())
 
-    def _wounds(self, trail: SearchNode) -> Rational:
+    def _wounds(self, node: SearchNode) -> Rational:
         """How far the hero is below half health."""
-        return sum([max(0, trail.counters[full] // 2 - trail.counters[now]) for now, full in self._health])
+        return sum([max(0, node.counters[full] // 2 - node.counters[now]) for now, full in self._health])
 
     @cached_property
     def _depths(self) -> dict[int, int]:
-        """Rises along the book, and is level within a loop."""
+        """The rank of each node's SCC in a topological order."""
         arcs = self.search.abstraction.arcs
         parts = nx.condensation(nx.DiGraph({node: [target for _, target in arcs[node]] for node in arcs}))
         ranks = {part: rank for rank, part in enumerate(nx.topological_sort(parts))}

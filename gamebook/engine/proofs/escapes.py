@@ -1,13 +1,11 @@
-"""Rules out, without playing, the steps at which no play can be circling for ever.
+"""Narrows down, statically, the loops in which a play could be trapped.
 
-A play that never stops ends up among states that all lead to each other and nowhere else. So any step from which
-a play can surely get out of a loop is no part of that.
+A play that can never stop ends in a bottom SCC of the state graph. No step from which a play can surely leave a loop is
+in one.
 """
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-
-import networkx as nx
 
 from gamebook.engine.budget import BudgetExhausted
 from gamebook.engine.proofs.coverage import Coverage
@@ -16,15 +14,15 @@ from gamebook.engine.static.intervals import NO, YES, Bounds
 from gamebook.model import expressions as e
 from gamebook.model.statements import Action, Fight, If
 from gamebook.rules.steps import Assign, Begin, Branch, Decide, Enter, Stop, Throw
-from gamebook.support.graphs import postorder
+from gamebook.support.graphs import postorder, sccs
 
 Region = frozenset[int]
-_FLAGS_TO_SPELL_OUT = 4
+_FLAGS_TO_ENUMERATE = 4
 _PASSES_OVER_FLAGS = 4
 
 
 class Escapes:
-    """`exits` are the ways on that a play may really take, actions aside; `_sure` those that are always open."""
+    """The step graph for finding traps. `exits` are the feasible exits, actions aside; `_sure` are always open."""
 
     def __init__(self, coverage: Coverage, bounds: Bounds) -> None:
         self.coverage, self.bounds, self.flow = coverage, bounds, coverage.flow
@@ -36,9 +34,11 @@ class Escapes:
                 self.exits.append([after for after in step.exits[:1] if after not in coverage.ruled_out])
                 self._sure.append([])
                 continue
-            ways = [(after, bounds.of(guard)) for after, guard in zip(step.exits, self.flow.guards[index], strict=True)]
-            self.exits.append([after for after, holds in ways if holds != NO and after not in coverage.ruled_out])
-            self._sure.append([after for after, holds in ways if holds == YES])
+            edges = [
+                (after, bounds.of(guard)) for after, guard in zip(step.exits, self.flow.guards[index], strict=True)
+            ]
+            self.exits.append([after for after, holds in edges if holds != NO and after not in coverage.ruled_out])
+            self._sure.append([after for after, holds in edges if holds == YES])
 
     def is_menu(self, index: int) -> bool:
         step = self.steps[index]
@@ -53,7 +53,8 @@ class Escapes:
             return False
         return isinstance(last := self.steps[step.exits[1]], Stop) and last.outcome == "death"
 
-    def doubtful_loops(self) -> Iterator[Region]:
+    def candidate_loops(self) -> Iterator[Region]:
+        """The loops that neither the step graph nor the flag abstraction proves can be left."""
         pending = [(loop, 0) for loop in self.loops_in(postorder(self.program.start, self.exits.__getitem__))]
         for loop, passes in pending:
             if passes < _PASSES_OVER_FLAGS and (left := self._left_whatever_is_held(loop)):
@@ -62,16 +63,16 @@ class Escapes:
                 yield loop
 
     def loops_in(self, region: Collection[int]) -> list[Region]:
-        """The loops that remain when the steps with a sure way out are taken away, again and again."""
+        """The SCCs with a section that remain after repeatedly removing the steps that can surely leave theirs."""
         loops: list[Region] = []
         pending = [frozenset(region)]
         while pending:
             whole = pending.pop()
             rest = self._not_sure_to_leave(whole)
-            graph = nx.DiGraph((index, after) for index in sorted(rest) for after in self.exits[index] if after in rest)
-            for part in map(frozenset, nx.strongly_connected_components(graph)):
-                if len(part) > 1 and any(isinstance(self.steps[index], Enter) for index in part):
-                    (loops if part == whole else pending).append(part)
+            graph = {index: rest.intersection(self.exits[index]) for index in rest}
+            for scc in map(frozenset, sccs(graph, graph.__getitem__)):
+                if len(scc) > 1 and any(isinstance(self.steps[index], Enter) for index in scc):
+                    (loops if scc == whole else pending).append(scc)
         return sorted(loops, key=min)
 
     def with_actions(self, loop: Region) -> Region:
@@ -80,20 +81,20 @@ class Escapes:
 
         return loop.union(*(postorder(index, within_action) for index in loop if self.is_menu(index)))
 
-    def worn_down(self, loop: Region) -> dict[int, tuple[Region, e.Rational | None]]:
-        """The counters that the loop only ever lowers: where it does, and their min, or None if that is death."""
-        worn = {}
-        settings = [(index, step) for index in loop if isinstance(step := self.steps[index], Assign | Throw)]
+    def decreasing_counters(self, loop: Region) -> dict[int, tuple[Region, e.Rational | None]]:
+        """For each counter that the loop only lowers: the steps that do, and its min, or None if that is death."""
+        decreasing = {}
+        assignments = [(index, step) for index in loop if isinstance(step := self.steps[index], Assign | Throw)]
         for counter in self.program.book.counters:
             slot = self.program.slots[counter.name]
-            own = {index: step for index, step in settings if step.slot == slot}
+            own = {index: step for index, step in assignments if step.slot == slot}
             if own and all(isinstance(step, Assign) and self.bounds.change(step).high < 0 for step in own.values()):
                 floor = self.program.book.params[m.name] if isinstance(m := counter.minimum, e.Param) else None
                 if isinstance(counter.minimum, e.Number):
                     floor = counter.minimum.value
                 if counter.fatal or floor is not None:
-                    worn[slot] = frozenset(own), None if counter.fatal else floor
-        return worn
+                    decreasing[slot] = frozenset(own), None if counter.fatal else floor
+        return decreasing
 
     def _not_sure_to_leave(self, region: Region) -> set[int]:
         rest = set(region)
@@ -115,7 +116,7 @@ class Escapes:
         return rest
 
     def _fight_ends(self, first: int) -> list[int]:
-        """Where a fight can come out. That every fight can end, one way or another, is a rule set's promise."""
+        """The steps that can follow a fight. A rule set guarantees that every fight can end."""
         fight = self.steps[first].source
         passed = postorder(first, lambda index: self.exits[index] if self.steps[index].source is fight else ())
         return [index for index in passed if self.steps[index].source is not fight]
@@ -125,19 +126,16 @@ class Escapes:
         abstraction, tested = self.coverage.search.abstraction, 0
         for index in loop:
             tested |= self.flow.tested[index] & abstraction.flags
-        if tested.bit_count() <= _FLAGS_TO_SPELL_OUT or not (held := self.coverage.inventories):
+        if tested.bit_count() <= _FLAGS_TO_ENUMERATE or not (held := self.coverage.inventories):
             return set()
-        barred = {
-            i for i in abstraction.arcs if isinstance(self.steps[i], Begin) and isinstance(self.steps[i].source, Action)
-        }
+        begins = (index for index in abstraction.arcs if isinstance(self.steps[index], Begin))
+        barred = {index for index in begins if isinstance(self.steps[index].source, Action)}
         for index in loop:
             step = self.steps[index]
             if self.flow.tested[index] & ~abstraction.flags and not self.is_menu(index) and not self.only_kills(index):
                 if isinstance(step, Decide) and step.kind in ("choice", "may"):
-                    ways = zip(step.exits, step.guards, strict=True)
-                    barred.update(
-                        after for after, guard in ways if self.flow.formulas.reads(guard) & ~abstraction.flags
-                    )
+                    reads = map(self.flow.formulas.reads, step.guards)
+                    barred.update(to for to, read in zip(step.exits, reads, strict=True) if read & ~abstraction.flags)
                 else:
                     barred.add(self.program.entries[step.section or ""])
         inside = self.with_actions(loop) | barred | set(self.coverage.search.faults)

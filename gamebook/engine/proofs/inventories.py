@@ -1,4 +1,4 @@
-"""Every inventory that the flag abstraction can bring to each node, and those of them that can still reach a goal.
+"""Symbolic reachability in the flag abstraction, forward from the start and backward from goals, over BDDs.
 
 An inventory is taken on arriving, before the node's own marks. Flags that are not live there are unconstrained.
 """
@@ -16,14 +16,15 @@ from gamebook.engine.budget import Budget
 from gamebook.engine.flags.abstraction import FlagAbstraction
 from gamebook.engine.flags.sets import FlagSet, FlagSets, within_memory
 from gamebook.model.expressions import TRUE
+from gamebook.support.graphs import sccs
 
 Inventories = dict[int, FlagSet]
 _WORK = 400_000
 _STRIDE = 6
 
 
-class Crossing(NamedTuple):
-    """An arc, as it acts on inventories: first the marks, then the guard. `spent` flags stop mattering."""
+class Transition(NamedTuple):
+    """An arc as a relation on inventories: the marks, then the guard `opens`. The `dying` flags are dead after it."""
 
     sets: FlagSets
     source: int
@@ -31,66 +32,68 @@ class Crossing(NamedTuple):
     opens: FlagSet
     gain: int
     lose: int
-    spent: int
+    dying: int
 
     @classmethod
-    def of(cls, abstraction: FlagAbstraction, source: int, opens: FlagSet, target: int) -> "Crossing":
+    def of(cls, abstraction: FlagAbstraction, source: int, opens: FlagSet, target: int) -> "Transition":
         gain, lose = abstraction.marks.get(source, (0, 0))
-        spent = (abstraction.flow.live[source] | gain | lose) & ~abstraction.flow.live[target] & abstraction.flags
-        return cls(abstraction.sets, source, target, opens, gain, lose, spent)
+        dying = (abstraction.flow.live[source] | gain | lose) & ~abstraction.flow.live[target] & abstraction.flags
+        return cls(abstraction.sets, source, target, opens, gain, lose, dying)
 
-    def onward(self, some: FlagSet) -> FlagSet:
+    def image(self, some: FlagSet) -> FlagSet:
         """What these inventories at the source become at the target."""
         some = self.sets.after(some, self.gain, self.lose) if self.gain or self.lose else some
-        return self.sets.forget(some & self.opens, self.spent)
+        return self.sets.forget(some & self.opens, self.dying)
 
-    def back(self, some: FlagSet) -> FlagSet:
+    def preimage(self, some: FlagSet) -> FlagSet:
         """The inventories at the source that become one of these at the target."""
         some &= self.opens
         return self.sets.before(some, self.gain, self.lose) if self.gain or self.lose else some
 
 
 def charge(budget: Budget, some: FlagSet) -> None:
-    """Pay for work on a set. Big diagrams are slow to work on, but also to measure."""
+    """Charge the budget for one operation on a BDD. Counting its nodes is slow, so that is only sampled."""
     budget.spend(1 if budget.left % 16 else 1 + some.node_count() // 16)
 
 
 def reachable(abstraction: FlagAbstraction) -> Inventories:
-    """For each node, the inventories with which it can be reached. Raises BudgetExhausted if they are too tangled."""
+    """For each node, the inventories with which it can be reached. Raises BudgetExhausted if the BDDs blow up."""
     sets, start = abstraction.sets, abstraction.program.start
     with within_memory():
-        regions = _Regions(abstraction, kept=[start])
-        found = dict.fromkeys(regions.graph, sets.none)
-        found[regions.of[start]] = sets.having(0, abstraction.flow.live[start] & abstraction.flags)
-        regions.spread(found, Crossing.onward, backwards=False)
-        for region, ways_in, _ in regions.corridors:
-            found[region] = reduce(or_, [way.onward(found[way.source]) for way in ways_in], sets.none)
-    return {node: found[region] for node, region in regions.of.items()}
+        quotient = _Quotient(abstraction, kept=[start])
+        found = dict.fromkeys(quotient.graph, sets.none)
+        found[quotient.of[start]] = sets.having(0, abstraction.flow.live[start] & abstraction.flags)
+        quotient.fixpoint(found, Transition.image, backwards=False)
+        for region, incoming, _ in quotient.bypassed:
+            found[region] = reduce(or_, [arc.image(found[arc.source]) for arc in incoming], sets.none)
+    return {node: found[region] for node, region in quotient.of.items()}
 
 
 def able_to_reach(
     abstraction: FlagAbstraction, goals: Collection[int], within: Mapping[int, FlagSet], barred: Collection[int] = ()
 ) -> Inventories:
-    """For each node, the inventories of `within` that can reach a goal past nothing barred.
+    """For each node, the inventories of `within` that can reach a goal and pass no `barred` node.
 
-    No play may lead out of `within`, as none leads out of what `reachable` gives.
+    `within` must be closed under the arcs, as the result of `reachable` is. Raises BudgetExhausted.
     """
     sets = abstraction.sets
     with within_memory():
-        regions = _Regions(abstraction, {abstraction.program.start, *goals}, frozenset(barred))
-        found = dict.fromkeys(regions.graph, sets.none)
-        found |= {regions.of[goal]: within[goal] for goal in goals if goal in abstraction.arcs and goal not in barred}
-        regions.spread(found, lambda way, some: way.back(some) & within[way.source], backwards=True)
-        for region, _, ways_on in regions.corridors:
-            found[region] = reduce(or_, [way.back(found[way.target]) for way in ways_on], sets.none) & within[region]
-    return {node: found[region] for node, region in regions.of.items()}
+        quotient = _Quotient(abstraction, {abstraction.program.start, *goals}, frozenset(barred))
+        found = dict.fromkeys(quotient.graph, sets.none)
+        found |= {quotient.of[goal]: within[goal] for goal in goals if goal in abstraction.arcs and goal not in barred}
+        quotient.fixpoint(found, lambda arc, some: arc.preimage(some) & within[arc.source], backwards=True)
+        for region, _, outgoing in quotient.bypassed:
+            found[region] = (
+                reduce(or_, [arc.preimage(found[arc.target]) for arc in outgoing], sets.none) & within[region]
+            )
+    return {node: found[region] for node, region in quotient.of.items()}
 
 
-class _Regions:
-    """The abstraction with each part in which a reader wanders freely made into one node, named after one of its own.
+class _Quotient:
+    """The abstraction with each SCC of unguarded, unmarked nodes merged into a region, named by its least node.
 
-    `corridors` are then left out: regions that change nothing and have one way in or one way on. Each is listed with
-    its ways in and on, which meet only regions of the graph and corridors listed before it.
+    Regions that change nothing and have one arc in or one out are then `bypassed`. Each is listed with its arcs in and
+    out, which meet only regions of `graph` and bypassed regions listed before it.
     """
 
     def __init__(self, abstraction: FlagAbstraction, kept: Collection[int], barred: Collection[int] = ()) -> None:
@@ -102,23 +105,23 @@ class _Regions:
             if node not in barred and target not in barred
         ]
         in_loops = set().union(*abstraction.loops).difference(abstraction.marks)
-        free = nx.DiGraph((node, target) for node, guard, target in arcs if node in in_loops and guard == TRUE)
+        free = {n: [to for guard, to in abstraction.arcs[n] if guard == TRUE] for n in in_loops.difference(barred)}
         self.of = {node: node for node in abstraction.arcs}
-        for part in nx.strongly_connected_components(free):
+        for part in sccs(free, lambda node: filter(free.__contains__, free[node])):
             self.of |= dict.fromkeys(part, min(part))
         self._joined = nx.DiGraph()
         self._joined.add_nodes_from(self.of.values())
         for node, guard, target in arcs:
             self._join(self.of[node], abstraction.sets.where(guard), self.of[target])
-        self.corridors: list[tuple[int, list[Crossing], list[Crossing]]] = []
+        self.bypassed: list[tuple[int, list[Transition], list[Transition]]] = []
         for region in sorted({self.of[node] for node in in_loops} - {self.of.get(node) for node in kept}):
             if 1 in (self._joined.in_degree(region), self._joined.out_degree(region)):
                 self._bypass(region)
-        self.corridors.reverse()
-        self.graph = {region: self._crossings(self._joined.out_edges(region, "opens")) for region in self._joined}
+        self.bypassed.reverse()
+        self.graph = {region: self._transitions(self._joined.out_edges(region, "opens")) for region in self._joined}
 
-    def _crossings(self, arcs: Iterable[tuple[int, int, FlagSet]]) -> list[Crossing]:
-        return [Crossing.of(self.abstraction, source, opens, target) for source, target, opens in arcs]
+    def _transitions(self, arcs: Iterable[tuple[int, int, FlagSet]]) -> list[Transition]:
+        return [Transition.of(self.abstraction, source, opens, target) for source, target, opens in arcs]
 
     def _join(self, source: int, opens: FlagSet, target: int) -> None:
         if source != target or source in self.abstraction.marks:
@@ -126,78 +129,78 @@ class _Regions:
             self._joined.add_edge(source, target, opens=opens | known["opens"] if known else opens)
 
     def _bypass(self, region: int) -> None:
-        ways_in = self._crossings(self._joined.in_edges(region, "opens"))
-        ways_on = self._crossings(self._joined.out_edges(region, "opens"))
-        self.corridors.append((region, ways_in, ways_on))
+        incoming = self._transitions(self._joined.in_edges(region, "opens"))
+        outgoing = self._transitions(self._joined.out_edges(region, "opens"))
+        self.bypassed.append((region, incoming, outgoing))
         self._joined.remove_node(region)
-        for first, second in product(ways_in, ways_on):
+        for first, second in product(incoming, outgoing):
             self._join(first.source, first.opens & second.opens, second.target)
 
-    def spread(self, found: Inventories, carry: Callable[[Crossing, FlagSet], FlagSet], backwards: bool) -> None:
-        """Grow `found` until no crossing adds to it.
+    def fixpoint(self, found: Inventories, transfer: Callable[[Transition, FlagSet], FlagSet], backwards: bool) -> None:
+        """Grow `found`, in place, until no transition adds to it.
 
-        Half-explored sets make far bigger diagrams than finished ones. So a loop is settled a few regions at a time,
-        in the order in which a reader would come upon them.
+        Partial sets make far bigger BDDs than finished ones, so a loop is saturated a few regions at a time, in the
+        order of discovery.
         """
-        ways: dict[int, list[tuple[int, Crossing]]] = {region: [] for region in self.graph}
-        for crossings in self.graph.values():
-            for way in crossings:
-                here, there = (way.target, way.source) if backwards else (way.source, way.target)
-                ways[here].append((there, way))
-        budget = Budget(_WORK + 4 * len(ways))
+        adjacent: dict[int, list[tuple[int, Transition]]] = {region: [] for region in self.graph}
+        for transitions in self.graph.values():
+            for arc in transitions:
+                here, there = (arc.target, arc.source) if backwards else (arc.source, arc.target)
+                adjacent[here].append((there, arc))
+        budget = Budget(_WORK + 4 * len(adjacent))
         changed = {region for region, some in found.items() if some != self.abstraction.sets.none}
 
-        def pass_on(region: int, receivers: Collection[int]) -> None:
-            for there, way in ways[region]:
-                if there in receivers and (grown := found[there] | carry(way, found[region])) != found[there]:
+        def propagate(region: int, receivers: Collection[int]) -> None:
+            for there, arc in adjacent[region]:
+                if there in receivers and (grown := found[there] | transfer(arc, found[region])) != found[there]:
                     found[there] = grown
                     changed.add(there)
 
-        later = set(ways)
+        later = set(adjacent)
         for stage in self._stages()[:: -1 if backwards else 1]:
             later.difference_update(stage)
             stride = len(stage) if backwards else _STRIDE
             for done in range(0, len(stage), stride or 1):
                 part = stage[: done + stride]
                 for region in stage[:done]:
-                    pass_on(region, part[done:])
+                    propagate(region, part[done:])
                 members = set(part)
                 while not changed.isdisjoint(part):
                     for region in (*part[::-1], *part):
                         if region in changed:
                             changed.remove(region)
                             charge(budget, found[region])
-                            pass_on(region, members)
+                            propagate(region, members)
             for region in stage:
-                pass_on(region, later)
+                propagate(region, later)
 
     def _stages(self) -> list[list[int]]:
-        """The regions, each loop of them together and in the order of discovery, no stage leading to an earlier one."""
+        """The regions grouped by SCC, in topological order; within an SCC, in the order of discovery."""
         abstraction = self.abstraction
-        system_of = {node: place for place, loop in enumerate(abstraction.loops) for node in loop}
-        discovered = self._discovery() if system_of else {}
+        loop_of = {node: number for number, loop in enumerate(abstraction.loops) for node in loop}
+        discovered = self._discovery() if loop_of else {}
         stages: dict[int, list[int]] = {}
         for node in reversed(abstraction.order):
-            stage = stages.setdefault(~system_of[node] if node in system_of else node, [])
+            stage = stages.setdefault(~loop_of[node] if node in loop_of else node, [])
             if node in self.graph:
                 stage.append(node)
         return [sorted(stage, key=lambda region: discovered.get(region, len(self.of))) for stage in stages.values()]
 
     def _discovery(self) -> dict[int, int]:
-        """When each region is first seen by a reader who keeps everything, and tries the oldest door first."""
+        """Each region's position in a breadth-first search that never loses a flag, and retries blocked arcs."""
         sets, start = self.abstraction.sets, self.of[self.abstraction.program.start]
-        seen, held, doors, shut = {start: 0}, 0, deque(self.graph[start]), deque[Crossing]()
-        while doors or shut:
-            if not doors:
-                way = shut.popleft()
-            elif (way := doors.popleft()).opens != sets.all and not sets.contains(way.opens, held | way.gain):
-                shut.append(way)
+        seen, held, queue, blocked = {start: 0}, 0, deque(self.graph[start]), deque[Transition]()
+        while queue or blocked:
+            if not queue:
+                arc = blocked.popleft()
+            elif (arc := queue.popleft()).opens != sets.all and not sets.contains(arc.opens, held | arc.gain):
+                blocked.append(arc)
                 continue
-            if way.gain & ~held:  # only then is a shut door worth another try
-                held |= way.gain
-                doors.extendleft(reversed(shut))
-                shut.clear()
-            if way.target not in seen:
-                seen[way.target] = len(seen)
-                doors += self.graph[way.target]
+            if arc.gain & ~held:  # only then is a blocked arc worth another try
+                held |= arc.gain
+                queue.extendleft(reversed(blocked))
+                blocked.clear()
+            if arc.target not in seen:
+                seen[arc.target] = len(seen)
+                queue += self.graph[arc.target]
         return seen

@@ -21,7 +21,7 @@ class ShortestPlay(NamedTuple):
 
 
 class ShortestPlays:
-    """Sections are known by their entry steps, each of which must be a group of the coverage."""
+    """Finds shortest plays to the sections' entry steps, each of which must be a group of the coverage."""
 
     def __init__(self, coverage: Coverage) -> None:
         self._coverage, self._program = coverage, coverage.program
@@ -29,23 +29,23 @@ class ShortestPlays:
         self._budget = Budget(_WORK)
 
     def shortest(self) -> dict[int, ShortestPlay]:
-        """Dijkstra's way, but no section is nearer than a search has proved it to be. It leaves out the unreached."""
-        coverage, floors = self._coverage, dict[int, int]()
+        """A play to each reached entry. Dijkstra gives lower bounds; a play above its bound is searched for."""
+        coverage, bounds = self._coverage, dict[int, int]()
         start = self._program.start
         pending = sorted((1, False, entry) for entry in ([start] if start in self._costs else self._next(start)))
         while pending:
-            floor, searched, entry = heappop(pending)
-            if entry in floors or entry in coverage.ruled_out:
+            bound, searched, entry = heappop(pending)
+            if entry in bounds or entry in coverage.ruled_out:
                 continue
-            if not searched and coverage.lengths.get(entry, 0) > floor and self._search(entry):
+            if not searched and coverage.lengths.get(entry, 0) > bound and self._search(entry):
                 heappush(pending, (coverage.lengths[entry], True, entry))
                 continue
-            floors[entry] = floor
+            bounds[entry] = bound
             for following in self._next(entry):
-                heappush(pending, (floor + 1, False, following))
+                heappush(pending, (bound + 1, False, following))
         return {
-            entry: ShortestPlay(coverage.plays[entry], coverage.lengths[entry], coverage.lengths[entry] == floor)
-            for entry, floor in floors.items()
+            entry: ShortestPlay(coverage.plays[entry], coverage.lengths[entry], coverage.lengths[entry] == bound)
+            for entry, bound in bounds.items()
             if entry in coverage.plays
         }
 

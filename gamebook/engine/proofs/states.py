@@ -1,4 +1,4 @@
-"""A small part of the product, spelled out: the states of a few variables, over a few steps."""
+"""Explicit state graphs over a few variables and a few steps. Each function may raise BudgetExhausted."""
 
 import itertools
 import math
@@ -14,26 +14,26 @@ from gamebook.model.expressions import Rational
 def unfold(
     machine: Machine, seeds: Iterable[MachineState], region: Collection[int], budget: Budget
 ) -> dict[MachineState, list[MachineState]]:
-    """What follows each state that the seeds lead to. A state outside the region is come to, but has no entry."""
+    """The successors of each state reachable from the seeds. A state outside the region is not expanded."""
     pending = list(dict.fromkeys(seeds))
     graph: dict[MachineState, list[MachineState]] = {}
     seen = set(pending)
-    for place in pending:
-        if place[0] in region:
-            onward = graph[place] = [machine.canonical(*move[1:]) for move in machine.moves(*place)]
-            budget.spend(len(onward))
-            for after in onward:
+    for state in pending:
+        if state[0] in region:
+            successors = graph[state] = [machine.canonical(*move[1:]) for move in machine.moves(*state)]
+            budget.spend(len(successors))
+            for after in successors:
                 if after not in seen:
                     seen.add(after)
                     pending.append(after)
     return graph
 
 
-def imaginable(
+def possible_states(
     machine: Machine, bounds: Bounds, steps: Iterable[int], most: int, pinned: Mapping[int, Rational] | None = None
 ) -> list[MachineState]:
     """Every state at these steps that the bounds allow, real or not. Raises BudgetExhausted past `most`."""
-    places: list[MachineState] = []
+    states: list[MachineState] = []
     for step in steps:
         live = machine.flow.live[step] & machine.tracked
         values: list[Collection[Rational]] = [[0]] * len(bounds.slots)
@@ -46,13 +46,13 @@ def imaginable(
             else:
                 raise BudgetExhausted
         flags = [(0, bit) for bit in bits(live & machine.formulas.all_flags)]
-        if len(places) + math.prod(map(len, values)) * 2 ** len(flags) > most:
+        if len(states) + math.prod(map(len, values)) * 2 ** len(flags) > most:
             raise BudgetExhausted
-        places += itertools.product([step], map(sum, itertools.product(*flags)), itertools.product(*values))
-    return places
+        states += itertools.product([step], map(sum, itertools.product(*flags)), itertools.product(*values))
+    return states
 
 
 def reached(machine: Machine, steps: Collection[int], budget: Budget) -> list[MachineState]:
-    """Every state at these steps that a play comes to, if the variables that are not tracked fall at will."""
+    """Every state at these steps that the machine can reach from the start."""
     graph = unfold(machine, [machine.canonical(*machine.first[1:4])], machine.flow.leading_to(steps), budget)
-    return [place for place in graph if place[0] in steps]
+    return [state for state in graph if state[0] in steps]

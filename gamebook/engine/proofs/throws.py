@@ -1,5 +1,6 @@
 """Rules out a step from the throw just before it, without asking how a play came there."""
 
+from gamebook.engine.flags.sets import bits
 from gamebook.engine.machine import Machine
 from gamebook.rules.steps import Assign, Mark, Throw
 
@@ -10,12 +11,12 @@ _MOST_STATES = 2_000
 
 def no_throw_reaches(machine: Machine, goal: int) -> bool:
     """True only if no fall of the dice leads to `goal`, whatever flags are held. The machine must track everything."""
-    run_up = _run_up(machine, goal)
-    if run_up is None:
+    found = _path_from_throw(machine, goal)
+    if found is None:
         return False
-    path, flags = run_up
+    path, flags = found
     inventories = [0]
-    for bit in (1 << place for place in range(flags.bit_length()) if flags >> place & 1):
+    for bit in bits(flags):
         inventories += [held | bit for held in inventories]
     states = {(held, machine.first.counters) for held in inventories}
     for step, following in zip(path, [*path[1:], goal], strict=True):
@@ -28,8 +29,8 @@ def no_throw_reaches(machine: Machine, goal: int) -> bool:
     return not states
 
 
-def _run_up(machine: Machine, goal: int) -> tuple[list[int], int] | None:
-    """The only steps that lead to the goal, from a throw before which no counter matters; and the flags that do."""
+def _path_from_throw(machine: Machine, goal: int) -> tuple[list[int], int] | None:
+    """The only path to the goal from a throw before which no counter matters, and the flags it reads; or None."""
     program, formulas = machine.program, machine.formulas
     path, needed = [goal], 0
     while len(path) < _MOST_STEPS and path[0] != program.start and len(set(program.predecessors[path[0]])) == 1:

@@ -9,7 +9,7 @@ from gamebook.engine.flags.sets import bits
 from gamebook.engine.machine import Machine, MachineState, SearchNode
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.escapes import Escapes, Region
-from gamebook.engine.proofs.states import imaginable, reached, unfold
+from gamebook.engine.proofs.states import possible_states, reached, unfold
 from gamebook.engine.search import goals
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import Found, RefinementSearch
@@ -23,15 +23,17 @@ _WORK = 150_000
 
 def traps(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[list[str], Found]]:
     """The sections of each loop that is not proved safe, with a shortest play that is caught in it, if one is found."""
-    hunter = _Hunter(coverage, bounds)
-    for loop in hunter.escapes.doubtful_loops():
-        if not hunter.is_safe(loop, {}):
-            found = hunter.hunt(loop)
+    search = _TrapSearch(coverage, bounds)
+    for loop in search.escapes.candidate_loops():
+        if not search.is_safe(loop, {}):
+            found = search.find(loop)
             if found.play or not found.proved:
-                yield [coverage.program.steps[entry].section or "" for entry in hunter.entries(loop)], found
+                yield [coverage.program.steps[entry].section or "" for entry in search.entries(loop)], found
 
 
-class _Hunter:
+class _TrapSearch:
+    """Decides whether a loop is a trap, from its explicit state graph over as few variables as will do."""
+
     def __init__(self, coverage: Coverage, bounds: Bounds) -> None:
         self.coverage, self.bounds, self.flow = coverage, bounds, coverage.flow
         self.program, self.steps = coverage.program, coverage.program.steps
@@ -42,26 +44,26 @@ class _Hunter:
         return sorted(index for index in region if isinstance(self.steps[index], Enter))
 
     def is_safe(self, loop: Region, pinned: Mapping[int, e.Rational]) -> bool:
-        """Whether a reader who uses no action can always leave, or die, whatever they came with."""
-        for slot, (wear, floor) in self.escapes.worn_down(loop).items():
+        """True if a reader who uses no action can provably leave or die, from any state with the `pinned` values."""
+        for slot, (lowering, floor) in self.escapes.decreasing_counters(loop).items():
             if slot not in pinned:
-                # Circling for ever, a play either spares this counter or has none of it left.
-                spared = all(self.is_safe(inner, pinned) for inner in self.escapes.loops_in(loop - wear))
+                # A play that loops for ever either stops lowering this counter or has it at its min.
+                spared = all(self.is_safe(inner, pinned) for inner in self.escapes.loops_in(loop - lowering))
                 return spared and (floor is None or self.is_safe(loop, {**pinned, slot: floor}))
-        steering = [index for index in loop if not self.escapes.only_kills(index)]
+        branching = [index for index in loop if not self.escapes.only_kills(index)]
         sources = {index for index in loop if getattr(self.steps[index], "slot", None) not in pinned}
-        lenient, exact = self._variables(steering, sources), self._variables(loop, sources)
+        lenient, exact = self._variables(branching, sources), self._variables(loop, sources)
         touched = any(self._changes(index) & lenient for index in loop if self.escapes.only_kills(index))
         for variables in dict.fromkeys((exact,) if touched else (lenient, exact)):
             with suppress(BudgetExhausted):
                 machine = self._machine(variables)
-                if not self._caught(
-                    machine, imaginable(machine, self.bounds, self.entries(loop), _SEEDS, pinned), loop
-                ):
+                seeds = possible_states(machine, self.bounds, self.entries(loop), _SEEDS, pinned)
+                if not self._trapped(machine, seeds, loop):
                     return True
         return False
 
-    def hunt(self, loop: Region) -> Found:
+    def find(self, loop: Region) -> Found:
+        """A shortest play that is trapped in the loop. Tries ever finer abstractions until one fits its budget."""
         region = self.escapes.with_actions(loop)
         if not self._actions_matter(loop, region - loop):
             region = loop
@@ -70,21 +72,18 @@ class _Hunter:
         entries = self.entries(loop)
         machine = self._machine(variables)
         with suppress(BudgetExhausted):
-            return self._witness(
-                machine, self._caught(machine, imaginable(machine, self.bounds, entries, _SEEDS), region)
-            )
+            seeds = possible_states(machine, self.bounds, entries, _SEEDS)
+            return self._witness(machine, self._trapped(machine, seeds, region))
         with suppress(BudgetExhausted):
             machine = self._machine(self.flow.dependency_closure(variables))
-            return self._witness(machine, self._caught(machine, reached(machine, entries, Budget(_WORK)), region))
+            return self._witness(machine, self._trapped(machine, reached(machine, entries, Budget(_WORK)), region))
         with suppress(BudgetExhausted):
             machine = self.coverage.machine
-            return self._witness(machine, self._caught(machine, reached(machine, entries, Budget(_WORK)), region))
+            return self._witness(machine, self._trapped(machine, reached(machine, entries, Budget(_WORK)), region))
         with suppress(BudgetExhausted):
-            machine = self._machine(variables)
-            seen = [
-                machine.canonical(*self.coverage.plays[entry][1:4]) for entry in entries if entry in self.coverage.plays
-            ]
-            return Found(self._witness(machine, self._caught(machine, seen, region)).play, False)
+            machine, plays = self._machine(variables), self.coverage.plays
+            seen = [machine.canonical(*plays[entry][1:4]) for entry in entries if entry in plays]
+            return Found(self._witness(machine, self._trapped(machine, seen, region)).play, False)
         return Found(None, False)
 
     def _actions_matter(self, loop: Region, actions: Region) -> bool:
@@ -111,32 +110,32 @@ class _Hunter:
                     variables |= formulas.reads(step.value if isinstance(step, Assign) else step.sides)
         return variables
 
-    def _caught(self, machine: Machine, seeds: list[MachineState], region: Region) -> list[MachineState]:
+    def _trapped(self, machine: Machine, seeds: list[MachineState], region: Region) -> list[MachineState]:
         """The states, on entering a section, from which no play is sure to be able to leave the region."""
         graph = unfold(machine, seeds, region, Budget(_WORK))
-        sources: dict[MachineState, list[MachineState]] = {place: [] for place in graph}
+        sources: dict[MachineState, list[MachineState]] = {state: [] for state in graph}
         free = []
-        for place, onward in graph.items():
-            # An action is no way out of the loop, and nor is a death that rests on what is not tracked.
-            is_sure = not self.escapes.is_menu(place[0]) and not self.flow.tested[place[0]] & ~machine.tracked
-            for after in onward:
+        for state, successors in graph.items():
+            # An action is no exit from the loop, and nor is a death that rests on what is not tracked.
+            is_sure = not self.escapes.is_menu(state[0]) and not self.flow.tested[state[0]] & ~machine.tracked
+            for after in successors:
                 if after in graph:
-                    sources[after].append(place)
+                    sources[after].append(state)
                 elif is_sure:
-                    free.append(place)
-        for place in free:
-            free += sources.pop(place, ())
-        return [place for place in sources if isinstance(self.steps[place[0]], Enter)]
+                    free.append(state)
+        for state in free:
+            free += sources.pop(state, ())
+        return [state for state in sources if isinstance(self.steps[state[0]], Enter)]
 
-    def _witness(self, machine: Machine, caught: list[MachineState]) -> Found:
-        if not caught:
+    def _witness(self, machine: Machine, trapped: list[MachineState]) -> Found:
+        """A shortest real play to one of the `trapped` states."""
+        if not trapped:
             return Found(None, True)
         cases: dict[int, list[e.Expr]] = {}
-        for place in caught:
-            cases.setdefault(place[0], []).append(self._condition(machine, place))
-        search = RefinementSearch(
-            goals.stopping(self.program, {step: e.apply("or", *some) for step, some in cases.items()})
-        )
+        for state in trapped:
+            cases.setdefault(state[0], []).append(self._condition(machine, state))
+        conditions = {step: e.apply("or", *some) for step, some in cases.items()}
+        search = RefinementSearch(goals.stopping(self.program, conditions))
         found = search.find(Query(search.wins, dict.fromkeys(self.program.entries.values(), 1)))
         play: SearchNode | None = None
         for at in found.play.from_start() if found.play else ():
@@ -144,12 +143,11 @@ class _Hunter:
                 play = at._replace(before=play)
         return Found(play, found.proved)
 
-    def _condition(self, machine: Machine, place: MachineState) -> e.Expr:
-        step, flags, counters = place
+    def _condition(self, machine: Machine, state: MachineState) -> e.Expr:
+        step, flags, counters = state
         live = self.flow.live[step] & machine.tracked
         flag_names, counter_names = list(self.program.flags), list(self.program.slots)
         held = {bit: e.Flag(flag_names[bit.bit_length() - 1]) for bit in bits(live & machine.formulas.all_flags)}
-        values = [
-            e.apply("=", e.Count(counter_names[slot]), counters[slot]) for slot in machine.formulas.slots_in(live)
-        ]
+        slots = machine.formulas.slots_in(live)
+        values = [e.apply("=", e.Count(counter_names[slot]), counters[slot]) for slot in slots]
         return e.apply("and", *[flag if flags & bit else ~flag for bit, flag in held.items()], *values)

@@ -7,26 +7,25 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
 
-import networkx as nx
-
 from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.engine.machine import Machine, SearchNode
 from gamebook.engine.proofs.coverage import Coverage
-from gamebook.engine.proofs.states import imaginable, reached, unfold
+from gamebook.engine.proofs.states import possible_states, reached, unfold
 from gamebook.engine.search.refinement import Found
 from gamebook.engine.static.intervals import YES, Bounds, Interval, interval
 from gamebook.model import expressions as e
 from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Assign, Throw
+from gamebook.support.graphs import sccs
 
 _SEEDS = 5_000
 _WORK = 60_000
 _RETURNS = 80
-_MANY_LAPS = 10**9
+_MANY_CYCLES = 10**9
 
 
 def unbounded_cycles(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assign, Found]]:
-    """Each raise that is not proved to come to an end, with a play that goes once round its loop, if one is found."""
+    """Each increment that is not proved bounded, with a play that goes once round its cycle, if one is found."""
     program = coverage.program
     counters = program.book.counters
     names = [c.name for c in counters if c.maximum is None] + [initial_of(c.name).name for c in counters]
@@ -36,7 +35,7 @@ def unbounded_cycles(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assig
         is_raise = isinstance(step, Assign) and step.slot in uncapped and bounds.change(step).high > 0
         if is_raise and isinstance(step, Assign) and bounds.of(step.value).high == math.inf:
             raises.setdefault((id(step.source), step.slot), []).append(index)
-    search = _PumpFinder(coverage, bounds)
+    search = _CycleSearch(coverage, bounds)
     # One answer for each counter in each loop. A raise that stays in doubt must not hide one that is shown.
     answers: dict[tuple[int, frozenset[int]], tuple[Assign, Found]] = {}
     for copies in raises.values():
@@ -50,19 +49,21 @@ def unbounded_cycles(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assig
     return iter(answers.values())
 
 
-class _PumpFinder:
+class _CycleSearch:
+    """Looks for a self-covering path (Karp and Miller, 1969): a cycle that can be repeated, each time for a gain."""
+
     def __init__(self, coverage: Coverage, bounds: Bounds) -> None:
         self.coverage, self.bounds, self.flow, self.steps = coverage, bounds, coverage.flow, coverage.program.steps
 
     @cached_property
     def loops(self) -> dict[int, frozenset[int]]:
-        """The loop that each step lies in, if any, among those that a play may reach."""
-        never = self.coverage.ruled_out
-        graph = nx.DiGraph({index: self.steps[index].exits for index in self.flow.order if index not in never})
-        parts = [frozenset(part) for part in nx.strongly_connected_components(graph) if len(part) > 1]
-        return {index: part for part in parts for index in part}
+        """The SCC of each step that lies on a cycle, leaving out the steps proved unreachable."""
+        found = sccs(self.flow.order, lambda index: self.steps[index].exits, self.coverage.ruled_out)
+        cyclic = [frozenset(scc) for scc in found if len(scc) > 1]
+        return {index: scc for scc in cyclic for index in scc}
 
     def find(self, raises: list[int], slot: int) -> Found:
+        """A play round a cycle that raises the counter at one of the `raises` without bound, or a proof of none."""
         region = frozenset().union(*{self.loops[index] for index in raises})
         if self._cannot_repeat(raises, region, self._nearest_tests(raises, region)):
             return Found(None, True)
@@ -71,7 +72,7 @@ class _PumpFinder:
             first = self.coverage.plays[self.coverage.nearest(raises)]
             for deep in (False, True):
                 with suppress(BudgetExhausted):
-                    if play := self._search(first, raises, slot, region, Budget(_WORK // 4), deep):
+                    if play := self._search(first, raises, slot, region, _WORK // 4, deep):
                         return Found(play, True)
         tested = 0
         for index in region:
@@ -79,11 +80,11 @@ class _PumpFinder:
         if self._cannot_repeat(raises, region, tested):
             return Found(None, True)
         with suppress(BudgetExhausted):
-            return Found(self._search(machine.first, raises, slot, self.flow.leading_to(raises), Budget(_WORK)), True)
+            return Found(self._search(machine.first, raises, slot, self.flow.leading_to(raises), _WORK), True)
         return Found(None, False)
 
     def _nearest_tests(self, raises: list[int], region: Collection[int]) -> int:
-        """What the last condition on each way to these steps reads."""
+        """The variables that the last condition on each path to these steps reads."""
         tested, seen, pending = 0, set(raises), list(raises)
         for index in pending:
             for earlier in self.coverage.program.predecessors[index]:
@@ -100,66 +101,59 @@ class _PumpFinder:
         machine = Machine(self.flow, self.flow.dependency_closure(variables))
         with suppress(BudgetExhausted):
             try:
-                seeds = imaginable(machine, self.bounds, raises, _SEEDS)
+                seeds = possible_states(machine, self.bounds, raises, _SEEDS)
             except BudgetExhausted:
                 seeds = reached(machine, frozenset(raises), Budget(_WORK))
-            graph = nx.DiGraph(unfold(machine, seeds, region, Budget(_WORK)))
-            repeated = {place[0] for part in nx.strongly_connected_components(graph) if len(part) > 1 for place in part}
+            graph = unfold(machine, seeds, region, Budget(_WORK))
+            repeated = {at[0] for scc in sccs(graph, lambda at: graph.get(at, ())) if len(scc) > 1 for at in scc}
             return repeated.isdisjoint(raises)
         return False
 
     def _search(
-        self,
-        first: SearchNode,
-        raises: list[int],
-        slot: int,
-        region: Collection[int],
-        budget: Budget,
-        deep: bool = False,
+        self, first: SearchNode, raises: list[int], slot: int, region: Collection[int], work: int, deep: bool = False
     ) -> SearchNode | None:
-        """Looks at every state from `first`, nearest first; or, if `deep`, at a few long plays."""
-        machine, formulas = self.coverage.machine, self.flow.formulas
+        """A play that ends in an unbounded cycle, or None: breadth first or, if `deep`, along a few long plays."""
+        machine, formulas, budget = self.coverage.machine, self.flow.formulas, Budget(work)
         watched = formulas.slots_in(self.flow.dependency_closure(formulas.counter_bit(slot)))
         pending, seen, goals = deque([first]), set(), frozenset(raises)
         returns: Counter[int] = Counter()
         while pending:
-            trail = pending.pop() if deep else pending.popleft()
-            key = machine.canonical(*trail[1:4]), *[trail.counters[kept] for kept in watched]
-            returns[trail.step] += 1
-            if key in seen or trail.step not in region or (deep and returns[trail.step] > _RETURNS):
+            node = pending.pop() if deep else pending.popleft()
+            key = machine.canonical(*node[1:4]), *[node.counters[kept] for kept in watched]
+            returns[node.step] += 1
+            if key in seen or node.step not in region or (deep and returns[node.step] > _RETURNS):
                 continue
             seen.add(key)
             budget.spend()
-            if trail.step in goals:
-                play = trail.from_start()
+            if node.step in goals:
+                play = node.from_start()
                 budget.spend(len(play) // 32)
-                earlier = [place for place, at in enumerate(play[:-1]) if at.step == trail.step]
-                if any(self._gains_for_ever(play[place:], slot, watched) for place in earlier[:-9:-1]):
-                    return trail
-            moves = machine.moves(*trail[1:4])
-            pending += [SearchNode(*move, trail) for move in (reversed(moves) if deep else moves)]
+                earlier = [position for position, at in enumerate(play[:-1]) if at.step == node.step]
+                if any(self._gains_for_ever(play[position:], slot, watched) for position in earlier[:-9:-1]):
+                    return node
+            moves = machine.moves(*node[1:4])
+            pending += [SearchNode(*move, node) for move in (reversed(moves) if deep else moves)]
         return None
 
-    def _gains_for_ever(self, lap: Sequence[SearchNode], slot: int, watched: list[int]) -> bool:
-        """Whether the lap leaves the reader as before but for more of some counters, and more of them keeps it open."""
-        machine, first, last = self.coverage.machine, lap[0], lap[-1]
+    def _gains_for_ever(self, cycle: Sequence[SearchNode], slot: int, watched: list[int]) -> bool:
+        """Whether the cycle changes nothing but to raise some counters, and stays open however high they get."""
+        machine, first, last = self.coverage.machine, cycle[0], cycle[-1]
         live = self.flow.live[first.step]
-        gains = {
-            kept: last.counters[kept] - first.counters[kept] for kept in {*watched, *machine.formulas.slots_in(live)}
-        }
+        slots = {*watched, *machine.formulas.slots_in(live)}
+        gains = {kept: last.counters[kept] - first.counters[kept] for kept in slots}
         if gains[slot] <= 0 or min(gains.values()) < 0 or (first.flags ^ last.flags) & live:
             return False
         growing = {kept for kept, gain in gains.items() if gain}
-        rich = tuple(value + _MANY_LAPS * gains.get(kept, 0) for kept, value in enumerate(first.counters))
-        counters = rich
-        for at, after in pairwise(lap):
+        advanced = tuple(value + _MANY_CYCLES * gains.get(kept, 0) for kept, value in enumerate(first.counters))
+        counters = advanced
+        for at, after in pairwise(cycle):
             moves = [move for move in machine.moves(at.step, at.flags, counters) if move[0] == after.edge]
             if not moves or not (isinstance(self.steps[at.step], Throw) or self._stays_open(at, after.edge, growing)):
                 return False
             counters = moves[0][3]
-        return all(counters[kept] - rich[kept] >= gain for kept, gain in gains.items())
+        return all(counters[kept] - advanced[kept] >= gain for kept, gain in gains.items())
 
-    def _stays_open(self, at: SearchNode, way: int, growing: Collection[int]) -> bool:
+    def _stays_open(self, at: SearchNode, edge: int, growing: Collection[int]) -> bool:
         program = self.coverage.program
 
         def of_counter(name: str) -> Interval:
@@ -171,4 +165,4 @@ class _PumpFinder:
                 return e.Number(at.counters[program.slots[leaf.name]])
             return e.Number(int(bool(at.flags & program.flags[leaf.name]))) if isinstance(leaf, e.Flag) else leaf
 
-        return interval(e.substitute(self.flow.guards[at.step][way], known), of_counter) == YES
+        return interval(e.substitute(self.flow.guards[at.step][edge], known), of_counter) == YES

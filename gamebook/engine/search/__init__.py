@@ -1,1 +1,1 @@
-"""Finding one play. `search` is the way in."""
+"""Finds a cheapest play to a goal. Start reading at `RefinementSearch.prove` in `refinement`."""

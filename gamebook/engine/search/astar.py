@@ -22,22 +22,25 @@ class Query:
 
 
 def astar(machine: Machine, query: Query, estimate: Estimate | None, budget: Budget) -> SearchNode | None:
-    """A cheapest play to a goal, or None if there is none."""
+    """The last node of a cheapest play to a goal, or None if there is none. Raises BudgetExhausted.
+
+    A* (Hart, Nilsson and Raphael, 1968) with a bucket queue and dominance pruning. `estimate` must be admissible.
+    """
     budget.spend(len(machine.program.steps) // 8)  # for setting up
     useful = machine.flow.leading_to([goal for goal in query.goals if goal not in query.avoid], query.avoid)
-    frontier = ClosedSet(machine, useful)
+    closed = ClosedSet(machine, useful)
     join_points, costs, goals = machine.flow.join_points, query.costs, frozenset(query.goals)
-    bounds, waiting = [0], {0: [(0, machine.first)] if machine.first.step in useful else []}
+    bounds, buckets = [0], {0: [(0, machine.first)] if machine.first.step in useful else []}
     while bounds:
         bound = heappop(bounds)
-        stack = waiting.pop(bound)  # depth first among equals, so that a good guess runs straight to the goal
+        stack = buckets.pop(bound)  # depth first among equals, so that an exact heuristic runs straight to the goal
         while stack:
-            cost, trail = stack.pop()
-            _, step, flags, counters, _ = trail
+            cost, node = stack.pop()
+            _, step, flags, counters, _ = node
             if step in goals:
-                return trail
-            budget.spend(frontier.work())
-            if (join_points[step] or step in costs) and not frontier.add(step, flags, counters, cost):
+                return node
+            budget.spend(closed.work())
+            if (join_points[step] or step in costs) and not closed.add(step, flags, counters, cost):
                 continue
             cost += costs.get(step, 0)
             for move in reversed(budget.paying_for(machine.moves(step, flags, counters))):
@@ -45,9 +48,9 @@ def astar(machine: Machine, query: Query, estimate: Estimate | None, budget: Bud
                 if rest is None:
                     continue
                 if cost + rest <= bound:
-                    stack.append((cost, SearchNode(*move, trail)))
+                    stack.append((cost, SearchNode(*move, node)))
                     continue
-                if cost + rest not in waiting:
+                if cost + rest not in buckets:
                     heappush(bounds, cost + rest)
-                waiting.setdefault(cost + rest, []).append((cost, SearchNode(*move, trail)))
+                buckets.setdefault(cost + rest, []).append((cost, SearchNode(*move, node)))
     return None

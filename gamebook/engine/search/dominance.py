@@ -1,4 +1,4 @@
-"""Where a book proves that more of a counter, or less, is never worse, a search may drop the worse states."""
+"""Dominance pruning: where more (or less) of a counter is provably never worse, a search drops the worse states."""
 
 from collections.abc import Callable, Collection
 from operator import ge, itemgetter
@@ -14,7 +14,7 @@ _RISING = frozenset({"+", "min", "max", "floor", "ceil", "and", "or"})
 
 
 def helpful_directions(machine: Machine, useful: Collection[int]) -> list[int]:
-    """For each counter, whether MORE of it or LESS can open a way among the `useful` steps: maybe BOTH, or neither."""
+    """For each counter, whether MORE of it or LESS can satisfy a guard among the `useful` steps: BOTH, or 0."""
     program, flow = machine.program, machine.flow
     wants = [0] * len(program.slots)
 
@@ -25,13 +25,13 @@ def helpful_directions(machine: Machine, useful: Collection[int]) -> list[int]:
             want(part, its_direction)
 
     counters = machine.tracked & ~flow.formulas.all_flags
-    for guard, places in flow.counter_guards.items():
-        if any(at in useful and then in useful and flow.tested[at] & counters for at, then in places):
+    for guard, sites in flow.counter_guards.items():
+        if any(at in useful and then in useful and flow.tested[at] & counters for at, then in sites):
             want(flow.formulas.weaken(guard, machine.tracked), MORE)
     sources = [
         (slot, source, is_value)
-        for (slot, source, is_value), places in flow.assignments.items()
-        if machine.tracked & flow.formulas.counter_bit(slot) and any(index in useful for index in places)
+        for (slot, source, is_value), sites in flow.assignments.items()
+        if machine.tracked & flow.formulas.counter_bit(slot) and any(index in useful for index in sites)
     ]
     settled = None
     while settled != wants:
@@ -43,7 +43,7 @@ def helpful_directions(machine: Machine, useful: Collection[int]) -> list[int]:
 
 
 def _directions(expr: e.Expr, direction: int) -> list[int]:
-    """Which way each part must go to move the whole in this direction."""
+    """The direction in which each operand must move to move the expression in this one."""
     parts = e.children(expr)
     op = expr.op if isinstance(expr, e.Op) else ""
     if op == "*" and len(constants := [p.value for p in parts if isinstance(p, e.Number)]) == len(parts) - 1:
@@ -58,29 +58,32 @@ def _directions(expr: e.Expr, direction: int) -> list[int]:
 
 
 class ClosedSet:
-    """The states that a search has been in, but for those that another is as good as."""
+    """The expanded states that no other dominates: a Pareto front for each step and set of live flags."""
 
     def __init__(self, machine: Machine, useful: Collection[int]) -> None:
         self.flow, self.tracked = machine.flow, machine.tracked
         self.directions = helpful_directions(machine, useful)
         self._comparisons = 0
         self._seen: dict[object, list[list[e.Rational]]] = {}
-        self._views: dict[int, tuple[int, Callable[[Counters], object], list[tuple[int, int]]]] = {}
+        self._projections: dict[int, tuple[int, Callable[[Counters], object], list[tuple[int, int]]]] = {}
 
     def add(self, step: int, flags: int, counters: Counters, cost: int) -> bool:
-        """Whether this state is new, and not outdone. If so, it is remembered."""
+        """Add the state and return True, unless a closed state dominates it. Drop the ones that it dominates.
+
+        To dominate is to have the same step and live flags, no higher cost, and no live counter worse.
+        """
         live = self.flow.live[step] & self.tracked
-        live_flags, same, ranked = self._views.get(live) or self._view(live)
-        merits = [sign * counters[slot] for slot, sign in ranked]
-        merits.append(-cost)
-        rivals = self._seen.setdefault((step, flags & live_flags, same(counters)), [])
-        if rivals:
-            self._comparisons += len(rivals)
-            for rival in rivals:
-                if all(map(ge, rival, merits)):
+        live_flags, same, ranked = self._projections.get(live) or self._projection(live)
+        vector = [sign * counters[slot] for slot, sign in ranked]
+        vector.append(-cost)
+        others = self._seen.setdefault((step, flags & live_flags, same(counters)), [])
+        if others:
+            self._comparisons += len(others)
+            for other in others:
+                if all(map(ge, other, vector)):
                     return False
-            rivals[:] = [rival for rival in rivals if not all(map(ge, merits, rival))]
-        rivals.append(merits)
+            others[:] = [other for other in others if not all(map(ge, vector, other))]
+        others.append(vector)
         return True
 
     def work(self) -> int:
@@ -91,9 +94,9 @@ class ClosedSet:
     def clear(self) -> None:
         self._seen.clear()
 
-    def _view(self, live: int) -> tuple[int, Callable[[Counters], object], list[tuple[int, int]]]:
+    def _projection(self, live: int) -> tuple[int, Callable[[Counters], object], list[tuple[int, int]]]:
         slots = [(slot, self.directions[slot]) for slot in self.flow.formulas.slots_in(live)]
         exact = [slot for slot, direction in slots if direction == BOTH]
         ranked = [(slot, 1 if direction == MORE else -1) for slot, direction in slots if direction in (MORE, LESS)]
-        self._views[live] = live & self.flow.formulas.all_flags, itemgetter(*exact) if exact else len, ranked
-        return self._views[live]
+        self._projections[live] = live & self.flow.formulas.all_flags, itemgetter(*exact) if exact else len, ranked
+        return self._projections[live]

@@ -1,31 +1,19 @@
-"""Rewrites a program so that it wins just where a question wants it to. The search then needs no special cases."""
+"""Goal rewriting: copies of a program that win exactly where a question asks, so the search has no special cases."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from gamebook.engine.search.refinement import fight_steps
 from gamebook.model.expressions import TRUE, Count, Expr, Flag, apply, substitute
-from gamebook.model.statements import Choose, Fight
-from gamebook.rules.steps import (
-    AnyStep,
-    Assign,
-    Begin,
-    Branch,
-    Decide,
-    Enter,
-    Mark,
-    NoOp,
-    Option,
-    Program,
-    Stop,
-    private,
-)
+from gamebook.model.statements import Choose
+from gamebook.rules.steps import AnyStep, Assign, Branch, Decide, Enter, Mark, NoOp, Option, Program, Stop, private
 from gamebook.support.graphs import postorder
 
 FIGHTS = Count(private("fights"))
 
 
 def aimed(program: Program, to: str | None = None, via: Sequence[str] = (), condition: Expr = TRUE) -> Program:
-    """To win is now to have entered all of `via`, and then to enter `to`, or else to win, with `condition` true."""
+    """A program won by entering all of `via`, and then entering `to` (or else winning) with `condition` true."""
     if to is None and not via and condition == TRUE:
         return program
     new = _copy(program)
@@ -39,15 +27,15 @@ def aimed(program: Program, to: str | None = None, via: Sequence[str] = (), cond
     if to is not None:
         arrive = _add(new, Stop((), "win", section=to))
         onward = new.steps[new.entries[to]].exits[0]
-        _follow(new, new.entries[to], Decide((arrive, onward), "goal", (Option("Stop", goal), Option("Read on"))))
+        _insert_after(new, new.entries[to], Decide((arrive, onward), "goal", (Option("Stop", goal), Option("Read on"))))
     for section, flag in zip(via, passed, strict=True):
         bit = new.flags[flag.name] = 1 << len(new.flags)
-        _follow(new, new.entries[section], Mark(new.steps[new.entries[section]].exits, bit, 0))
+        _insert_after(new, new.entries[section], Mark(new.steps[new.entries[section]].exits, bit, 0))
     return new
 
 
 def through_any(program: Program, sections: Collection[str]) -> tuple[Program, dict[str, int]]:
-    """To win is now to have passed any one of these new steps, each of which a play may take in its section."""
+    """A program won only after an optional step in one of these sections, and that step for each section."""
     passed = Flag(private("via any"))
     new, marks = aimed(program, condition=passed), {}
     bit = new.flags[passed.name] = 1 << len(new.flags)
@@ -55,23 +43,23 @@ def through_any(program: Program, sections: Collection[str]) -> tuple[Program, d
         onward = new.steps[new.entries[section]].exits[0]
         marks[section] = _add(new, Mark((onward,), bit, 0, section=section))
         options = Option("Count it"), Option("Read on")
-        _follow(new, new.entries[section], Decide((marks[section], onward), "goal", options))
+        _insert_after(new, new.entries[section], Decide((marks[section], onward), "goal", options))
     return new, marks
 
 
 def stopping(program: Program, conditions: Mapping[int, Expr]) -> Program:
-    """To win is now to come to one of these steps with its condition true."""
+    """A program won only by reaching one of these steps with its condition true."""
     new = _copy(program)
     for index in program.stops("win"):
         new.steps[index] = Stop((), "end")
     for index, condition in conditions.items():
         exits = (_add(new, Stop((), "win")), new.steps[index].exits[0])
-        _follow(new, index, Decide(exits, "goal", (Option("Stop", condition), Option("Read on"))))
+        _insert_after(new, index, Decide(exits, "goal", (Option("Stop", condition), Option("Read on"))))
     return new
 
 
 def probing(program: Program, conditions: Mapping[int, Expr]) -> tuple[Program, dict[int, int]]:
-    """For each of these steps, a new one that a play passes just before it, if its condition is true."""
+    """A program with a probe before each of these steps, passed only if its condition holds; and the probes."""
     new, probes = _copy(program), {}
     for index, condition in conditions.items():
         step = program.steps[index]
@@ -85,9 +73,8 @@ def counting_fights(program: Program) -> Program:
     """The program with one more counter, FIGHTS."""
     new = _copy(program)
     slot = new.slots[FIGHTS.name] = len(new.slots)
-    for index, step in enumerate(program.steps):
-        if isinstance(step, Begin) and isinstance(step.source, Fight):
-            _follow(new, index, Assign(step.exits, slot, FIGHTS + 1))
+    for index in fight_steps(program):
+        _insert_after(new, index, Assign(program.steps[index].exits, slot, FIGHTS + 1))
     return new
 
 
@@ -144,7 +131,7 @@ def _add(program: Program, step: AnyStep) -> int:
     return len(program.steps) - 1
 
 
-def _follow(program: Program, index: int, step: AnyStep) -> None:
+def _insert_after(program: Program, index: int, step: AnyStep) -> None:
     """Make `step` what follows the step at `index`."""
     step.section = program.steps[index].section
     program.steps[index] = replace(program.steps[index], exits=(_add(program, step),))

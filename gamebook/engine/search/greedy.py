@@ -13,77 +13,74 @@ from gamebook.engine.search.dominance import ClosedSet
 from gamebook.engine.search.heuristic import DistanceHeuristic
 from gamebook.rules.steps import Decide
 
-_THRIFTS = (8, 1)  # how many more sections it would walk to save a point of health
-_PATIENCE = 10_000  # states without getting nearer, before it calls a try hopeless
+_DAMAGE_WEIGHTS = (8, 1)  # the cost of a point of health, in sections
+_MOST_STALLED = 10_000  # states expanded without getting deeper, before an attempt is abandoned
 
 
 class GreedySearch:
+    """Heuristic depth-first search with backtracking. It is neither optimal nor complete."""
+
     def __init__(self, machine: Machine, abstraction: FlagAbstraction, query: Query, budget: Budget) -> None:
-        self.machine, self.program, self.abstraction, self.query, self.budget = (
-            machine,
-            machine.program,
-            abstraction,
-            query,
-            budget,
-        )
+        self.machine, self.program, self.abstraction = machine, machine.program, abstraction
+        self.query, self.budget = query, budget
         self.goals = frozenset(query.goals).difference(query.avoid)
         self.useful = machine.flow.leading_to(self.goals, query.avoid)
-        self.frontier = ClosedSet(machine, self.useful)
+        self.closed = ClosedSet(machine, self.useful)
         self.entries = frozenset(self.program.entries.values())
 
     def plays(self) -> Iterator[SearchNode]:
-        """First a play that is sparing of health, then a bolder and shorter one if the hero survives it."""
+        """Up to two plays: one that spares health, then a shorter, riskier one. Stops when the budget is spent."""
         with suppress(BudgetExhausted):
-            openings = self._openings()
-            for thrift in _THRIFTS:
-                costs = {step: thrift * amount for step, amount in self.abstraction.drains.items()}
+            starts = self._starts()
+            for weight in _DAMAGE_WEIGHTS:
+                costs = {step: weight * amount for step, amount in self.abstraction.damage.items()}
                 costs |= dict.fromkeys(self.entries, 1)
-                guide = DistanceHeuristic(self.abstraction, replace(self.query, costs=costs), self.budget)
-                for opening in openings:
-                    if play := self._dash(opening, guide):
-                        openings = [opening]
+                heuristic = DistanceHeuristic(self.abstraction, replace(self.query, costs=costs), self.budget)
+                for start in starts:
+                    if play := self._descend(start, heuristic):
+                        starts = [start]
                         yield play
                         break
                 else:
                     return
 
-    def _openings(self) -> list[SearchNode]:
-        """The best dice with each choice of kit. Each is tried afresh, for a poor one shows too late to turn back."""
+    def _starts(self) -> list[SearchNode]:
+        """The states after set-up: the best dice with each choice of items. A poor one fails too late to undo."""
         found, seen, stack = [], set(), [self.machine.first]
         while stack:
             self.budget.spend()
-            _, step, flags, counters, _ = trail = stack.pop()
+            _, step, flags, counters, _ = node = stack.pop()
             if step in self.useful and (step, flags) not in seen:
                 seen.add((step, flags))
                 if step in self.entries or step in self.goals:
-                    found.append(trail)
+                    found.append(node)
                 else:
-                    stack += [SearchNode(*move, trail) for move in reversed(self.machine.moves(step, flags, counters))]
+                    stack += [SearchNode(*move, node) for move in reversed(self.machine.moves(step, flags, counters))]
         return found
 
-    def _dash(self, opening: SearchNode, guide: DistanceHeuristic) -> SearchNode | None:
-        """Takes the most promising way out of each section, and turns back only from a dead end.
+    def _descend(self, start: SearchNode, heuristic: DistanceHeuristic) -> SearchNode | None:
+        """A play from `start` to a goal, or None. Takes each section's best exit; backtracks only from a dead end.
 
-        A meal, a gamble or any other last resort is left until the way without it has failed.
+        An option of higher rank, such as a meal, is tried only after the path without it has failed.
         """
-        steps, join_points, costs = self.program.steps, self.machine.flow.join_points, guide.query.costs
-        self.frontier.clear()
-        deepest = idle = order = 0
-        pending = [(0, 0, 0, 0, 0, opening)]
-        while pending and idle < _PATIENCE:
-            depth, outlook, resorts, _, cost, trail = heappop(pending)
-            _, step, flags, counters, _ = trail
+        steps, join_points, costs = self.program.steps, self.machine.flow.join_points, heuristic.query.costs
+        self.closed.clear()
+        deepest = stalled = order = 0
+        pending = [(0, 0, 0, 0, 0, start)]
+        while pending and stalled < _MOST_STALLED:
+            depth, bound, fallbacks, _, cost, node = heappop(pending)
+            _, step, flags, counters, _ = node
             if step in self.goals:
-                return trail
-            deepest, idle = (depth, 0) if depth < deepest else (deepest, idle + 1)
-            self.budget.spend(self.frontier.work())
-            if (join_points[step] or step in self.entries) and not self.frontier.add(step, flags, counters, 0):
+                return node
+            deepest, stalled = (depth, 0) if depth < deepest else (deepest, stalled + 1)
+            self.budget.spend(self.closed.work())
+            if (join_points[step] or step in self.entries) and not self.closed.add(step, flags, counters, 0):
                 continue
             here, cost, depth = steps[step], cost + costs.get(step, 0), depth - (step in self.entries)
             for move in reversed(self.budget.paying_for(self.machine.moves(step, flags, counters))):
-                way, then, held, _ = move
-                if then in self.useful and (rest := guide.estimate(then, held)) is not None:
-                    used = resorts + (isinstance(here, Decide) and here.options[way].rank > 0)
+                edge, then, held, _ = move
+                if then in self.useful and (rest := heuristic.estimate(then, held)) is not None:
+                    used = fallbacks + (isinstance(here, Decide) and here.options[edge].rank > 0)
                     order -= 1
-                    heappush(pending, (depth, max(outlook, cost + rest), used, order, cost, SearchNode(*move, trail)))
+                    heappush(pending, (depth, max(bound, cost + rest), used, order, cost, SearchNode(*move, node)))
         return None

@@ -1,4 +1,4 @@
-"""How far a goal is in the flag abstraction, for every inventory at once: the estimate that guides the searches."""
+"""An admissible heuristic for A*: the cost to a goal in the flag abstraction, for every inventory at once."""
 
 from heapq import heappop, heappush
 
@@ -7,71 +7,73 @@ from gamebook.engine.flags.abstraction import FlagAbstraction
 from gamebook.engine.flags.sets import FlagSet, bits, within_memory
 from gamebook.engine.search.astar import Query
 
-_KEYS_IN_A_LOOP = 10
+_MOST_FLAGS_IN_A_LOOP = 10
 _WORK_PER_NODE = 30
 _WORK_BESIDES = 100_000
 
 
 class DistanceHeuristic:
-    """Exact if it can follow every flag. In an open world it follows only the keys that the goal cannot do without."""
+    """A symbolic pattern database (Edelkamp, 2002) over the `tracked` flags. Building it may raise BudgetExhausted.
+
+    Of a loop with many flags it tracks only those that the goal needs, and it tracks none if the BDDs grow too big.
+    """
 
     def __init__(self, abstraction: FlagAbstraction, query: Query, budget: Budget) -> None:
         self.abstraction, self.query = abstraction, query
         self._known: dict[tuple[int, int], int | None] = {}
-        self.followed = abstraction.flags & ~self._optional_keys(budget)
+        self.tracked = abstraction.flags & ~self._optional_flags(budget)
         with budget.attempt(_WORK_PER_NODE * len(abstraction.arcs) + _WORK_BESIDES) as part, within_memory():
             self._layers = self._distances(part)
             return
-        self.followed = 0
+        self.tracked = 0
         with within_memory():
             self._layers = self._distances(budget)
 
     @property
     def is_exact(self) -> bool:
-        return self.followed == self.abstraction.flags
+        return self.tracked == self.abstraction.flags
 
     def estimate(self, step: int, flags: int) -> int | None:
+        """A lower bound on the cost to a goal, or None if no goal can be reached."""
         layers = self._layers.get(step)
         if layers is None:
             return 0
-        key = step, flags & self.followed & self.abstraction.flow.live[step]
+        key = step, flags & self.tracked & self.abstraction.flow.live[step]
         if key not in self._known:
-            self._known[key] = next(
-                (cost for cost, some in layers if self.abstraction.sets.contains(some, flags)), None
-            )
+            contains = self.abstraction.sets.contains
+            self._known[key] = next((cost for cost, some in layers if contains(some, flags)), None)
         return self._known[key]
 
-    def _optional_keys(self, budget: Budget) -> int:
+    def _optional_flags(self, budget: Budget) -> int:
         optional = 0
         for loop in self.abstraction.loops:
-            keys = 0
+            gained = 0
             for node in loop & self.abstraction.marks.keys():
-                keys |= self.abstraction.marks[node][0]
-            if keys.bit_count() > _KEYS_IN_A_LOOP:
-                budget.spend(keys.bit_count() * len(self.abstraction.arcs) // 32 if self.query.costs else 0)
-                optional |= sum(key for key in bits(keys) if self._can_do_without(key))
+                gained |= self.abstraction.marks[node][0]
+            if gained.bit_count() > _MOST_FLAGS_IN_A_LOOP:
+                budget.spend(gained.bit_count() * len(self.abstraction.arcs) // 32 if self.query.costs else 0)
+                optional |= sum(flag for flag in bits(gained) if self._can_do_without(flag))
         return optional
 
-    def _can_do_without(self, key: int) -> bool:
-        return not self.query.costs or not self.abstraction.within_reach(self.query.avoid, key).isdisjoint(
-            self.query.goals
-        )
+    def _can_do_without(self, flag: int) -> bool:
+        query = self.query
+        return not query.costs or not self.abstraction.within_reach(query.avoid, flag).isdisjoint(query.goals)
 
     def _distances(self, budget: Budget) -> dict[int, list[tuple[int, FlagSet]]]:
-        """Dijkstra backwards over sets: for each node, the inventories at each cost from the goal, cheapest first."""
+        """Backward Dijkstra over BDDs: for each node, the inventories within each cost of a goal, cheapest first."""
         abstraction, sets, avoid = self.abstraction, self.abstraction.sets, self.query.avoid
-        rank = {node: place for place, node in enumerate(abstraction.order)}
+        rank = {node: position for position, node in enumerate(abstraction.order)}
         layers: dict[int, list[tuple[int, FlagSet]]] = {node: [] for node in abstraction.order}
         settled = dict.fromkeys(abstraction.order, sets.none)
-        into, tolls = abstraction.ways_back(self.followed), self.query.costs
-        offers = {(0, rank[goal]): sets.all for goal in self.query.goals if goal in rank and goal not in avoid}
-        pending = sorted(offers)
+        into, costs = abstraction.reverse_arcs(self.tracked), self.query.costs
+        tentative = {(0, rank[goal]): sets.all for goal in self.query.goals if goal in rank and goal not in avoid}
+        pending = sorted(tentative)
         while pending:
-            cost, place = key = heappop(pending)
-            node = abstraction.order[place]
+            cost, position = key = heappop(pending)
+            node = abstraction.order[position]
             # Big diagrams are slow to work on, but also to measure.
             budget.spend(1 if budget.left % 32 else 1 + settled[node].node_count() // 16)
-            new = settled[node].imp_strict(offers.pop(key))
+            new = settled[node].imp_strict(tentative.pop(key))
             if new == sets.none:
                 continue
             settled[node] |= new
@@ -81,12 +83,12 @@ class DistanceHeuristic:
             for guard, source, gain, lose in into[node]:
                 if source in avoid:
                     continue
-                offer = sets.before(new & guard, gain, lose) if gain or lose else new & guard
-                if offer != sets.none:
-                    key = cost + tolls.get(source, 0), rank[source]
-                    if key in offers:
-                        offer |= offers[key]
+                preimage = sets.before(new & guard, gain, lose) if gain or lose else new & guard
+                if preimage != sets.none:
+                    key = cost + costs.get(source, 0), rank[source]
+                    if key in tentative:
+                        preimage |= tentative[key]
                     else:
                         heappush(pending, key)
-                    offers[key] = offer
+                    tentative[key] = preimage
         return layers

@@ -1,4 +1,4 @@
-"""Finds a way through the flag abstraction: a plan, for a real play to follow."""
+"""A* in the flag abstraction. Its result is an abstract plan, which `concretizer` turns into a real play."""
 
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
@@ -10,27 +10,27 @@ from gamebook.engine.search.heuristic import DistanceHeuristic
 from gamebook.model import expressions as e
 
 
-class _Hop(NamedTuple):
-    """A way from one node to another, through the nodes of `path`, the last of which is where it leads."""
+class _Shortcut(NamedTuple):
+    """An arc that stands for the nodes of `path`, the last of which is its target. All its `guards` must hold."""
 
     guards: frozenset[e.Expr]
     path: tuple[int, ...]
     cost: int
 
 
-def plan(abstraction: FlagAbstraction, query: Query, guide: DistanceHeuristic, budget: Budget) -> list[int] | None:
-    """The waypoints of a cheapest relaxed play, or None if there is none.
+def plan(abstraction: FlagAbstraction, query: Query, heuristic: DistanceHeuristic, budget: Budget) -> list[int] | None:
+    """The waypoints of a cheapest abstract play, or None if there is none. Raises BudgetExhausted.
 
-    Where any play will do and the guide is vague, it hoards flags, which is the quick way through an open world.
+    With no costs and an inexact heuristic, it is greedy for the most flags instead, which is quick in an open world.
     """
     start, live, goals = abstraction.program.start, abstraction.flow.live, frozenset(query.goals)
-    if guide.estimate(start, 0) is None:
+    if heuristic.estimate(start, 0) is None:
         return None
-    greedy = not guide.is_exact and not query.costs
-    hops = {} if guide.is_exact else _shortcuts(abstraction, query)
-    budget.spend(len(abstraction.arcs) if hops else 0)
-    ways: dict[int, list[tuple[Any, ...]]] = {}
-    estimate, formulas = guide.estimate, abstraction.flow.formulas
+    greedy = not heuristic.is_exact and not query.costs
+    arcs = {} if heuristic.is_exact else _contract(abstraction, query)
+    budget.spend(len(abstraction.arcs) if arcs else 0)
+    successors: dict[int, list[tuple[Any, ...]]] = {}
+    estimate, formulas = heuristic.estimate, abstraction.flow.formulas
     best = {(start, 0): 0}
     pending: list[tuple[int, int, int, int, int, Any]] = [(0, 0, 0, start, 0, ((start,), None))]
     while pending:
@@ -43,19 +43,19 @@ def plan(abstraction: FlagAbstraction, query: Query, guide: DistanceHeuristic, b
         if node in abstraction.marks:
             gain, lose = abstraction.marks[node]
             flags = flags & ~lose | gain
-        if node not in ways:
-            ways[node] = [
-                (formulas.compile(e.apply("and", *guards)) if guards else None, path[-1], live[path[-1]], toll, path)
-                for guards, path, toll in reversed(hops[node] if hops else _hops(abstraction, query, node))
+        if node not in successors:
+            successors[node] = [
+                (formulas.compile(e.apply("and", *guards)) if guards else None, path[-1], live[path[-1]], extra, path)
+                for guards, path, extra in reversed(arcs[node] if arcs else _arcs_from(abstraction, query, node))
             ]
-        for opens, target, matter, toll, path in ways[node]:
-            if opens is None or opens(flags, ()):
-                state, spent = (target, flags & matter), cost + toll
+        for holds, target, relevant, extra, path in successors[node]:
+            if holds is None or holds(flags, ()):
+                state, spent = (target, flags & relevant), cost + extra
                 if state not in best or (spent < best[state] and not greedy):
                     best[state] = spent
                     if (rest := estimate(target, flags)) is not None:
-                        urge, tie = (-flags.bit_count(), spent) if greedy else (spent + rest, budget.left)
-                        heappush(pending, (urge, tie, spent, *state, (path, history)))
+                        priority, tie = (-flags.bit_count(), spent) if greedy else (spent + rest, budget.left)
+                        heappush(pending, (priority, tie, spent, *state, (path, history)))
     return None
 
 
@@ -67,50 +67,49 @@ def _unwind(history: Any) -> list[int]:
     return [node for path in reversed(paths) for node in path]
 
 
-def _hops(abstraction: FlagAbstraction, query: Query, node: int) -> list[_Hop]:
-    toll = query.costs.get(node, 0)
-    arcs = abstraction.arcs[node]
-    return [_Hop(frozenset({guard} - {e.TRUE}), (target,), toll) for guard, target in arcs if target not in query.avoid]
+def _arcs_from(abstraction: FlagAbstraction, query: Query, node: int) -> list[_Shortcut]:
+    cost, arcs = query.costs.get(node, 0), abstraction.arcs[node]
+    return [_Shortcut(frozenset({guard} - {e.TRUE}), (to,), cost) for guard, to in arcs if to not in query.avoid]
 
 
-def _shortcuts(abstraction: FlagAbstraction, query: Query) -> dict[int, list[_Hop]]:
-    """The abstraction with its corridors and empty dead ends taken out, so that an open world has far fewer states."""
-    hops = {node: _hops(abstraction, query, node) for node in abstraction.order}
-    sources: dict[int, set[int]] = {node: set() for node in hops}
-    for node, its_hops in hops.items():
-        for hop in its_hops:
-            sources[hop.path[-1]].add(node)
+def _contract(abstraction: FlagAbstraction, query: Query) -> dict[int, list[_Shortcut]]:
+    """The abstraction's arcs after contracting the nodes that change no flag, so that there are far fewer states."""
+    arcs = {node: _arcs_from(abstraction, query, node) for node in abstraction.order}
+    sources: dict[int, set[int]] = {node: set() for node in arcs}
+    for node, outgoing in arcs.items():
+        for arc in outgoing:
+            sources[arc.path[-1]].add(node)
     kept = {abstraction.program.start, *query.goals, *abstraction.marks}
     size = None
-    while size != len(hops):
-        size = len(hops)
-        for node in [node for node in hops if node not in kept]:
-            onward = [hop for hop in hops[node] if hop.path[-1] != node]
+    while size != len(arcs):
+        size = len(arcs)
+        for node in [node for node in arcs if node not in kept]:
+            onward = [arc for arc in arcs[node] if arc.path[-1] != node]
             inward = [source for source in sources[node] if source != node]
             if len(onward) > 1 and len(inward) > 1 and len(onward) * len(inward) > 16:
                 continue
-            del hops[node]
-            for hop in onward:
-                sources[hop.path[-1]].discard(node)
+            del arcs[node]
+            for arc in onward:
+                sources[arc.path[-1]].discard(node)
             for source in inward:
-                joined = [h for hop in hops[source] for h in _through(hop, node, onward)]
-                hops[source] = _needed([h for h in joined if h.path[-1] != source or source in abstraction.marks])
-                for hop in hops[source]:
-                    sources[hop.path[-1]].add(source)
-    return hops
+                joined = [a for arc in arcs[source] for a in _through(arc, node, onward)]
+                arcs[source] = _undominated([a for a in joined if a.path[-1] != source or source in abstraction.marks])
+                for arc in arcs[source]:
+                    sources[arc.path[-1]].add(source)
+    return arcs
 
 
-def _through(hop: _Hop, node: int, onward: list[_Hop]) -> list[_Hop]:
-    if hop.path[-1] != node:
-        return [hop]
-    return [_Hop(hop.guards | rest.guards, hop.path + rest.path, hop.cost + rest.cost) for rest in onward]
+def _through(arc: _Shortcut, node: int, onward: list[_Shortcut]) -> list[_Shortcut]:
+    if arc.path[-1] != node:
+        return [arc]
+    return [_Shortcut(arc.guards | rest.guards, arc.path + rest.path, arc.cost + rest.cost) for rest in onward]
 
 
-def _needed(hops: list[_Hop]) -> list[_Hop]:
-    """Without those that cost no less, and ask no less, than another to the same place."""
-    kept: dict[int, list[_Hop]] = {}
-    for hop in sorted(hops, key=lambda hop: (hop.cost, len(hop.guards))):
-        rivals = kept.setdefault(hop.path[-1], [])
-        if not any(rival.guards <= hop.guards for rival in rivals):
-            rivals.append(hop)
-    return [hop for rivals in kept.values() for hop in rivals]
+def _undominated(arcs: list[_Shortcut]) -> list[_Shortcut]:
+    """The arcs, less those for which another to the same target has no higher cost and a subset of the guards."""
+    kept: dict[int, list[_Shortcut]] = {}
+    for arc in sorted(arcs, key=lambda arc: (arc.cost, len(arc.guards))):
+        others = kept.setdefault(arc.path[-1], [])
+        if not any(other.guards <= arc.guards for other in others):
+            others.append(arc)
+    return [arc for others in kept.values() for arc in others]

@@ -1,7 +1,7 @@
-"""Finds a cheapest real play to a goal, or proves that there is none, keeping track of as little as it can.
+"""Finds a cheapest play, or proves there is none, by abstraction refinement (CEGAR; Clarke and others, 2000).
 
-It plans with flags alone and tries the plan for real. Whenever a counter spoils a plan, it plans again with that
-counter kept too. Every plan's cost is a lower bound, so the first one that works is proved cheapest.
+It plans in the flag abstraction and tries to concretize the plan. If counters make the plan spurious, it tracks them
+too and plans again. Every plan's cost is a lower bound, so the first that concretizes is proved cheapest.
 """
 
 from collections.abc import Collection
@@ -23,12 +23,12 @@ from gamebook.rules.steps import Begin, Program
 
 STATES = 400_000
 _SECTION = 1 << 24  # one more section outweighs any number of fights
-_GLANCE = 40_000
+_BRIEF_SEARCH = 40_000
 
 
 @dataclass(frozen=True)
 class Found:
-    """`proved`: the play is a cheapest one, or, where there is no play, that there can be none."""
+    """A search's result. `proved` means that the play is a cheapest one or, if it is None, that there is no play."""
 
     play: SearchNode | None
     proved: bool
@@ -39,7 +39,7 @@ def fight_steps(program: Program) -> list[int]:
 
 
 class RefinementSearch:
-    """Answers many quests on one program. Sections, fights and stops can be goals; so can the `landmarks`."""
+    """Answers queries on one program. A goal may be a section's entry, a fight, a win, a fault or a landmark."""
 
     def __init__(self, program: Program, landmarks: Collection[int] = (), flow: Dataflow | None = None) -> None:
         self.program = program
@@ -49,10 +49,9 @@ class RefinementSearch:
         self.fights = fight_steps(program)
         self.wins = program.stops("win")
         self.faults = program.stops("fault")
-        self.abstraction = FlagAbstraction(
-            self.flow, {*program.entries.values(), *self.fights, *self.wins, *self.faults, *landmarks}
-        )
-        self.follower = Concretizer(self.machine, self.abstraction.waypoints)
+        nodes = {*program.entries.values(), *self.fights, *self.wins, *self.faults, *landmarks}
+        self.abstraction = FlagAbstraction(self.flow, nodes)
+        self.concretizer = Concretizer(self.machine, self.abstraction.waypoints)
 
     def shortest(self, goals: Collection[int], avoid: Collection[int] = (), fights_first: bool = False) -> Query:
         """The query for the fewest sections and then the fewest fights, or the other way round."""
@@ -68,52 +67,54 @@ class RefinementSearch:
         return found.proved
 
     def find(self, query: Query, budget: Budget | None = None) -> Found:
-        """If the budget runs out, it makes do with any play that it can find."""
+        """A cheapest play to a goal, or no play if none exists. If `budget` runs out, any play that can be found.
+
+        `proved` is false when the result may not be cheapest, or a play may have been missed.
+        """
         with suppress(BudgetExhausted):
             return Found(self.prove(query, budget or Budget(STATES)), True)
         return self._fall_back(query)
 
     def prove(self, query: Query, budget: Budget) -> SearchNode | None:
-        """Like `find`, but raises BudgetExhausted where that would make do."""
+        """The refinement loop: a cheapest play to a goal, or None if there is none. Raises BudgetExhausted."""
         if not self._might_reach(query, budget):
             return None
-        formulas, guide = self.flow.formulas, DistanceHeuristic(self.abstraction, query, budget)
-        waypoints = plan(self.abstraction, query, guide, budget)
+        formulas, heuristic = self.flow.formulas, DistanceHeuristic(self.abstraction, query, budget)
+        waypoints = plan(self.abstraction, query, heuristic, budget)
         if waypoints is None:
             return None
         steps: Plan = [(step, None) for step in waypoints]
         kept = 0
-        while not isinstance(outcome := self.follower.follow(steps, kept, budget), SearchNode):
-            if not kept:  # often a meal or a short way round is all that the plan lacks
-                with budget.attempt(min(3 * len(self.program.steps), _GLANCE)) as glance:
-                    return astar(self.machine, query, guide.estimate, glance)
+        while not isinstance(outcome := self.concretizer.concretize(steps, kept, budget), SearchNode):
+            if not kept:  # often a meal or a short detour is all that the plan lacks
+                with budget.attempt(min(3 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
+                    return astar(self.machine, query, heuristic.estimate, brief)
             blamed = outcome & ~self.abstraction.flags & ~kept
             kept = self.flow.dependency_closure(kept | blamed) if blamed else formulas.everything
             # Most goals that counters rule out are ruled out whatever the flags, which is far quicker to show.
-            with budget.attempt(min(10 * len(self.program.steps), _GLANCE)) as glance:
-                if not astar(self._machine(kept), replace(query, costs={}), None, glance):
+            with budget.attempt(min(10 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
+                if not astar(self._machine(kept), replace(query, costs={}), None, brief):
                     return None
             tracked = kept | formulas.all_flags
-            trail = astar(self._machine(tracked), query, guide.estimate, budget)
-            if trail is None or tracked == formulas.everything:
-                return trail
-            steps = [(at.step, at.counters) for at in trail.from_start() if at.step in self.abstraction.waypoints]
+            play = astar(self._machine(tracked), query, heuristic.estimate, budget)
+            if play is None or tracked == formulas.everything:
+                return play
+            steps = [(at.step, at.counters) for at in play.from_start() if at.step in self.abstraction.waypoints]
         return outcome
 
     def abstract_plan(self, query: Query, budget: Budget) -> list[int] | None:
-        """The waypoints of a cheapest play if dice and counters fell at will. No real play is cheaper."""
+        """The waypoints of a cheapest play in the flag abstraction, or None. No real play is cheaper."""
         if not self._might_reach(query, budget):
             return None
         return plan(self.abstraction, query, DistanceHeuristic(self.abstraction, query, budget), budget)
 
     def _might_reach(self, query: Query, budget: Budget) -> bool:
         budget.spend(len(self.abstraction.arcs) // 16)
-        return self.program.start not in query.avoid and not self.abstraction.within_reach(query.avoid).isdisjoint(
-            query.goals
-        )
+        goals, avoid = query.goals, query.avoid
+        return self.program.start not in avoid and not self.abstraction.within_reach(avoid).isdisjoint(goals)
 
     def _fall_back(self, query: Query) -> Found:
-        """Any play to the goal: the scout's cheapest, or else one that is planned with no thought of its cost."""
+        """Any play to a goal: the cheapest that greedy search finds, or else one from a search without costs."""
         if plays := list(GreedySearch(self.machine, self.abstraction, query, Budget(STATES)).plays()):
             cheapest_seen = min(plays, key=lambda play: sum(query.costs.get(at.step, 0) for at in play.from_start()))
             return Found(cheapest_seen, not query.costs)

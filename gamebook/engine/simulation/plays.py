@@ -1,4 +1,4 @@
-"""Rolls up heroes, and plays a book through with each."""
+"""Monte Carlo simulation: rolls heroes and plays the book with each, a batch at a time."""
 
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
@@ -18,8 +18,8 @@ from gamebook.rules.registry import stat_names
 Stats = tuple[Rational, ...]
 
 _CROWD = 1_000_000
-_CROWD_BYTES = 100_000_000
-_REMEMBERED = 200_000
+_BATCH_BYTES = 100_000_000
+_CACHED_DECISIONS = 200_000
 
 
 def play_many(
@@ -32,31 +32,31 @@ def play_many(
     progress: Callable[[float], object] = lambda share: None,
     solved: Dataflow | None = None,
 ) -> Tallies:
-    """`best` is the best reader's solver; without it, the reader is the random one.
+    """The tallies of seeded plays by the reader that `best` solves for or, without it, by the random reader.
 
     `progress` is told what share of the plays have stopped. `solved` is the solver's flow, if not `flow`.
     """
-    program, course, tallies = flow.program, BatchProgram(flow, solved or flow, noted, limit), Tallies()
+    program, shared, tallies = flow.program, BatchProgram(flow, solved or flow, noted, limit), Tallies()
     random = np.random.default_rng(seed)
     slots = [program.slots[name] for name in stat_names(program.book)]
-    policies = _Policies(best, course.machine) if best else None
-    most = min(_CROWD, _CROWD_BYTES // (8 * len(program.slots) + len(program.flags) // 8 + 80) + 1)
+    policies = _Policies(best, shared.machine) if best else None
+    most = min(_CROWD, _BATCH_BYTES // (8 * len(program.slots) + len(program.flags) // 8 + 80) + 1)
 
     def finished() -> None:
         progress((tallies.lengths.total() + tallies.cut) / plays)
 
     for first in range(0, plays, most):
-        crowd = Batch(course, min(most, plays - first), random, tallies)
-        at = crowd.roll_up()
+        batch = Batch(shared, min(most, plays - first), random, tallies)
+        at = batch.roll_heroes()
         everyone = np.arange(len(at))
-        sheets, which = crowd.sheets.distinct(everyone, sum(map(flow.formulas.counter_bit, slots)))
+        sheets, which = batch.sheets.distinct(everyone, sum(map(flow.formulas.counter_bit, slots)))
         stats = [tuple(counters[slot] for slot in slots) for _, counters in sheets]
         if policies is None:
-            crowd.play(_by_step(at, everyone), None, finished)
+            batch.play(_by_step(at, everyone), None, finished)
         else:
             for hero in policies.in_order(stats):
-                crowd.play(_by_step(at, everyone[which == hero]), policies.of(stats[hero]), finished)
-        for totals, counted in ((tallies.rolled, which), (tallies.won, which[crowd.won])):
+                batch.play(_by_step(at, everyone[which == hero]), policies.of(stats[hero]), finished)
+        for totals, counted in ((tallies.rolled, which), (tallies.won, which[batch.won])):
             totals.update(dict(zip(stats, np.bincount(counted, minlength=len(stats)).tolist(), strict=True)))
     return tallies
 
@@ -70,15 +70,15 @@ class _Policies:
 
     def __init__(self, solver: Solver, machine: Machine) -> None:
         self._solver = solver
-        self._heroes = {tuple(hero.stats.values()): hero for lot in solver.groups(heroes(machine)) for hero in lot}
+        self._heroes = {tuple(hero.stats.values()): hero for group in solver.groups(heroes(machine)) for hero in group}
         self._latest: dict[Stats, Policy] = {}
 
     def in_order(self, rolled: list[Stats]) -> Iterator[int]:
-        places = {stats: place for place, stats in enumerate(rolled)}
-        return (places[stats] for stats in self._heroes if stats in places)
+        positions = {stats: position for position, stats in enumerate(rolled)}
+        return (positions[stats] for stats in self._heroes if stats in positions)
 
     def of(self, stats: Stats) -> Policy:
         if stats not in self._latest:
             self._latest.clear()
-            self._latest[stats] = lru_cache(_REMEMBERED)(self._solver.solve(self._heroes[stats]).choose)
+            self._latest[stats] = lru_cache(_CACHED_DECISIONS)(self._solver.solve(self._heroes[stats]).choose)
         return self._latest[stats]

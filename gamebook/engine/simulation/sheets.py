@@ -47,7 +47,7 @@ _ON_TRUTHS: dict[str, Callable[..., Column]] = {
 
 
 class Sheets:
-    """`who` is always some of the plays, and never none. An answer that is the same for all may have one entry."""
+    """A column for each variable. `who` indexes one play or more; a result that all share may have one entry."""
 
     def __init__(self, formulas: Formulas, plays: int) -> None:
         self.formulas, self.program = formulas, formulas.program

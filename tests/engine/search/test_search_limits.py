@@ -1,4 +1,4 @@
-"""What the engine does when its budgets run out, and its guide and baseline, against brute force."""
+"""What the engine does when its budgets run out, and its heuristic and baseline, against brute force."""
 
 import pytest
 
@@ -19,17 +19,17 @@ def case(request):
     return sample(*request.param)
 
 
-def finder_for(text):
+def search_for(text):
     return RefinementSearch(lower(gamebook.parse(text)))
 
 
 def test_making_do_gives_a_real_win_and_claims_no_more(case):
-    finder, best = RefinementSearch(lower(case.book)), astar(case.game)
-    found = finder.find(finder.shortest(finder.wins), Budget(0))
+    search, best = RefinementSearch(lower(case.book)), astar(case.game)
+    found = search.find(search.shortest(search.wins), Budget(0))
     assert (found.play is None) == (best is None)
     if found.play:
         assert not found.proved
-        assert next(replay(case.game, sections_of(finder.program, found.play)), None)
+        assert next(replay(case.game, sections_of(search.program, found.play)), None)
 
 
 def test_a_guide_that_follows_no_flag_still_leads_to_a_shortest_win(case, monkeypatch):
@@ -52,15 +52,15 @@ def test_forced_sections_are_right_or_undecided(case, monkeypatch, states):
 
 def test_the_scout_picks_the_kit_that_is_needed_much_later_and_eats_when_it_must():
     rooms = "".join(f"section {n}\n  health -= 3\n  -> {n + 1}\n" for n in range(1, 11))
-    finder = finder_for(
+    search = search_for(
         "counter health = 10 max initial fatal\ncounter meals = 4\nchoose 1 of trinket, tonic\n"
         'action "Eat" if meals > 0: meals -= 1; health += 3\n'
         'action "Admire" if trinket: lose trinket; health += 1\n'
         f'action "Drink" if tonic: lose tonic; health = initial health\n{rooms}section 11\n  win\n'
     )
-    found = finder.find(finder.shortest(finder.wins), Budget(0))
-    assert len(sections_of(finder.program, found.play)) == 11
-    assert any(finder.program.flag_names(at.flags) == ["tonic"] for at in found.play.from_start())
+    found = search.find(search.shortest(search.wins), Budget(0))
+    assert len(sections_of(search.program, found.play)) == 11
+    assert any(search.program.flag_names(at.flags) == ["tonic"] for at in found.play.from_start())
 
 
 def test_the_guide_does_work_in_proportion_to_a_chain_of_keyed_short_cuts():
@@ -71,10 +71,10 @@ def test_the_guide_does_work_in_proportion_to_a_chain_of_keyed_short_cuts():
             f"section long{n}\n  -> longer{n}\nsection longer{n}\n  -> a{n + 1}\n"
             for n in range(rooms)
         )
-        finder, budget = finder_for(f"{text}section a{rooms}\n  win\n"), Budget(10**6)
-        query = Query(finder.wins, dict.fromkeys(finder.program.entries.values(), 1))
+        search, budget = search_for(f"{text}section a{rooms}\n  win\n"), Budget(10**6)
+        query = Query(search.wins, dict.fromkeys(search.program.entries.values(), 1))
         assert (
-            heuristic.DistanceHeuristic(finder.abstraction, query, budget).estimate(finder.program.start, 0)
+            heuristic.DistanceHeuristic(search.abstraction, query, budget).estimate(search.program.start, 0)
             == 3 * rooms + 1
         )
         return 10**6 - budget.left

@@ -1,4 +1,4 @@
-"""The solver that spells out every state. It answers any book that is small enough, in floats or in fractions."""
+"""The explicit-state solver: it enumerates a Markov decision process and solves it, in floats or in fractions."""
 
 from gamebook.engine.odds.explicit.solver import ExplicitSolver
 

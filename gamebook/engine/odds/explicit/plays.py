@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
-from heapq import heapify, heappop, heappush
 from typing import Any
 
 from gamebook.engine.machine import MachineState, Move
@@ -14,9 +13,9 @@ from gamebook.engine.odds.contract import Traffic
 from gamebook.engine.odds.explicit.table import Table
 from gamebook.model.expressions import exact
 from gamebook.rules.steps import Assign, Enter, Stop, Throw
-from gamebook.support.graphs import sccs
+from gamebook.support.graphs import Worklist, sccs
 
-Crowd = dict[int, Any]  # the chance of each state
+StateChances = dict[int, Any]  # by state number
 
 _TAIL = 1e-12
 _LENGTH_WORK = 2_000_000
@@ -24,13 +23,15 @@ _LENGTH_PASSES = 20
 _BITS_PER_WORK = 200
 
 
-class Plays:
+class InducedChain:
+    """The absorbing Markov chain that the policy `best_exit` induces on the states reachable from `starts`."""
+
     def __init__(self, table: Table, starts: Mapping[MachineState, Any], best_exit: Callable[[int], int]) -> None:
         self.table, self._starts, self._best_exit = table, starts, best_exit
-        self.first: Crowd = defaultdict(table.number)
+        self.first: StateChances = defaultdict(table.number)
         for state, chance in zip(table.add(starts), starts.values(), strict=True):
             self.first[state] += chance
-        self.rows: dict[int, Crowd] = {}
+        self.rows: dict[int, StateChances] = {}
         one, pending = table.number(1), list(self.first)
         while pending:
             if (state := pending.pop()) not in self.rows:
@@ -60,48 +61,45 @@ class Plays:
                     step = table.steps[passed]
                     count(passed, mean, [step.slot] if isinstance(step, Assign | Throw) else [], move[3])
 
-        for place, chance in self._starts.items():
-            follow(-1, (0, *place), chance)
+        for start, chance in self._starts.items():
+            follow(-1, (0, *start), chance)
         for state in self.rows:
-            place, mean = table.places[state], visits.get(state, math.inf)
+            at, mean = table.states[state], visits.get(state, math.inf)
             if isinstance(step := table.step(state), Enter | Stop):
-                count(place[0], mean, watched if isinstance(step, Stop) else [], place[2])
+                count(at[0], mean, watched if isinstance(step, Stop) else [], at[2])
             if noted:
-                moves, chances = table.moves(*place), table.chances[state]
+                moves, chances = table.moves(*at), table.chances[state]
                 taken = [(moves[self._best_exit(state)], 1)] if chances is None else zip(moves, chances, strict=True)
                 for move, chance in taken:
-                    follow(place[0], move, mean * chance)
+                    follow(at[0], move, mean * chance)
         return traffic
 
-    def read_on(self, entering: Crowd | None) -> tuple[Crowd, Crowd]:
-        """Who enters a section next, and who stops first. None is the start."""
-        crowd: Crowd = defaultdict(int, self.first if entering is None else {})
+    def advance(self, entering: StateChances | None) -> tuple[StateChances, StateChances]:
+        """The chances of the states that next enter a section, and of those that stop first. None is the start."""
+        mass: StateChances = defaultdict(int, self.first if entering is None else {})
         for state, chance in (entering or {}).items():
-            crowd[self.table.exits[state][0]] += chance
-        parts, numbers = self._visit_parts
-        queued = {numbers[state] for state in crowd if state in numbers}
-        queue = list(queued)
-        heapify(queue)
-        while queue:
-            part, loop = parts[heappop(queue)]
-            if loop and is_closed(self.rows, part):
+            mass[self.table.exits[state][0]] += chance
+        ordered, numbers = self._inner_sccs
+        pending = Worklist(int, [numbers[state] for state in mass if state in numbers])
+        for number in pending:
+            scc, system = ordered[number]
+            if system and is_closed(self.rows, scc):
                 continue
-            pass_through(self.rows, part, loop, crowd)
-            self._work += len(part)
-            for state in part:
+            pass_through(self.rows, scc, system, mass)
+            self._work += len(scc)
+            for state in scc:
                 for after in self.rows[state]:
-                    if after in numbers and numbers[after] not in queued:
-                        queued.add(numbers[after])
-                        heappush(queue, numbers[after])
-        return {s: c for s, c in crowd.items() if s in self._entries}, {s: crowd[s] for s in crowd if s in self._stops}
+                    if (later := numbers.get(after, number)) != number:
+                        pending.add(later)
+        return {s: c for s, c in mass.items() if s in self._entries}, {s: mass[s] for s in mass if s in self._stops}
 
     @cached_property
-    def _visit_parts(self) -> tuple[list[tuple[list[int], SccSystem | None]], dict[int, int]]:
-        """The parts of the chain between entries, first to last, and the number of each state's part."""
+    def _inner_sccs(self) -> tuple[list[tuple[list[int], SccSystem | None]], dict[int, int]]:
+        """The SCCs between section entries, in topological order, and the number of each state's SCC."""
         ends = self._entries | self._stops
-        parts = list(sccs(self.rows, self.rows.__getitem__, ends))[::-1]
-        numbers = {state: number for number, part in enumerate(parts) for state in part}
-        return [(part, system_of(self.rows, part)) for part in parts], numbers
+        ordered = list(sccs(self.rows, self.rows.__getitem__, ends))[::-1]
+        numbers = {state: number for number, scc in enumerate(ordered) for state in scc}
+        return [(scc, system_of(self.rows, scc)) for scc in ordered], numbers
 
     @cached_property
     def _can_stop(self) -> set[int]:
@@ -109,23 +107,23 @@ class Plays:
 
     def _longest(self) -> int | None:
         ahead: dict[int, int] = {}
-        for part in sccs(self.first, self.rows.__getitem__, self.rows.keys() - self._can_stop):
-            enters = not self._entries.isdisjoint(part)
-            if enters and system_of(self.rows, part):
+        for scc in sccs(self.first, self.rows.__getitem__, self.rows.keys() - self._can_stop):
+            enters = not self._entries.isdisjoint(scc)
+            if enters and system_of(self.rows, scc):
                 return None
-            most = max((ahead[after] for state in part for after in self.rows[state] if after in ahead), default=0)
-            ahead.update(dict.fromkeys(part, most + enters))
+            most = max((ahead[after] for state in scc for after in self.rows[state] if after in ahead), default=0)
+            ahead.update(dict.fromkeys(scc, most + enters))
         return max((ahead[state] for state in self.first if state in ahead), default=None)
 
-    def _lengths(self, visits: Crowd, longest: int | None) -> dict[int, Any] | None:
-        """Where there is no longest play, it ends once those still going are a negligible share of all that stop."""
+    def _lengths(self, visits: StateChances, longest: int | None) -> dict[int, Any] | None:
+        """The chance of each length of play, or None if too costly. An infinite tail is cut once negligible."""
         lengths, length, entering = {}, 0, None
         stopping = sum(visits[state] for state in self._stops)
         self._work, budget = 0, _LENGTH_WORK + _LENGTH_PASSES * len(self.rows)
         if sum(visits[state] for state in self._entries & self._can_stop) > budget:
             return None
         while self._work < budget:
-            entering, stopped = self.read_on(entering)
+            entering, stopped = self.advance(entering)
             if chance := sum(stopped.values()):
                 lengths[length] = chance
             entering = {state: chance for state, chance in entering.items() if state in self._can_stop}

@@ -1,4 +1,4 @@
-"""The best policy for one strongly connected part, by policy iteration."""
+"""Policy iteration (Howard, 1960): the maximal chance of reaching a goal, in one SCC of a Markov decision process."""
 
 from decimal import Context, Decimal, localcontext
 from typing import Any
@@ -14,7 +14,7 @@ _FINE_TIE = Decimal("1e-100")
 
 
 class PolicyIteration:
-    """`values` are in `number`s: those of the states that the part leads to, and then its own."""
+    """`solve` sets `policy` and `values` for the `states`, from the `known` values of their exits, as `number`s."""
 
     def __init__(self, table: Table, states: list[int], known: dict[int, Any], number: type[Any]) -> None:
         self.table, self.states, self._known, self._number = table, states, known, number
@@ -26,7 +26,7 @@ class PolicyIteration:
     def solve(self) -> None:
         self._iterate()
         if self._number is float and self._has_doubtful_tie():
-            # A gain that is too faint for floats can still be worth going round for, very many times.
+            # A gain that is too small for floats can still add up over very many iterations of a loop.
             with localcontext(Context(prec=_FINE_DIGITS)):
                 fine = PolicyIteration(self.table, self.states, self._known, Decimal)
                 fine.policy = self.policy
@@ -35,13 +35,14 @@ class PolicyIteration:
             self.values |= {state: float(fine.values[state]) for state in self.states}
 
     def evaluate(self) -> None:
+        """Policy evaluation: set `values` to the exact solution under `policy`."""
         exits, one = self.table.exits, self._number(1)
-        rows = self._dice | {state: {exits[state][way]: one} for state, way in self.policy.items()}
+        rows = self._dice | {state: {exits[state][edge]: one} for state, edge in self.policy.items()}
         mean_payoffs(rows, self.values, self._number(0))
         self.values |= {state: one for state in self.states if self.values[state] > 1}
 
     def _iterate(self, is_evaluated: bool = False) -> None:
-        """From below. A way is changed only for a better one, so a loop that costs nothing never looks good."""
+        """Converge from below. An exit is changed only for a better one, so a free loop never looks good."""
         tried = {tuple(self.policy.values())} if is_evaluated else set()
         self._improve()
         while (trial := tuple(self.policy.values())) not in tried:
@@ -50,15 +51,15 @@ class PolicyIteration:
             self._improve()
 
     def _improve(self) -> None:
-        """There and back, using each gain at once, so that news of a better way travels far."""
+        """Policy improvement, by a Gauss-Seidel sweep each way, so that one gain propagates far."""
         values, exits, policy = self.values, self.table.exits, self.policy
         changed = False
         for state in (*self.states, *reversed(self.states)) if policy else ():
             if state in policy:
-                worths = [values[after] for after in exits[state]]
-                if max(worths) * self._nearly > worths[policy[state]]:
-                    policy[state], changed = worths.index(max(worths)), True
-                values[state] = worths[policy[state]]
+                options = [values[after] for after in exits[state]]
+                if max(options) * self._nearly > options[policy[state]]:
+                    policy[state], changed = options.index(max(options)), True
+                values[state] = options[policy[state]]
             elif changed or not values[state]:
                 values[state] = sum([chance * values[after] for after, chance in self._dice[state].items()])
 
@@ -66,8 +67,8 @@ class PolicyIteration:
         values, exits, inside = self.values, self.table.exits, set(self.states)
         most = max(value for state, value in values.items() if state not in inside) if len(values) > len(inside) else 0
         return any(len(row) > 1 for row in self._dice.values()) and any(
-            after != exits[state][way] and after in inside and values[after] >= values[state] * self._nearly
-            for state, way in self.policy.items()
+            after != exits[state][edge] and after in inside and values[after] >= values[state] * self._nearly
+            for state, edge in self.policy.items()
             if values[state] < most * self._nearly
             for after in exits[state]
         )

@@ -1,4 +1,4 @@
-"""Every state at which something can go more than one way, numbered, with the ways on from each."""
+"""The Markov decision process of a book, as a table of numbered states with their successors."""
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
@@ -8,28 +8,32 @@ from typing import Any
 
 from gamebook.engine.machine import Machine, MachineState, Move, fault_at
 from gamebook.engine.odds.contract import Reader
-from gamebook.engine.odds.explicit.divergent_counters import divergent_counters
 from gamebook.engine.odds.limits import no_bound, too_big
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.formulas import Counters, Formula
-from gamebook.rules.steps import Contest, Decide, Enter, Step, Stop, Throw
+from gamebook.rules.steps import AnyStep, Contest, Decide, Enter, Stop, Throw
 
 # Bytes, with what solving and following them will take.
 _STATE, _COUNTER, _MOVE, _FRACTION = 600, 8, 40, 300
-_FIRST_LOOK = 20_000  # states, before it looks for a counter with no bound
+_FIRST_CHECK = 20_000  # states, before it looks for a counter with no bound
+_Check = Callable[["Table"], list[int]]
 
 
 class Table:
     """Steps with one move are run through, so a state here is at an entry, a stop, some dice or a real decision.
 
-    `chances` goes with `exits`, and is None where the best reader decides.
+    `states`, `exits` and `chances` are indexed by state number; `chances` is None where the best reader decides.
+    `divergent` is asked now and then for the counters that would make the table grow for ever.
     """
 
-    def __init__(self, flow: Dataflow, reader: Reader, memory_bytes: int, exact: bool, most_states: int | None) -> None:
+    def __init__(
+        self, flow: Dataflow, reader: Reader, memory_bytes: int, exact: bool, most_states: int | None, divergent: _Check
+    ) -> None:
+        self._divergent = divergent
         self.flow, self.reader, self.memory_bytes, self.most_states = flow, reader, memory_bytes, most_states
         self.machine, self.steps = Machine(flow), flow.program.steps
         self.number: type[Any] = Fraction if exact else float
-        self.places: list[MachineState] = []
+        self.states: list[MachineState] = []
         self.exits: list[tuple[int, ...]] = []
         self.chances: list[tuple[Any, ...] | None] = []
         self._numbers: dict[MachineState, int] = {}
@@ -37,7 +41,7 @@ class Table:
         self._state_bytes += _FRACTION * exact
         self._moves_held = 0
         self._halts = [isinstance(step, Enter | Stop | Throw | Contest) for step in self.steps]
-        self._keeper = cache(self._live_counters)
+        self._projection = cache(self._live_counters)
         self._lead = cache(self._compiled_lead)
         self._known_chances: dict[tuple[int, Any], tuple[Any, ...]] = {}
         self._ranks = {
@@ -47,22 +51,22 @@ class Table:
         }
         self.moves = self._random_moves if reader == "random" else self.machine.moves
 
-    def add(self, places: Iterable[MachineState]) -> list[int]:
-        """The states that these places come to. They, and all that can follow them, are now in the table."""
-        size, moves_held = len(self.places), self._moves_held
+    def add(self, starts: Iterable[MachineState]) -> list[int]:
+        """Add all that `starts` can reach, and return their numbers. On LimitError or a fault, nothing is added."""
+        size, moves_held = len(self.states), self._moves_held
         try:
-            states = [self._state_after((0, *place)) for place in places]
-            self._spell_out()
+            numbers = [self._state_after((0, *start)) for start in starts]
+            self._expand()
         except BaseException:
-            for place in self.places[size:]:
-                self._numbers.pop(place, None)
-            del self.places[size:], self.exits[size:], self.chances[size:]
+            for machine_state in self.states[size:]:
+                self._numbers.pop(machine_state, None)
+            del self.states[size:], self.exits[size:], self.chances[size:]
             self._moves_held = moves_held
             raise
-        return states
+        return numbers
 
-    def step(self, state: int) -> Step:
-        return self.steps[self.places[state][0]]
+    def step(self, state: int) -> AnyStep:
+        return self.steps[self.states[state][0]]
 
     def row(self, state: int) -> dict[int, Any]:
         """The chance of each next state, where the best reader has no say."""
@@ -77,23 +81,23 @@ class Table:
             move = moves[0]
             yield index, move
 
-    def _spell_out(self) -> None:
-        places, exits, state_after = self.places, self.exits, self._state_after
-        next_look = 2 * len(places) + _FIRST_LOOK
-        while len(exits) < len(places):
-            place = places[len(exits)]
-            moves = self.moves(*place)
-            self.chances.append(self._chances(place, moves))
+    def _expand(self) -> None:
+        states, exits, state_after = self.states, self.exits, self._state_after
+        next_check = 2 * len(states) + _FIRST_CHECK
+        while len(exits) < len(states):
+            machine_state = states[len(exits)]
+            moves = self.moves(*machine_state)
+            self.chances.append(self._chances(machine_state, moves))
             exits.append(tuple([state_after(move) for move in moves]))
             self._moves_held += len(moves)
-            is_full = len(places) * self._state_bytes + self._moves_held * _MOVE > self.memory_bytes
-            is_full |= self.most_states is not None and len(places) > self.most_states
-            if is_full or len(places) > next_look:
-                if slots := divergent_counters(self):
+            is_full = len(states) * self._state_bytes + self._moves_held * _MOVE > self.memory_bytes
+            is_full |= self.most_states is not None and len(states) > self.most_states
+            if is_full or len(states) > next_check:
+                if slots := self._divergent(self):
                     raise no_bound(self.flow, self.reader, slots)
                 if is_full:
-                    raise too_big(self.flow, self.reader, places, self.memory_bytes)
-                next_look *= 3
+                    raise too_big(self.flow, self.reader, states, self.memory_bytes)
+                next_check *= 3
 
     def _state_after(self, move: Move) -> int:
         halts, moves_from = self._halts, self.moves
@@ -101,10 +105,10 @@ class Table:
         while not halts[index] and len(moves := moves_from(index, flags, counters)) == 1:
             _, index, flags, counters = moves[0]
         live = self.flow.live[index]
-        place = index, flags & live, self._keeper(index)((*counters, 0))
-        state = self._numbers.setdefault(place, len(self.places))
-        if state == len(self.places):
-            self.places.append(place)
+        machine_state = index, flags & live, self._projection(index)((*counters, 0))
+        state = self._numbers.setdefault(machine_state, len(self.states))
+        if state == len(self.states):
+            self.states.append(machine_state)
         return state
 
     def _live_counters(self, index: int) -> Callable[[Counters], Counters]:
@@ -121,8 +125,8 @@ class Table:
             return [move for move in moves if ranks[move[0]] == least]
         return moves
 
-    def _chances(self, place: MachineState, moves: list[Move]) -> tuple[Any, ...] | None:
-        index, flags, counters = place
+    def _chances(self, machine_state: MachineState, moves: list[Move]) -> tuple[Any, ...] | None:
+        index, flags, counters = machine_state
         step = self.steps[index]
         if isinstance(step, Decide) and self.reader == "best":
             return None
@@ -130,7 +134,7 @@ class Table:
             raise fault_at(self.flow.program, step)
         key = index, self._lead(index)(flags, counters) if isinstance(step, Contest) else len(moves)
         if key not in self._known_chances:
-            self._known_chances[key] = tuple(map(self.number, self.machine.chances(*place, moves)))
+            self._known_chances[key] = tuple(map(self.number, self.machine.chances(*machine_state, moves)))
         return self._known_chances[key]
 
     def _compiled_lead(self, index: int) -> Formula:

@@ -1,4 +1,4 @@
-"""Chooses among equally good ways in a loop, so that the reader does least and still gets out."""
+"""Breaks ties among optimal exits in an SCC, so that the reader does least and the policy still leaves the SCC."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,64 +9,61 @@ from gamebook.engine.odds.explicit.table import Table
 from gamebook.rules.steps import Decide
 
 
-def ways_out(table: Table, part: list[int], tied: dict[int, list[int]]) -> dict[int, int]:
-    """For each decision, the first of its `tied` exits that still leaves the part, given what the others take."""
-    return _Ties(table, part, tied).broken()
+class TieBreaker:
+    """`solve` gives each decision the first of its `tied` exits that leaves the SCC, given what the others take."""
 
+    def __init__(self, table: Table, scc: list[int], tied: dict[int, list[int]]) -> None:
+        self.table, self.scc, self.tied = table, scc, tied
+        self.members = set(scc)
+        self.policy = {state: edges[0] for state, edges in tied.items()}
 
-class _Ties:
-    def __init__(self, table: Table, part: list[int], tied: dict[int, list[int]]) -> None:
-        self.table, self.part, self.tied = table, part, tied
-        self.members = set(part)
-        self.policy = {state: ways[0] for state, ways in tied.items()}
-
-    def broken(self) -> dict[int, int]:
-        turned = self._turn_outwards()
-        while any([self._turn_back(state) for state in turned]):  # noqa: C419
+    def solve(self) -> dict[int, int]:
+        switched = self._attract()
+        while any([self._restore(state) for state in switched]):  # noqa: C419
             pass
         return self.policy
 
-    def _turn_outwards(self) -> list[int]:
-        """Works back from the ways out. Where it must change something, a turning costs less than a meal."""
+    def _attract(self) -> list[int]:
+        """Work back from the SCC's exits, switching decisions (choices before actions). Return those switched."""
         before = defaultdict(list)
-        for state in self.part:
+        for state in self.scc:
             exits = self.table.exits[state]
-            for way in self.tied.get(state, range(len(exits))):
-                before[exits[way]].append((state, way))
-        turns: list[tuple[bool, int, int, int]] = []
+            for edge in self.tied.get(state, range(len(exits))):
+                before[exits[edge]].append((state, edge))
+        switches: list[tuple[bool, int, int, int]] = []
         pending = [state for state in before if state not in self.members]
-        out, turned, clock = set(pending), [], count()
-        while pending or turns:
+        out, switched, clock = set(pending), [], count()
+        while pending or switches:
             if not pending:
-                *_, state, way = heappop(turns)
+                *_, state, edge = heappop(switches)
                 if state in out:
                     continue
-                self.policy[state] = way
-                turned.append(state)
+                self.policy[state] = edge
+                switched.append(state)
                 out.add(state)
                 pending.append(state)
-            for state, way in before[pending.pop()]:
+            for state, edge in before[pending.pop()]:
                 if state in out:
                     continue
-                if self.policy.get(state, way) == way:
+                if self.policy.get(state, edge) == edge:
                     out.add(state)
                     pending.append(state)
                 else:
                     step = self.table.step(state)
-                    heappush(turns, (isinstance(step, Decide) and step.kind != "choice", next(clock), state, way))
-        return turned
+                    heappush(switches, (isinstance(step, Decide) and step.kind != "choice", next(clock), state, edge))
+        return switched
 
-    def _turn_back(self, state: int) -> bool:
-        """Takes an earlier way, if later turns have made one lead out."""
-        for way in self.tied[state]:
-            if way == self.policy[state]:
+    def _restore(self, state: int) -> bool:
+        """Switch to an earlier exit, if later switches have made one lead out. Return whether it did."""
+        for edge in self.tied[state]:
+            if edge == self.policy[state]:
                 break
-            if self._gets_out(self.table.exits[state][way], avoiding=state):
-                self.policy[state] = way
+            if self._can_leave(self.table.exits[state][edge], avoiding=state):
+                self.policy[state] = edge
                 return True
         return False
 
-    def _gets_out(self, first: int, avoiding: int) -> bool:
+    def _can_leave(self, first: int, avoiding: int) -> bool:
         seen, pending = {avoiding}, [first]
         for state in pending:
             if state not in self.members:

@@ -6,7 +6,7 @@ from typing import Any
 from gamebook.engine.odds.contract import TIE
 from gamebook.engine.odds.explicit.policy_iteration import Policy, PolicyIteration
 from gamebook.engine.odds.explicit.table import Table
-from gamebook.engine.odds.explicit.ties import ways_out
+from gamebook.engine.odds.explicit.ties import TieBreaker
 from gamebook.rules.steps import Stop
 from gamebook.support.graphs import sccs
 
@@ -14,6 +14,8 @@ _DRIFT = 1e-10
 
 
 class Values:
+    """The value function of a table, solved lazily, an SCC at a time in reverse topological order."""
+
     def __init__(self, table: Table, is_wanted: Callable[[Stop], bool]) -> None:
         self.table, self._is_wanted = table, is_wanted
         self._zero, self._one = table.number(0), table.number(1)
@@ -24,23 +26,23 @@ class Values:
 
     def of(self, state: int) -> Any:
         if state not in self._values:
-            for part in sccs([state], self.table.exits.__getitem__, self._values):
-                if len(part) == 1:
-                    self._values[part[0]] = self._alone(part[0])
+            for scc in sccs([state], self.table.exits.__getitem__, self._values):
+                if len(scc) == 1:
+                    self._values[scc[0]] = self._single_state(scc[0])
                 else:
-                    self._solve(part)
+                    self._solve(scc)
         return self._values[state]
 
     def best_exit(self, state: int) -> int:
-        """The first of the best that does not go round for ever."""
+        """The first optimal exit of a decision that does not loop for ever."""
         self.of(state)
         if state in self._untied:
             self._break_ties(*self._untied[state])
         if state in self._policy:
             return self._policy[state]
-        return next((way for way in self._tied(state) if self.table.exits[state][way] != state), 0)
+        return next((edge for edge in self._tied(state) if self.table.exits[state][edge] != state), 0)
 
-    def _alone(self, state: int) -> Any:
+    def _single_state(self, state: int) -> Any:
         values, exits, chances = self._values, self.table.exits[state], self.table.chances[state]
         if chances is None:
             return max([values[after] for after in exits if after != state], default=self._zero)
@@ -56,18 +58,18 @@ class Values:
         return total / moving if total else total
 
     def _solve(self, states: list[int]) -> None:
-        part = PolicyIteration(self.table, states, self._values, self.table.number)
-        part.solve()
-        self._values |= {state: part.values[state] for state in states}
-        self._untied |= dict.fromkeys(part.policy, (states, part.policy))
+        iteration = PolicyIteration(self.table, states, self._values, self.table.number)
+        iteration.solve()
+        self._values |= {state: iteration.values[state] for state in states}
+        self._untied |= dict.fromkeys(iteration.policy, (states, iteration.policy))
 
     def _tied(self, state: int) -> list[int]:
-        worths = [self._values[after] for after in self.table.exits[state]]
-        enough = max(worths) * self._nearly
-        return [way for way, worth in enumerate(worths) if worth >= enough]
+        options = [self._values[after] for after in self.table.exits[state]]
+        enough = max(options) * self._nearly
+        return [edge for edge, value in enumerate(options) if value >= enough]
 
     def _break_ties(self, states: list[int], solved: Policy) -> None:
-        policy = ways_out(self.table, states, {state: self._tied(state) for state in solved})
+        policy = TieBreaker(self.table, states, {state: self._tied(state) for state in solved}).solve()
         if policy != solved and self.table.number is float and self._drifts(states, policy):
             policy = solved
         self._policy |= policy
@@ -75,7 +77,7 @@ class Values:
             del self._untied[state]
 
     def _drifts(self, states: list[int], policy: Policy) -> bool:
-        """A loss that is too small to tell from a tie can add up, lap after lap."""
+        """Whether the policy loses value: a loss too small to tell from a tie can add up round a loop."""
         trial = PolicyIteration(self.table, states, self._values, float)
         trial.policy = policy
         trial.evaluate()
