@@ -16,14 +16,16 @@ def action_only_flags(book: Book) -> set[str]:
 
     in_actions = {id(part) for part in s.nested(book.actions)}
     elsewhere = [part for _, part in all_parts(book) if id(part) not in in_actions]
-    comforts = read_by(s.nested(book.actions)) - read_by(iter(elsewhere))
-    comforts -= {flag for p in elsewhere if isinstance(p, s.Lose) and p.count for flag in p.flags}
+    found = read_by(s.nested(book.actions)) - read_by(iter(elsewhere))
+    found -= {flag for p in elsewhere if isinstance(p, s.Lose) and p.count for flag in p.flags}
 
-    def only_comforts(part: s.AnyPart) -> bool:
+    def changes_only_these(part: s.AnyPart) -> bool:
         if isinstance(part, s.Lose):
-            return part.count is None and comforts.issuperset(part.flags)
+            return part.count is None and found.issuperset(part.flags)
         return not isinstance(part, s.Gain | s.Choose | s.Ending)
 
-    while needed := comforts & read_by(s.nested(a for a in book.actions if not all(map(only_comforts, s.nested([a]))))):
-        comforts -= needed
-    return comforts
+    while needed := found & read_by(
+        s.nested(a for a in book.actions if not all(map(changes_only_these, s.nested([a]))))
+    ):
+        found -= needed
+    return found

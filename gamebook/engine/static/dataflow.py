@@ -1,17 +1,27 @@
-"""What can be told from a program without playing it: its order, and which variables still matter where."""
+"""Dataflow analysis of a program: the order of its steps, liveness, and backward reachability."""
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from heapq import heapify, heappop, heappush
+from typing import assert_never
 
 from gamebook.engine.static.formulas import Formulas
-from gamebook.model.expressions import Expr
-from gamebook.rules.steps import Assign, Mark, Program, Stop, Throw
-from gamebook.support.graphs import postorder
+from gamebook.model.expressions import Dice, Expr
+from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Program, Stop, Throw
+from gamebook.support.graphs import Worklist, postorder
+
+
+def setters(program: Program) -> dict[tuple[int, Expr], list[int]]:
+    """The steps that set a counter, by its slot and the value, which for a throw is a `Dice`."""
+    found: dict[tuple[int, Expr], list[int]] = {}
+    for index, step in enumerate(program.steps):
+        if isinstance(step, Assign | Throw):
+            value = step.value if isinstance(step, Assign) else Dice(step.count, step.sides)
+            found.setdefault((step.slot, value), []).append(index)
+    return found
 
 
 class Dataflow:
-    """`watched` are the variables that are read when a play stops, `tallied` those read whenever they are set."""
+    """Order and liveness of a program. `watched` variables count as read at each stop, `tallied` ones when set."""
 
     def __init__(self, program: Program, watched: int = 0, tallied: int = 0) -> None:
         self.program = program
@@ -26,7 +36,7 @@ class Dataflow:
 
     @cached_property
     def join_points(self) -> list[bool]:
-        """For each step, whether a search should look for a like state there: where ways join, and between throws."""
+        """For each step, whether a search should check for a duplicate state there: at joins and at throws."""
         steps, before = self.program.steps, self.program.predecessors
         return [len(before[index]) > 1 or isinstance(step, Throw) for index, step in enumerate(steps)]
 
@@ -56,88 +66,64 @@ class Dataflow:
     def assignments(self) -> dict[tuple[int, Expr, bool], list[int]]:
         """The steps that set a counter: by its slot, and the value (True) or the sides of the dice (False)."""
         found: dict[tuple[int, Expr, bool], list[int]] = {}
-        for index, step in enumerate(self.program.steps):
-            if isinstance(step, Assign):
-                found.setdefault((step.slot, step.value, True), []).append(index)
-            elif isinstance(step, Throw):
-                found.setdefault((step.slot, step.sides, False), []).append(index)
+        for (slot, value), steps in setters(self.program).items():
+            found.setdefault((slot, value.sides, False) if isinstance(value, Dice) else (slot, value, True), []).extend(
+                steps
+            )
         return found
 
     @cached_property
     def live(self) -> list[int]:
-        """For each step, the variables whose values there can still change what happens."""
-        before, order = self.program.predecessors, self.order
-        rank = {index: place for place, index in enumerate(order)}
-        live = [0] * len(self.program.steps)
-        pending = list(range(len(order)))
-        heapify(pending)
-        queued = set(order)
-        while pending:
-            index = order[heappop(pending)]
-            queued.remove(index)
-            mask = self._live_at(index, live)
-            if mask != live[index]:
+        """Liveness (Kildall, 1973): for each step, a mask of the variables whose values can still affect the play."""
+        before, live = self.program.predecessors, [0] * len(self.program.steps)
+        rank = {index: place for place, index in enumerate(self.order)}
+        for index in (pending := Worklist(rank.__getitem__, rank)):
+            if (mask := self._live_at(index, live)) != live[index]:
                 live[index] = mask
                 for earlier in before[index]:
-                    if earlier not in queued and earlier in rank:
-                        queued.add(earlier)
-                        heappush(pending, rank[earlier])
+                    if earlier in rank:
+                        pending.add(earlier)
         return live
 
     def _live_at(self, index: int, live: list[int]) -> int:
-        step = self.program.steps[index]
-        mask = self.tested[index]
+        step, mask = self.program.steps[index], self.tested[index]
         for following in step.exits:
             mask |= live[following]
-        if isinstance(step, Assign | Throw):
-            bit = self.formulas.counter_bit(step.slot)
-            if (mask | self.tallied) & bit:
-                return mask & ~bit | self.formulas.reads(step.value if isinstance(step, Assign) else step.sides)
-        elif isinstance(step, Mark):
+        if isinstance(step, (Branch, Decide, Begin, Enter, NoOp, Contest)):
+            return mask
+        if isinstance(step, (Assign, Throw)):
+            bit, source = self.formulas.counter_bit(step.slot), step.value if isinstance(step, Assign) else step.sides
+            return mask & ~bit | self.formulas.reads(source) if (mask | self.tallied) & bit else mask
+        if isinstance(step, Mark):
             return mask & ~(step.gain | step.lose)
-        elif isinstance(step, Stop):
-            return self.watched
-        return mask
+        return self.watched if isinstance(step, Stop) else assert_never(step)
 
-    def leading_to(self, goals: Iterable[int], barred: Collection[int] = ()) -> set[int]:
-        """The goals, and the steps with a way to one that passes nothing barred."""
-        before = self.program.predecessors
-        found = set(goals)
-        pending = list(found)
-        while pending:
-            for earlier in before[pending.pop()]:
-                if earlier not in found and earlier not in barred:
-                    found.add(earlier)
-                    pending.append(earlier)
-        return found
-
-    def distances_to(self, goal: int, barred: Collection[int]) -> dict[int, int]:
-        """Like `leading_to`, with how many steps away each is."""
-        found, pending = {goal: 0}, [goal]
-        for index in pending:
-            for earlier in self.program.predecessors[index]:
+    def leading_to(self, goals: Iterable[int], barred: Collection[int] = ()) -> dict[int, int]:
+        """The steps with a path to a goal that passes nothing barred, each with its length (breadth-first search)."""
+        before, found = self.program.predecessors, dict.fromkeys(goals, 0)
+        for index in (pending := list(found)):
+            for earlier in before[index]:
                 if earlier not in found and earlier not in barred:
                     found[earlier] = found[index] + 1
                     pending.append(earlier)
         return found
 
+    def distances_to(self, goal: int, barred: Collection[int]) -> dict[int, int]:
+        return self.leading_to([goal], barred)
+
     def dependency_closure(self, variables: int) -> int:
-        """These variables, and all that their values are worked out from."""
-        while True:
-            grown = variables
+        """These variables, and all from which their values are computed, directly or not."""
+        known = 0
+        while known != variables:
+            known = variables
             for bit, sources in self._sources.items():
-                if variables & bit:
-                    grown |= sources
-            if grown == variables:
-                return variables
-            variables = grown
+                variables |= sources if variables & bit else 0
+        return variables
 
     @cached_property
     def _sources(self) -> dict[int, int]:
         sources: dict[int, int] = {}
-        for step in self.program.steps:
-            if isinstance(step, Assign | Throw):
-                bit = self.formulas.counter_bit(step.slot)
-                value = step.value if isinstance(step, Assign) else step.sides
-                sources[bit] = sources.get(bit, 0) | self.formulas.reads(value)
+        for slot, value in setters(self.program):
+            bit = self.formulas.counter_bit(slot)
+            sources[bit] = sources.get(bit, 0) | self.formulas.reads(value)
         return sources

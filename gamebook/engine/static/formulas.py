@@ -15,7 +15,7 @@ _LONGEST_CHAIN = 8  # Python's compiler recurses once for each link of a + b + c
 
 
 class Formulas:
-    """Variables are bits of one mask: the flags' own, and above them one for each counter."""
+    """Compiles expressions and finds what they read. A set of variables is a mask: the flags' bits, then the slots'."""
 
     def __init__(self, program: Program) -> None:
         self.program = program

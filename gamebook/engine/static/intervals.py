@@ -1,4 +1,4 @@
-"""Bounds on what an expression can come to, and on what a counter can ever hold."""
+"""Interval analysis: bounds on the value of an expression, and on what a counter can ever hold."""
 
 import math
 from collections.abc import Callable
@@ -6,11 +6,11 @@ from fractions import Fraction
 from functools import cached_property, reduce
 from typing import NamedTuple
 
+from gamebook.engine.static.dataflow import setters
 from gamebook.model import expressions as e
-from gamebook.rules.steps import Assign, Program, Throw
+from gamebook.rules.steps import Assign, Program
 
 Bound = e.Rational | float
-_PATIENCE = 6
 
 
 class Interval(NamedTuple):
@@ -21,10 +21,10 @@ class Interval(NamedTuple):
     def hull(self, other: "Interval") -> "Interval":
         return Interval(min(self.low, other.low), max(self.high, other.high), self.whole and other.whole)
 
-    def widened_to(self, new: "Interval") -> "Interval":
-        """With no end on each side on which it has grown."""
-        low, high = self.low if new.low == self.low else -math.inf, self.high if new.high == self.high else math.inf
-        return Interval(low, high, new.whole)
+    def widened_to(self, new: "Interval", least: Bound = -math.inf, most: Bound = math.inf) -> "Interval":
+        """Widening: each end that has moved in `new` jumps out to `least` or `most`."""
+        low = self.low if new.low == self.low else min(least, new.low)
+        return Interval(low, self.high if new.high == self.high else max(most, new.high), new.whole)
 
 
 YES, NO, MAYBE = Interval(1, 1), Interval(0, 0), Interval(0, 1)
@@ -32,7 +32,7 @@ ANYTHING = Interval(-math.inf, math.inf, False)
 
 
 def interval(expr: e.Expr, of_counter: Callable[[str], Interval]) -> Interval:
-    """A flag may be held or not."""
+    """An interval that contains every value of the expression, whichever flags are held."""
     match expr:
         case e.Number(value):
             return Interval(value, value, value.denominator == 1)
@@ -81,7 +81,7 @@ def _operate(op: str, args: list[Interval]) -> Interval:
 
 
 def _plus(ends: tuple[Bound, ...]) -> Bound:
-    """Here and in `_times`, no number is mixed with an infinity: it may be too big to become a float."""
+    """The sum of some ends. No number is added to an infinity, for it may be too big to become a float."""
     return next((end for end in ends if isinstance(end, float)), 0) or sum(ends)
 
 
@@ -98,8 +98,21 @@ def _product(a: Interval, b: Interval) -> Interval:
     return Interval(min(ends), max(ends), a.whole and b.whole)
 
 
+def widen_and_narrow(
+    transfer: Callable[[list[Interval]], list[Interval]], held: list[Interval], delay: int, narrowings: int
+) -> list[Interval]:
+    """Intervals that contain the least fixpoint of `transfer` above `held` (Cousot and Cousot, 1977)."""
+    for _ in range(delay):
+        held = transfer(held)
+    while (grown := list(map(Interval.hull, held, transfer(held)))) != held:
+        held = list(map(Interval.widened_to, held, grown))
+    for _ in range(narrowings):  # the clamps bring back what was widened too far
+        held = transfer(held)
+    return held
+
+
 class Bounds:
-    """What each counter can hold, anywhere in any play. It takes no account of the order of steps."""
+    """Flow-insensitive interval analysis: what each counter can hold, anywhere in any play."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -121,27 +134,15 @@ class Bounds:
 
     @cached_property
     def slots(self) -> list[Interval]:
-        settings = {
-            (step.slot, step.value if isinstance(step, Assign) else e.Dice(step.count, step.sides)): None
-            for step in self.program.steps
-            if isinstance(step, Assign | Throw)
-        }
-        held = [NO] * len(self.program.slots)
+        settings = setters(self.program)
 
-        def sweep(start: list[Interval]) -> list[Interval]:
+        def transfer(start: list[Interval]) -> list[Interval]:
             found = [NO] * len(start)
             for slot, value in settings:
                 faces = value.sides if isinstance(value, e.Dice) else value
                 new = interval(faces, lambda name: start[self.program.slots[name]])
-                found[slot] = found[slot].hull(
-                    Interval(0, value.count * new.high) if isinstance(value, e.Dice) else new
-                )
+                new = Interval(0, value.count * new.high) if isinstance(value, e.Dice) else new
+                found[slot] = found[slot].hull(new)
             return found
 
-        for _ in range(_PATIENCE):
-            held = sweep(held)
-        while (grown := [old.hull(new) for old, new in zip(held, sweep(held), strict=True)]) != held:
-            held = [old.widened_to(new) for old, new in zip(held, grown, strict=True)]
-        for _ in range(_PATIENCE):  # the clamps bring back what was widened too far
-            held = sweep(held)
-        return held
+        return widen_and_narrow(transfer, [NO] * len(self.program.slots), delay=6, narrowings=6)

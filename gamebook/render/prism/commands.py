@@ -1,4 +1,4 @@
-"""Composes runs of primitive steps into guarded commands, so that a play rests at as few places as it can.
+"""Composes runs of primitive steps into guarded commands, so that the model has as few states as it can.
 
 A command is at most one decision, then at most one throw of dice, with all the bookkeeping before and after.
 """
@@ -7,30 +7,31 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import assert_never
 
 from gamebook.engine.flags.sets import bits
 from gamebook.engine.machine import Machine
 from gamebook.engine.static.dataflow import Dataflow
+from gamebook.engine.static.ranges import Ranges
+from gamebook.engine.static.spans import span
 from gamebook.model import expressions as e
 from gamebook.render.prism.contests import ContestOdds, contest_odds
 from gamebook.render.prism.corridors import past_corridors
-from gamebook.render.prism.spans import span
-from gamebook.render.prism.survey import Ranges
 from gamebook.render.prism.tidy import tidy
 from gamebook.rules import dice
-from gamebook.rules.steps import Assign, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
+from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 from gamebook.support import limits
 from gamebook.support.errors import LimitError, Problem
 
 Variable = e.Flag | e.Count
-# Past these a run comes to rest, or commands would grow exponentially.
+# Past these a command ends, or commands would grow exponentially.
 _MOST_CONDITIONS, _LONGEST_VALUE = 4, 24
 _MOST_TOTALS = 50_000
 
 
 @dataclass(frozen=True)
 class Run:
-    """Some steps taken, up to `step`. Its expressions read the sheet as it was where the command began."""
+    """A symbolic execution up to `step`. Its expressions read the variables as they were where the command began."""
 
     step: int
     conditions: tuple[e.Expr, ...] = ()
@@ -43,7 +44,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Command:
-    """`opening` leads up to the dice. Each of the `results` has its chance where its own conditions hold."""
+    """A guarded command. `opening` leads up to the dice; each result has its chance where its own conditions hold."""
 
     opening: Run
     results: list[tuple[Fraction | ContestOdds, Run]]
@@ -61,7 +62,7 @@ class Composer:
         self._flags = {bit: e.Flag(name) for name, bit in flow.program.flags.items()}
 
     def places(self) -> dict[int, list[Command]]:
-        """The commands at each step where a play can rest, endings aside."""
+        """The commands at each step where one can begin, endings aside."""
         found: dict[int, list[Command]] = {}
         pending = [self.flow.program.start]
         while pending:
@@ -73,24 +74,24 @@ class Composer:
 
     def _commands(self, place: int) -> Iterator[Command]:
         first = Run(place)
-        for run in [first] if self._is_dice(first) else self._until_rest(self._advance(first)):
+        for run in [first] if self._is_dice(first) else self._to_command_end(self._advance(first)):
             if run is not first and (not self._is_dice(run) or self._is_full(run)):
                 yield Command(run, [(Fraction(1), replace(run, conditions=()))])
                 continue
-            for opening, falls in self._falls(run):
-                yield Command(opening, [(odds, end) for odds, fall in falls for end in self._until_rest([fall])])
+            for opening, throws in self._throws(run):
+                yield Command(opening, [(odds, end) for odds, throw in throws for end in self._to_command_end([throw])])
 
-    def _until_rest(self, runs: list[Run]) -> Iterator[Run]:
+    def _to_command_end(self, runs: list[Run]) -> Iterator[Run]:
         pending = runs[::-1]
         while pending:
             run = pending.pop()
-            if self._rests(run):
+            if self._ends_command(run):
                 step, passed = past_corridors(self.steps, run.step)
                 yield replace(run, step=step, labels=(*run.labels, *(f"on through {section}" for section in passed)))
             else:
                 pending += self._advance(run)[::-1]
 
-    def _rests(self, run: Run) -> bool:
+    def _ends_command(self, run: Run) -> bool:
         step, has_moved = self.steps[run.step], run.decided or run.thrown
         if isinstance(step, Stop | NoOp) or self._is_dice(run):  # a NoOp heads a loop
             return True
@@ -114,32 +115,31 @@ class Composer:
         return bool(self.flow.live[step.exits[0]] & self.flow.formulas.counter_bit(step.slot))
 
     def _advance(self, run: Run) -> list[Run]:
-        """One step on, where no dice are thrown."""
+        """The runs one step further on, for a step that throws no dice that matter."""
         step = self.steps[run.step]
         if isinstance(step, Assign) and self._matters(step):
             run = replace(run, values={**run.values, self._counters[step.slot]: self._read(step.value, run)})
         elif isinstance(step, Mark):
-            marks: dict[e.Expr, e.Expr] = {
-                self._flags[bit]: e.Number(int(step.gain & bit > 0)) for bit in bits(step.gain | step.lose)
-            }
-            run = replace(run, values={**run.values, **marks})
+            marks = [(self._flags[bit], e.Number(int(step.gain & bit > 0))) for bit in bits(step.gain | step.lose)]
+            run = replace(run, values={**run.values, **dict(marks)})
         elif isinstance(step, Enter):
             run = run if run.decided else replace(run, entered=run.entered or step.section)
+        elif not isinstance(step, (Branch, Decide, Begin, NoOp, Assign, Throw, Contest, Stop)):
+            assert_never(step)
         runs, ways = [], self._ways(run, among=self._open_ways(run))
         for way in ways:
             onward = self._given(run, self.flow.guards[run.step][way]) if len(ways) > 1 else run
             if onward and isinstance(step, Decide):
                 # Going on without an action changes nothing, so the section's own first decision can join it.
                 is_idle = step.kind == "action" and way == 0
-                onward = replace(
-                    onward, labels=(*run.labels, step.options[way].label), decided=run.decided or not is_idle
-                )
+                labels = *run.labels, step.options[way].label
+                onward = replace(onward, labels=labels, decided=run.decided or not is_idle)
             if onward:
                 runs.append(replace(onward, step=step.exits[way]))
         return runs
 
-    def _falls(self, run: Run) -> Iterator[tuple[Run, list[tuple[Fraction | ContestOdds, Run]]]]:
-        """How the dice can fall. A die whose sides depend on the sheet makes a command for each size."""
+    def _throws(self, run: Run) -> Iterator[tuple[Run, list[tuple[Fraction | ContestOdds, Run]]]]:
+        """Yield an opening and the dice's results. A die whose sides vary has one opening for each size."""
         step, thrown = self.steps[run.step], replace(run, conditions=(), thrown=True)
         if isinstance(step, Contest):
             lead = self._read(step.lead, run)
@@ -164,7 +164,7 @@ class Composer:
         return [way for way in ways if (run.step, way) in self.ranges.ways]
 
     def _open_ways(self, run: Run) -> list[int] | None:
-        """Where the run has fixed all that is tested, as for a roll on a long table, the machine is far quicker."""
+        """The open exits if the run has fixed all that is tested, which is quick on a long table; or None."""
         known, flags, counters = 0, 0, list[e.Rational](self._machine.first.counters)
         for variable, value in run.values.items() if self.flow.tested[run.step] else ():
             if isinstance(value, e.Number) and isinstance(variable, Variable):

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
+from gamebook.engine.static.spans import Span, span
 from gamebook.model import expressions as e
-from gamebook.render.prism.spans import Span, span
 from gamebook.render.prism.tidy import tidy
 from gamebook.rules import dice
 from gamebook.rules.steps import Contest

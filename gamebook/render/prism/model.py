@@ -11,7 +11,7 @@ from gamebook.model.book import Book
 from gamebook.model.statements import Fight
 from gamebook.render.prism.commands import Command, Composer, Run, Variable
 from gamebook.render.prism.contests import ContestOdds
-from gamebook.render.prism.names import Names, comment, spoken
+from gamebook.render.prism.names import Names, comment, display_name
 from gamebook.render.prism.notation import Notation
 from gamebook.render.prism.ranges import find_ranges
 from gamebook.rules.lowering import lower
@@ -22,7 +22,7 @@ _ENDINGS = [*_LABELS, "fault"]
 
 
 def to_prism(book: Book) -> tuple[str, list[Caveat]]:
-    """The model, and where it says less than the book."""
+    """The model's text, and caveats for where it says less than the book."""
     model = _Model(book)
     return "\n".join(model.lines()) + "\n", [*book_caveats(book), *model.faults()]
 
@@ -46,7 +46,7 @@ class _Model:
         names = Names()
         self.module, self.at = names.fresh("reader"), names.fresh("at")
         self.endings = {outcome: names.fresh(outcome.upper()) for outcome in _ENDINGS}
-        self.identifiers: dict[e.Expr, str] = {variable: names.fresh(spoken(variable.name)) for variable in kept}
+        self.identifiers: dict[e.Expr, str] = {variable: names.fresh(display_name(variable.name)) for variable in kept}
         self.notation = Notation(names, self.identifiers, self.counters)
 
     def lines(self) -> Iterator[str]:
@@ -129,7 +129,7 @@ class _Model:
         return [self.notation.condition(condition, binding=1) for condition in run.conditions]
 
     def _update(self, place: int, run: Run) -> str:
-        """What has changed. All that no longer matters is cleared, so that states that are alike are one."""
+        """A run's PRISM update. Dead variables are reset, so that equivalent states are one."""
         before, after = self.flow.live[place], self.flow.live[run.step]
         changes = {} if run.step == place else {self.at: self._place(run.step)}
         for variable, bit in self.variables.items():
@@ -144,14 +144,17 @@ class _Model:
         return self.endings[step.outcome] if isinstance(step, Stop) else str(self.numbers[index])
 
     def _idle(self, variable: Variable) -> str:
-        """Its value at the start, and wherever it does not matter."""
+        """A variable's value at the start, and wherever it is dead."""
         if isinstance(variable, e.Flag):
             return "false"
         low, high, scale = self.counters[variable.name]
         return str(0 if low <= 0 <= high else low * scale)
 
     def _remark(self, variable: Variable) -> str:
-        name, scale = spoken(variable.name), self.counters[variable.name].scale if isinstance(variable, e.Count) else 1
+        name, scale = (
+            display_name(variable.name),
+            self.counters[variable.name].scale if isinstance(variable, e.Count) else 1,
+        )
         if scale > 1:
             return " " + comment(f"{name}, times {scale}")
         return "" if self.identifiers[variable] == name.replace(" ", "_") else " " + comment(name)

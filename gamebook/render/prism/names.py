@@ -14,7 +14,7 @@ _KEYWORDS = """
 _LONGEST = 40
 
 
-def spoken(name: str) -> str:
+def display_name(name: str) -> str:
     """A variable's name for people, be it the book's or the rules' own."""
     return name[1:] if is_private(name) else name
 
@@ -29,8 +29,8 @@ class Names:
     def __init__(self) -> None:
         self._taken = set(_KEYWORDS.split())
 
-    def fresh(self, wish: str) -> str:
-        letters = unicodedata.normalize("NFKD", wish).encode("ascii", "ignore").decode()
+    def fresh(self, wanted: str) -> str:
+        letters = unicodedata.normalize("NFKD", wanted).encode("ascii", "ignore").decode()
         stem = "_".join(re.findall("[A-Za-z0-9]+", letters.replace("'", "")))[:_LONGEST]
         stem = stem if stem[:1].isalpha() else f"x{stem}"
         name, number = stem, 1

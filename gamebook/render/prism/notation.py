@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
+from gamebook.engine.static.spans import Span
 from gamebook.model import expressions as e
 from gamebook.render.prism.names import Names
-from gamebook.render.prism.spans import Span
 from gamebook.render.prism.tidy import tidy
 
 _ONE = e.Number(1)
@@ -34,12 +34,12 @@ class Notation:
             return self._number(_times(above, e.Number(scale // below.value)))
         return self._number(_rounded("floor", _times(above, e.Number(scale)), below))
 
-    def table(self, wish: str, cases: Sequence[tuple[e.Expr, e.Rational]]) -> str:
+    def table(self, wanted: str, cases: Sequence[tuple[e.Expr, e.Rational]]) -> str:
         """Names a formula for the value of the first case that holds. Each case holds wherever those before do."""
         steps = [(holds, value) for (holds, value), (_, then) in pairwise(cases) if value != then]
         text = "".join(f"{self.condition(holds)} ? {value} : " for holds, value in steps) + str(cases[-1][1])
         if text not in self.formulas:
-            self.formulas[text] = self.names.fresh(wish)
+            self.formulas[text] = self.names.fresh(wanted)
         return self.formulas[text]
 
     def _ratio(self, expr: e.Expr) -> tuple[e.Expr, e.Expr]:

@@ -1,16 +1,16 @@
 """A finite range for every counter, which PRISM demands.
 
-`Bounds` ignores the order of steps, so it finds no end to `gold += 5`. Here spans flow along the steps. Where a loop
-still seems to raise a counter for ever, plays are told apart by what may stop it, such as a potion that is drunk once.
+`Bounds` ignores the order of steps, so it finds no end to `gold += 5`; `RangeAnalysis` does. Where a loop still seems
+to raise a counter for ever, the analysis is partitioned by what may stop it, such as a potion that is drunk once.
 """
 
 import math
 
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.intervals import Bounds
-from gamebook.render.prism.names import spoken
-from gamebook.render.prism.spans import LARGEST, Span, span
-from gamebook.render.prism.survey import RangeAnalysis, Ranges
+from gamebook.engine.static.ranges import RangeAnalysis, Ranges
+from gamebook.engine.static.spans import LARGEST, Span, span
+from gamebook.render.prism.names import display_name
 from gamebook.rules.steps import Assign, Mark
 from gamebook.support.errors import LimitError, Problem
 
@@ -25,18 +25,20 @@ def find_ranges(flow: Dataflow) -> Ranges:
         return ranges
     rising = _rising(flow, bounds, ranges.loose)
     loose = sum(flow.formulas.counter_bit(flow.program.slots[name]) for name in ranges.loose)
-    brakes = _brakes(flow, rising)
-    for apart in dict.fromkeys((brakes & ~loose, flow.dependency_closure(brakes | loose), flow.formulas.everything)):
-        if not (closer := RangeAnalysis(flow, bounds, apart).run()):
+    guards = _loop_guards(flow, rising)
+    for partition in dict.fromkeys(
+        (guards & ~loose, flow.dependency_closure(guards | loose), flow.formulas.everything)
+    ):
+        if not (closer := RangeAnalysis(flow, bounds, partition).run()):
             break
         ranges = closer
         if not ranges.loose:
             return ranges
-    raise LimitError(*[_complaint(flow, name, ranges.counters[name]) for name in ranges.loose])
+    raise LimitError(*[_range_problem(flow, name, ranges.counters[name]) for name in ranges.loose])
 
 
-def _complaint(flow: Dataflow, name: str, held: Span) -> Problem:
-    program, called = flow.program, spoken(name)
+def _range_problem(flow: Dataflow, name: str, held: Span) -> Problem:
+    program, called = flow.program, display_name(name)
     changes = [step for step in program.steps if isinstance(step, Assign) and step.slot == program.slots[name]]
     line = max((step.source.line for step in changes if step.source), default=0)
     if not held.is_bounded:
@@ -45,9 +47,8 @@ def _complaint(flow: Dataflow, name: str, held: Span) -> Problem:
         why, fix = f"{called} holds fractions that cannot be scaled to whole numbers", "round it with floor() or ceil()"
     else:
         why, fix = f"{called} may pass {LARGEST:,}", "give the counter a lower max"
-    return Problem(
-        f"PRISM needs a range of whole numbers for each counter, and {why}", program.book.file, line, fix=fix
-    )
+    message = f"PRISM needs a range of whole numbers for each counter, and {why}"
+    return Problem(message, program.book.file, line, fix=fix)
 
 
 def _rising(flow: Dataflow, bounds: Bounds, loose: list[str]) -> list[int]:
@@ -62,7 +63,7 @@ def _rising(flow: Dataflow, bounds: Bounds, loose: list[str]) -> list[int]:
     return found
 
 
-def _brakes(flow: Dataflow, rising: list[int]) -> int:
+def _loop_guards(flow: Dataflow, rising: list[int]) -> int:
     """The variables that may keep these steps from coming round again: those tested on the way, or marked nearby."""
     steps, before, mask = flow.program.steps, flow.program.predecessors, 0
     for index in rising:

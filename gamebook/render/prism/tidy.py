@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from gamebook.engine.static.spans import Span, span
 from gamebook.model import expressions as e
-from gamebook.render.prism.spans import Span, span
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 

@@ -27,7 +27,7 @@ def stats(*values):
     return dict(zip(("skill", "stamina", "luck"), values, strict=True))
 
 
-def hopeful(prospects):
+def winnable(prospects):
     return {section: chance for section, chance in prospects.items() if chance}
 
 
@@ -89,7 +89,7 @@ def test_fights_and_loops_with_meals_and_a_potion(story, reader):
     solution, expected = grid.solve(hero), explicit.solve(hero)
     assert solution.win == close(expected.win)
     if reader == "best":
-        assert hopeful(solution.prospects()) == close(hopeful(expected.prospects()))
+        assert winnable(solution.prospects()) == close(winnable(expected.prospects()))
 
 
 def test_a_state_off_the_grid_gets_a_grid_of_its_own():
@@ -106,9 +106,9 @@ def test_heroes_solved_together_have_the_odds_that_they_have_alone(benchmark_boo
     assert [hero.win for hero in together] == [gamebook.odds(book, set=hero.stats).win for hero in together]
 
 
-def test_the_kits_of_many_heroes_do_not_pile_up(monkeypatch):
-    monkeypatch.setattr("gamebook.engine.odds.grid.recipes.MOST_KITS", 8)
-    monkeypatch.setattr("gamebook.engine.odds.grid.solver.MOST_KITS", 8)
+def test_the_side_states_of_many_heroes_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.grid.binding.MOST_COLUMNS", 8)
+    monkeypatch.setattr("gamebook.engine.odds.grid.solver.MOST_COLUMNS", 8)
     text = (
         f"rules fighting-fantasy\ncounter skill = 8\ncounter stamina = 4\n{POTION}section 1\n{RAT}\n-> 2\nsection 2 win"
     )

@@ -1,7 +1,6 @@
-"""The solver for big books. It holds a row of chances, one for each cell of a grid, where `explicit` holds one.
+"""The solver for big books: value iteration on rows of win probabilities, one for each cell of a grid.
 
-The variables of a state are of three kinds (`layout`). The story's flags pick a node (`nodes`), and states that
-behave alike share one. Counters that change all the time, such as stamina, are the axes of the grid (`cells`).
-The rest are a kit. The row for a node and a kit is worked out from later rows by a plan (`plans`), in compiled
-code (`kernels`), and never twice from the same rows (`tables`).
+A state's variables are of three kinds (`layout`). The story flags select a node (`nodes`). Counters that change often,
+such as stamina, are the grid's axes and select a cell (`cells`). The rest are the side state. The row for a node and a
+side state is computed from later rows (`tables`) by a plan (`plans`), in compiled code (`value_iteration`).
 """

@@ -1,4 +1,4 @@
-"""How the kernels are compiled."""
+"""The decorators that compile functions with numba."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -9,9 +9,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """Compiled on first use, and kept on disk if there is a folder to keep it in.
+    """Compile on first use, and cache on disk if there is a folder for it.
 
-    That copy is renewed only when the kernel's own file changes: touch it after changing anything that it calls.
+    The cache is renewed only when the kernel's own file changes: touch it after changing anything that it calls.
     """
     try:
         return cast(Function, njit(cache=True, error_model="numpy")(function))
@@ -20,6 +20,6 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """For what only kernels call. Their arrays are the caller's, so no references to them need counting."""
+    """Compile a function that only kernels call. Its arrays are the caller's, so it counts no references to them."""
     options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return cast(Function, njit(error_model="numpy", **options)(function))

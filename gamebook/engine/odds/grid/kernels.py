@@ -1,30 +1,22 @@
-"""Does the jobs of a node, compiled: no row is worked out twice from the same rows, and equal rows are shared."""
+"""Compiled entry points that compute a node's rows. Rows are memoised by their inputs, and equal rows are shared."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gamebook.engine.odds.grid.binding import Whole
 from gamebook.engine.odds.grid.cells import Forms, Row
 from gamebook.engine.odds.grid.compiled import inner, kernel
-from gamebook.engine.odds.grid.recipes import Whole
-from gamebook.engine.odds.grid.store import (
-    BEST,
-    CONTENT_BITS,
-    FAULTY,
-    RECIPE_BITS,
-    REMEMBERED_INPUTS,
-    RESERVED,
-    Store,
-)
-from gamebook.engine.odds.grid.sums import PART_END, POINT, RISE, WAY, evaluate, sweep
+from gamebook.engine.odds.grid.store import BEST, CONTENT_BITS, FAULTY, INPUT_BITS, REMEMBERED_INPUTS, RESERVED, Store
+from gamebook.engine.odds.grid.value_iteration import POINT, RISE, SCC_END, WAY, sweep, value_iteration
 
-SAME, CHANGED, GAVE_UP = 0, 1, 2
+SAME, CHANGED, FAILED = 0, 1, 2
 _U = np.uint64  # an index with no sign needs no check, and so its loop can be vectorised
 _MIXER = _U(0x9E3779B97F4A7C15)
 
 
 @inner
 def _take(store: Store) -> int:
-    """A row that nothing holds, or -1."""
+    """Allocate a row of the store; -1 if it is full."""
     if store.counts[0]:
         store.counts[0] -= 1
         row = store.free[store.counts[0]]
@@ -34,72 +26,72 @@ def _take(store: Store) -> int:
     else:
         return -1
     store.counts[2] += 1
-    store.stamps[row], store.holders[row] = store.counts[2], 1
+    store.stamps[row], store.refcounts[row] = store.counts[2], 1
     return int(row)
 
 
 @inner
 def _release(store: Store, row: int) -> None:
     if row >= RESERVED:
-        store.holders[row] -= 1
-        if not store.holders[row]:
+        store.refcounts[row] -= 1
+        if not store.refcounts[row]:
             store.free[store.counts[0]] = row
             store.counts[0] += 1
 
 
 @inner
 def _shared(store: Store, bits: NDArray[np.uint64], row: int) -> int:
-    """Trades a row for an equal one, if there is one."""
+    """Hash-consing: release the row and return an equal one that is in use, or else return the row itself."""
     digest = _U(0)
     for cell in range(bits.shape[1]):
         digest += (bits[row, cell] ^ bits[row, cell] >> _U(29)) * _U(2 * cell + 1)
     slot = digest * _MIXER >> _U(64 - CONTENT_BITS)
     twin = store.by_content[slot]
-    differs = _U(twin == row or not store.holders[twin])
+    differs = _U(twin == row or not store.refcounts[twin])
     for cell in range(0 if differs else bits.shape[1]):
         differs |= bits[row, cell] ^ bits[twin, cell]
     if differs:
         store.by_content[slot] = row
         return row
     _release(store, row)
-    store.holders[twin] += 1
+    store.refcounts[twin] += 1
     return int(twin)
 
 
 @inner
-def _cook(terms: Whole, points: int, where: Whole, store: Store, forms: Forms, keep: float) -> bool:
-    """Takes rows for the points, and fills them."""
+def _compute(terms: Whole, points: int, where: Whole, store: Store, forms: Forms, discount: float) -> bool:
+    """Allocate and fill a row for each point. False if the store is full or a loop does not converge."""
     for point in range(points):
         where[point] = _take(store)
         if where[point] < 0:
             return False
     at = 0
-    while at < len(terms) and evaluate(terms[at : terms[at, PART_END]], where, store.rows, forms, keep):
-        at = terms[at, PART_END]
+    while at < len(terms) and value_iteration(terms[at : terms[at, SCC_END]], where, store.rows, forms, discount):
+        at = terms[at, SCC_END]
     return at == len(terms)
 
 
 @inner
 def _row_for(
-    job: Whole, where: Whole, terms: Whole, forms: Forms, store: Store, bits: NDArray[np.uint64], keep: float
+    job: Whole, where: Whole, terms: Whole, forms: Forms, store: Store, bits: NDArray[np.uint64], discount: float
 ) -> int:
-    """A job's row, held once more; -1 if it can't be had. `where` has its inputs."""
+    """A new reference to the job's row, or -1 on failure. `where` has the rows of its inputs."""
     _, first, end, points, is_copy, _, count = job
     if is_copy:
-        store.holders[where[points]] += 1
+        store.refcounts[where[points]] += 1
         return int(where[points])
     digest = _U(first)
     for i in range(count):
         digest = (digest + _U(store.stamps[where[points + i]])) * _MIXER
-    memo = store.by_recipe[digest >> _U(64 - RECIPE_BITS)]
+    memo = store.by_inputs[digest >> _U(64 - INPUT_BITS)]
     row = memo[1]
-    is_known = count <= REMEMBERED_INPUTS and memo[0] == end and store.holders[row] and store.stamps[row] == memo[2]
+    is_known = count <= REMEMBERED_INPUTS and memo[0] == end and store.refcounts[row] and store.stamps[row] == memo[2]
     for i in range(count if is_known else 0):
         is_known = is_known and memo[3 + i] == store.stamps[where[points + i]]
     if is_known:
-        store.holders[row] += 1
+        store.refcounts[row] += 1
         return int(row)
-    if not _cook(terms[first:end], points, where, store, forms, keep):
+    if not _compute(terms[first:end], points, where, store, forms, discount):
         return -1
     for point in range(points - 1, 0, -1):
         _release(store, where[point])
@@ -119,10 +111,10 @@ def work(
     forms: Forms,
     store: Store,
     tables: Whole,
-    keep: float,
+    discount: float,
     must_rise: bool,
 ) -> int:
-    """Does the jobs of the first node, whose children are the others. With `must_rise`, rounding is no change."""
+    """Do the jobs of `nodes[0]`, whose children follow: SAME, CHANGED or FAILED. `must_rise` ignores rounding."""
     rows, bits, outcome = store.rows, store.rows.view(np.uint64), SAME
     room = 0
     for job in range(len(jobs)):
@@ -133,10 +125,10 @@ def work(
         for i in range(jobs[job, 6]):
             where[points + i] = tables[nodes[1 + inputs[first_input + i, 0]], inputs[first_input + i, 1]]
             if where[points + i] == FAULTY:
-                return GAVE_UP
-        old, row = tables[nodes[0], column], _row_for(jobs[job], where, terms, forms, store, bits, keep)
+                return FAILED
+        old, row = tables[nodes[0], column], _row_for(jobs[job], where, terms, forms, store, bits, discount)
         if row < 0:
-            return GAVE_UP
+            return FAILED
         is_new = row != old and not must_rise
         for cell in range(rows.shape[1] if must_rise and row != old else 0):
             is_new |= rows[row, cell] > rows[old, cell] * RISE
@@ -160,14 +152,14 @@ def decide(
     where: Whole,
     forms: Forms,
     store: Store,
-    keep: float,
+    discount: float,
     tie: float,
-    worth: Row,
+    value: Row,
     ways: NDArray[np.int16],
 ) -> bool:
-    """Sets `worth` to the first point's row, and `ways` to the first of the best ways of each point, in each cell."""
+    """Fill `value` with point 0's row, and `ways` with each point's first best way in each cell. False on failure."""
     rows, alone, at = store.rows, np.empty(len(where) + 1, np.int32), 0
-    if not _cook(terms, points, where, store, forms, keep):
+    if not _compute(terms, points, where, store, forms, discount):
         return False
     # A way's own worth is that of one more point, which has no other way.
     one_way = terms.copy()
@@ -178,13 +170,13 @@ def decide(
     for end in range(1, len(terms) + 1):
         point, way = terms[at, POINT], terms[at, WAY]
         if end == len(terms) or terms[end, POINT] != point or terms[end, WAY] != way:
-            sweep(one_way[at:end], alone, rows, forms, range(0, forms.spans.shape[1] - 1, 1), keep, False)
+            sweep(one_way[at:end], alone, rows, forms, range(0, forms.spans.shape[1] - 1, 1), discount, False)
             at, own = end, where[point]
             for cell in range(rows.shape[1]):
                 is_first_best = (ways[point, cell] < 0) & (rows[BEST, cell] >= rows[own, cell] * (1 - tie))
                 ways[point, cell] = way if is_first_best else ways[point, cell]
     for cell in range(rows.shape[1]):
-        worth[cell] = rows[where[0], cell]
+        value[cell] = rows[where[0], cell]
     for point in range(points):
         _release(store, where[point])
     return True

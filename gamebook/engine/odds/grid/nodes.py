@@ -1,23 +1,23 @@
-"""The story as a graph of blocks, in which places that must have the same odds are one node."""
+"""The book as a graph of blocks, in which locations that must have the same odds share a node."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from gamebook.engine.odds.grid.blocks import Block, Segment, Segments, Spot
+from gamebook.engine.odds.grid.blocks import Block, Location, Segment, Segments
 from gamebook.engine.odds.grid.layout import OutgrownError
-from gamebook.engine.odds.grid.needs import needs
+from gamebook.engine.odds.grid.required_flags import required_flags
 from gamebook.rules.steps import Stop
 from gamebook.support.graphs import postorder, sccs
 
 LOST, WON, FAULT = 0, 1, 2
-_Ways = dict[Spot, list[Spot]]
-_Member = tuple[int, Block, tuple[int, ...]]  # a step, its block, and its children, inverted if in its own circle
+_Successors = dict[Location, list[Location]]
+_Member = tuple[int, Block, tuple[int, ...]]  # a step, its block, and its children, inverted if in its own SCC
 
 
-class Node(NamedTuple):
-    """`children` fill the block's holes. They are earlier nodes, or of the same `loop`. `live` masks the kit."""
+class BlockNode(NamedTuple):
+    """A block with a child node for each exit: an earlier one, or one of its `loop`. `live` masks the side state."""
 
     block: Block
     children: tuple[int, ...]
@@ -25,13 +25,13 @@ class Node(NamedTuple):
     loop: range | None = None
 
     @property
-    def is_dear(self) -> bool:
+    def is_costly(self) -> bool:
         """Whether it is a fight, or part of a loop."""
-        return bool(self.loop or (self.block.laps and not self.block.is_sure))
+        return bool(self.loop or (self.block.loop_heads and not self.block.is_diceless))
 
 
-class _Lot(NamedTuple):
-    """Inventories that take one segment from one step, and for each hole what they become."""
+class _Group(NamedTuple):
+    """The inventories (`members`) that take one segment from one step, and what they become at each exit."""
 
     step: int
     segment: Segment
@@ -39,18 +39,18 @@ class _Lot(NamedTuple):
     onward: list[list[int]]
 
 
-class Nodes:
-    """`all` grows as places are asked for. It starts with the three endings."""
+class NodeGraph:
+    """Builds nodes on demand. `all` lists them, children first, after the endings LOST, WON and FAULT."""
 
-    def __init__(self, segments: Segments, most_spots: int) -> None:
+    def __init__(self, segments: Segments, most_locations: int) -> None:
         self.segments, self.layout, self.flow, self.steps = segments, segments.layout, segments.flow, segments.steps
-        ending = Node(segments.free_choice(1), (), 0)
+        ending = BlockNode(segments.free_choice(1), (), 0)
         self.all = [ending, ending, ending]
-        self._room = most_spots
-        self._needs = needs(self.layout)
+        self._room = most_locations
+        self._required = required_flags(self.layout)
         self._known: dict[int, dict[int, int]] = defaultdict(dict)
         self._shared: dict[object, int] = {}
-        self._rested: dict[int, Block] = {}
+        self._menu_at: dict[int, Block] = {}
 
     def at(self, step: int, flags: int) -> int:
         flags &= self.flow.live[step] & self.layout.story
@@ -63,16 +63,16 @@ class Nodes:
                 if stage[0].step in self.layout.looping:
                     self._add_loops(stage)
                 else:
-                    for lot in stage:
-                        self._add_lot(lot)
+                    for group in stage:
+                        self._add_group(group)
         return self._known[step][flags]
 
     def is_doomed(self, step: int, flags: int) -> bool:
-        """Whether it is plain from the flags that no play wins from here."""
-        return bool(self._needs[step] & ~flags)
+        """Whether a required flag is missing, so that no play wins from here."""
+        return bool(self._required[step] & ~flags)
 
-    def _explore(self, first: int, flags: int, spared: int | None) -> list[list[_Lot]]:
-        """All that is new beyond a place, in stages that lead only to themselves and to later ones."""
+    def _explore(self, first: int, flags: int, spared: int | None) -> list[list[_Group]]:
+        """The new locations reachable from this one: a list of groups for each SCC of steps, in topological order."""
         ranks, live, story = self.layout.ranks, self.flow.live, self.layout.story
         waiting = {ranks[first]: defaultdict(set, {first: {flags}})}
         queue, stages = [ranks[first]], []
@@ -87,15 +87,15 @@ class Nodes:
                 if self._room < 0:
                     raise OutgrownError
                 for segment, members in self._by_segment(step, fresh):
-                    stage.append(lot := _Lot(step, segment, members, []))
-                    for hole, changed in segment.holes:
-                        kept, rank = segment.untouched & live[hole] & story, ranks[hole]
-                        lot.onward.append(column := [held & kept | changed for held in members])
+                    stage.append(group := _Group(step, segment, members, []))
+                    for exit_, changed in segment.exits:
+                        kept, rank = segment.untouched & live[exit_] & story, ranks[exit_]
+                        group.onward.append(column := [held & kept | changed for held in members])
                         if rank not in waiting:
                             waiting[rank] = defaultdict(set)
                             heappush(queue, rank)
-                        need = 0 if rank == spared else self._needs[hole]
-                        waiting[rank][hole].update([held for held in column if held & need == need])
+                        required = 0 if rank == spared else self._required[exit_]
+                        waiting[rank][exit_].update([held for held in column if held & required == required])
             stages += [stage] if stage else []
         return stages
 
@@ -104,93 +104,101 @@ class Nodes:
             ending = {"win": WON, "fault": FAULT}.get(stop.outcome, LOST)
             self._known[step] |= dict.fromkeys(inventories, ending)
             return []
-        touched, lots = self.segments.touched(step), defaultdict(list)
+        touched, groups = self.segments.touched(step), defaultdict(list)
         for held in sorted(inventories):
-            lots[held & touched].append(held)
-        return [(self.segments.at(step, held), members) for held, members in lots.items()]
+            groups[held & touched].append(held)
+        return [(self.segments.at(step, held), members) for held, members in groups.items()]
 
-    def _add_lot(self, lot: _Lot) -> None:
+    def _add_group(self, group: _Group) -> None:
         columns = [
             [known.get(held, LOST) for held in column]
-            for (hole, _), column in zip(lot.segment.holes, lot.onward, strict=True)
-            for known in [self._known[hole]]
+            for (exit_, _), column in zip(group.segment.exits, group.onward, strict=True)
+            for known in [self._known[exit_]]
         ]
-        rows = list(zip(*columns, strict=True)) if columns else [()] * len(lot.members)
-        made = {children: self._node(lot.step, lot.segment, children) for children in dict.fromkeys(rows)}
-        self._known[lot.step].update(zip(lot.members, map(made.__getitem__, rows), strict=True))
+        rows = list(zip(*columns, strict=True)) if columns else [()] * len(group.members)
+        made = {children: self._node(group.step, group.segment, children) for children in dict.fromkeys(rows)}
+        self._known[group.step].update(zip(group.members, map(made.__getitem__, rows), strict=True))
 
-    def _add_loops(self, stage: list[_Lot]) -> None:
-        segments: dict[Spot, Segment] = {}
-        onward: dict[Spot, list[Spot]] = {}
-        for lot in stage:
-            holes = [hole for hole, _ in lot.segment.holes]
-            for held, *changed in zip(lot.members, *lot.onward, strict=True):
-                segments[lot.step, held] = lot.segment
-                onward[lot.step, held] = list(zip(holes, changed, strict=True))
-        inner = {spot: [after for after in onward[spot] if after in onward] for spot in onward}
-        for circles, others in _in_tiers(inner):
-            self._add_circles(circles, segments, onward)
+    def _add_loops(self, stage: list[_Group]) -> None:
+        segments: dict[Location, Segment] = {}
+        onward: dict[Location, list[Location]] = {}
+        for group in stage:
+            exits = [exit_ for exit_, _ in group.segment.exits]
+            for held, *changed in zip(group.members, *group.onward, strict=True):
+                segments[group.step, held] = group.segment
+                onward[group.step, held] = list(zip(exits, changed, strict=True))
+        inner = {location: [after for after in onward[location] if after in onward] for location in onward}
+        for components, others in _in_tiers(inner):
+            self._add_sccs(components, segments, onward)
             for step, held in others:
-                children = tuple([self._known[hole].get(flags, LOST) for hole, flags in onward[step, held]])
+                children = tuple([self._known[exit_].get(flags, LOST) for exit_, flags in onward[step, held]])
                 self._known[step][held] = self._node(step, segments[step, held], children)
 
-    def _add_circles(self, circles: list[list[Spot]], segments: dict[Spot, Segment], onward: _Ways) -> None:
-        """Circles that don't lead to each other make one loop, with like places side by side, to share their work."""
-        shapes: dict[tuple[_Member, ...], list[list[Spot]]] = defaultdict(list)
-        for circle in circles:
-            own = {spot: ~place for place, spot in enumerate(circle)}
-            exits = [[own.get(to) or self._known[to[0]].get(to[1], LOST) for to in onward[spot]] for spot in circle]
-            shape = [(spot[0], segments[spot].block, tuple(its)) for spot, its in zip(circle, exits, strict=True)]
-            shapes[tuple(shape)].append(circle)
+    def _add_sccs(
+        self, components: list[list[Location]], segments: dict[Location, Segment], onward: _Successors
+    ) -> None:
+        """Add SCCs that do not lead to each other as one loop, with like nodes side by side to share their work."""
+        shapes: dict[tuple[_Member, ...], list[list[Location]]] = defaultdict(list)
+        for component in components:
+            own = {location: ~place for place, location in enumerate(component)}
+            exits = [
+                [own.get(to) or self._known[to[0]].get(to[1], LOST) for to in onward[location]]
+                for location in component
+            ]
+            shape = [
+                (location[0], segments[location].block, tuple(its))
+                for location, its in zip(component, exits, strict=True)
+            ]
+            shapes[tuple(shape)].append(component)
         ordered = list(shapes)
-        seats = sorted((place, which) for which, shape in enumerate(ordered) for place in range(len(shape)))
-        loop = range(len(self.all), len(self.all) + len(seats))
-        numbers = dict(zip(seats, loop, strict=True))
-        for place, which in seats:
+        positions = sorted((place, which) for which, shape in enumerate(ordered) for place in range(len(shape)))
+        loop = range(len(self.all), len(self.all) + len(positions))
+        numbers = dict(zip(positions, loop, strict=True))
+        for place, which in positions:
             step, block, children = ordered[which][place]
             children = tuple([child if child >= 0 else numbers[~child, which] for child in children])
-            self.all.append(Node(block, children, self.flow.live[step] & self.layout.kit, loop))
+            self.all.append(BlockNode(block, children, self.flow.live[step] & self.layout.side, loop))
         for which, alike in enumerate(shapes.values()):
-            for circle in alike:
-                for place, (step, held) in enumerate(circle):
+            for component in alike:
+                for place, (step, held) in enumerate(component):
                     self._known[step][held] = numbers[place, which]
 
     def _node(self, step: int, segment: Segment, children: Sequence[int]) -> int:
-        block, hopeful = segment.block, set(children) - {LOST}
-        rested = {self._rested.get(child) for child in hopeful - {WON}}
-        if not hopeful:
+        block, winnable = segment.block, set(children) - {LOST}
+        menus = {self._menu_at.get(child) for child in winnable - {WON}}
+        if not winnable:
             return LOST
         if block.is_free_choice:
-            if len(hopeful) == 1:
-                return hopeful.pop()
-            block, children = self.segments.free_choice(len(hopeful)), tuple(sorted(hopeful))
-        elif segment.is_plain_menu and rested <= {block}:
+            if len(winnable) == 1:
+                return winnable.pop()
+            block, children = self.segments.free_choice(len(winnable)), tuple(sorted(winnable))
+        elif segment.is_plain_menu and menus <= {block}:
             # Such actions can be put off until the next chance to take them.
-            return hopeful.pop()
+            return winnable.pop()
         node = self._shared.setdefault((block, children), len(self.all))
         if node == len(self.all):
             live = block.reads
-            for child in hopeful:
+            for child in winnable:
                 live |= self.all[child].live
-            self.all.append(Node(block, tuple(children), live & self.flow.live[step]))
+            self.all.append(BlockNode(block, tuple(children), live & self.flow.live[step]))
             if segment.is_plain_menu:
-                self._rested[node] = block
-            elif block.is_free_choice and len(rested) == 1 and (menu := rested.pop()):
-                self._rested[node] = menu
+                self._menu_at[node] = block
+            elif block.is_free_choice and len(menus) == 1 and (menu := menus.pop()):
+                self._menu_at[node] = menu
         return node
 
 
-def _in_tiers(graph: _Ways) -> list[tuple[list[list[Spot]], list[Spot]]]:
-    """In each tier, circles that lead only to earlier tiers, and other places, each after all that it leads to."""
-    tiers: dict[int, tuple[list[list[Spot]], list[Spot]]] = defaultdict(lambda: ([], []))
-    tier_of: dict[Spot, int] = {}
-    for part in sccs(graph, graph.__getitem__):
-        tier = max([tier_of.get(after, 0) for spot in part for after in graph[spot]], default=0)
-        if len(part) > 1 or part[0] in graph[part[0]]:
+def _in_tiers(graph: _Successors) -> list[tuple[list[list[Location]], list[Location]]]:
+    """The graph in layers, sinks first. Each has cyclic SCCs that lead only to earlier ones, and acyclic locations."""
+    tiers: dict[int, tuple[list[list[Location]], list[Location]]] = defaultdict(lambda: ([], []))
+    tier_of: dict[Location, int] = {}
+    for scc in sccs(graph, graph.__getitem__):
+        tier = max([tier_of.get(after, 0) for location in scc for after in graph[location]], default=0)
+        if len(scc) > 1 or scc[0] in graph[scc[0]]:
             tier += 1
-            within = {spot: [after for after in graph[spot] if after not in tier_of] for spot in part}
-            tiers[tier][0].append(postorder(min(part), within.__getitem__))
+            within = {location: [after for after in graph[location] if after not in tier_of] for location in scc}
+            tiers[tier][0].append(postorder(min(scc), within.__getitem__))
         else:
-            tiers[tier][1].append(part[0])
-        tier_of |= dict.fromkeys(part, tier)
+            tiers[tier][1].append(scc[0])
+        tier_of |= dict.fromkeys(scc, tier)
     return [tiers[tier] for tier in sorted(tiers)]

@@ -1,4 +1,4 @@
-"""One hero's game on the grid, kept so that the reader can be asked and followed."""
+"""One hero's solved game: the values and the policy, and forward passes under that policy."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
@@ -10,19 +10,19 @@ import numpy as np
 from gamebook.engine.machine import Machine, MachineState
 from gamebook.engine.odds.contract import Chance, Traffic
 from gamebook.engine.odds.grid.blocks import Segments
-from gamebook.engine.odds.grid.crowds import Crowd, Walk
+from gamebook.engine.odds.grid.distributions import Distribution, ForwardWalk
 from gamebook.engine.odds.grid.layout import Layout
-from gamebook.engine.odds.grid.prospects import Prospects
-from gamebook.engine.odds.grid.tables import TOLLED, Keeps, Post, Tables
+from gamebook.engine.odds.grid.section_values import SectionValues
+from gamebook.engine.odds.grid.tables import DISCOUNTED, Keeps, RowKey, Tables
 from gamebook.engine.odds.grid.visits import Visit
 from gamebook.rules.steps import Enter, Stop
 
-Occupancy = dict[Post, Crowd]
+Occupancy = dict[RowKey, Distribution]
 _CELLS_REMEMBERED = 4_000_000
 
 
 class GridSolution:
-    """`lay_out` gives the rows for plays from some states, and `plain_win` the chance of winning with no tolls."""
+    """The grid's `Solution`. `lay_out` computes the tables for some starts, and `plain_win` the undiscounted odds."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class GridSolution:
 
     @cached_property
     def _tables(self) -> Tables:
-        return self._lay_out(self._starts, lambda node: self._wants_every_row or node.is_dear)
+        return self._lay_out(self._starts, lambda node: self._wants_every_row or node.is_costly)
 
     @cached_property
     def win(self) -> Chance:
@@ -49,58 +49,56 @@ class GridSolution:
         if isinstance(stop := self._layout.program.steps[place[0]], Stop):
             return float(stop.outcome == "win")
         solution, cell = self._holding(place)
-        return _chance(solution._visit(self._tables.post(place)).verdict.worth[cell])
+        return _chance(solution._visit(self._tables.row_key(place)).policy.value[cell])
 
     def choose(self, place: MachineState) -> int:
         ways = [move[0] for move in self._machine.moves(*place)]
         if len(ways) == 1:
             return ways[0]
         solution, cell = self._holding(place)
-        way = int(solution._visit(self._tables.post(place)).verdict.ways[0, cell])
+        way = int(solution._visit(self._tables.row_key(place)).policy.ways[0, cell])
         return way if way in ways else ways[0]  # where no play can stop, all are worth nothing, open or not
 
     def traffic(self, noted: Collection[int] = ()) -> Traffic:
         cuts = frozenset(noted)
-        return Walk(self._tables, lambda post: self._visit(post, cuts)).traffic(self._first_party(), cuts)
+        return ForwardWalk(self._tables, lambda key: self._visit(key, cuts)).traffic(self._first_occupancy(), cuts)
 
     def prospects(self) -> dict[str, Chance]:
         self._wants_every_row = True
         self._tables.restore()
         segments = self._tables.nodes.segments
         anywhere = segments if segments.reader == "best" else Segments(self._layout, "best")
-        starts = {post: crowd.rows[0] > 0 for post, crowd in self._first_party().items()}
-        found = Prospects(self._tables, anywhere).from_(starts)
+        starts = {key: mass.rows[0] > 0 for key, mass in self._first_occupancy().items()}
+        found = SectionValues(self._tables, anywhere).from_(starts)
         return {section: _chance(found[section]) for section in self._layout.program.entries if section in found}
 
-    def onward(self, party: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
-        steps, starts = self._layout.program.steps, party or self._first_party()
-        there = {} if party else {p: crowd for p, crowd in starts.items() if isinstance(steps[p.step], Enter | Stop)}
-        walk = Walk(self._tables, self._visit)
-        arrivals = walk.arrivals(
-            {p: c for p, c in starts.items() if p not in there}, lambda s: not isinstance(s, Enter)
-        )
-        parties: dict[str, Occupancy] = defaultdict(dict)
+    def onward(self, occupancy: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
+        steps, starts = self._layout.program.steps, occupancy or self._first_occupancy()
+        there = {} if occupancy else {at: starts[at] for at in starts if isinstance(steps[at.step], Enter | Stop)}
+        moving = {key: mass for key, mass in starts.items() if key not in there}
+        arrivals = ForwardWalk(self._tables, self._visit).arrivals(moving, lambda step: not isinstance(step, Enter))
+        occupancies: dict[str, Occupancy] = defaultdict(dict)
         won = 0.0
-        for post, crowd in (*there.items(), *arrivals):
-            if isinstance(step := steps[post.step], Stop):
-                won += float(crowd.rows.sum()) * (step.outcome == "win")
+        for key, mass in (*there.items(), *arrivals):
+            if isinstance(step := steps[key.step], Stop):
+                won += float(mass.rows.sum()) * (step.outcome == "win")
             elif isinstance(step, Enter):
-                its = parties[step.section or ""]
-                its[post] = its[post].with_(crowd) if post in its else crowd
-        return dict(parties), won
+                its = occupancies[step.section or ""]
+                its[key] = its[key].plus(mass) if key in its else mass
+        return dict(occupancies), won
 
-    def promise(self, party: Occupancy) -> Chance:
+    def promise(self, occupancy: Occupancy) -> Chance:
         rows = self._tables.store.rows
-        return _chance(sum((crowd.rows * rows[self._tables.row_at(post)]).sum() for post, crowd in party.items()))
+        return _chance(sum((mass.rows * rows[self._tables.row_at(key)]).sum() for key, mass in occupancy.items()))
 
-    def _make_visit(self, post: Post, noted: frozenset[int] = frozenset()) -> Visit:
-        return Visit(self._tables, self._tables.nodes.segments.at(post.step, post.flags, noted), post)
+    def _make_visit(self, key: RowKey, noted: frozenset[int] = frozenset()) -> Visit:
+        return Visit(self._tables, self._tables.nodes.segments.at(key.step, key.flags, noted), key)
 
-    def _first_party(self) -> Occupancy:
-        party: Occupancy = defaultdict(lambda: Crowd(0, np.zeros((1, self._tables.cells.size))))
+    def _first_occupancy(self) -> Occupancy:
+        occupancy: Occupancy = defaultdict(lambda: Distribution(0, np.zeros((1, self._tables.cells.size))))
         for place, share in self._starts.items():
-            party[self._tables.post(place)].rows[0, self._tables.cells.cell(place)] += float(share)
-        return dict(party)
+            occupancy[self._tables.row_key(place)].rows[0, self._tables.cells.cell(place)] += float(share)
+        return dict(occupancy)
 
     def _holding(self, place: MachineState) -> "tuple[GridSolution, int]":
         """A solution whose grid has this state, and its cell. No play of the hero's leaves the first grid."""
@@ -112,5 +110,5 @@ class GridSolution:
         return self._beyond._holding(place)
 
 
-def _chance(worth: float) -> float:
-    return min(1.0, float(worth)) if worth > 2 * TOLLED.loss else 0.0
+def _chance(value: float) -> float:
+    return min(1.0, float(value)) if value > 2 * DISCOUNTED.loss else 0.0

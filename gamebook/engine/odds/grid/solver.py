@@ -1,65 +1,65 @@
-"""Solves heroes a grid at a time."""
+"""The grid solver's entry point: it solves heroes a grid at a time."""
 
 import gc
 from collections.abc import Collection, Sequence
 
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Hero, Reader
+from gamebook.engine.odds.grid.binding import MOST_COLUMNS, Binder
 from gamebook.engine.odds.grid.blocks import Segments
-from gamebook.engine.odds.grid.kits import Kit
 from gamebook.engine.odds.grid.layout import Layout
-from gamebook.engine.odds.grid.nodes import Nodes
-from gamebook.engine.odds.grid.recipes import MOST_KITS, Recipes
+from gamebook.engine.odds.grid.nodes import NodeGraph
+from gamebook.engine.odds.grid.side_states import SideState
 from gamebook.engine.odds.grid.solution import GridSolution
-from gamebook.engine.odds.grid.tables import PLAIN, TOLLED, Keeps, Tables
+from gamebook.engine.odds.grid.tables import DISCOUNTED, UNDISCOUNTED, Keeps, Tables
 from gamebook.model.expressions import Rational
 
-_BYTES_A_SPOT = 1_500
+_BYTES_A_LOCATION = 1_500
 
 
 class GridSolver:
-    """Raises UnsuitedError where a Solver would raise LimitError."""
+    """A `Solver` by value iteration, except that it raises UnsuitedError in place of LimitError."""
 
     def __init__(self, layout: Layout, reader: Reader, memory_bytes: int) -> None:
         self._layout, self._memory = layout, memory_bytes * 7 // 8
-        self._nodes = Nodes(Segments(layout, reader), memory_bytes // _BYTES_A_SPOT)
-        self._recipes = Recipes(layout)
-        self._last_kit: Kit | None = None
+        self._nodes = NodeGraph(Segments(layout, reader), memory_bytes // _BYTES_A_LOCATION)
+        self._binder = Binder(layout)
+        self._last_side: SideState | None = None
 
     def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
-        """Heroes who start in one cell have one grid and share rows. Lots with the same kit come together."""
-        lots: dict[tuple[Rational, ...], list[Hero]] = {}
+        """The heroes grouped by starting cell, since those share a grid and rows; sorted by side state."""
+        groups: dict[tuple[Rational, ...], list[Hero]] = {}
         for hero in heroes:
             counters = next(iter(hero.starts))[2]
-            lots.setdefault(tuple(counters[slot] for slot in self._layout.axes), []).append(hero)
-        return sorted(lots.values(), key=lambda lot: self._kit_of(lot[0]))
+            groups.setdefault(tuple(counters[slot] for slot in self._layout.axes), []).append(hero)
+        return sorted(groups.values(), key=lambda group: self._side_of(group[0]))
 
     def wins(self, heroes: Sequence[Hero]) -> list[float]:
         found = {}
-        for lot in self.groups(heroes):
-            starts = [place for hero in lot for place in hero.starts]
+        for group in self.groups(heroes):
+            starts = [place for hero in group for place in hero.starts]
             tables = Tables(
-                self._nodes, self._recipes_for(lot[0]), starts, PLAIN, self._memory, keeps=lambda node: False
+                self._nodes, self._binder_for(group[0]), starts, UNDISCOUNTED, self._memory, lambda _: False
             )
-            for hero in lot:
-                found[id(hero)] = sum(float(share) * tables.worth(place) for place, share in hero.starts.items())
+            for hero in group:
+                found[id(hero)] = sum(float(share) * tables.value(place) for place, share in hero.starts.items())
             del tables  # before the next takes its memory
         return [min(1.0, found[id(hero)]) for hero in heroes]
 
     def solve(self, hero: Hero) -> GridSolution:
         def lay_out(starts: Collection[MachineState], keeps: Keeps) -> Tables:
-            return Tables(self._nodes, self._recipes_for(hero), starts, TOLLED, self._memory, keeps)
+            return Tables(self._nodes, self._binder_for(hero), starts, DISCOUNTED, self._memory, keeps)
 
         return GridSolution(self._layout, hero.starts, lay_out, lambda: self.wins([hero])[0])
 
-    def _kit_of(self, hero: Hero) -> Kit:
-        return self._recipes.kits.only(next(iter(hero.starts))[1:], self._layout.kit)
+    def _side_of(self, hero: Hero) -> SideState:
+        return self._binder.project(next(iter(hero.starts))[1:], self._layout.side)
 
-    def _recipes_for(self, hero: Hero) -> Recipes:
-        """Those of earlier heroes are kept while they are few, or of use; otherwise their kits would pile up."""
-        kit = self._kit_of(hero)
-        if kit != self._last_kit and len(self._recipes.columns) > MOST_KITS // 10:
-            self._recipes = Recipes(self._layout)
+    def _binder_for(self, hero: Hero) -> Binder:
+        """The binder so far; or a new one, if it has many columns and this hero has another side state."""
+        side = self._side_of(hero)
+        if side != self._last_side and len(self._binder.columns) > MOST_COLUMNS // 10:
+            self._binder = Binder(self._layout)
             gc.collect()  # their caches are cycles
-        self._last_kit = kit
-        return self._recipes
+        self._last_side = side
+        return self._binder

@@ -1,7 +1,6 @@
-"""A loop over a run of floats, many at a time, for kernels to call.
+"""Hand-vectorised (SIMD) arithmetic on runs of floats, for kernels to call. Indices are into the flattened array.
 
 Runs are short. A loop that the compiler vectorises by itself spends more on checks and left-overs than on the run.
-Places count the cells of the whole array, whatever its shape.
 """
 
 from collections.abc import Callable
@@ -17,7 +16,7 @@ from numba.extending import intrinsic
 from gamebook.engine.odds.grid.cells import EVEN
 
 _emitted: Callable[[Callable[..., Any]], Callable[..., None]] = intrinsic
-SET, ADD, LIFT = range(3)
+SET, ADD, MAX = range(3)
 _LANES = 32
 _FLOAT, _INDEX = ir.DoubleType(), ir.IntType(64)
 
@@ -55,8 +54,10 @@ def _along(builder: Any, length: Any, emit: Callable[[_Lanes], None]) -> None:
 
 
 @_emitted
-def mix(typing: Any, how: Any, rows: Any, to: Any, start: Any, length: Any, weights: Any, at: Any, scale: Any) -> Any:
-    """Takes scale * weights[at:] * rows[start:], and with it does SET, ADD or LIFT to rows[to:]. `at` may be EVEN."""
+def combine(
+    typing: Any, how: Any, rows: Any, to: Any, start: Any, length: Any, weights: Any, at: Any, scale: Any
+) -> Any:
+    """SET, ADD or MAX `scale * weights[at:] * rows[start:]` into `rows[to:]`, for `length` cells. `at` may be EVEN."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         how, cells, to, start, length, factors, at, scale = values
@@ -70,11 +71,11 @@ def mix(typing: Any, how: Any, rows: Any, to: Any, start: Any, length: Any, weig
             new = new if is_even else builder.fmul(new, lanes.load(factors))
             if way == ADD:
                 new = builder.fadd(lanes.load(out), new)
-            elif way == LIFT:
+            elif way == MAX:
                 new = builder.select(builder.fcmp_ordered(">", old := lanes.load(out), new), old, new)
             lanes.store(out, new)
 
-        for way, is_even in product((SET, ADD, LIFT), (True, False)):
+        for way, is_even in product((SET, ADD, MAX), (True, False)):
             has_weights = builder.icmp_signed("==" if is_even else "!=", at, _INDEX(EVEN))
             with builder.if_then(builder.and_(builder.icmp_signed("==", how, _INDEX(way)), has_weights)):
                 _along(builder, length, partial(emit, way, is_even))

@@ -1,23 +1,32 @@
-"""A recipe run forwards, compiled: readers at its first point are carried on to its inputs."""
+"""Compiled code that runs a bound plan forwards, from probability mass at its start to mass at its inputs."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gamebook.engine.odds.grid.binding import Whole
 from gamebook.engine.odds.grid.cells import BELOW, EVEN, Forms, Row
 from gamebook.engine.odds.grid.compiled import inner, kernel
-from gamebook.engine.odds.grid.recipes import Whole
-from gamebook.engine.odds.grid.sums import FORM, INNER, MOST_LAPS, PART_END, POINT, SOURCE, WAY, looks_of
+from gamebook.engine.odds.grid.value_iteration import (
+    FORM,
+    INNER,
+    MOST_ITERATIONS,
+    POINT,
+    SCC_END,
+    SOURCE,
+    WAY,
+    slabs_read,
+)
 
 Ways = NDArray[np.int16]
 _U = np.uint64  # an index with no sign needs no check
-_CRUMB = 1e-19
+_NEGLIGIBLE = 1e-19
 
 
 @inner
-def _lap(terms: Whole, forms: Forms, ways: Ways, mass: Row, moving: Row, every_way: bool) -> float:
-    """Moves on all the mass at the points of one part. Gives how much that was."""
+def _iterate(terms: Whole, forms: Forms, ways: Ways, mass: Row, moving: Row, every_way: bool) -> float:
+    """Move all the mass at the points of one SCC on by one term, and return how much moved."""
     slabs, moved = forms.spans.shape[1] - 1, 0.0
-    width, is_falling = mass.shape[1] // slabs, looks_of(terms, forms, INNER, slabs) & BELOW
+    width, is_falling = mass.shape[1] // slabs, slabs_read(terms, forms, INNER, slabs) & BELOW
     for step in range(slabs):
         slab, point, here = slabs - 1 - step if is_falling else step, _U(len(mass)), 0.0
         for term in range(len(terms) - 1, -1, -1):
@@ -41,8 +50,8 @@ def _lap(terms: Whole, forms: Forms, ways: Ways, mass: Row, moving: Row, every_w
 
 
 @kernel
-def push(terms: Whole, forms: Forms, ways: Ways, readers: Row, onward: Row, every_way: bool) -> bool:
-    """Sets `onward[input]` from each row of `readers`, who follow `ways`; False if some never get there.
+def forward(terms: Whole, forms: Forms, ways: Ways, readers: Row, onward: Row, every_way: bool) -> bool:
+    """Fill `onward[input]` from each row of `readers`, who follow the policy `ways`. False if a loop never drains.
 
     With `every_way` it only marks the cells that can be reached, and uses `ways` for those that it has seen.
     """
@@ -54,15 +63,14 @@ def push(terms: Whole, forms: Forms, ways: Ways, readers: Row, onward: Row, ever
             mass[0, cell] = readers[row, cell]
             total += readers[row, cell]
         while end and total:
-            first, laps = end - 1, 0
-            while first and terms[first - 1, PART_END] == end:
+            first, iterations = end - 1, 0
+            while first and terms[first - 1, SCC_END] == end:
                 first -= 1
-            is_loop = looks_of(terms[first:end], forms, INNER, forms.spans.shape[1] - 1)
-            while (
-                _lap(terms[first:end], forms, ways, mass, moving, every_way) > total * _CRUMB * (laps > 8) and is_loop
-            ):
-                laps += 1
-                if laps > MOST_LAPS:
+            is_loop = slabs_read(terms[first:end], forms, INNER, forms.spans.shape[1] - 1)
+            scc, negligible = terms[first:end], total * _NEGLIGIBLE
+            while _iterate(scc, forms, ways, mass, moving, every_way) > negligible * (iterations > 8) and is_loop:
+                iterations += 1
+                if iterations > MOST_ITERATIONS:
                     return False
             end = first
         for source in range(len(onward)):

@@ -2,34 +2,34 @@
 
 from collections import defaultdict
 from functools import cache
-from heapq import heappop, heappush
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gamebook.engine.odds.grid.blocks import Block, Segments, Spot
-from gamebook.engine.odds.grid.kits import Kit
-from gamebook.engine.odds.grid.recipes import Recipe
-from gamebook.engine.odds.grid.tables import Post, Tables
+from gamebook.engine.odds.grid.binding import BoundPlan
+from gamebook.engine.odds.grid.blocks import Block, Location, Segments
+from gamebook.engine.odds.grid.side_states import SideState
+from gamebook.engine.odds.grid.tables import RowKey, Tables
 from gamebook.engine.odds.grid.visits import reach
 from gamebook.rules.steps import Enter, Stop
+from gamebook.support.graphs import Worklist
 
-# The kits with which a spot is reached, each with its cells as the bits of a number. Many spots have the same.
-Reach = frozenset[tuple[Kit, int]]
+# The side states with which a location is reached, each with its cells as a bit set. Many locations share one.
+Reach = frozenset[tuple[SideState, int]]
 _NOWHERE: Reach = frozenset()
 
 
-class Prospects:
-    """`segments` are the best reader's, who may take any way."""
+class SectionValues:
+    """Forward reachability over the cells. `segments` must be the best reader's, who may take any way."""
 
     def __init__(self, tables: Tables, segments: Segments) -> None:
         self.tables, self.segments, self.cells, self.layout = tables, segments, tables.cells, segments.layout
         self._shared: dict[Reach, Reach] = {}
         self._union, self._onward = cache(self._unite), cache(self._carry)
         self._cells_onward, self._columns = cache(self._carry_cells), cache(self._list_columns)
-        self._of = cache(tables.recipes.of)
+        self._of = cache(tables.binder.of)
 
-    def from_(self, starts: dict[Post, NDArray[np.bool_]]) -> dict[str, float]:
+    def from_(self, starts: dict[RowKey, NDArray[np.bool_]]) -> dict[str, float]:
         steps, nodes = self.layout.program.steps, self.tables.nodes
         entered: dict[str, set[tuple[int, Reach]]] = defaultdict(set)
         for (step, flags), found in self._reached(starts).items():
@@ -37,57 +37,55 @@ class Prospects:
                 entered[steps[step].section or ""].add((nodes.at(step, flags), found))
         return {section: self._best_of(ways_in) for section, ways_in in entered.items()}
 
-    def _reached(self, starts: dict[Post, NDArray[np.bool_]]) -> dict[Spot, Reach]:
+    def _reached(self, starts: dict[RowKey, NDArray[np.bool_]]) -> dict[Location, Reach]:
         layout, live = self.layout, self.layout.flow.live
-        found: dict[Spot, Reach] = {}
+        found: dict[Location, Reach] = {}
         fresh: dict[int, set[int]] = {}
-        queue: list[tuple[int, int, int]] = []
+        pending = Worklist[int](lambda step: layout.ranks[step] * len(layout.places) + layout.places[step])
 
         def arrive(step: int, flags: int, more: Reach) -> None:
             old = found.get((step, flags), _NOWHERE)
             if (new := self._union(old, more) if old else more) is not old:
                 found[step, flags] = new
-                if step not in fresh:
-                    heappush(queue, (layout.ranks[step], layout.places[step], step))
+                pending.add(step)
                 fresh.setdefault(step, set()).add(flags)
 
-        for post, cells in starts.items():
-            arrive(post.step, post.flags, self._share({post.kit: _packed(cells)}))
-        while queue:
-            step = heappop(queue)[-1]
+        for key, cells in starts.items():
+            arrive(key.step, key.flags, self._share({key.side: _packed(cells)}))
+        for step in pending:
             for flags in fresh.pop(step):
                 if isinstance(layout.program.steps[step], Stop) or self.tables.nodes.is_doomed(step, flags):
                     continue
-                block, holes, untouched, _ = self.segments.at(step, flags)
-                holes = [*holes, (step, flags)]  # the last is AGAIN
-                lives = tuple([live[hole] & layout.kit for hole, _ in holes])
-                for (hole, changed), more in zip(holes, self._onward(block, lives, found[step, flags]), strict=True):
+                block, exits, untouched, _ = self.segments.at(step, flags)
+                exits = [*exits, (step, flags)]  # the last is AGAIN
+                lives = tuple([live[exit_] & layout.side for exit_, _ in exits])
+                for (exit_, changed), more in zip(exits, self._onward(block, lives, found[step, flags]), strict=True):
                     if more:
-                        arrive(hole, flags & untouched & live[hole] | changed, more)
+                        arrive(exit_, flags & untouched & live[exit_] | changed, more)
         return found
 
-    def _share(self, cells: dict[Kit, int]) -> Reach:
+    def _share(self, cells: dict[SideState, int]) -> Reach:
         found = frozenset(cells.items())
         return self._shared.setdefault(found, found)
 
     def _unite(self, one: Reach, other: Reach) -> Reach:
         cells = dict(one)
-        for kit, more in other:
-            cells[kit] = cells.get(kit, 0) | more
+        for side, more in other:
+            cells[side] = cells.get(side, 0) | more
         return self._share(cells)
 
     def _carry(self, block: Block, lives: tuple[int, ...], found: Reach) -> list[Reach]:
-        recipes = self.tables.recipes
-        onward: list[dict[Kit, int]] = [defaultdict(int) for _ in lives]
-        for kit, cells in found:
-            recipe, inputs = self._of(block, kit)
-            for (hole, after), more in zip(inputs, self._cells_onward(recipe, cells), strict=True):
+        binder = self.tables.binder
+        onward: list[dict[SideState, int]] = [defaultdict(int) for _ in lives]
+        for side, cells in found:
+            bound, inputs = self._of(block, side)
+            for (exit_, after), more in zip(inputs, self._cells_onward(bound, cells), strict=True):
                 if more:
-                    onward[hole][recipes.kits.only(after, lives[hole])] |= more
+                    onward[exit_][binder.project(after, lives[exit_])] |= more
         return list(map(self._share, onward))
 
-    def _carry_cells(self, recipe: Recipe, cells: int) -> list[int]:
-        return list(map(_packed, reach(self.cells, recipe, self._unpacked(cells))))
+    def _carry_cells(self, bound: BoundPlan, cells: int) -> list[int]:
+        return list(map(_packed, reach(self.cells, bound, self._unpacked(cells))))
 
     def _best_of(self, ways_in: set[tuple[int, Reach]]) -> float:
         reached: dict[int, int] = defaultdict(int)
@@ -99,8 +97,8 @@ class Prospects:
         return max(float((rows[row] * self._unpacked(cells)).max()) for row, cells in reached.items())
 
     def _list_columns(self, found: Reach, live: int) -> tuple[list[int], list[int]]:
-        recipes = self.tables.recipes
-        return [recipes.column(recipes.kits.only(kit, live)) for kit, _ in found], [cells for _, cells in found]
+        binder = self.tables.binder
+        return [binder.column(binder.project(side, live)) for side, _ in found], [cells for _, cells in found]
 
     def _unpacked(self, cells: int) -> NDArray[np.bool_]:
         data = np.frombuffer(cells.to_bytes(self.cells.size // 8 + 1), np.uint8)

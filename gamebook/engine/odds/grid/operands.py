@@ -1,4 +1,4 @@
-"""The numbers that steps work out from a state, with the story's flags filled in."""
+"""The operands of a block's ops: the steps' expressions, with the story flags filled in."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -11,44 +11,44 @@ from gamebook.rules.steps import Contest, Decide, is_never
 
 
 @dataclass(eq=False, slots=True)
-class Reading:
-    """A function of the kit and the axes. Equal ones are one object."""
+class Operand:
+    """A compiled function of the side state and the axes, and a mask of what it reads. Equal ones are one object."""
 
     formula: Formula
     reads: int
     is_dice: bool = False
 
 
-class Readings:
+class Operands:
     def __init__(self, layout: Layout) -> None:
         self._story, self._flags, self._formulas = layout.story, layout.program.flags, layout.flow.formulas
-        self._by_identity: dict[tuple[int, int], Reading] = {}
-        self._contests: dict[object, Reading] = {}
-        self._of = cache(lambda expr: Reading(self._formulas.compile(expr), self._formulas.reads(expr)))
+        self._by_identity: dict[tuple[int, int], Operand] = {}
+        self._contests: dict[object, Operand] = {}
+        self._of = cache(lambda expr: Operand(self._formulas.compile(expr), self._formulas.reads(expr)))
         self.never, self.always = self._of(e.FALSE), self._of(e.TRUE)
 
-    def of(self, expr: e.Expr, flags: int) -> Reading:
+    def of(self, expr: e.Expr, flags: int) -> Operand:
         key = id(expr), flags & self._formulas.reads(expr)  # `reads` keeps the expression, and so its id
         if key not in self._by_identity:
             self._by_identity[key] = self._of(self._filled(expr, flags))
         return self._by_identity[key]
 
-    def counter(self, name: str) -> Reading:
+    def counter(self, name: str) -> Operand:
         return self._of(e.Count(name))
 
-    def chances(self, contest: Contest, flags: int) -> list[Reading]:
+    def chances(self, contest: Contest, flags: int) -> list[Operand]:
         """The chance of each exit."""
         hero, other, lead = contest.hero, contest.other, self._of(self._filled(contest.lead, flags))
         terms = lead, hero.count, hero.sides, other.count, other.sides, contest.exits[0] == contest.exits[1]
         by_lead = cache(lambda lead: [float(chance) for chance in dice.contest_chances(contest, lead)])
 
-        def chance(way: int) -> Reading:
-            reading = Reading(lambda f, c: by_lead(lead.formula(f, c))[way], lead.reads, is_dice=True)
-            return self._contests.setdefault((way, terms), reading)
+        def chance(way: int) -> Operand:
+            operand = Operand(lambda f, c: by_lead(lead.formula(f, c))[way], lead.reads, is_dice=True)
+            return self._contests.setdefault((way, terms), operand)
 
         return [self.never if way == 1 and terms[-1] else chance(way) for way in range(3)]
 
-    def whims(self, decision: Decide, flags: int) -> list[Reading]:
+    def random_chances(self, decision: Decide, flags: int) -> list[Operand]:
         """The chance that the random reader takes each option."""
         guards = [(option.rank, self._filled(option.guard, flags)) for option in decision.options]
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from gamebook.engine.static.intervals import Bound, Interval, interval
 from gamebook.model import expressions as e
 
-LARGEST = 2**31 - 1  # PRISM's integers have 32 bits
+LARGEST = 2**31 - 1
 _HUGE = LARGEST**2
 
 
 class Span(NamedTuple):
-    """Every value is a whole number of 1/`scale`. A `scale` of 0 means that no such number is known."""
+    """An interval whose values are all multiples of 1/`scale`. A `scale` of 0 means that none is known."""
 
     low: Bound
     high: Bound
@@ -29,11 +29,11 @@ class Span(NamedTuple):
 
     @property
     def fits(self) -> bool:
-        """Whether a PRISM variable can hold it."""
+        """Whether its values, times the scale, fit a 32-bit integer."""
         return self.is_bounded and 0 < max(-self.low, self.high, 1) * self.scale <= LARGEST
 
-    def tamed(self) -> "Span":
-        """No narrower, and with no huge numbers: one that squares itself would soon fill the memory."""
+    def coarsened(self) -> "Span":
+        """A span that contains this one and has no huge numbers, which squaring would soon make fill the memory."""
         low = -math.inf if self.low < -_HUGE else min(self.low, _HUGE)
         high = math.inf if self.high > _HUGE else max(self.high, -_HUGE)
         if 0 < self.scale <= LARGEST:

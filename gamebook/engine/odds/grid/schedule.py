@@ -1,0 +1,26 @@
+"""Which rows must be computed to get the wanted ones, and in what order."""
+
+from gamebook.engine.odds.grid.binding import Binder, Wiring
+from gamebook.engine.odds.grid.nodes import FAULT, NodeGraph
+from gamebook.support.graphs import Worklist
+
+Schedule = dict[int, Wiring]
+
+
+def schedule(nodes: NodeGraph, binder: Binder, wanted: dict[int, int], done: dict[int, int]) -> Schedule:
+    """The jobs for the `wanted` columns (a mask for each node), children first. Skips, and adds to, those `done`."""
+    wanted, begun = dict(wanted), dict[int, int]()
+
+    def wiring(node: int, columns: int) -> Wiring:
+        block, children, live, _ = nodes.all[node]
+        return binder.wiring(block, (*[nodes.all[child].live for child in children], live), columns)
+
+    for node in (pending := Worklist(lambda node: -node, wanted)):
+        if node <= FAULT or not (columns := wanted[node] & ~done.get(node, 0)):
+            continue
+        done[node], begun[node] = done.get(node, 0) | columns, begun.get(node, 0) | columns
+        for child, read in zip((*nodes.all[node].children, node), wiring(node, columns).onward, strict=True):
+            if read & ~wanted.get(child, 0):
+                wanted[child] = wanted.get(child, 0) | read
+                pending.add(child)
+    return {node: wiring(node, begun[node]) for node in sorted(begun)}
