@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
 import networkx as nx
 
@@ -10,7 +10,6 @@ from gamebook.model import statements as s
 from gamebook.model.book import Book, Section, target_of
 from gamebook.model.expressions import Count, Expr, Initial, apply, asked_flags, walk
 from gamebook.model.names import in_order
-from gamebook.model.settings import Settings, configured
 from gamebook.model.wording import plain_text
 from gamebook.rules.registry import stat_names
 
@@ -27,19 +26,8 @@ class Link:
     condition: Expr | None
 
 
-def to_networkx(book: Book, **settings: Unpack[Settings]) -> nx.DiGraph:
-    """The written sections, in natural order, and the links between them.
-
-    A node has `title`, `text`, `line`, `kinds`, `foes`, `gains`, `loses`, `needs`, `ending` (its label), `wins`
-    (it holds a `win`, guarded or not) and `broken` (the unwritten sections that it links to). An edge has
-    `choices`: for each way to take it, a dict of `kind` ("choice", "goto" or "escape"), `label`, `condition`,
-    `needs`, `otherwise`, `hidden` and `line`. The graph has `title` and `start`.
-
-    >>> import gamebook
-    >>> to_networkx(gamebook.load("deathtrap-dungeon")).nodes["40"]["foes"]
-    ['Minotaur']
-    """
-    book = configured(book, **settings)
+def to_networkx(book: Book) -> nx.DiGraph:
+    """The map, as `gamebook.to_networkx` describes it."""
     graph = nx.DiGraph(title=book.title, start=book.start)
     stats = stat_names(book)
     graph.add_nodes_from((key, _annotations(book, book.sections[key], stats)) for key in in_order(book.sections))

@@ -2,6 +2,7 @@
 
 from gamebook.analyses.check.context import Finding
 from gamebook.analyses.common.detail import Death, Length, Watch
+from gamebook.analyses.common.result import Stage
 from gamebook.analyses.common.rolled import HeroOdds, Progress
 from gamebook.analyses.common.shape import Episode
 from gamebook.analyses.common.walkthrough import RouteStep
@@ -19,7 +20,6 @@ from gamebook.model.book import Counter, Section
 from gamebook.model.expressions import Expr
 from gamebook.model.settings import Settings
 from gamebook.model.statements import Action, Choice, Ending, Statement
-from gamebook.reporting.data.gathering import Stage
 
 __all__ = [
     "Action",

@@ -1,1 +1,1 @@
-"""The public form of each analysis whose command can also write a file: the analysis, and then its renderer."""
+"""The public functions. Each applies the settings, compiles the book, asks one analysis, and writes any files."""

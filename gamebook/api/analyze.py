@@ -5,8 +5,9 @@ from typing import Unpack
 
 from gamebook.analyses import analyze as analysis
 from gamebook.analyses.analyze import Analysis
+from gamebook.api.compiling import compile_book
 from gamebook.model.book import Book
-from gamebook.model.settings import Settings, configured
+from gamebook.model.settings import Settings
 from gamebook.support.files import FilePath, check_output
 
 
@@ -20,11 +21,11 @@ def analyze(book: Book, *, map: FilePath | None = None, **settings: Unpack[Setti
     >>> study.bottlenecks[:4], len(study.naive_route), len(study.route)
     (['1', '66', '37', '239'], 64, 98)
     """
-    book = configured(book, **settings)
+    compiled = compile_book(book, **settings)
     if map is None:
-        return analysis.analyze(book)
+        return analysis.analyze(compiled)
     from gamebook.render.maps.drawing import SUFFIXES, draw_map
 
     check_output(map, book.file, SUFFIXES)
-    study = analysis.analyze(book)
-    return replace(study, caveats=[*study.caveats, *draw_map(book, map, study.route).caveats])
+    study = analysis.analyze(compiled)
+    return replace(study, caveats=[*study.caveats, *draw_map(compiled, map, study.route).caveats])

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Unpack
 
 from gamebook.analyses.common.result import Caveat, Result
+from gamebook.api.compiling import compile_book
 from gamebook.formats.guarding import plugged_in
 from gamebook.formats.registry import FORMATS, Format, called, lazy, ours
 from gamebook.model.book import Book
-from gamebook.model.settings import Settings, configured
+from gamebook.model.settings import Settings
 from gamebook.support.errors import GamebookError, Problem
 from gamebook.support.files import FilePath, check_output, write_output
 
@@ -46,7 +47,7 @@ def convert(
     >>> 'label "win"' in convert(gamebook.load("treasure-trail"), to="prism").text
     True
     """
-    book = configured(book, **settings)
+    book = compile_book(book, **settings).book
     if path is not None:
         check_output(path, book.file)
         _spare_folder(path, book.file)

@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from gamebook.analyses.common.result import Result
+from gamebook.api.draw import draw
 from gamebook.model.book import Book
-from gamebook.render.maps.drawing import Drawing, draw
+from gamebook.render.maps.drawing import Drawing
 from gamebook.render.maps.layout import render
 from gamebook.support.errors import GamebookError
 

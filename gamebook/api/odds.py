@@ -4,12 +4,15 @@ from collections.abc import Callable
 from typing import Unpack
 
 from gamebook.analyses import odds as analysis
-from gamebook.analyses.common.detail import Names
-from gamebook.analyses.common.rolled import Progress
+from gamebook.analyses.common.detail import Names, counter_names
+from gamebook.analyses.common.memory import memory_bytes
+from gamebook.analyses.common.rolled import Progress, Question
 from gamebook.analyses.odds import Odds
+from gamebook.analyses.odds.thresholds import read_chance
+from gamebook.api.compiling import compile_book
 from gamebook.engine.odds.contract import Reader
 from gamebook.model.book import Book
-from gamebook.model.settings import Amount, Settings, configured
+from gamebook.model.settings import Amount, Settings
 from gamebook.support.files import FilePath, check_output
 
 
@@ -43,7 +46,9 @@ def odds(
     >>> odds(gamebook.load("treasure-trail"), exact=True).win
     Fraction(899, 1944)
     """
-    book = configured(book, **settings)
+    compiled, detail = compile_book(book, **settings), detail or chart is not None
+    book, memory, names = compiled.book, memory_bytes(max_memory), [counter_names(book, n) for n in (watch, tally)]
+    question = Question(compiled, reader, memory, exact, names[0], names[1], read_chance(at_least), detail, all_heroes)
     if chart is not None:
         from gamebook.render.charts import SUFFIXES, odds_chart
 
@@ -53,19 +58,8 @@ def odds(
         from gamebook.render.matrices import matrix_paths, write_matrices
 
         matrix_paths(matrix, book)
-        chain = markov_chain(book)
-    result = analysis.odds(
-        book,
-        reader=reader,
-        exact=exact,
-        at_least=at_least,
-        detail=detail or chart is not None,
-        watch=watch,
-        tally=tally,
-        all_heroes=all_heroes,
-        max_memory=max_memory,
-        progress=progress,
-    )
+        chain = markov_chain(compiled)
+    result = analysis.odds(question, progress)
     if matrix is not None:
         write_matrices(chain, matrix, book)
     if chart is not None:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Unpack
 
-from gamebook.analyses.common.result import Caveat, Result
+from gamebook.analyses.common.result import Caveat, Result, Stage
+from gamebook.api.compiling import compile_book
 from gamebook.model.book import Book
-from gamebook.model.settings import Settings, configured
-from gamebook.reporting.data import Stage, gather
+from gamebook.model.settings import Settings
+from gamebook.reporting.data import gather
 from gamebook.reporting.page.page import report_page
 from gamebook.support.files import FilePath, check_output, write_output
 
@@ -50,11 +51,11 @@ def report(
     >>> "Treasure" in report(gamebook.load("treasure-trail")).html
     True
     """
-    book = configured(book, **settings)
+    compiled = compile_book(book, **settings)
     if path is not None:
         check_output(path, book.file, SUFFIXES)
-    dossier = gather(book, all_heroes, max_memory, progress)
-    html = report_page(dossier)
+    data = gather(compiled, all_heroes, max_memory, progress)
+    html = report_page(data)
     if path is not None:
         write_output(path, html, book.file)
-    return Report(dossier.missing, dossier.caveats, html)
+    return Report(data.missing, data.caveats, html)

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Unpack
 
 from gamebook.analyses import simulate as analysis
-from gamebook.analyses.common.detail import Names
+from gamebook.analyses.common.detail import Names, counter_names
+from gamebook.analyses.common.memory import memory_bytes
+from gamebook.analyses.common.rolled import Question
 from gamebook.analyses.simulate import PLAYS, Simulation
+from gamebook.api.compiling import compile_book
 from gamebook.engine.odds.contract import Reader
 from gamebook.model.book import Book
-from gamebook.model.settings import Settings, configured
+from gamebook.model.settings import Settings
 from gamebook.support.files import FilePath, check_output
 
 
@@ -39,22 +42,13 @@ def simulate(
     >>> low < 899 / 1944 < high
     True
     """
-    book = configured(book, **settings)
+    compiled, names = compile_book(book, **settings), (counter_names(book, watch), counter_names(book, tally))
+    question = Question(compiled, reader, memory_bytes(max_memory), False, *names)
     if chart is not None:
         from gamebook.render.charts import SUFFIXES, odds_chart
 
         check_output(chart, book.file, SUFFIXES)
-    result = analysis.simulate(
-        book,
-        plays=plays,
-        seed=seed,
-        reader=reader,
-        watch=watch,
-        tally=tally,
-        max_length=max_length,
-        max_memory=max_memory,
-        progress=progress,
-    )
+    result = analysis.simulate(question, plays, seed, max_length, progress)
     if chart is not None:
-        odds_chart(result, chart, book)
+        odds_chart(result, chart, compiled.book)
     return result

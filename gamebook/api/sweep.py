@@ -6,10 +6,14 @@ from typing import Unpack
 
 from gamebook.analyses import sweep as analysis
 from gamebook.analyses.common.detail import Names, counter_names
+from gamebook.analyses.common.memory import memory_bytes
+from gamebook.analyses.common.rolled import Question
+from gamebook.analyses.odds.thresholds import read_chance
 from gamebook.analyses.sweep import Sweep, Vary
+from gamebook.api.compiling import compile_book
 from gamebook.engine.odds.contract import Reader
 from gamebook.model.book import Book
-from gamebook.model.settings import Amount, Settings, configured
+from gamebook.model.settings import Amount, Settings
 from gamebook.render.spreadsheet import write_csv
 from gamebook.render.sweep_table import sweep_table
 from gamebook.support.errors import GamebookError
@@ -43,7 +47,8 @@ def sweep(
     >>> [row.win for row in sweep(gamebook.load("treasure-trail"), {"stop": "1..2"}, exact=True).rows]
     [Fraction(1, 6), Fraction(7, 36)]
     """
-    book = configured(book, **settings)
+    compiled = compile_book(book, **settings)
+    book, memory, watched = compiled.book, memory_bytes(max_memory), counter_names(book, watch)
     axes, tallied = analysis.read_axes(book, vary, settings.get("set") or ()), counter_names(book, tally)
     if csv is not None:
         check_output(csv, book.file)
@@ -54,19 +59,8 @@ def sweep(
             raise GamebookError("--csv and --chart name the same file")
         check_output(chart, book.file, SUFFIXES)
         check_panels(list(map(len, axes.values())), len(tallied))
-    result = analysis.sweep(
-        book,
-        axes,
-        reader=reader,
-        exact=exact,
-        at_least=at_least,
-        detail=detail,
-        watch=watch,
-        tally=tallied,
-        all_heroes=all_heroes,
-        max_memory=max_memory,
-        progress=progress,
-    )
+    question = Question(compiled, reader, memory, exact, watched, tallied, read_chance(at_least), detail, all_heroes)
+    result = analysis.sweep(question, axes, progress or (lambda share: None))
     if csv is not None:
         write_csv(csv, sweep_table(result), book)
     if chart is not None:

@@ -53,6 +53,7 @@ _BOOK_OPTIONS = (
     ),
     click.option("--link-phrase", multiple=True, metavar="WORDS", help='Another way that a manuscript says "turn to".'),
     click.option("--story", metavar="NAME", help="The story to read from a Twine archive."),
+    click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252, where the guess is wrong."),
 )
 
 
@@ -71,16 +72,16 @@ def takes_loader(command: Command) -> Command:
 
     @wraps(command)
     def run(book: str, set: dict[str, str], start: str, win: tuple[str, ...], **options: Any) -> None:
+        from gamebook.api.compiling import compile_book
         from gamebook.formats.loading import load, read_stream
-        from gamebook.model.settings import configured
         from gamebook.support.files import STDIN
 
-        reading = {"format": options.pop("format"), "link_phrases": options.pop("link_phrase")}
-        reading["story"] = options.pop("story")
+        reading = {name: options.pop(name) for name in ("format", "story", "encoding")}
+        reading["link_phrases"] = options.pop("link_phrase")
 
         def loader() -> Book:
             loaded = read_stream(sys.stdin.buffer, STDIN, **reading) if book == "-" else load(book, **reading)
-            loaded = configured(loaded, set=set, start=start, win=win)
+            loaded = compile_book(loaded, set=set, start=start, win=win).book
             for note in (*loaded.notes, *_want_of_a_win(loaded)):
                 click.echo(str(Problem(note, loaded.file)), err=True)
             return loaded

@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 def play(book: Book, as_json: bool, seed: int | None, hints: bool, max_memory: str | None) -> None:
     """Play BOOK. Type a section's number to turn to it, or ? for help. Answers can be piped in, one a line."""
     from gamebook.analyses.play.session import Session
+    from gamebook.api.compiling import compile_book
     from gamebook.cli.dialogue import converse
 
-    session = Session(book, secrets.randbelow(1_000_000) if seed is None else seed, hints, max_memory)
+    session = Session(compile_book(book), secrets.randbelow(1_000_000) if seed is None else seed, hints, max_memory)
     converse(session, as_json)
     if as_json:
         print_json(session.result().to_dict())

@@ -44,6 +44,7 @@ def report(name: str, load: Callable[[], Book], as_json: bool, output: str | Non
 
 def _follow(name: str, load: Callable[[], Book], output: str | None, options: dict[str, Any]) -> None:
     from gamebook.analyses.common.memory import memory_bytes
+    from gamebook.api.compiling import compile_book
     from gamebook.api.report import SUFFIXES
     from gamebook.formats.loading import locate
     from gamebook.render.terminal.progress import stages_bar
@@ -65,11 +66,11 @@ def _follow(name: str, load: Callable[[], Book], output: str | None, options: di
             try:
                 book = load()
                 with stages_bar() as progress:
-                    dossier = gather(book, progress=progress, **options)
-                server.show(report_page(dossier, live=True))
+                    data = gather(compile_book(book), progress=progress, **options)
+                server.show(report_page(data, live=True))
                 if output is not None:
-                    write_output(output, report_page(dossier), book.file)
-                _tell(output, len(dossier.missing))
+                    write_output(output, report_page(data), book.file)
+                _tell(output, len(data.missing))
             except GamebookError as error:
                 server.show(notice_page(name, error.problems))
                 click.echo(str(error), err=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import TypedDict, Unpack
+from typing import TypedDict
 
 from gamebook.model.book import Book, Section, fault, find_section
 from gamebook.model.expressions import Number, Rational, exact
@@ -24,19 +24,16 @@ class Settings(TypedDict, total=False):
     win: Ids | None
 
 
-def configured(book: Book, **settings: Unpack[Settings]) -> Book:
-    """The book with params and starting values fixed, another start, or more winning sections."""
-    if not isinstance(book, Book):
-        raise TypeError(f"expected a Book, not {type(book).__name__}: call gamebook.load or gamebook.parse first")
-    if unknown := settings.keys() - Settings.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    for name, amount in (settings.get("set") or {}).items():
+def with_values(book: Book, values: Mapping[str, Amount]) -> Book:
+    """The book with these params or starting values fixed."""
+    for name, amount in values.items():
         book = _with_value(book, name, amount)
-    if (start := settings.get("start")) is not None:
-        book = replace(book, start=find_section(book, start))
-    if wins := find_sections(book, settings.get("win")):
-        book = replace(book, sections={**book.sections, **{s: _winning(book.sections[s]) for s in wins}})
     return book
+
+
+def with_wins(book: Book, sections: Iterable[str]) -> Book:
+    """The book with each of these sections ending in a win."""
+    return replace(book, sections={**book.sections, **{s: _winning(book.sections[s]) for s in sections}})
 
 
 def find_sections(book: Book, wanted: Ids | None) -> list[str]:

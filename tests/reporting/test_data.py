@@ -5,8 +5,8 @@ import pickle
 import pytest
 
 import gamebook
+from gamebook.api.compiling import compile_book
 from gamebook.engine.proofs import shortest_plays
-from gamebook.model.settings import configured
 from gamebook.reporting.data import Missing, chances, entries, gather, gathering, winnability, without
 from gamebook.support import workers
 from tests.naive import FLAVOURS, sample
@@ -53,7 +53,7 @@ section 6 death
 
 @pytest.fixture(scope="module")
 def gorge():
-    return gather(gamebook.parse(GORGE))
+    return gather(compile_book(gamebook.parse(GORGE)))
 
 
 @pytest.mark.parametrize("flavour", FLAVOURS)
@@ -61,7 +61,7 @@ def gorge():
 def test_ways_hopes_and_odds_against_brute_force(seed, flavour):
     case = sample(seed, flavour, 1500)
     print(case.text)
-    found = gather(case.book)
+    found = gather(compile_book(case.book))
     can_win = {section: astar(case.game, via=[section]) is not None for section in case.book.sections}
     assert found.hopes.can_win == can_win
     assert winnability.find_hopes(case.book, found.route, Missing(""), Missing(""), Missing("")).can_win == can_win
@@ -103,7 +103,7 @@ def test_what_becomes_of_you_without_each_item(gorge):
 
 
 def test_a_counter_can_doom_a_section():
-    found = gather(gamebook.parse(TOLL))
+    found = gather(compile_book(gamebook.parse(TOLL)))
     assert [section for section, can in found.hopes.can_win.items() if can] == ["1", "3", "4", "5"]
     assert "2" not in found.ledger.doomed
 
@@ -124,7 +124,7 @@ def test_the_odds_are_those_of_the_other_commands(gorge):
 def test_all_heroes():
     book = gamebook.parse(GORGE)
     stages = []
-    found = gather(configured(book, set={"luck": 7}), True, None, stages.append).chances
+    found = gather(compile_book(book, set={"luck": 7}), True, None, stages.append).chances
     odds = gamebook.odds(book, set={"luck": 7})
     assert (found.heroes, found.mean) == (odds.heroes, odds.win) and len(found.heroes) == 66
     assert (stages[0].done, stages[-1].done, stages[-1].total) == (0, 66, 66)
@@ -134,14 +134,14 @@ def test_a_part_that_cannot_be_worked_out_says_why_and_the_rest_stands():
     book = gamebook.parse(
         "counter n = 0\nsection 1\n n += 1\n roll 1d6\n -> 1\n -> 2 if n * roll > n + 3\nsection 2 win"
     )
-    found = gather(book, max_memory="4M")
+    found = gather(compile_book(book), max_memory="4M")
     for part in (found.chances, found.prospects, found.fates, found.safest):
         assert isinstance(part, Missing) and "states" in part.why and part.fix
     assert found.route.route == ["1", "2"] and found.hopes.can_win == {"1": True, "2": True}
 
 
 def test_a_book_with_no_win():
-    found = gather(gamebook.parse("section 1\n gain key\n -> 2\nsection 2 death"))
+    found = gather(compile_book(gamebook.parse("section 1\n gain key\n -> 2\nsection 2 death")))
     assert found.chances.win == 0 and not any(found.hopes.can_win.values())
     assert "cannot be won" in found.without.why and found.route.blocked
 
@@ -149,11 +149,11 @@ def test_a_book_with_no_win():
 def test_searches_that_give_up_say_so(monkeypatch):
     for module in (shortest_plays, winnability, without):
         monkeypatch.setattr(module, "_WORK", 0)
-    found = gather(gamebook.parse(TOLL))
+    found = gather(compile_book(gamebook.parse(TOLL)))
     assert found.hopes.can_win["2"] is None
     assert any("whether any win passes 2" in caveat.why for caveat in found.caveats)
     detour = "section 1\n -> 2\n -> 3 if key\nsection 2\n gain key\n -> 1\nsection 3 win"
-    found = gather(gamebook.parse(detour))
+    found = gather(compile_book(gamebook.parse(detour)))
     assert found.without["key"].verdict == "unknown"
     assert found.ways.to("3") == ["1", "2", "1", "3"] and not found.ways.arrivals["3"].shortest
     assert any("not proved shortest, to 3" in caveat.why for caveat in found.caveats)
@@ -172,7 +172,7 @@ def test_workers_give_the_same_dossier(gorge, monkeypatch, workers_start):
     monkeypatch.setattr(gathering, "_MANY_STEPS", 0)
     monkeypatch.setattr(workers, "cores", lambda: 2)
     monkeypatch.setattr(workers, "_start", counted_start)
-    assert gather(gorge.book) == gorge == pickle.loads(pickle.dumps(gorge))
+    assert gather(compile_book(gorge.book)) == gorge == pickle.loads(pickle.dumps(gorge))
     assert [process.poll() is not None for process in started] == [True] * 2 * workers_start
 
 

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 import gamebook
 from benchmarks.browser import NO_CHROMIUM, chromium, find_chromium
+from gamebook.api.compiling import compile_book
 from gamebook.reporting.data import Missing, gather
 from gamebook.reporting.page.page import report_page
 from gamebook.support.errors import LimitError
@@ -46,7 +47,7 @@ IDS = ["__proto__", "a b/c%20#?", "item=x", "é☃", "</script>", "page:odds"]
 
 @cache
 def dossier(text=CAVE, all_heroes=False):
-    return gather(gamebook.parse(text), all_heroes)
+    return gather(compile_book(gamebook.parse(text)), all_heroes)
 
 
 @cache

@@ -7,6 +7,7 @@ import pytest
 
 import gamebook
 from gamebook.analyses.common import shape
+from gamebook.api.compiling import compile_book
 from gamebook.reporting.data import gather
 from gamebook.reporting.page import words
 from gamebook.reporting.page.page import report_page
@@ -38,7 +39,7 @@ def test_every_link_joins_its_sections_and_no_sections_overlap(name):
 
 
 def test_only_a_live_page_may_make_a_request():
-    dossier = gather(gamebook.parse("section 1 -> 2\nsection 2 win"))
+    dossier = gather(compile_book(gamebook.parse("section 1 -> 2\nsection 2 win")))
     still, live = report_page(dossier), report_page(dossier, live=True)
     assert "default-src &#39;none&#39;" in still
     assert not re.search(r"connect-src|fetch\(|https?://", still)

@@ -15,8 +15,8 @@ from tests.system.test_surroundings import PLAIN
 # Only a worker can answer, since the parent's own way of answering is taken away.
 ASK = """
 import gamebook
-from gamebook.analyses.chances import rolled
-from gamebook.analyses import workers
+from gamebook.analyses.common import rolled
+from gamebook.support import workers
 from gamebook.engine.odds.explicit.solver import ExplicitSolver
 
 def ask():
@@ -71,7 +71,7 @@ def soon(is_so, seconds):
 
 
 TANGLE = "".join(f"section {n} -> {n * 7 % 1500 + 1}, {n * 31 % 1500 + 1}, {n % 1500 + 1}\n" for n in range(1, 1501))
-TWO_CORES = "from gamebook.analyses import workers; workers.cores = lambda: 2; from gamebook.cli import main; main()"
+TWO_CORES = "from gamebook.support import workers; workers.cores = lambda: 2; from gamebook.cli import main; main()"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

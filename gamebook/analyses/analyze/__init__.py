@@ -1,7 +1,6 @@
 """`analyze`: the whole study of a book."""
 
 from dataclasses import dataclass
-from typing import Unpack
 
 from gamebook.analyses.analyze.forced import forced_sections
 from gamebook.analyses.common import shape
@@ -9,12 +8,14 @@ from gamebook.analyses.common.caveats import play_caveats, search_caveats
 from gamebook.analyses.common.result import Caveat, Result
 from gamebook.analyses.common.shape import Episode
 from gamebook.analyses.common.walkthrough import sections_of
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.search.refinement import RefinementSearch
-from gamebook.graph import KINDS, to_networkx
-from gamebook.model.book import Book
-from gamebook.model.settings import Settings, configured
+from gamebook.graph import KINDS
+from gamebook.graph import to_networkx as to_networkx
+from gamebook.model.book import Book as Book
+from gamebook.model.settings import Settings as Settings
 from gamebook.model.wording import listed
-from gamebook.rules.lowering import lower
+from gamebook.rules.lowering import lower as lower
 
 
 @dataclass(frozen=True)
@@ -43,18 +44,10 @@ class Analysis(Result):
     caveats: list[Caveat]
 
 
-def analyze(book: Book, **settings: Unpack[Settings]) -> Analysis:
-    """The shape of a book's map, its shortest win, and the sections and fights that no win avoids.
-
-    >>> import gamebook
-    >>> study = analyze(gamebook.load("deathtrap-dungeon"))
-    >>> study.bottlenecks[:4], len(study.naive_route), len(study.route)
-    (['1', '66', '37', '239'], 64, 98)
-    """
-    book = configured(book, **settings)
-    graph = to_networkx(book)
+def analyze(compiled: CompiledBook) -> Analysis:
+    book, graph = compiled.book, compiled.graph
     kinds = {kind: shape.of_kind(graph, kind) for kind in KINDS}
-    route, forced, caveats = _plays(book)
+    route, forced, caveats = _plays(compiled.search)
     fighting = set(kinds["combat"])
     cliques, is_all = shape.cliques(graph)
     if not is_all:
@@ -81,8 +74,7 @@ def analyze(book: Book, **settings: Unpack[Settings]) -> Analysis:
     )
 
 
-def _plays(book: Book) -> tuple[list[str] | None, list[str] | None, list[Caveat]]:
-    search = RefinementSearch(lower(book))
+def _plays(search: RefinementSearch) -> tuple[list[str] | None, list[str] | None, list[Caveat]]:
     caveats = play_caveats(search, "route")
     found = search.find(search.shortest(search.wins))
     caveats += search_caveats(found)

@@ -1,14 +1,14 @@
 """`check`: everything that can go wrong in any play of a book."""
 
 from dataclasses import dataclass, field
-from typing import Unpack
 
 from gamebook.analyses.check import dead_ends, impossible, written
 from gamebook.analyses.check.context import CheckContext, Finding
 from gamebook.analyses.common.caveats import play_caveats
 from gamebook.analyses.common.result import Caveat, Result
-from gamebook.model.book import Book
-from gamebook.model.settings import Settings, configured
+from gamebook.engine.compiled import CompiledBook
+from gamebook.model.book import Book as Book
+from gamebook.model.settings import Settings as Settings
 
 SEVERITIES = ("error", "warning", "note")
 _CHECKS = (
@@ -44,17 +44,8 @@ class Check(Result):
         return not any(f.severity == "error" or (self._strict and f.severity == "warning") for f in self.findings)
 
 
-def check(book: Book, *, strict: bool = False, **settings: Unpack[Settings]) -> Check:
-    """Consider every play, and find the faults: broken links, dead ends, traps, and what no play can reach.
-
-    With `strict`, a warning too keeps the result from having `passed`.
-
-    >>> import gamebook
-    >>> book = gamebook.parse("section 1\\n roll 1d6\\n -> 2 if roll < 6\\n section 2 win")
-    >>> [(finding.code, finding.message) for finding in check(book).findings]
-    [('dice-gap', '1 has no choice for a roll of 6')]
-    """
-    context = CheckContext(configured(book, **settings))
+def check(compiled: CompiledBook, strict: bool = False) -> Check:
+    context = CheckContext(compiled)
     caveats = play_caveats(context.coverage.search, "findings")
     for run in _CHECKS:
         run(context)

@@ -7,17 +7,16 @@ from functools import cached_property
 from gamebook.analyses.check.saturation_bounds import capped, saturation_bounds
 from gamebook.analyses.common.result import OPTIONAL, Caveat
 from gamebook.analyses.common.walkthrough import sections_of
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.search.goals import probing
 from gamebook.engine.search.refinement import Found
 from gamebook.engine.static.intervals import Bounds
-from gamebook.graph import to_networkx
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Section, all_parts, target_of
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed
-from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Begin, Branch, Decide, Program, Stop
 
 
@@ -44,14 +43,15 @@ class CheckContext:
     it could; both are keyed by the part's identity. `overlaps` has a step for each section where choices might overlap.
     """
 
-    def __init__(self, book: Book) -> None:
-        self.book, self.graph = book, to_networkx(book)
+    def __init__(self, compiled: CompiledBook) -> None:
+        book, plain = compiled.book, compiled.program
+        self.book, self.graph = book, compiled.graph
+        self._uncapped_bounds = compiled.bounds
         self.findings: list[Finding] = []
         self._doubts: dict[str, list[str]] = {}
-        plain = lower(book)
         self._uncapped, probes = probing(plain, dict(_overlap_conditions(plain)))
-        self.ceilings = saturation_bounds(book)
-        self.program = capped(self._uncapped, self.ceilings)
+        self.caps = saturation_bounds(book)
+        self.program = capped(self._uncapped, self.caps)
         self.overlaps = {plain.steps[index].section or "": probe for index, probe in probes.items()}
         self.taken: dict[int, list[int]] = {}
         self.offered: dict[int, list[int]] = {}
@@ -64,7 +64,7 @@ class CheckContext:
         self.coverage = Coverage(
             self.program, [wins, *singles, *(group for table in tables for group in table.values())]
         )
-        self.bounds = Bounds(self.program)
+        self.bounds = Bounds(self.program) if self.caps else compiled.bounds
         allowances = [(section, part) for section, part in all_parts(book) if isinstance(part, s.Allow)]
         self._waived = {(section, code) for section, part in allowances for code in part.codes}
 
@@ -92,13 +92,13 @@ class CheckContext:
         """Whether a map that says it is `partial` still has something to fill in."""
         return self.book.partial and bool(self.unmapped)
 
-    def without_ceilings(self) -> tuple[Coverage, Bounds]:
+    def uncapped(self) -> tuple[Coverage, Bounds]:
         """For questions about how high a counter goes."""
-        if not self.ceilings:
+        if not self.caps:
             return self.coverage, self.bounds
         coverage = Coverage(self._uncapped, [])
         coverage.ruled_out = self.coverage.ruled_out
-        return coverage, Bounds(self._uncapped)
+        return coverage, self._uncapped_bounds
 
     def is_entered(self, section: str) -> bool | None:
         return self.coverage.happens([self.program.entries[section]])

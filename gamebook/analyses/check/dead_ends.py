@@ -101,7 +101,7 @@ def _is_choice(step: object) -> bool:
 def _throws(context: CheckContext, section: Section, stuck: list[SearchNode]) -> str:
     program, read = context.program, _dice_read(section)
     counters = [word("roll")] if e.Word("roll") in read else [node for node in read if isinstance(node, e.Count)]
-    if len(counters) == 1 and stuck and counters[0].name not in context.ceilings:
+    if len(counters) == 1 and stuck and counters[0].name not in context.caps:
         values = sorted({at.counters[program.slots[counters[0].name]] for at in stuck})
         what = "a roll" if e.Word("roll") in read else counters[0].name
         return f"{what} of {listed(map(number_text, values), 'or')}"
@@ -141,7 +141,7 @@ def check_traps(context: CheckContext) -> None:
 
 def check_farming(context: CheckContext) -> None:
     names = list(context.program.slots)
-    for step, found in unbounded_cycles(*context.without_ceilings()):
+    for step, found in unbounded_cycles(*context.uncapped()):
         in_header = not any(part is step.source for part in _parts(context, step.section))
         section = None if in_header else step.section
         if found.play is None:

@@ -17,15 +17,15 @@ def saturation_bounds(book: Book) -> dict[str, e.Rational]:
     nodes = [node for expr in read for node in e.walk(with_constants(expr, book.params))]
     changes = [part for part in parts if isinstance(part, s.Change)]
     found = {
-        counter.name: _ceiling(book, counter, nodes, changes)
+        counter.name: _bound(book, counter, nodes, changes)
         for counter in book.counters
         if counter.maximum is None and counter.name not in stat_names(book)
     }
-    return {name: ceiling for name, ceiling in found.items() if ceiling is not None}
+    return {name: bound for name, bound in found.items() if bound is not None}
 
 
 def capped(program: Program, tops: Mapping[str, e.Rational]) -> Program:
-    """The same steps, with these counters kept at or below their ceilings."""
+    """The same steps, with these counters kept at or below their bounds."""
     slots = {program.slots[name]: top for name, top in tops.items()}
     steps = [
         replace(step, value=e.apply("min", step.value, slots[step.slot]))
@@ -36,7 +36,7 @@ def capped(program: Program, tops: Mapping[str, e.Rational]) -> Program:
     return replace(program, steps=steps) if tops else program
 
 
-def _ceiling(book: Book, counter: Counter, nodes: list[e.Expr], changes: list[s.Change]) -> e.Rational | None:
+def _bound(book: Book, counter: Counter, nodes: list[e.Expr], changes: list[s.Change]) -> e.Rational | None:
     count, initial = e.Count(counter.name), e.Initial(counter.name)
     raises = [change for change in changes if change.counter == count and change.operator != "="]
     tests = [node for node in nodes if isinstance(node, e.Op) and node.op in e.COMPARISONS and count in node.args]

@@ -8,15 +8,14 @@ from fractions import Fraction
 from typing import TypedDict, TypeVar
 
 from gamebook.analyses.common.result import SET_UP
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.odds.contract import Chance, Traffic
 from gamebook.engine.static.dataflow import Dataflow
-from gamebook.engine.static.formulas import Formulas
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Counter
 from gamebook.model.expressions import Rational, exact
 from gamebook.model.names import in_order
 from gamebook.model.settings import find_name
-from gamebook.rules.lowering import lower
 from gamebook.rules.steps import OUTCOMES, Assign, Enter, Step, Stop, Throw
 from gamebook.support.errors import LimitError, Problem
 
@@ -66,12 +65,12 @@ class Detail(TypedDict, total=False):
 class Survey:
     """What is to be recorded of a book's plays. Give `flow` to a solver and `noted` to its `traffic`."""
 
-    def __init__(self, book: Book, watch: Names = (), tally: Names = (), exact: bool = False) -> None:
-        self.program = program = lower(book)
+    def __init__(self, compiled: CompiledBook, watch: Names = (), tally: Names = (), exact: bool = False) -> None:
+        self.program = program = compiled.program
         self.exact = exact
         self.watched, self.tallied = self._slots(watch), self._slots(tally)
-        bit = Formulas(program).counter_bit
-        self.flow = Dataflow(program, sum(map(bit, self.watched.values())), sum(map(bit, self.tallied.values())))
+        masks = [sum(map(compiled.flow.formulas.counter_bit, slots.values())) for slots in (self.watched, self.tallied)]
+        self.flow = Dataflow(program, *masks) if any(masks) else compiled.flow
         self.noted = [
             index
             for index, step in enumerate(program.steps)

@@ -1,6 +1,6 @@
 """What every answer has in common."""
 
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -41,3 +41,12 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return str(value) if isinstance(value, Fraction) else value
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`done` of `total` pieces of work are done, and `waiting` names one that is not."""
+
+    done: int
+    total: int
+    waiting: str

@@ -4,19 +4,21 @@ import gc
 import time
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from gamebook.analyses.common.detail import Survey
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Solver, Traffic
+from gamebook.engine.odds.heroes import heroes as roll_heroes
 from gamebook.engine.odds.solvers import solver_for
-from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
 from gamebook.rules.registry import rules_are_importable
 from gamebook.support import workers
+from gamebook.support.errors import GamebookError, Problem
 
 Stats = dict[str, int | float]
 # About what it takes to start a worker, and the least memory that is worth giving one.
@@ -52,34 +54,46 @@ class Fate(NamedTuple):
 
 @dataclass(frozen=True)
 class Question:
-    """All that a process needs to solve heroes. Called with a lot, and whether its traffic is wanted."""
+    """The options of `odds`, checked. A worker calls it with a group of heroes, and whether their traffic is wanted."""
 
-    book: Book
+    compiled: CompiledBook
     reader: Reader
     memory: int
     exact: bool = False
     watch: tuple[str, ...] = ()
     tally: tuple[str, ...] = ()
+    at_least: Fraction | None = None
+    detail: bool = False
+    all_heroes: bool = False
+
+    def __post_init__(self) -> None:
+        if self.reader not in get_args(Reader):
+            raise GamebookError(Problem(f"there is no reader called {self.reader!r}", fix="give best or random"))
+
+    @cached_property
+    def heroes(self) -> list[Hero]:
+        """Their starting states keep what is watched, too."""
+        return roll_heroes(Machine(self.survey.flow)) if self.watch or self.tally else self.compiled.heroes
 
     @cached_property
     def survey(self) -> Survey:
-        return Survey(self.book, self.watch, self.tally, self.exact)
+        return Survey(self.compiled, self.watch, self.tally, self.exact)
 
     @cached_property
     def solver(self) -> Solver:
         return solver_for(self.survey.flow, self.reader, self.memory, self.exact)
 
     def __call__(self, job: tuple[Sequence[Hero], bool]) -> list[Fate]:
-        lot, with_traffic = job
+        group, with_traffic = job
         if not with_traffic:
-            return [Fate(win) for win in self.solver.wins(lot)]
-        return [Fate(found.win, found.traffic(self.survey.noted)) for found in map(self.solver.solve, lot)]
+            return [Fate(win) for win in self.solver.wins(group)]
+        return [Fate(found.win, found.traffic(self.survey.noted)) for found in map(self.solver.solve, group)]
 
     def hand_over(self, ways: int) -> "Question":
         """A copy for each of so many workers. They get the memory, so this one's solver is dropped."""
         if vars(self).pop("solver", None):
             gc.collect()  # its caches are cycles
-        return Question(self.book, self.reader, self.memory // ways, self.exact, self.watch, self.tally)
+        return replace(self, memory=self.memory // ways)
 
     def odds_of(self, hero: Hero, win: Chance) -> HeroOdds:
         return HeroOdds(plain_stats(hero.stats), self.survey.number(hero.chance), self.survey.number(win))
@@ -101,6 +115,11 @@ def typical(heroes: Sequence[Hero]) -> Hero:
         return sum((abs(Fraction(hero.stats[name] - mean)) for name, mean in means.items()), Fraction(0))
 
     return min(reversed(heroes), key=distance)
+
+
+def with_typical_hero(compiled: CompiledBook) -> CompiledBook:
+    """The book with a typical hero's stats fixed; or the book itself, if it rolls none."""
+    return compiled.with_values(typical(compiled.heroes).stats) if len(compiled.heroes) > 1 else compiled
 
 
 def landmarks(heroes: Sequence[Hero]) -> dict[str, Hero]:
@@ -133,13 +152,13 @@ def fates(
 ) -> list[Fate]:
     """In the order of `heroes`. The early answers are only for `progress`, so that it cannot change the result."""
     early = list(landmarks(heroes).items()) if progress else []
-    lots = question.solver.groups(heroes)
-    jobs = [([hero], False) for _, hero in early] + [(lot, with_traffic) for lot in lots]
+    groups = question.solver.groups(heroes)
+    jobs = [([hero], False) for _, hero in early] + [(group, with_traffic) for group in groups]
     known: dict[str, HeroOdds] = {}
     found: dict[tuple[Rational, ...], Fate] = {}
     if progress:
         progress(Progress(0, len(heroes), {}))
-    with closing(_answers(question, dict(enumerate(jobs)), len(lots))) as answers:
+    with closing(_answers(question, dict(enumerate(jobs)), len(groups))) as answers:
         for number, answer in answers:
             if number < len(early):
                 name, hero = early[number]
@@ -155,21 +174,21 @@ def _answers(
     question: Question, jobs: dict[int, tuple[list[Hero], bool]], most_workers: int
 ) -> Generator[tuple[int, list[Fate]], None, None]:
     """Works alone until that has proved slow. What workers cannot do with their share of memory, fewer try again."""
-    crew = (
+    processes = (
         min(workers.cores(), question.memory // _WORKER_BYTES, most_workers)
-        if rules_are_importable(question.book)
+        if rules_are_importable(question.compiled.book)
         else 1
     )
     began, total = time.perf_counter(), len(jobs)
     while jobs:
-        spent, crew = time.perf_counter() - began, min(crew, len(jobs))
+        spent, processes = time.perf_counter() - began, min(processes, len(jobs))
         ahead = spent * len(jobs) / max(total - len(jobs), 1)
-        if crew > 1 and ahead * (1 - 1 / crew) > 2 * _START_UP_SECONDS and spent > _START_UP_SECONDS:
-            with closing(workers.shared(question.hand_over(crew), dict(jobs), crew)) as answers:
+        if processes > 1 and ahead * (1 - 1 / processes) > 2 * _START_UP_SECONDS and spent > _START_UP_SECONDS:
+            with closing(workers.shared(question.hand_over(processes), dict(jobs), processes)) as answers:
                 for number, answer in answers:
                     del jobs[number]
                     yield number, answer
-            crew //= 2
+            processes //= 2
         else:
             number = next(iter(jobs))
             yield number, question(jobs.pop(number))

@@ -3,17 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gamebook.analyses.common.memory import memory_bytes
 from gamebook.analyses.common.result import Caveat
-from gamebook.analyses.common.rolled import plain_stats, stats_text, typical
+from gamebook.analyses.common.rolled import plain_stats, stats_text, with_typical_hero
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import Machine, MachineState, Move
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Solution
-from gamebook.engine.odds.heroes import heroes
 from gamebook.engine.odds.solvers import solver_for
-from gamebook.engine.static.dataflow import Dataflow
-from gamebook.model.book import Book
-from gamebook.model.settings import configured
-from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Program
 
 
@@ -21,6 +16,7 @@ from gamebook.rules.steps import Program
 class Solved:
     """`is_typical`: the book rolls the stats, and `hero` stands for all that it can roll."""
 
+    compiled: CompiledBook
     machine: Machine
     hero: Hero
     solution: Solution
@@ -46,12 +42,8 @@ class Solved:
         return [Caveat(key, why)] if self.is_typical else []
 
 
-def solved(book: Book, reader: Reader = "best", max_memory: int | str | None = None, exact: bool = False) -> Solved:
+def solved(compiled: CompiledBook, memory: int, reader: Reader = "best", exact: bool = False) -> Solved:
     """For the book's one hero, or a typical one. The program is that of the book with this hero's stats fixed."""
-    memory = memory_bytes(max_memory)
-    machine = Machine(Dataflow(lower(book)))
-    found = heroes(machine)
-    if is_typical := len(found) > 1:
-        machine = Machine(Dataflow(lower(configured(book, set=typical(found).stats))))
-        found = heroes(machine)
-    return Solved(machine, found[0], solver_for(machine.flow, reader, memory, exact).solve(found[0]), is_typical)
+    fixed = with_typical_hero(compiled)
+    solution = solver_for(fixed.flow, reader, memory, exact).solve(fixed.heroes[0])
+    return Solved(fixed, fixed.machine, fixed.heroes[0], solution, fixed is not compiled)

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 from gamebook.analyses.common.caveats import book_caveats
 from gamebook.analyses.common.result import Caveat
-from gamebook.analyses.common.rolled import Stats, plain_stats, typical
+from gamebook.analyses.common.rolled import Question, Stats, plain_stats, typical
 from gamebook.analyses.common.solved import Solved, solved
 from gamebook.analyses.simulate import PLAYS, simulate
-from gamebook.engine.machine import Machine
-from gamebook.engine.odds.heroes import heroes
-from gamebook.engine.static.dataflow import Dataflow
-from gamebook.model.book import Book
+from gamebook.engine.compiled import CompiledBook
+from gamebook.engine.machine import Machine as Machine
+from gamebook.engine.odds.heroes import heroes as heroes
+from gamebook.engine.static.dataflow import Dataflow as Dataflow
+from gamebook.model.book import Book as Book
 from gamebook.model.wording import counted
-from gamebook.rules.lowering import lower
+from gamebook.rules.lowering import lower as lower
 from gamebook.support.errors import GamebookError, LimitError, Problem
 
 
@@ -30,18 +31,18 @@ class Heat:
     plays: int = 0
 
 
-def measure_heat(book: Book, kind: str, max_memory: int | str | None = None) -> Heat:
+def measure_heat(compiled: CompiledBook, kind: str, memory: int) -> Heat:
     if kind not in ("odds", "visits"):
         raise GamebookError(Problem(f"--heat cannot be {kind!r}", fix="give odds or visits"))
     try:
-        game = solved(book, "best" if kind == "odds" else "random", max_memory)
+        game = solved(compiled, memory, "best" if kind == "odds" else "random")
         found = game.solution.prospects() if kind == "odds" else _visits(game)
     except LimitError:
         if kind == "odds":
             raise
-        return _estimated_visits(book)
+        return _estimated_visits(compiled, memory)
     figures = {section: float(figure) for section, figure in found.items() if figure}
-    caveats = [Caveat("heat", caveat.why) for caveat in book_caveats(book)]
+    caveats = [Caveat("heat", caveat.why) for caveat in book_caveats(compiled.book)]
     return Heat(kind, figures, plain_stats(game.hero.stats) if game.is_typical else {}, caveats + game.caveats("heat"))
 
 
@@ -50,10 +51,10 @@ def _visits(game: Solved) -> dict[str, float]:
     return {section: float(passes.get(step, 0)) for section, step in game.program.entries.items()}
 
 
-def _estimated_visits(book: Book) -> Heat:
-    rolled = heroes(Machine(Dataflow(lower(book))))
+def _estimated_visits(compiled: CompiledBook, memory: int) -> Heat:
+    rolled = compiled.heroes
     stats = typical(rolled).stats if len(rolled) > 1 else {}
-    result = simulate(book, reader="random", set=stats)
+    result = simulate(Question(compiled.with_values(stats), "random", memory))
     why = f"the book is too big to solve, so visits are estimated from {counted(PLAYS, 'play')}"
     caveats = [Caveat("heat", why), *(Caveat("heat", c.why) for c in result.caveats if c.key != "plays")]
     figures = {section: float(times) for section, times in (result.visits or {}).items() if times}

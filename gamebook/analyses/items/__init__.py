@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Unpack
 
 from gamebook.analyses.common.caveats import play_caveats
 from gamebook.analyses.common.mentions import Mentions, door_conditions, mentions
@@ -11,17 +10,18 @@ from gamebook.analyses.items.necessity import Necessity, sources
 from gamebook.analyses.items.no_return import PointOfNoReturn, outlook
 from gamebook.analyses.items.passes import Pass, passes
 from gamebook.analyses.items.shopping import Errand, errands
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import with_gates
 from gamebook.engine.search.refinement import RefinementSearch
-from gamebook.graph import to_networkx
-from gamebook.model.book import Book
+from gamebook.graph import to_networkx as to_networkx
+from gamebook.model.book import Book as Book
 from gamebook.model.expressions import asked_flags
 from gamebook.model.names import in_order
-from gamebook.model.settings import Settings, configured
+from gamebook.model.settings import Settings as Settings
 from gamebook.model.wording import listed, plain_text
-from gamebook.rules.lowering import lower
+from gamebook.rules.lowering import lower as lower
 
 
 @dataclass(frozen=True)
@@ -74,16 +74,9 @@ class Ledger(Result):
     caveats: list[Caveat]
 
 
-def items(book: Book, **settings: Unpack[Settings]) -> Ledger:
-    """Each item's role, the passes table, the doors, and the points of no return, longest wander first.
-
-    >>> import gamebook
-    >>> items(gamebook.load("deathtrap-dungeon")).shopping_list
-    ['emerald', 'spirit_poem', 'iron_key', 'sapphire', 'diamond']
-    """
-    book = configured(book, **settings)
+def items(compiled: CompiledBook) -> Ledger:
+    book, program = compiled.book, compiled.program
     named, conditions = mentions(book), door_conditions(book)
-    program = lower(book)
     steps = sources(program)
     finds = {name: steps[program.flags[name]] for name in named if named[name].tested}
     coverage = Coverage(program, finds.values())
@@ -96,7 +89,7 @@ def items(book: Book, **settings: Unpack[Settings]) -> Ledger:
     essential = program.flag_names(needed.essential) if needed else []
     required = {link for link, gate in gates.items() if needed and gate in needed.required}
     obtainable = {name: coverage.happens(group) for name, group in finds.items()}
-    prospects = outlook(coverage.search, to_networkx(book))
+    prospects = outlook(coverage.search, compiled.graph)
     rows, doubts = passes(book)
     doors = [
         Door(*link, in_order(asked_flags(condition)), link in required, plain_text(condition))

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.markov.chains import is_closed
 from gamebook.engine.markov.linear_systems import system_of
-from gamebook.engine.markov.product import State, random_readers_graph
-from gamebook.model.book import Book
-from gamebook.model.settings import Settings, configured
+from gamebook.engine.markov.product import State, product_graph
+from gamebook.model.book import Book as Book
+from gamebook.model.settings import Settings as Settings
 from gamebook.model.wording import id_text, number_text
 from gamebook.support.errors import LimitError, Problem
 from gamebook.support.graphs import sccs
@@ -22,6 +22,7 @@ from gamebook.support.graphs import sccs
 Rows = dict[int, dict[int, float]]
 _Line = tuple[NDArray[np.intp], NDArray[np.float64]]  # the columns of one row of a matrix, and what is in them
 
+STATES = 50_000
 _MOST_ENTRIES = 10_000_000
 
 
@@ -70,19 +71,9 @@ class MarkovChain:
         return _matrix([lines[state] for state in range(size)], is_endless)
 
 
-def markov_chain(book: Book, *, limit: int = 50_000, **settings: Unpack[Settings]) -> MarkovChain:
-    """The random reader's chain, in SciPy sparse arrays. Past `limit` states it raises LimitError.
-
-    Its states are those of `product_graph` that this reader can come to.
-
-    >>> import gamebook
-    >>> chain = markov_chain(gamebook.load("treasure-trail"))
-    >>> chain.states[:2], chain.endings
-    (['trail (rolls 0)', 'trail (rolls 1)'], ['end at loot', 'win at intel'])
-    >>> float(chain.fundamental[0, 2].round(4))
-    0.8333
-    """
-    graph = random_readers_graph(configured(book, **settings), limit)
+def markov_chain(compiled: CompiledBook, limit: int = STATES) -> MarkovChain:
+    book = compiled.book
+    graph = product_graph(compiled.flow, limit, any_reader=False)
     sections = {section: number for number, section in enumerate(book.sections)}
     states = sorted(graph, key=lambda state: (sections[state.section], state))
     stops = sorted({*graph.graph["stops"], *(stop for _, stops in graph.nodes(data="stops") for stop in stops)})

@@ -3,24 +3,30 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Literal, Unpack, get_args
+from typing import Literal
 
 from gamebook.analyses.common.caveats import book_caveats, unmapped_caveats
-from gamebook.analyses.common.detail import Death, Length, Names, Watch, counter_names, mixed
-from gamebook.analyses.common.memory import memory_bytes
+from gamebook.analyses.common.detail import Death, Length, Watch, mixed
+from gamebook.analyses.common.detail import Names as Names
+from gamebook.analyses.common.detail import counter_names as counter_names
+from gamebook.analyses.common.memory import memory_bytes as memory_bytes
 from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.common.rolled import HeroOdds, Progress, Question, fates, is_small, landmarks, least, typical
 from gamebook.analyses.common.solved import Solved
 from gamebook.analyses.odds.strategy import Tip, strategy
-from gamebook.analyses.odds.thresholds import ACCURACY, reaches, read_chance
+from gamebook.analyses.odds.thresholds import ACCURACY, reaches
+from gamebook.analyses.odds.thresholds import read_chance as read_chance
 from gamebook.analyses.route import route
+from gamebook.engine.compiled import CompiledBook as CompiledBook
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
-from gamebook.engine.odds.heroes import heroes
-from gamebook.model.book import Book
+from gamebook.engine.odds.heroes import heroes as heroes
+from gamebook.model.book import Book as Book
 from gamebook.model.expressions import Rational
-from gamebook.model.settings import Amount, Settings, configured
-from gamebook.support.errors import GamebookError, LimitError, Problem
+from gamebook.model.settings import Amount as Amount
+from gamebook.model.settings import Settings as Settings
+from gamebook.support.errors import GamebookError as GamebookError
+from gamebook.support.errors import LimitError, Problem
 
 _SAMPLE_PLAYS, _SAMPLE_SECTIONS = 2_000, 10_000
 
@@ -58,39 +64,10 @@ class Odds(Result):
     caveats: list[Caveat] = field(default_factory=list)
 
 
-def odds(
-    book: Book,
-    *,
-    reader: Reader = "best",
-    exact: bool = False,
-    at_least: Amount | None = None,
-    detail: bool = False,
-    watch: Names = (),
-    tally: Names = (),
-    all_heroes: bool = False,
-    max_memory: int | str | None = None,
-    progress: Callable[[Progress], object] | None = None,
-    **settings: Unpack[Settings],
-) -> Odds:
-    """The exact chance of winning, for a reader who plays as well as can be, or at random.
-
-    `exact` gives fractions. `at_least` is a chance for `enough` to test. `detail` adds what becomes of the readers
-    and the best one's strategy; `watch` adds counters at the stop, and `tally` the values that they are set to.
-    With rolled stats in a big book, those are for a typical hero unless `all_heroes`. `progress` is called as
-    heroes are solved. Past `max_memory`, a size such as "4G", it raises LimitError.
-
-    >>> import gamebook
-    >>> odds(gamebook.load("treasure-trail"), exact=True).win
-    Fraction(899, 1944)
-    """
-    book = configured(book, **settings)
-    if reader not in get_args(Reader):
-        raise GamebookError(Problem(f"there is no reader called {reader!r}", fix="give best or random"))
-    bar = None if at_least is None else read_chance(at_least)
-    names = counter_names(book, watch), counter_names(book, tally)
-    question = Question(book, reader, memory_bytes(max_memory), exact, *names)
-    wants_traffic, wants_strategy = detail or any(names), detail and reader == "best"
-    rolled = heroes(Machine(question.survey.flow))
+def odds(question: Question, progress: Callable[[Progress], object] | None = None) -> Odds:
+    compiled, book, reader, rolled = question.compiled, question.compiled.book, question.reader, question.heroes
+    wants_traffic = bool(question.detail or question.watch or question.tally)
+    wants_strategy = question.detail and reader == "best"
     if len(rolled) == 1:
         game = _game(question)
         answer = Odds(reader, question.survey.number(game.solution.win))
@@ -99,23 +76,21 @@ def odds(
         if wants_strategy:
             answer = _with_strategy(answer, game)
     else:
-        averages = wants_traffic and (all_heroes or is_small(question, rolled))
+        averages = wants_traffic and (question.all_heroes or is_small(question, rolled))
         answer = _of_all(question, rolled, averages, progress)
         if wants_strategy or (wants_traffic and not averages):
-            one = replace(question.hand_over(1), book=configured(book, set=typical(rolled).stats))
+            one = replace(question.hand_over(1), compiled=compiled.with_values(typical(rolled).stats))
             answer = _with_typical(answer, one, wants_strategy)
-    if not answer.win and reader == "best" and not exact and route(book).route:
+    if not answer.win and reader == "best" and not question.exact and route(compiled).route:
         message = "the book can be won, but the chance is too small for a float to hold"
         raise LimitError(Problem(message, book.file, fix="--exact gives it as a fraction"))
     caveats = [*book_caveats(book), *unmapped_caveats(question.survey.flow), *answer.caveats]
-    answer = replace(answer, caveats=caveats)
-    return answer if bar is None else judged(answer, bar)
+    return judged(replace(answer, caveats=caveats), question.at_least)
 
 
 def _game(question: Question) -> Solved:
-    machine = Machine(question.survey.flow)
-    [hero] = heroes(machine)
-    return Solved(machine, hero, question.solver.solve(hero))
+    [hero] = question.heroes
+    return Solved(question.compiled, Machine(question.survey.flow), hero, question.solver.solve(hero))
 
 
 def _of_all(
@@ -186,7 +161,10 @@ def _warned(answer: Odds, key: str, why: str) -> Odds:
     return replace(answer, caveats=[*answer.caveats, Caveat(key, why)])
 
 
-def judged(answer: Odds, bar: Fraction) -> Odds:
+def judged(answer: Odds, bar: Fraction | None) -> Odds:
+    """The answer with `at_least` and `enough` filled in, if there is a chance to reach."""
+    if bar is None:
+        return answer
     is_exact = isinstance(answer.win, Fraction)
     if not is_exact and abs(Fraction(answer.win) - bar) < bar * ACCURACY:
         answer = _warned(

@@ -10,7 +10,9 @@ from gamebook.support.errors import GamebookError, Problem
 ACCURACY = Fraction(1, 10**9)
 
 
-def read_chance(amount: Amount) -> Fraction:
+def read_chance(amount: Amount | None) -> Fraction | None:
+    if amount is None:
+        return None
     text = str(amount).strip()
     try:
         chance = Fraction(as_number(text.removesuffix("%")), 100 if text.endswith("%") else 1)

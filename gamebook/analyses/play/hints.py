@@ -6,6 +6,7 @@ from fractions import Fraction
 from gamebook.analyses.common.solved import Solved
 from gamebook.analyses.play.menu import Menu, Offer
 from gamebook.analyses.play.stepper import Position, Stepper
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Hero
 from gamebook.engine.odds.solvers import solver_for
@@ -16,11 +17,11 @@ from gamebook.rules.steps import Decide
 class Hints:
     """Solves the very program that is being played. Raises GamebookError, now or later, if that can't be done."""
 
-    def __init__(self, stepper: Stepper, rolled: MachineState, memory_bytes: int) -> None:
+    def __init__(self, compiled: CompiledBook, stepper: Stepper, rolled: MachineState, memory_bytes: int) -> None:
         self._stepper, machine = stepper, stepper.machine
         stats = {name: rolled[2][machine.program.slots[name]] for name in stat_names(machine.program.book)}
         hero = Hero(stats, Fraction(1), {machine.canonical(*rolled): Fraction(1)})
-        self._solved = Solved(machine, hero, solver_for(machine.flow, "best", memory_bytes).solve(hero))
+        self._solved = Solved(compiled, machine, hero, solver_for(machine.flow, "best", memory_bytes).solve(hero))
 
     def chances(self, at: Position, menu: Menu) -> dict[Offer, float]:
         return {offer: self._chance(at, menu, offer) for offer in menu.offers if offer.is_open}

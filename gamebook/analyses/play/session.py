@@ -11,10 +11,9 @@ from gamebook.analyses.play.menu import Menu, Menus, Offer
 from gamebook.analyses.play.narrator import Story, unwritten
 from gamebook.analyses.play.sheet import AdventureSheet
 from gamebook.analyses.play.stepper import Position, Stepper
-from gamebook.engine.machine import Machine, fault_at
-from gamebook.engine.static.dataflow import Dataflow
-from gamebook.model.book import Book, header_parts
-from gamebook.rules.lowering import lower
+from gamebook.engine.compiled import CompiledBook
+from gamebook.engine.machine import fault_at
+from gamebook.model.book import header_parts
 from gamebook.support.errors import GamebookError
 
 
@@ -43,11 +42,14 @@ class Played(Result):
 class Session:
     """`no_hints` says why hints were wanted and cannot be had."""
 
-    def __init__(self, book: Book, seed: int, hints: bool = False, max_memory: int | str | None = None) -> None:
+    def __init__(
+        self, compiled: CompiledBook, seed: int, hints: bool = False, max_memory: int | str | None = None
+    ) -> None:
+        book = compiled.book
         self.book, self.seed, self.wants_hints, self.no_hints = book, seed, hints, ""
         self.caveats = todo_caveats(book, "outcome")
-        self._memory = memory_bytes(max_memory)
-        self._stepper = Stepper(Machine(Dataflow(lower(book))), seed)
+        self._compiled, self._memory = compiled, memory_bytes(max_memory)
+        self._stepper = Stepper(compiled.machine, seed)
         self._menus = Menus(self._stepper)
         self._hints: Hints | None = None
         self._past: list[tuple[Position, str]] = []
@@ -87,7 +89,7 @@ class Session:
         if not self.wants_hints or self.no_hints or self.outcome or self._at.rolled is None:
             return {}
         try:
-            self._hints = self._hints or Hints(self._stepper, self._at.rolled, self._memory)
+            self._hints = self._hints or Hints(self._compiled, self._stepper, self._at.rolled, self._memory)
             return self._hints.chances(self._at, self.menu())
         except GamebookError as error:
             self._hints, self.no_hints = None, error.problems[0].message

@@ -7,13 +7,16 @@ from typing import Unpack
 
 from gamebook.analyses.common.caveats import book_caveats, unmapped_caveats
 from gamebook.analyses.common.rolled import plain_stats
-from gamebook.analyses.common.solved import Solved, solved
+from gamebook.analyses.common.solved import Solved
+from gamebook.analyses.common.solved import solved as solved
 from gamebook.analyses.policy.situations import Held, Situation, numbers, situation
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Chance
 from gamebook.model import statements as s
-from gamebook.model.book import Book, fault, find_section
-from gamebook.model.settings import Amount, Settings, configured
+from gamebook.model.book import Book as Book
+from gamebook.model.book import fault, find_section
+from gamebook.model.settings import Amount
+from gamebook.model.settings import Settings as Settings
 from gamebook.model.wording import listed
 from gamebook.rules.assembler import word
 from gamebook.rules.fights import foe_health
@@ -150,16 +153,3 @@ class Policy:
         moves = self._game.machine.moves(*place)
         options = [(step.options[move[0]].label, self._number(self._game.value(move[1:]))) for move in moves]
         return Advice(step.kind, step.options[self._game.choose(place)].label, options, foe)
-
-
-def policy(
-    book: Book, *, exact: bool = False, max_memory: int | str | None = None, **settings: Unpack[Settings]
-) -> Policy:
-    """Solves the book for one hero: the one that `set` gives, or else a typical one.
-
-    >>> import gamebook
-    >>> best = policy(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win"))
-    >>> best.chance(2), best.advice(1)[0].best
-    (0.0, 'Turn to 3')
-    """
-    return Policy(solved(configured(book, **settings), "best", max_memory, exact), exact)

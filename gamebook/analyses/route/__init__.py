@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING
 
 import networkx as nx
 
 from gamebook.analyses.common import shape
-from gamebook.analyses.common.caveats import play_caveats, search_caveats
+from gamebook.analyses.common.caveats import book_caveats, play_caveats, search_caveats, unmapped_caveats
 from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.common.walkthrough import RouteStep, sections_of, walkthrough
 from gamebook.analyses.route import obstacles, scores
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.search.goals import FIGHTS, aimed, counting_fights
 from gamebook.engine.search.refinement import Found, RefinementSearch
-from gamebook.graph import to_networkx
-from gamebook.model.book import Book, find_section
+from gamebook.graph import to_networkx as to_networkx
+from gamebook.model.book import Book as Book
+from gamebook.model.book import find_section as find_section
 from gamebook.model.expressions import TRUE, Expr
-from gamebook.model.settings import Ids, Settings, configured, find_sections
-from gamebook.rules.lowering import lower
+from gamebook.model.settings import Ids as Ids
+from gamebook.model.settings import Settings as Settings
+from gamebook.model.settings import find_sections as find_sections
+from gamebook.rules.lowering import lower as lower
 from gamebook.rules.steps import Program
 from gamebook.support.errors import GamebookError, LimitError, Problem
 
@@ -50,57 +54,13 @@ class Route(Result):
     caveats: list[Caveat] = field(default_factory=list)
 
 
-def route(
-    book: Book,
-    *,
-    to: str | int | None = None,
-    via: Ids | None = None,
-    avoid: Ids | None = None,
-    ignore_items: bool = False,
-    minimize: str | None = None,
-    maximize: str | None = None,
-    safest: bool = False,
-    max_memory: int | str | None = None,
-    **settings: Unpack[Settings],
-) -> Route:
-    """A shortest win, and among those one with the fewest fights. The dice fall as well as they can.
-
-    `to` is a section to reach instead of a win; `via` are sections to pass, in any order, and `avoid` sections not
-    to. `minimize` and `maximize` take "fights", or an expression over the counters at the stop. `ignore_items`
-    gives the naive route: a shortest path on the map. The question is NP-hard; past a budget, `shortest` is false.
-    `safest` gives the best reader's likeliest win instead, solving the book as `odds` does, within `max_memory`.
-
-    >>> import gamebook
-    >>> book = gamebook.load("antevault")
-    >>> route(book).length, route(book, ignore_items=True).length
-    (26, 16)
-    """
-    book = configured(book, **settings)
-    if ignore_items + (minimize is not None) + (maximize is not None) + safest > 1:
-        raise GamebookError("give only one of --ignore-items, --minimize, --maximize and --safest")
-    if max_memory is not None and not safest:
-        raise GamebookError("--max-memory is only for --safest")
-    wish = _Wish(None if to is None else find_section(book, to), find_sections(book, via), find_sections(book, avoid))
-    if safest:
-        return _safest(book, wish, max_memory)
-    if ignore_items:
-        return _naive(to_networkx(book), wish)
-    program = lower(book)
-    finder = RefinementSearch(program)
-    caveats = play_caveats(finder, "route")
-    measure = maximize if minimize is None else minimize
-    try:
-        answer = _shortest(finder, wish) if measure is None else _best(finder, wish, measure, maximize is not None)
-    except ZeroDivisionError:
-        raise GamebookError(Problem("in some play this divides by zero", text=measure or "")) from None
-    return replace(answer, caveats=[*answer.caveats, *caveats])
-
-
 @dataclass(frozen=True)
-class _Wish:
-    to: str | None
-    via: Sequence[str]
-    avoid: Sequence[str]
+class Goal:
+    """To enter the section `to`, or else to win, having passed all of `via` and none of `avoid`."""
+
+    to: str | None = None
+    via: Sequence[str] = ()
+    avoid: Sequence[str] = ()
 
     def path(self, graph: nx.DiGraph) -> list[str] | None:
         goals = shape.winning_sections(graph) if self.to is None else [self.to]
@@ -110,58 +70,60 @@ class _Wish:
         self, plain: RefinementSearch, program: Program, condition: Expr = TRUE, fights_first: bool = False
     ) -> tuple[Program, Found]:
         program = aimed(program, self.to, self.via, condition)
-        finder = plain if program is plain.program else RefinementSearch(program)
+        search = plain if program is plain.program else RefinementSearch(program)
         barred = [program.entries[section] for section in self.avoid]
-        return program, finder.find(finder.shortest(finder.wins, barred, fights_first))
+        return program, search.find(search.shortest(search.wins, barred, fights_first))
 
 
-def _shortest(finder: RefinementSearch, wish: _Wish, fights_first: bool = False) -> Route:
-    return _told(finder, wish, *wish.search(finder, finder.program, fights_first=fights_first))
+ANY_WIN = Goal()
 
 
-def _best(finder: RefinementSearch, wish: _Wish, measure: str, most: bool) -> Route:
+def route(compiled: CompiledBook, goal: Goal = ANY_WIN, measure: str | None = None, most: bool = False) -> Route:
+    """A shortest play to the goal; or with a `measure`, the one with the least of it, or the `most`."""
+    caveats = play_caveats(compiled.search, "route")
+    try:
+        answer = _shortest(compiled, goal) if measure is None else _best(compiled, goal, measure, most)
+    except ZeroDivisionError:
+        raise GamebookError(Problem("in some play this divides by zero", text=measure or "")) from None
+    return replace(answer, caveats=[*answer.caveats, *caveats])
+
+
+def _shortest(compiled: CompiledBook, goal: Goal, fights_first: bool = False) -> Route:
+    return _told(compiled, goal, *goal.search(compiled.search, compiled.program, fights_first=fights_first))
+
+
+def _best(compiled: CompiledBook, goal: Goal, measure: str, most: bool) -> Route:
     of_fights = measure.strip().casefold() == "fights"
     if of_fights and not most:
-        answer = _shortest(finder, wish, fights_first=True)
+        answer = _shortest(compiled, goal, fights_first=True)
         return replace(answer, value=sum(len(step.fights) for step in answer.steps) if answer.route else None)
-    base = counting_fights(finder.program) if of_fights else finder.program
+    base = counting_fights(compiled.program) if of_fights else compiled.program
     score = FIGHTS if of_fights else scores.read_score(base, measure)
     merit = score if most else -score
     # Any condition gives the same steps, so one program can tell every play that is found.
-    program, first = wish.search(finder, base, (merit >= 0) | (merit < 0))
+    program, first = goal.search(compiled.search, base, (merit >= 0) | (merit < 0))
     if first.play is None:
-        return _told(finder, wish, program, first)
+        return _told(compiled, goal, program, first)
 
     def shortest_with(condition: Expr) -> Found:
-        return wish.search(finder, base, condition)[1]
+        return goal.search(compiled.search, base, condition)[1]
 
     found, doubt = scores.highest(program, merit, first, shortest_with)
     assert found.play is not None
-    value, answer = scores.score_of(program, score, found.play), _told(finder, wish, program, found)
+    value, answer = scores.score_of(program, score, found.play), _told(compiled, goal, program, found)
     caveats = [*answer.caveats, *([Caveat("value", doubt)] if doubt else [])]
     return replace(answer, value=value if isinstance(value, int) else float(value), caveats=caveats)
 
 
-def _safest(book: Book, wish: _Wish, max_memory: int | str | None) -> Route:
-    from gamebook.analyses.common.solved import solved
-
-    if wish.to is not None or wish.via or wish.avoid:
-        fix = "the best reader goes wherever the odds are best; --win ID and --start ID do work with it"
-        raise GamebookError(Problem("--safest cannot be given with --to, --via or --avoid", fix=fix))
-    game = solved(book, max_memory=max_memory)
-    return safest_route(game, float(game.solution.win))
-
-
 def safest_route(game: "Solved", win: float) -> Route:
-    """`win` is the chance of winning the game."""
-    from gamebook.analyses.common.caveats import book_caveats, unmapped_caveats
+    """The best reader's likeliest win. `win` is the chance of winning the game."""
     from gamebook.analyses.route.safest import likeliest_win
 
     book = game.program.book
     doubts = [replace(caveat, key="value") for caveat in (*book_caveats(book), *unmapped_caveats(game.machine.flow))]
     caveats = [*game.caveats("route"), *doubts]
     if not win:
-        shortest = route(book)
+        shortest = route(game.compiled)
         if shortest.route:
             raise LimitError(Problem("the book can be won, but the chance is too small to rank its wins", book.file))
         return Route(value=0.0, blocked=shortest.blocked, caveats=caveats)
@@ -171,7 +133,7 @@ def safest_route(game: "Solved", win: float) -> Route:
     return Route(path, len(path), False, win, setup, steps, chance=found.chance, caveats=[*caveats, *found.caveats])
 
 
-def _told(finder: RefinementSearch, wish: _Wish, program: Program, found: Found) -> Route:
+def _told(compiled: CompiledBook, goal: Goal, program: Program, found: Found) -> Route:
     caveats = search_caveats(found)
     if found.play is not None:
         setup, *steps = walkthrough(program, found.play)
@@ -179,16 +141,17 @@ def _told(finder: RefinementSearch, wish: _Wish, program: Program, found: Found)
         return Route(path, len(path), found.proved, setup=setup, steps=steps, caveats=caveats)
     if not found.proved:
         return Route(shortest=False, blocked="the search gave up", caveats=caveats)
-    graph = to_networkx(program.book)
-    if on_the_map := wish.path(graph):
-        return Route(blocked=obstacles.in_play(finder, graph, on_the_map, wish.via, wish.avoid))
-    return _naive(graph, wish)
+    graph = compiled.graph
+    if on_the_map := goal.path(graph):
+        return Route(blocked=obstacles.in_play(compiled.search, graph, on_the_map, goal.via, goal.avoid))
+    return naive(graph, goal)
 
 
-def _naive(graph: nx.DiGraph, wish: _Wish) -> Route:
-    path = wish.path(graph)
+def naive(graph: nx.DiGraph, goal: Goal) -> Route:
+    """A shortest path on the map, conditions ignored."""
+    path = goal.path(graph)
     if path is None:
-        return Route(blocked=obstacles.off_the_map(graph, wish.to, wish.via, wish.avoid))
+        return Route(blocked=obstacles.off_the_map(graph, goal.to, goal.via, goal.avoid))
     steps = []
     for section, target in pairwise([*path, None]):
         facts = graph.nodes[section]

@@ -4,21 +4,22 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Unpack
 
 from gamebook.analyses.common.caveats import book_caveats, unmapped_caveats
-from gamebook.analyses.common.detail import Names, Survey
-from gamebook.analyses.common.memory import memory_bytes
+from gamebook.analyses.common.detail import Names as Names
+from gamebook.analyses.common.detail import Survey as Survey
+from gamebook.analyses.common.memory import memory_bytes as memory_bytes
 from gamebook.analyses.common.result import Caveat
-from gamebook.analyses.common.rolled import HeroOdds, plain_stats
+from gamebook.analyses.common.rolled import HeroOdds, Question, plain_stats
 from gamebook.analyses.odds import Odds
-from gamebook.engine.odds.contract import Reader
+from gamebook.engine.compiled import CompiledBook as CompiledBook
+from gamebook.engine.odds.contract import Reader as Reader
 from gamebook.engine.odds.solvers import solver_for
 from gamebook.engine.simulation.plays import play_many
 from gamebook.engine.simulation.tallies import Tallies
-from gamebook.engine.static.dataflow import Dataflow
+from gamebook.engine.static.dataflow import Dataflow as Dataflow
 from gamebook.model.book import Book
-from gamebook.model.settings import Settings, configured
+from gamebook.model.settings import Settings as Settings
 from gamebook.model.wording import counted
 from gamebook.rules.registry import stat_names
 from gamebook.support.errors import GamebookError, Problem
@@ -43,40 +44,20 @@ class Simulation(Odds):
 
 
 def simulate(
-    book: Book,
-    *,
+    question: Question,
     plays: int = PLAYS,
     seed: int = 0,
-    reader: Reader = "best",
-    watch: Names = (),
-    tally: Names = (),
     max_length: int | None = None,
-    max_memory: int | str | None = None,
     progress: Callable[[float], object] | None = None,
-    **settings: Unpack[Settings],
 ) -> Simulation:
-    """Play the book many times. The same seed gives the same answer.
-
-    The random reader can play a book of any size. The best reader must first solve it, for each hero that is rolled.
-    A play is cut after `max_length` sections, or that many rounds of one fight: by default 1,000, or five times the
-    book's sections if that is more. `progress` is told what share of the plays have stopped.
-
-    >>> import gamebook
-    >>> low, high = simulate(gamebook.load("treasure-trail"), seed=1).interval
-    >>> low < 899 / 1944 < high
-    True
-    """
-    book, memory = configured(book, **settings), memory_bytes(max_memory)
+    book, reader, survey = question.compiled.book, question.reader, question.survey
     limit = max(_LENGTH, _LENGTH_PER_SECTION * len(book.sections)) if max_length is None else max_length
     for option, value, least in (("plays", plays, 1), ("seed", seed, 0), ("max-length", limit, 1)):
         if not isinstance(value, int) or value < least:
             raise GamebookError(Problem(f"--{option} cannot be {value!r}", fix=f"give a whole number, {least} or more"))
-    if reader not in ("best", "random"):
-        raise GamebookError(Problem(f"there is no reader called {reader!r}", fix="give best or random"))
-    survey = Survey(book, watch, tally)
     # The policy has no need of what is only watched, which might have no bound.
-    bare = Dataflow(survey.program)
-    solver = solver_for(bare, reader, memory) if reader == "best" else None
+    bare = question.compiled.flow
+    solver = solver_for(bare, reader, question.memory) if reader == "best" else None
     tallies = play_many(survey.flow, plays, seed, limit, survey.noted, solver, progress or (lambda share: None), bare)
     wins = tallies.won.total()
     return Simulation(

@@ -5,18 +5,21 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Unpack
 
-from gamebook.analyses.common.detail import Names, counter_names
-from gamebook.analyses.common.memory import memory_bytes
+from gamebook.analyses.common.detail import Names as Names
+from gamebook.analyses.common.detail import counter_names as counter_names
+from gamebook.analyses.common.memory import memory_bytes as memory_bytes
 from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.common.rolled import Question
 from gamebook.analyses.odds import Odds, odds
 from gamebook.analyses.sweep.together import Setting, odds_together
-from gamebook.engine.odds.contract import Chance, Reader
+from gamebook.engine.compiled import CompiledBook as CompiledBook
+from gamebook.engine.odds.contract import Chance
+from gamebook.engine.odds.contract import Reader as Reader
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
-from gamebook.model.settings import Amount, Settings, as_number, configured, find_name
+from gamebook.model.settings import Amount, as_number, find_name
+from gamebook.model.settings import Settings as Settings
 from gamebook.support.errors import GamebookError, LimitError, Problem
 
 Vary = Mapping[str, Iterable[Amount] | Amount]
@@ -44,52 +47,15 @@ class Sweep(Result):
     caveats: list[Caveat]
 
 
-def sweep(
-    book: Book,
-    vary: Vary,
-    *,
-    reader: Reader = "best",
-    exact: bool = False,
-    at_least: Amount | None = None,
-    detail: bool = False,
-    watch: Names = (),
-    tally: Names = (),
-    all_heroes: bool = False,
-    max_memory: int | str | None = None,
-    progress: Callable[[float], object] | None = None,
-    **settings: Unpack[Settings],
-) -> Sweep:
-    """`odds`, with its options, for every combination of the values in `vary`: numbers, or text such as "4,6,8..12".
-
-    `progress` is told what share of the work is done.
-
-    >>> import gamebook
-    >>> [row.win for row in sweep(gamebook.load("treasure-trail"), {"stop": "1..2"}, exact=True).rows]
-    [Fraction(1, 6), Fraction(7, 36)]
-    """
-    book, report = configured(book, **settings), progress or (lambda share: None)
-    axes = read_axes(book, vary, settings.get("set") or ())
+def sweep(question: Question, axes: Mapping[str, Sequence[Rational]], report: Callable[[float], object]) -> Sweep:
     wanted = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
-    watched, tallied = counter_names(book, watch), counter_names(book, tally)
-    found: list[Odds] | None = None
-    if reader in ("best", "random") and not (detail or watched or tallied):
-        found = odds_together(Question(book, reader, memory_bytes(max_memory), exact), wanted, at_least, report)
+    watched, tallied = question.watch, question.tally
+    found = None if question.detail or watched or tallied else odds_together(question, wanted, report)
     if found is None:
-        found = []
+        found, question = [], replace(question, watch=tuple(dict.fromkeys([*watched, *tallied])))
         for setting in wanted:
             try:
-                answer = odds(
-                    book,
-                    set=setting,
-                    reader=reader,
-                    exact=exact,
-                    at_least=at_least,
-                    detail=detail,
-                    watch=dict.fromkeys([*watched, *tallied]),
-                    tally=tallied,
-                    all_heroes=all_heroes,
-                    max_memory=max_memory,
-                )
+                answer = odds(replace(question, compiled=question.compiled.with_values(setting)))
             except GamebookError as error:
                 values = ", ".join(f"{name}={_plain(value)}" for name, value in setting.items())
                 raise type(error)(*error.problems, f"the sweep stopped at {values}") from None

@@ -3,17 +3,14 @@
 from collections import defaultdict
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple, Unpack
+from typing import NamedTuple
 
 import networkx as nx
 
 from gamebook.engine.machine import Machine, MachineState, fault_at
 from gamebook.engine.markov.chains import mean_visits
 from gamebook.engine.static.dataflow import Dataflow
-from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
-from gamebook.model.settings import Settings, configured
-from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Enter, Mark, Stop
 from gamebook.support.errors import LimitError, Problem
 from gamebook.support.graphs import postorder
@@ -31,33 +28,14 @@ class State(NamedTuple):
     counters: tuple[tuple[str, Rational], ...]
 
 
-def product_graph(
-    book: Book, *, counters: bool = True, limit: int = 500_000, **settings: Unpack[Settings]
-) -> nx.DiGraph:
-    """A DiGraph of every (section, live flags, live counters) in which a play can enter a section.
-
-    An edge's `chance` is the random reader's, as a Fraction; it is 0 where only another reader would go. A node's
-    `stops` maps (outcome, section) to the chance of stopping before the next state, and the graph's `starts` and
-    `stops` say how a play begins. With `counters=False`, dice and counters fall at will and every chance is None.
-    Past `limit` states it raises LimitError.
-
-    >>> import gamebook
-    >>> trail = product_graph(gamebook.load("treasure-trail"))
-    >>> [(state.section, *state.counters) for state in trail][:2]
-    [('trail', ('rolls', 0)), ('trail', ('rolls', 1))]
-    """
-    return _Product(configured(book, **settings), counters, limit).graph()
-
-
-def random_readers_graph(book: Book, limit: int) -> nx.DiGraph:
-    """The part of the product graph that the random reader can come to."""
-    return _Product(book, True, limit, any_reader=False).graph()
+def product_graph(flow: Dataflow, limit: int, counters: bool = True, any_reader: bool = True) -> nx.DiGraph:
+    """As `gamebook.product_graph` describes it. Without `any_reader`, only the random reader's states."""
+    return _Product(flow, counters, limit, any_reader).graph()
 
 
 class _Product:
-    def __init__(self, book: Book, counters: bool, limit: int, any_reader: bool = True) -> None:
-        self.program = lower(book)
-        self.flow = Dataflow(self.program)
+    def __init__(self, flow: Dataflow, counters: bool, limit: int, any_reader: bool) -> None:
+        self.program, self.flow = flow.program, flow
         self.machine = Machine(self.flow, None if counters else self.flow.formulas.all_flags)
         self.counters, self.limit, self.any_reader = counters, limit, any_reader
         self.work = _WORK_PER_STATE * limit + _SPARE_WORK
@@ -68,31 +46,31 @@ class _Product:
 
     def graph(self) -> nx.DiGraph:
         graph = nx.DiGraph(title=self.program.book.title)
-        places = [self.machine.canonical(*self.machine.first[1:4])]
+        reached = [self.machine.canonical(*self.machine.first[1:4])]
         states: dict[MachineState, State] = {}
-        for number, place in enumerate(places):
-            onward, stops = self._follow(place, is_setup=number == 0)
+        for number, at in enumerate(reached):
+            onward, stops = self._follow(at, is_setup=number == 0)
             for following in onward:
                 if following not in states:
                     states[following] = self._state(following)
-                    places.append(following)
+                    reached.append(following)
             if len(states) > self.limit:
                 raise self._too_big()
             if number == 0:
                 graph.graph |= {"starts": {states[p]: chance for p, chance in onward.items()}, "stops": stops}
             else:
-                graph.add_node(states[place], stops=stops)
-                graph.add_edges_from((states[place], states[p], {"chance": chance}) for p, chance in onward.items())
+                graph.add_node(states[at], stops=stops)
+                graph.add_edges_from((states[at], states[p], {"chance": chance}) for p, chance in onward.items())
         return graph
 
     def _follow(
-        self, place: MachineState, is_setup: bool
+        self, at: MachineState, is_setup: bool
     ) -> tuple[dict[MachineState, Fraction | None], dict[tuple[str, str], Fraction | None]]:
         """Most flags just ride through a section, so one visit is worked out for all that differ only in those."""
-        step, flags, counters = place
+        step, flags, counters = at
         here = self.program.steps[step].section or self.program.book.start
         if is_setup and isinstance(self.program.steps[step], Enter):
-            return {place: Fraction(1) if self.counters else None}, {}
+            return {at: Fraction(1) if self.counters else None}, {}
         touched = self._touched(step)
         ends, endless = self._visit((step, flags & touched, counters))
         onward: dict[MachineState, Fraction] = defaultdict(Fraction)
@@ -115,16 +93,16 @@ class _Product:
         pending = [_SOURCE]
         seen = set()
         for node in pending:
-            place = first if node is _SOURCE else node
+            at = first if node is _SOURCE else node
             if node is not _SOURCE and isinstance(self.program.steps[node[0]], Enter | Stop):
                 ends[node] = Fraction(0)
                 continue
-            moves = self.machine.moves(*place)
+            moves = self.machine.moves(*at)
             self.work -= len(moves)
             if self.work < 0:
                 raise self._too_big()
             row = rows[node] = defaultdict(Fraction)
-            for move, chance in zip(moves, self.machine.chances(*place, moves), strict=True):
+            for move, chance in zip(moves, self.machine.chances(*at, moves), strict=True):
                 if not chance and not self.any_reader:
                     continue
                 row[after := self.machine.canonical(*move[1:])] += chance
@@ -147,8 +125,8 @@ class _Product:
                 touched |= self.flow.formulas.reads(value)
         return touched
 
-    def _state(self, place: MachineState) -> State:
-        step, flags, counters = place
+    def _state(self, at: MachineState) -> State:
+        step, flags, counters = at
         names = list(self.program.slots)
         slots = self._slots(self.flow.live[step] & self.machine.tracked)
         values = sorted((names[slot].strip(), counters[slot]) for slot in slots)

@@ -1,12 +1,13 @@
 """The DOT of the whole map, as `draw` gives it."""
 
-from gamebook.graph import to_networkx
+from gamebook.engine.compiled import CompiledBook
 from gamebook.model.book import Book
 from gamebook.model.caveat import Caveat
 from gamebook.render.exports.marks import losses
-from gamebook.render.maps.drawing import draw
+from gamebook.render.maps.drawing import draw_map
 
 
 def write(book: Book) -> tuple[str, list[Caveat]]:
     kept = ("author", "endings", "broken")
-    return draw(book).dot, losses(book, to_networkx(book), kept)
+    compiled = CompiledBook(book)
+    return draw_map(compiled).dot, losses(book, compiled.graph, kept)

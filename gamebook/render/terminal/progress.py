@@ -3,18 +3,15 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from rich import progress as bars
 from rich.console import Console, Group
 from rich.live import Live
 
+from gamebook.analyses.common.result import Stage
 from gamebook.analyses.common.rolled import Progress
 from gamebook.render.terminal.odds import hero_line
 from gamebook.render.terminal.page import styled
-
-if TYPE_CHECKING:
-    from gamebook.reporting.data import Stage
 
 
 @contextmanager
@@ -37,7 +34,7 @@ def heroes_bar() -> Iterator[Callable[[Progress], None] | None]:
 
 
 @contextmanager
-def stages_bar() -> Iterator[Callable[["Stage"], None] | None]:
+def stages_bar() -> Iterator[Callable[[Stage], None] | None]:
     """Gives the callback for `report`, or None if standard error is no terminal."""
     if not sys.stderr.isatty():
         yield None
@@ -47,7 +44,7 @@ def stages_bar() -> Iterator[Callable[["Stage"], None] | None]:
     with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
 
-        def show(stage: "Stage") -> None:
+        def show(stage: Stage) -> None:
             bar.update(task, completed=stage.done, total=stage.total, description=f"Working out {stage.waiting}")
 
         yield show

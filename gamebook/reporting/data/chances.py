@@ -1,4 +1,4 @@
-"""The parts of a dossier that need the book solved."""
+"""The parts of the report's data that need the book solved."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,10 +12,8 @@ from gamebook.analyses.common.rolled import HeroOdds, Progress, Question, landma
 from gamebook.analyses.common.solved import Solved, solved
 from gamebook.analyses.odds import odds
 from gamebook.analyses.route import Route, safest_route
-from gamebook.engine.machine import Machine
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.odds.contract import Hero
-from gamebook.engine.odds.heroes import heroes
-from gamebook.model.book import Book
 from gamebook.reporting.data.contents import BestChances, Chances, Fates, Missing, attempt
 
 # Where stats are rolled: the weakest, typical and strongest hero, with the chances of all but the typical one.
@@ -31,9 +29,9 @@ class SolvedParts(NamedTuple):
     safest: Route | Missing
 
 
-def play_out(book: Book, memory: int) -> SolvedParts:
-    game = solved(book, max_memory=memory)
-    doubts = [*book_caveats(book), *unmapped_caveats(game.machine.flow)]
+def play_out(compiled: CompiledBook, memory: int) -> SolvedParts:
+    game = solved(compiled, memory)
+    doubts = [*book_caveats(compiled.book), *unmapped_caveats(game.machine.flow)]
     caveats = [*doubts, *game.caveats("win")]
     # First, so that the solver keeps every row in its one pass.
     prospects = attempt(partial(_prospects, game, caveats))
@@ -49,15 +47,14 @@ def _prospects(game: Solved, caveats: list[Caveat]) -> BestChances:
 
 
 def _fates(game: Solved, caveats: list[Caveat]) -> Fates:
-    detail = Survey(game.program.book).detail(game.solution.traffic())
+    detail = Survey(game.compiled).detail(game.solution.traffic())
     outcomes = {outcome: float(chance) for outcome, chance in detail["outcomes"].items()}
     visits = {section: None if times is None else float(times) for section, times in detail["visits"].items()}
     return Fates(outcomes, detail["deaths"], visits, caveats)
 
 
-def extremes(book: Book, memory: int) -> Extremes:
-    question = Question(book, "best", memory)
-    rolled = heroes(Machine(question.survey.flow))
+def extremes(compiled: CompiledBook, memory: int) -> Extremes:
+    question, rolled = Question(compiled, "best", memory), compiled.heroes
 
     def win(hero: Hero) -> float:
         return float(question.solver.wins([hero])[0])
@@ -76,8 +73,10 @@ def with_landmarks(chances: Chances, others: Extremes) -> Chances:
     return replace(chances, landmarks=found, caveats=caveats)
 
 
-def with_every_hero(chances: Chances, book: Book, memory: int, progress: Callable[[Progress], object]) -> Chances:
-    everyone = attempt(lambda: odds(book, max_memory=memory, progress=progress))
+def with_every_hero(
+    chances: Chances, compiled: CompiledBook, memory: int, progress: Callable[[Progress], object]
+) -> Chances:
+    everyone = attempt(lambda: odds(Question(compiled, "best", memory), progress))
     if isinstance(everyone, Missing):
         why = f"not every hero can be solved: {everyone.why}"
         return replace(chances, caveats=[*chances.caveats, Caveat("heroes", why)])

@@ -1,4 +1,4 @@
-"""The shape of a dossier. Sections are known by their ids, and chances are floats from 0 to 1."""
+"""The shape of the report's data. Sections are known by their ids, and chances are floats from 0 to 1."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -129,7 +129,7 @@ class Without:
 
 @dataclass(frozen=True)
 class BestChances:
-    """For the dossier's hero: the best chance of a win from each section, over all the ways of entering it.
+    """For the report's hero: the best chance of a win from each section, over all the ways of entering it.
 
     A section that is left out has no chance for this hero.
     """
@@ -140,7 +140,7 @@ class BestChances:
 
 @dataclass(frozen=True)
 class Fates:
-    """What becomes of the dossier's hero, played as well as can be. `deaths` has the likeliest first.
+    """What becomes of the report's hero, played as well as can be. `deaths` has the likeliest first.
 
     `outcomes` has "win", "death" and the rest; `visits` is the mean number of times that each section is read.
     """
@@ -153,7 +153,7 @@ class Fates:
 
 @dataclass(frozen=True)
 class Chances:
-    """The best reader's odds. `win` is that of the dossier's hero.
+    """The best reader's odds. `win` is that of the report's hero.
 
     Where stats are rolled, `landmarks` has the "weakest", "typical" and "strongest" hero; else it is empty.
     One of them that is too big to solve is left out, with a caveat.

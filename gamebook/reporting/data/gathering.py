@@ -1,51 +1,42 @@
-"""Works out every part of a dossier, on several cores if the book is big."""
+"""Works out every part of the report's data, on several cores if the book is big."""
 
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from gamebook.analyses.analyze import analyze
 from gamebook.analyses.check import check
 from gamebook.analyses.common.memory import memory_bytes
+from gamebook.analyses.common.result import Stage
 from gamebook.analyses.common.rolled import Stats
 from gamebook.analyses.items import items
 from gamebook.analyses.route import route
-from gamebook.model.book import Book
+from gamebook.engine.compiled import CompiledBook
 from gamebook.reporting.data import chances, entries
 from gamebook.reporting.data.contents import Chances, Missing, ReportData, attempt
 from gamebook.reporting.data.ways import find_ways
-from gamebook.reporting.data.winnability import find_hopes
+from gamebook.reporting.data.winnability import winnability
 from gamebook.reporting.data.without import doing_without
-from gamebook.rules.lowering import lower
 from gamebook.rules.registry import rules_are_importable
 from gamebook.support import workers
 
 # A smaller book is done before workers have started. More workers than this would only wait for the odds.
 _MANY_STEPS, _WORKERS = 1_500, 3
 _ODDS, _EXTREMES = "the odds", "the weakest and strongest hero"
-Job = Callable[[Book], object]
-
-
-@dataclass(frozen=True)
-class Stage:
-    """`done` of `total` pieces of work are done, and `waiting` names one that is not."""
-
-    done: int
-    total: int
-    waiting: str
+Job = Callable[[CompiledBook], object]
 
 
 def gather(
-    book: Book,
+    compiled: CompiledBook,
     all_heroes: bool = False,
     max_memory: int | str | None = None,
     progress: Callable[[Stage], object] | None = None,
 ) -> ReportData:
     """`max_memory` is for each solver, and two may run at once. The result is the same on any number of cores."""
     memory, tell = memory_bytes(max_memory), progress or (lambda stage: None)
-    is_big = len(lower(book).steps) >= _MANY_STEPS
+    book = compiled.book
+    is_big = len(compiled.program.steps) >= _MANY_STEPS
     jobs: dict[str, Job] = {
         _ODDS: partial(chances.play_out, memory=memory),
         "the ways to each section": find_ways,
@@ -57,18 +48,18 @@ def gather(
         _EXTREMES: partial(chances.extremes, memory=memory),
     }
     done = _work_through(
-        book, jobs, min(workers.cores(), _WORKERS) if is_big and rules_are_importable(book) else 1, tell
+        compiled, jobs, min(workers.cores(), _WORKERS) if is_big and rules_are_importable(book) else 1, tell
     )
     played = chances.SolvedParts(*[done[_ODDS]] * 4) if isinstance(done[_ODDS], Missing) else done[_ODDS]
     ways, ledger, shortest = done["the ways to each section"], done["the items"], done["the walkthrough"]
     tell(Stage(len(jobs), len(jobs) + 1, "where a win is left"))
-    hopes = attempt(partial(find_hopes, book, shortest, ways, ledger, played.prospects))
+    hopes = attempt(partial(winnability, compiled, shortest, ways, ledger, played.prospects))
     odds, hero = played.chances, Stats()
     if isinstance(odds, Chances) and done[_EXTREMES]:
         odds = chances.with_landmarks(odds, done[_EXTREMES])
         hero = odds.landmarks["typical"].stats
         if all_heroes:
-            odds = chances.with_every_hero(odds, book, memory, lambda p: tell(Stage(p.done, p.total, "all heroes")))
+            odds = chances.with_every_hero(odds, compiled, memory, lambda p: tell(Stage(p.done, p.total, "all heroes")))
     return ReportData(
         book=book,
         header=entries.header(book),
@@ -88,9 +79,11 @@ def gather(
     )
 
 
-def _work_through(book: Book, jobs: dict[str, Job], crew: int, tell: Callable[[Stage], object]) -> dict[str, Any]:
+def _work_through(
+    compiled: CompiledBook, jobs: dict[str, Job], processes: int, tell: Callable[[Stage], object]
+) -> dict[str, Any]:
     done: dict[str, Any] = {}
-    with closing(_answers(book, jobs, crew)) as answers:
+    with closing(_answers(compiled, jobs, processes)) as answers:
         while waiting := [name for name in jobs if name not in done]:
             tell(Stage(len(done), len(jobs) + 1, waiting[0]))
             name, answer = next(answers)
@@ -100,17 +93,17 @@ def _work_through(book: Book, jobs: dict[str, Job], crew: int, tell: Callable[[S
     return done
 
 
-def _answers(book: Book, jobs: dict[str, Job], crew: int) -> Generator[tuple[str, object], None, None]:
+def _answers(compiled: CompiledBook, jobs: dict[str, Job], processes: int) -> Generator[tuple[str, object], None, None]:
     """What no worker does is done here, unless it has been taken out of `jobs`."""
-    names, work = list(jobs), partial(_do, book)
+    names, work = list(jobs), partial(_do, compiled)
     left = dict(enumerate(jobs.values()))
-    if crew > 1:
-        with closing(workers.shared(work, dict(left), crew)) as answers:
+    if processes > 1:
+        with closing(workers.shared(work, dict(left), processes)) as answers:
             for number, answer in answers:
                 del left[number]
                 yield names[number], answer
     yield from ((names[number], work(job)) for number, job in left.items() if names[number] in jobs)
 
 
-def _do(book: Book, job: Job) -> object:
-    return attempt(partial(job, book))
+def _do(compiled: CompiledBook, job: Job) -> object:
+    return attempt(partial(job, compiled))

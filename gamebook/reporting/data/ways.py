@@ -2,18 +2,17 @@
 
 from gamebook.analyses.common.caveats import play_caveats
 from gamebook.analyses.common.result import Caveat
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import SearchNode
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.shortest_plays import ShortestPlays
-from gamebook.model.book import Book
 from gamebook.model.wording import listed
 from gamebook.reporting.data.contents import Arrival, Ways
-from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Enter, Program
 
 
-def find_ways(book: Book) -> Ways:
-    program = lower(book)
+def find_ways(compiled: CompiledBook) -> Ways:
+    book, program = compiled.book, compiled.program
     coverage = Coverage(program, [[entry] for entry in program.entries.values()])
     caveats = play_caveats(coverage.search, "ways")
     found = ShortestPlays(coverage).shortest()

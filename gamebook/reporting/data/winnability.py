@@ -11,21 +11,19 @@ from gamebook.analyses.common.walkthrough import sections_of
 from gamebook.analyses.items import Ledger
 from gamebook.analyses.route import Route
 from gamebook.engine.budget import Budget
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import through_any
 from gamebook.engine.search.refinement import STATES, RefinementSearch
-from gamebook.graph import to_networkx
-from gamebook.model.book import Book
 from gamebook.model.wording import listed
 from gamebook.reporting.data.contents import BestChances, Missing, Ways, Winnability
-from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Contest, Program, Throw
 
 _WORK = STATES
 
 
-def find_hopes(
-    book: Book,
+def winnability(
+    compiled: CompiledBook,
     shortest: Route | Missing,
     ways: Ways | Missing,
     ledger: Ledger | Missing,
@@ -37,8 +35,8 @@ def find_hopes(
     hopeful = [*(shortest.route or ()), *(prospects.best if isinstance(prospects, BestChances) else ())]
     if not hopeful and not shortest.shortest:
         return Missing("the search found no win at all, but has not proved that there is none")
-    program = lower(book)
-    known = dict.fromkeys(_hopeless(book, ways, ledger) if hopeful else book.sections, False)
+    book, program = compiled.book, compiled.program
+    known = dict.fromkeys(_hopeless(compiled, ways, ledger) if hopeful else book.sections, False)
     if isinstance(ways, Ways) and isinstance(ledger, Ledger) and _tells_all(ledger, program):
         hopeful += [section for section in ways.arrivals if section not in known]
     known |= dict.fromkeys(hopeful, True)
@@ -50,8 +48,8 @@ def find_hopes(
     return Winnability({section: known.get(section) for section in book.sections}, caveats)
 
 
-def _hopeless(book: Book, ways: Ways | Missing, ledger: Ledger | Missing) -> Iterator[str]:
-    graph = to_networkx(book)
+def _hopeless(compiled: CompiledBook, ways: Ways | Missing, ledger: Ledger | Missing) -> Iterator[str]:
+    book, graph = compiled.book, compiled.graph
     layers = nx.bfs_layers(graph.reverse(copy=False), shape.winning_sections(graph))
     yield from book.sections.keys() - set().union(*layers)
     yield from ways.never if isinstance(ways, Ways) else ()

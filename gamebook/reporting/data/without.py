@@ -6,22 +6,20 @@ from gamebook.analyses.common.mentions import mentions
 from gamebook.analyses.common.walkthrough import sections_of
 from gamebook.analyses.items.necessity import uses
 from gamebook.engine.budget import Budget, BudgetExhausted
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import without
 from gamebook.engine.search.refinement import STATES, RefinementSearch
-from gamebook.model.book import Book
 from gamebook.model.wording import counted
 from gamebook.reporting.data.contents import Missing, Without
-from gamebook.rules.lowering import lower
 
 _WORK = 2 * STATES
 _GAVE_UP = Without("unknown", "The search gave up on what becomes of you without it.", shortest=False)
 
 
-def doing_without(book: Book) -> dict[str, Without] | Missing:
+def doing_without(compiled: CompiledBook) -> dict[str, Without] | Missing:
     """Only the items that one shortest win uses need a search."""
-    program = lower(book)
-    search = RefinementSearch(program)
+    book, program, search = compiled.book, compiled.program, compiled.search
     search.refuse_faults()
     best = search.find(search.shortest(search.wins))
     if best.play is None:

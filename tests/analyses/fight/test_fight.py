@@ -8,12 +8,11 @@ from itertools import product
 import pytest
 
 import gamebook
+from gamebook.api.compiling import compile_book
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.heroes import heroes
 from gamebook.engine.static.dataflow import Dataflow
-from gamebook.model.settings import configured
-from gamebook.rules.lowering import lower
 
 
 # Iain Johnston, "Optimal strategies in the Fighting Fantasy gaming system" (arXiv 2002.10172).
@@ -85,7 +84,7 @@ def test_the_combat_results_table(ratio, cells):
 
 
 def stops(book, foe):
-    program = lower(configured(book, set={"foe": foe}))
+    program = compile_book(book, set={"foe": foe}).program
     slot = program.slots["endurance"]
     flow = Dataflow(program, Dataflow(program).formulas.counter_bit(slot))
     traffic = ExplicitSolver(flow, "random", 2**30, exact=True).solve(*heroes(Machine(flow))).traffic()

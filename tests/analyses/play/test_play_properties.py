@@ -8,7 +8,7 @@ import pytest
 
 import gamebook
 from gamebook.analyses.play.session import Session
-from gamebook.model.settings import configured
+from gamebook.api.compiling import compile_book
 from gamebook.render.terminal.page import Page
 from gamebook.render.terminal.play import menu_page
 from gamebook.render.terminal.story import tell
@@ -48,7 +48,7 @@ def assert_near(wins, plays, chance):
 def test_plain_plays_win_as_often_as_the_solver_says(text, stats):
     book, outcomes = with_stats(text, stats), Counter()
     for seed in range(400):
-        session = Session(book, seed)
+        session = Session(compile_book(book), seed)
         while not session.outcome:
             session.fight_on() if session.menu().in_fight else session.take(open_offers(session)[0])
         outcomes[session.outcome] += 1
@@ -57,10 +57,10 @@ def test_plain_plays_win_as_often_as_the_solver_says(text, stats):
 
 def test_following_the_hints_wins_as_often_as_the_best_reader():
     book, wins = with_stats(DUEL, {"skill": 6, "stamina": 8, "luck": 9}), 0
-    solved = Session(book, 0, hints=True)
+    solved = Session(compile_book(book), 0, hints=True)
     solved.chances()
     for seed in range(400):
-        session = Session(book, seed, hints=True)
+        session = Session(compile_book(book), seed, hints=True)
         session._hints = solved._hints  # one hero, so once is enough
         while not session.outcome:
             chances = session.chances()
@@ -72,14 +72,14 @@ def test_following_the_hints_wins_as_often_as_the_best_reader():
 
 
 def with_stats(text, stats):
-    return configured(gamebook.parse(text), set=stats)
+    return compile_book(gamebook.parse(text), set=stats).book
 
 
 @pytest.mark.parametrize("flavour", FLAVOURS)
 @pytest.mark.parametrize("seed", range(8))
 def test_any_play_is_legal_and_the_best_option_is_always_on_the_menu(seed, flavour):
     _, book, game = sample(seed, flavour, 1500)
-    session, rng, results = Session(book, seed, hints=True), random.Random(seed), []
+    session, rng, results = Session(compile_book(book), seed, hints=True), random.Random(seed), []
     if not session._at.dice_used and not session.outcome:
         assert max(session.chances().values()) == pytest.approx(best_chance(game))
     while not session.outcome and len(results) < 40:

@@ -12,6 +12,7 @@ import pygraphviz
 import pytest
 
 import gamebook
+from gamebook.api.compiling import compile_book
 from gamebook.model.wording import quoted
 from gamebook.render.maps.drawing import draw_map
 from gamebook.render.maps.frames import squared
@@ -98,7 +99,7 @@ def test_a_book_with_no_win_draws_and_says_why_it_has_no_route():
 
 
 def test_a_route_found_elsewhere_is_marked(tmp_path):
-    draw_map(gamebook.parse(CAVE), tmp_path / "map.svg", ["1", "3", "4"])
+    draw_map(compile_book(gamebook.parse(CAVE)), tmp_path / "map.svg", ["1", "3", "4"])
     assert Svg(tmp_path / "map.svg").marked("node", "route") == {"node-1", "node-3", "node-4"}
 
 

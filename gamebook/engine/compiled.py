@@ -1,0 +1,68 @@
+"""A book with all that the analyses work out from it, so that nothing is worked out twice."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from gamebook.engine.machine import Machine
+from gamebook.engine.odds.contract import Hero
+from gamebook.engine.odds.heroes import heroes
+from gamebook.engine.static.dataflow import Dataflow
+from gamebook.engine.static.intervals import Bounds
+from gamebook.model.book import Book
+from gamebook.model.settings import Amount, with_values
+from gamebook.rules.lowering import lower
+from gamebook.rules.steps import Program
+
+if TYPE_CHECKING:  # these are slow to load, and not every question needs them
+    import networkx as nx
+
+    from gamebook.engine.search.refinement import RefinementSearch
+
+
+class CompiledBook:
+    """Each part is made on first use, and shared: change none. Pickling keeps only the book, for they hold closures."""
+
+    def __init__(self, book: Book) -> None:
+        self.book = book
+
+    def __reduce__(self) -> tuple[type[CompiledBook], tuple[Book]]:
+        return CompiledBook, (self.book,)
+
+    def with_values(self, values: Mapping[str, Amount]) -> CompiledBook:
+        """The book with these params or starting values fixed: one hero of many, or one row of a sweep."""
+        return CompiledBook(with_values(self.book, values)) if values else self
+
+    @cached_property
+    def graph(self) -> nx.DiGraph:
+        from gamebook.graph import to_networkx
+
+        return to_networkx(self.book)
+
+    @cached_property
+    def program(self) -> Program:
+        return lower(self.book)
+
+    @cached_property
+    def flow(self) -> Dataflow:
+        return Dataflow(self.program)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return Bounds(self.program)
+
+    @cached_property
+    def machine(self) -> Machine:
+        return Machine(self.flow)
+
+    @cached_property
+    def heroes(self) -> list[Hero]:
+        return heroes(self.machine)
+
+    @cached_property
+    def search(self) -> RefinementSearch:
+        from gamebook.engine.search.refinement import RefinementSearch
+
+        return RefinementSearch(self.program, flow=self.flow)
