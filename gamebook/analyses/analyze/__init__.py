@@ -11,11 +11,7 @@ from gamebook.analyses.common.walkthrough import sections_of
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.search.refinement import RefinementSearch
 from gamebook.graph import KINDS
-from gamebook.graph import to_networkx as to_networkx
-from gamebook.model.book import Book as Book
-from gamebook.model.settings import Settings as Settings
 from gamebook.model.wording import listed
-from gamebook.rules.lowering import lower as lower
 
 
 @dataclass(frozen=True)

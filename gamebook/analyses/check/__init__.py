@@ -7,8 +7,6 @@ from gamebook.analyses.check.context import CheckContext, Finding
 from gamebook.analyses.common.caveats import play_caveats
 from gamebook.analyses.common.result import Caveat, Result
 from gamebook.engine.compiled import CompiledBook
-from gamebook.model.book import Book as Book
-from gamebook.model.settings import Settings as Settings
 
 SEVERITIES = ("error", "warning", "note")
 _CHECKS = (

@@ -148,7 +148,7 @@ class _Impossible:
             sections = set(behind)
 
     def _given_within(self, gate: _Gate) -> set[str]:
-        return {flag for part in s.nested([gate.part]) for flag in s.gained_by(part)} & self.lost
+        return {flag for part in s.nested(gate.part.effects) for flag in s.gained_by(part)} & self.lost
 
     def _hides_its_key(self, gate: _Gate) -> bool:
         if not gate.lacks:
@@ -160,7 +160,7 @@ class _Impossible:
         return self._spread(self._targets(gate))
 
     def _targets(self, gate: _Gate) -> list[str]:
-        inside = {id(part) for part in s.nested([gate.part])}
+        inside = {id(part) for part in (gate.part, *s.nested(gate.part.effects))}
         sections = [self.book.sections[gate.section or self.book.start]]
         return [link.target for section in sections for link in links(self.book, section) if id(link.part) in inside]
 
@@ -183,12 +183,13 @@ class _Impossible:
             if not isinstance(part, s.Guarded):
                 continue
             happens = context.happens(part)
-            if happens:
-                yield from self._gates(section, part.effects)
-            elif happens is None:
+            if happens is None:
                 context.doubt("impossible-choice" if isinstance(part, s.Choice) else "impossible-condition", section)
-            elif self._is_come_to(section, part):
+            elif not happens and self._is_come_to(section, part):
                 yield _Gate(section, part, self._lacks(section, part))
+            for branch, _ in s.branches(part):
+                if context.happens(branch):
+                    yield from self._gates(section, branch.effects)
 
     def _is_come_to(self, section: str | None, part: s.Guarded) -> bool:
         steps = self.context.offered.get(id(part))
@@ -215,8 +216,9 @@ class _Impossible:
         def within(parts: tuple[s.AnyPart, ...]) -> Iterator[str]:
             for part in parts:
                 yield from s.gained_by(part)
-                if isinstance(part, s.Guarded) and self.context.happens(part) is not False:
-                    yield from within(part.effects)
+                for branch, _ in s.branches(part):
+                    if self.context.happens(branch) is not False:
+                        yield from within(branch.effects)
 
         yield from within((*self.book.setup, *self.book.actions, *self.book.each))
         for section in self.book.sections.values():

@@ -6,22 +6,11 @@ from itertools import product
 
 from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.engine.compiled import CompiledBook
-from gamebook.engine.machine import Machine as Machine
 from gamebook.engine.odds.contract import Chance, Solution
 from gamebook.engine.odds.explicit import ExplicitSolver
-from gamebook.engine.odds.heroes import heroes as heroes
 from gamebook.engine.static.dataflow import Dataflow
-from gamebook.formats.loading import parse as parse
-from gamebook.model.book import Book as Book
 from gamebook.rules.assembler import initial_of
-from gamebook.rules.lowering import lower as lower
-from gamebook.rules.registry import RULE_SETS as RULE_SETS
-from gamebook.rules.registry import rules_named as rules_named
 from gamebook.rules.steps import Decide, private
-from gamebook.support.errors import GamebookError as GamebookError
-from gamebook.support.errors import LimitError as LimitError
-from gamebook.support.errors import Problem as Problem
-from gamebook.support.registry import OURS as OURS
 
 _MEMORY = 2**31
 

@@ -8,12 +8,7 @@ from gamebook.analyses.common.rolled import Question, Stats, plain_stats, typica
 from gamebook.analyses.common.solved import Solved, solved
 from gamebook.analyses.simulate import PLAYS, simulate
 from gamebook.engine.compiled import CompiledBook
-from gamebook.engine.machine import Machine as Machine
-from gamebook.engine.odds.heroes import heroes as heroes
-from gamebook.engine.static.dataflow import Dataflow as Dataflow
-from gamebook.model.book import Book as Book
 from gamebook.model.wording import counted
-from gamebook.rules.lowering import lower as lower
 from gamebook.support.errors import GamebookError, LimitError, Problem
 
 

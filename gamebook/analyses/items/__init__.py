@@ -15,13 +15,9 @@ from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import with_gates
 from gamebook.engine.search.refinement import RefinementSearch
-from gamebook.graph import to_networkx as to_networkx
-from gamebook.model.book import Book as Book
 from gamebook.model.expressions import asked_flags
 from gamebook.model.names import in_order
-from gamebook.model.settings import Settings as Settings
 from gamebook.model.wording import listed, plain_text
-from gamebook.rules.lowering import lower as lower
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,6 @@ from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.markov.chains import is_closed
 from gamebook.engine.markov.linear_systems import system_of
 from gamebook.engine.markov.product import State, product_graph
-from gamebook.model.book import Book as Book
-from gamebook.model.settings import Settings as Settings
 from gamebook.model.wording import id_text, number_text
 from gamebook.support.errors import LimitError, Problem
 from gamebook.support.graphs import sccs

@@ -7,25 +7,15 @@ from typing import Literal
 
 from gamebook.analyses.common.caveats import book_caveats, unmapped_caveats
 from gamebook.analyses.common.detail import Death, Length, Watch, mixed
-from gamebook.analyses.common.detail import Names as Names
-from gamebook.analyses.common.detail import counter_names as counter_names
-from gamebook.analyses.common.memory import memory_bytes as memory_bytes
 from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.common.rolled import HeroOdds, Progress, Question, fates, is_small, landmarks, least, typical
 from gamebook.analyses.common.solved import Solved
 from gamebook.analyses.odds.strategy import Tip, strategy
 from gamebook.analyses.odds.thresholds import ACCURACY, reaches
-from gamebook.analyses.odds.thresholds import read_chance as read_chance
 from gamebook.analyses.route import route
-from gamebook.engine.compiled import CompiledBook as CompiledBook
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
-from gamebook.engine.odds.heroes import heroes as heroes
-from gamebook.model.book import Book as Book
 from gamebook.model.expressions import Rational
-from gamebook.model.settings import Amount as Amount
-from gamebook.model.settings import Settings as Settings
-from gamebook.support.errors import GamebookError as GamebookError
 from gamebook.support.errors import LimitError, Problem
 
 _SAMPLE_PLAYS, _SAMPLE_SECTIONS = 2_000, 10_000

@@ -8,15 +8,12 @@ from typing import Unpack
 from gamebook.analyses.common.caveats import book_caveats, unmapped_caveats
 from gamebook.analyses.common.rolled import plain_stats
 from gamebook.analyses.common.solved import Solved
-from gamebook.analyses.common.solved import solved as solved
 from gamebook.analyses.policy.situations import Held, Situation, numbers, situation
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Chance
 from gamebook.model import statements as s
-from gamebook.model.book import Book as Book
 from gamebook.model.book import fault, find_section
 from gamebook.model.settings import Amount
-from gamebook.model.settings import Settings as Settings
 from gamebook.model.wording import listed
 from gamebook.rules.assembler import word
 from gamebook.rules.fights import foe_health

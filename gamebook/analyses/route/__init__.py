@@ -15,14 +15,7 @@ from gamebook.analyses.route import obstacles, scores
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.search.goals import FIGHTS, aimed, counting_fights
 from gamebook.engine.search.refinement import Found, RefinementSearch
-from gamebook.graph import to_networkx as to_networkx
-from gamebook.model.book import Book as Book
-from gamebook.model.book import find_section as find_section
 from gamebook.model.expressions import TRUE, Expr
-from gamebook.model.settings import Ids as Ids
-from gamebook.model.settings import Settings as Settings
-from gamebook.model.settings import find_sections as find_sections
-from gamebook.rules.lowering import lower as lower
 from gamebook.rules.steps import Program
 from gamebook.support.errors import GamebookError, LimitError, Problem
 

@@ -6,20 +6,13 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 from gamebook.analyses.common.caveats import book_caveats, unmapped_caveats
-from gamebook.analyses.common.detail import Names as Names
-from gamebook.analyses.common.detail import Survey as Survey
-from gamebook.analyses.common.memory import memory_bytes as memory_bytes
 from gamebook.analyses.common.result import Caveat
 from gamebook.analyses.common.rolled import HeroOdds, Question, plain_stats
 from gamebook.analyses.odds import Odds
-from gamebook.engine.compiled import CompiledBook as CompiledBook
-from gamebook.engine.odds.contract import Reader as Reader
 from gamebook.engine.odds.solvers import solver_for
 from gamebook.engine.simulation.plays import play_many
 from gamebook.engine.simulation.tallies import Tallies
-from gamebook.engine.static.dataflow import Dataflow as Dataflow
 from gamebook.model.book import Book
-from gamebook.model.settings import Settings as Settings
 from gamebook.model.wording import counted
 from gamebook.rules.registry import stat_names
 from gamebook.support.errors import GamebookError, Problem

@@ -6,20 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from gamebook.analyses.common.detail import Names as Names
-from gamebook.analyses.common.detail import counter_names as counter_names
-from gamebook.analyses.common.memory import memory_bytes as memory_bytes
 from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.common.rolled import Question
 from gamebook.analyses.odds import Odds, odds
 from gamebook.analyses.sweep.together import Setting, odds_together
-from gamebook.engine.compiled import CompiledBook as CompiledBook
 from gamebook.engine.odds.contract import Chance
-from gamebook.engine.odds.contract import Reader as Reader
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
 from gamebook.model.settings import Amount, as_number, find_name
-from gamebook.model.settings import Settings as Settings
 from gamebook.support.errors import GamebookError, LimitError, Problem
 
 Vary = Mapping[str, Iterable[Amount] | Amount]

@@ -1,5 +1,7 @@
 """Each section's statements and choices, in a reader's words."""
 
+from typing import assert_never
+
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Counter, Section, target_of, with_constants
@@ -37,7 +39,7 @@ def _lines(book: Book, statements: s.Effects) -> list[StatementLine]:
     return [_line(book, part) for part in statements if not isinstance(part, s.Allow)]
 
 
-def _line(book: Book, part: s.AnyPart, lead: str = "") -> StatementLine:
+def _line(book: Book, part: s.AnyStatement | s.Action, lead: str = "") -> StatementLine:
     text, inside = lead + _told(book, part), list(s.nested([part]))
     kind = next((_KINDS[type(inner)] for inner in inside if type(inner) in _KINDS), "other")
     targets = [inner.target for inner in inside if isinstance(inner, s.Goto)]
@@ -59,15 +61,13 @@ def _flags(part: s.AnyPart) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _told(book: Book, part: s.AnyPart) -> str:
+def _told(book: Book, part: s.AnyStatement | s.Action) -> str:
     match part:
         case s.Gain(flags, learned):
             return f"{'learn' if learned else 'gain'} {_all(flags)}"
-        case s.Lose(flags, None):
-            return f"lose {_all(flags)}"
-        case s.Lose(flags, e.Expr() as count) | s.Choose(flags, count):
-            number = plain_text(with_constants(count, book.params))
-            return f"{'lose' if isinstance(part, s.Lose) else 'choose'} {number} of {_all(flags)}"
+        case s.Lose(flags, count) | s.Choose(flags, count):
+            some = f"{plain_text(with_constants(count, book.params))} of " if count else ""
+            return f"{'lose' if isinstance(part, s.Lose) else 'choose'} {some}{_all(flags)}"
         case s.Change(counter, "+=" | "-=" as operator, value):
             return f"{'gain' if operator == '+=' else 'lose'} {_amount(value)} {plain_text(counter)}"
         case s.Change(counter, operator, value):
@@ -79,8 +79,9 @@ def _told(book: Book, part: s.AnyPart) -> str:
             return f"test {'your' if isinstance(against, e.Count) else 'against'} {plain_text(against)}"
         case s.Fight():
             return _fight(part)
-        case s.If(condition, effects):
-            return f"if {_clause(condition)}: {_effects(book, effects)}"
+        case s.If(condition, effects, otherwise):
+            rest = f"; otherwise: {_effects(book, otherwise.effects)}" if otherwise else ""
+            return f"if {_clause(condition)}: {_effects(book, effects)}{rest}"
         case s.May(label, condition, effects) | s.Action(label, condition, effects):
             when = "between sections, " * isinstance(part, s.Action)
             return f"{when}you may{f' choose “{label}”' * bool(label)}{_if(condition)}: {_effects(book, effects)}"
@@ -90,7 +91,10 @@ def _told(book: Book, part: s.AnyPart) -> str:
             return _ENDINGS[outcome] + f": {label}" * bool(label)
         case s.Todo(note):
             return "not written down" + f": {note}" * bool(note)
-    raise TypeError(f"{part!r} has no words")
+        case s.Allow():
+            return "nothing happens"
+        case _:
+            assert_never(part)
 
 
 def _effects(book: Book, effects: s.Effects) -> str:
