@@ -36,10 +36,11 @@ def _as_in_odds(*names: str) -> Callable[[click.Command], click.Command]:
 @takes_book
 def simulate(book: Book, as_json: bool, chart: str | None, **options: Any) -> None:
     """Play BOOK many times. With --reader random, it can be of any size; the best reader must solve it first."""
-    from gamebook.render.terminal.designing import progress_bar, simulation_page
+    from gamebook.render.terminal.designing import simulation_page
+    from gamebook.render.terminal.progress import share_bar
 
     label = "Playing" if options["reader"] == "random" else "Solving and playing (--reader random need not solve)"
-    with progress_bar(label) as progress:
+    with share_bar(label) as progress:
         result = gamebook.simulate(book, chart=chart, progress=progress, **options)
     if chart is not None:
         click.echo(f"Wrote {chart}", err=True)
@@ -64,10 +65,11 @@ def sweep(
 ) -> None:
     """Work out the odds of BOOK for every combination of the values that --vary gives."""
     from gamebook.analyses.sweep import read_axes
-    from gamebook.render.terminal.designing import progress_bar, sweep_page
+    from gamebook.render.terminal.designing import sweep_page
+    from gamebook.render.terminal.progress import share_bar
 
     read_axes(book, vary, click.get_current_context().params["set"])  # the book no longer tells what was set
-    with progress_bar("Solving") as progress:
+    with share_bar("Solving") as progress:
         result = gamebook.sweep(book, vary, chart=chart, csv=table, progress=progress, **options)
     if table is not None:
         click.echo(f"Wrote {table}", err=True)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # these are slow to load, and not every question needs them
 
 
 class CompiledBook:
-    """Each part is made on first use, and shared: change none. Pickling keeps only the book, for they hold closures."""
+    """Each part is made on first use, and must not be changed. Parts hold closures, so only the book is pickled."""
 
     def __init__(self, book: Book) -> None:
         self.book = book

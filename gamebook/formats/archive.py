@@ -8,7 +8,6 @@ from gamebook.formats.source import Source
 from gamebook.support import limits
 from gamebook.support.errors import LimitError, Problem
 
-_MOST_MEMBERS = 50_000
 _PIECE = 1 << 20
 
 
@@ -26,8 +25,8 @@ def open_zip(source: Source) -> ZipFile:
 
 def _check(archive: ZipFile, source: Source) -> None:
     members = archive.infolist()
-    if len(members) > _MOST_MEMBERS or sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
-        most = f"{limits.UNPACKED_BYTES // 10**6} MB or {_MOST_MEMBERS:,} files"
+    if len(members) > limits.UNPACKED_FILES or sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
+        most = f"{limits.UNPACKED_BYTES // 10**6} MB or {limits.UNPACKED_FILES:,} files"
         raise LimitError(Problem(f"it unpacks to over {most}, which is the limit", source.file))
     for member in members:
         if member.flag_bits & 1:

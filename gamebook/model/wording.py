@@ -1,14 +1,16 @@
-"""Expressions as text, in the syntax of the format; and lists and counts in words."""
+"""Expressions as text, in the syntax of the format; and lists, counts and chances in words."""
 
 from collections.abc import Callable, Iterable
 from decimal import Decimal, localcontext
-from typing import SupportsFloat
+from fractions import Fraction
+from typing import Literal
 
 from gamebook.model import expressions as e
 from gamebook.model.names import is_reserved, plain_id
 from gamebook.support import limits
 
 Spelling = Callable[[str], str]
+TINY = 0.00001  # a smaller chance is not written as a percentage
 _BINDING = {"or": 1, "and": 2, "not": 3, **dict.fromkeys(e.COMPARISONS, 4), "+": 5, "*": 6, "neg": 7}
 
 
@@ -24,14 +26,34 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def share_text(chance: SupportsFloat) -> str:
-    """A short percentage, for a picture; a tiny chance is 2.2e-7. Only nothing is 0%, and only certainty 100%."""
+def percent(chance: float | Fraction, style: Literal["text", "page", "chart", "fight", "fixed"] = "text") -> str:
+    """A chance as a percentage. Except in the style "fixed", only nothing is 0%, and only certainty 100%.
+
+    >>> [percent(6.1728e-6, style) for style in ("text", "page", "chart", "fight", "fixed")]
+    ['6.2e-6', '<0.001%', '6.2e-6', '0.0006173%', '0.0%']
+    """
     share = 100 * float(chance)
-    if 0 < share < 0.01:
-        return f"{share / 100:.1e}".replace("e-0", "e-")
-    if 99.9 < share < 100 - 1e-9:
-        return ">99.9%"
-    return f"{share:.{3 if share >= 10 else 2}g}%"
+    if style == "fixed":
+        return f"{share:.1f}%"
+    if style == "fight":
+        return "over 99.99%" if 0.9999 < chance < 1 else f"{share:.4g}%"
+    if style == "chart":
+        if 0 < share < 0.01:
+            return f"{share / 100:.1e}".replace("e-0", "e-")
+        return ">99.9%" if 99.9 < share < 100 - 1e-9 else f"{share:.{3 if share >= 10 else 2}g}%"
+    if chance <= 0 or chance >= 1 or (isinstance(chance, float) and chance > 1 - 1e-13):
+        return "100%" if chance > 0 else "0%"
+    if chance < TINY:
+        return "<0.001%" if style == "page" else f"{as_decimal(chance):.1e}"
+    if chance > 1 - TINY:
+        return ">99.999%" if style == "page" else "over 99.999%"
+    return f"{share:.3f}%" if chance > 0.999 else f"{share:#.3g}%"
+
+
+def as_decimal(number: float | Fraction) -> Decimal:
+    """A fraction may be too small for a float."""
+    numerator, denominator = number.as_integer_ratio()
+    return Decimal(numerator) / denominator
 
 
 def quoted(text: str) -> str:

@@ -70,7 +70,7 @@ class LimitError(GamebookError):
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The known word that `word` is likeliest to be a slip for."""
+    """The known word that `word` is likeliest to be a misspelling of."""
     folded = {candidate.casefold(): candidate for candidate in known}
     matches = get_close_matches(word.casefold()[:100], folded, n=1, cutoff=0.65)
     return folded[matches[0]] if matches else None

@@ -1,6 +1,7 @@
 """Graph algorithms over a successor function, so that no DiGraph need be built only to ask."""
 
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
 from heapq import heapify, heappop, heappush
 from typing import Generic, TypeVar
 
@@ -31,6 +32,28 @@ class Worklist(Generic[Node]):
         while self._heap:
             self._queued.remove(node := heappop(self._heap)[1])
             yield node
+
+
+def distances(
+    roots: Iterable[Node], following: Callable[[Node], Iterable[Node]], barred: Container[Node] = ()
+) -> dict[Node, int]:
+    """Breadth-first search: the fewest edges from `roots` to each node that they reach, entering none `barred`."""
+    found = dict.fromkeys(roots, 0)
+    for node in (pending := list(found)):
+        for after in following(node):
+            if after not in found and after not in barred:
+                found[after] = found[node] + 1
+                pending.append(after)
+    return found
+
+
+def reaching(graph: Mapping[Node, Iterable[Node]], goals: Iterable[Node]) -> dict[Node, int]:
+    """The goals and the nodes with a path to one, each with its distance. `graph` has the successors."""
+    before = defaultdict(list)
+    for node, successors in graph.items():
+        for after in successors:
+            before[after].append(node)
+    return distances(goals, before.__getitem__)
 
 
 def postorder(first: Node, following: Callable[[Node], Iterable[Node]]) -> list[Node]:
@@ -109,7 +132,7 @@ def dominators(start: Node, following: Callable[[Node], Iterable[Node]]) -> dict
     waiting: list[list[int]] = [[] for _ in nodes]
 
     def least_above(node: int, done: int) -> int:
-        """Of the node and its forebears numbered from `done` up, the one with the least semidominator."""
+        """Of the node and its ancestors numbered from `done` up, the one with the least semidominator."""
         path = [node]
         while linked[path[-1]] >= done:
             path.append(linked[path[-1]])

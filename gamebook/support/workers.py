@@ -1,7 +1,8 @@
 """Shares jobs between processes.
 
 Each worker is a fresh interpreter that imports only this package. `multiprocessing` would run the user's own script
-again in each, which an unguarded script cannot bear.
+again in each, which an unguarded script cannot bear. loky's workers import from the working folder, and print their
+failures.
 """
 
 import gc
@@ -33,7 +34,7 @@ def shared(
     """
     pending = deque(jobs.items())
     answers: SimpleQueue[tuple[int, Answer] | None] = SimpleQueue()
-    crew: list[subprocess.Popen[bytes]] = []
+    processes: list[subprocess.Popen[bytes]] = []
 
     def feed(process: subprocess.Popen[bytes]) -> None:
         assert process.stdin and process.stdout
@@ -49,14 +50,14 @@ def shared(
     try:
         with suppress(OSError):
             for _ in range(workers if sys.executable and not getattr(sys, "frozen", False) else 0):
-                crew.append(_start())
-                Thread(target=feed, args=[crew[-1]], daemon=True).start()
-        for _ in crew:
+                processes.append(_start())
+                Thread(target=feed, args=[processes[-1]], daemon=True).start()
+        for _ in processes:
             yield from iter(answers.get, None)
     finally:
-        for process in crew:
+        for process in processes:
             process.kill()
-        for process in crew:
+        for process in processes:
             process.wait()
 
 

@@ -8,6 +8,7 @@ import pytest
 import gamebook
 from gamebook.analyses.common import shape
 from gamebook.api.compiling import compile_book
+from gamebook.model.wording import percent
 from gamebook.reporting.data import gather
 from gamebook.reporting.page import words
 from gamebook.reporting.page.page import report_page
@@ -47,6 +48,6 @@ def test_only_a_live_page_may_make_a_request():
 
 
 def test_tiny_chances_and_wrapped_prose_read_well():
-    assert (words.chance_text(2.2e-18), words.one_in(2.2e-18)) == ("<0.001%", "1 in 4.5 × 10¹⁷")
+    assert (percent(2.2e-18, "page"), words.one_in(2.2e-18)) == ("<0.001%", "1 in 4.5 × 10¹⁷")
     line = "word " * 14 + "end"
     assert words.reflowed(f"{line}\n{line}\n\nA verse\nof two lines") == f"{line} {line}\n\nA verse\nof two lines"

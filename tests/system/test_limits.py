@@ -2,9 +2,12 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 import zipfile
+from fractions import Fraction
+from itertools import pairwise
 
 import pytest
 
@@ -63,8 +66,26 @@ def test_past_a_limit_the_refusal_names_it(named, tmp_path):
     assert "Traceback" not in done.stderr and len(done.stderr) < 1_000
 
 
+ROWS = {
+    "File size": "{FILE_BYTES} MB",
+    "A `.docx` or `.epub`, unpacked": "{UNPACKED_BYTES} MB, in {UNPACKED_FILES:,} files",
+    "Sections": "{SECTIONS:,}",
+    "Flags": "{FLAGS:,}",
+    "Brackets inside one another": "{NESTING:,}",
+    "Digits in a number, or characters in a section's id": "{DIGITS:,}",
+    "Dice in one expression": "{DICE:,}",
+    "Sides of a die": "{DIE_SIDES:,}",
+    "Attacks of one foe": "{FOE_ATTACKS:,}",
+    "Links in a Twine story": "{TWINE_LINKS:,}",
+    "Sections in all the cliques listed": "{CLIQUE_MEMBERS:,}, and one for each link that goes both ways",
+}
+
+
 def test_the_manual_states_every_limit():
     page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
-    for name, value in vars(limits).items():
-        if name.isupper():
-            assert (f"{value // 10**6} MB" if name.endswith("BYTES") else f"| {value:,}") in page, name
+    rows = [[cell.strip() for cell in line.split("|")] for line in page.splitlines() if line.startswith("|")]
+    stated = {cell: beside for row in rows for cell, beside in pairwise(row)}
+    values = {name: value for name, value in vars(limits).items() if name.isupper()}
+    values |= {name: Fraction(value, 10**6) for name, value in values.items() if name.endswith("BYTES")}
+    assert set(re.findall(r"{(\w+)", " ".join(ROWS.values()))) == set(values)
+    assert {row: stated[row] for row in ROWS} == {row: cell.format_map(values) for row, cell in ROWS.items()}

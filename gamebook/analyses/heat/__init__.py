@@ -31,7 +31,7 @@ def measure_heat(compiled: CompiledBook, kind: str, memory: int) -> Heat:
         raise GamebookError(Problem(f"--heat cannot be {kind!r}", fix="give odds or visits"))
     try:
         game = solved(compiled, memory, "best" if kind == "odds" else "random")
-        found = game.solution.prospects() if kind == "odds" else _visits(game)
+        found = game.solution.section_values() if kind == "odds" else _visits(game)
     except LimitError:
         if kind == "odds":
             raise

@@ -20,6 +20,7 @@ from gamebook.model.book import Book, header_parts
 from gamebook.model.names import in_order, natural_key
 from gamebook.model.statements import gained_by
 from gamebook.rules.steps import Program, is_private
+from gamebook.support.graphs import distances
 
 _TANGLED = "the book has too many inventories to work out"
 
@@ -57,7 +58,7 @@ def outlook(search: RefinementSearch, graph: nx.DiGraph) -> Outlook:
     if found is None:
         try:
             doom = LosingRegions(search.abstraction, search.wins, reachable(search.abstraction))
-            found = _outlook(doom, graph, _onward_from(graph.reverse(copy=False), winning))
+            found = _outlook(doom, graph, set(distances(winning, graph.predecessors)))
         except BudgetExhausted:
             return Outlook(caveats=[Caveat("no_return", f"{_TANGLED} where a reader is doomed, so none is listed")])
     doubts = todo_caveats(book, "no_return")
@@ -94,7 +95,7 @@ def _outlook(doom: LosingRegions, graph: nx.DiGraph, hopeful: set[str]) -> Outlo
         for (source, target, _, always), want, wander in zip(falls, wants, wanders, strict=True)
     ]
     points.sort(key=lambda point: (-point.wander, natural_key(point.source), natural_key(point.target)))
-    doomed = [ids[entry] for entry, some in doom.doomed.items() if doom.able[entry] == doom.none != some]
+    doomed = [ids[entry] for entry, some in doom.losing.items() if doom.winning[entry] == doom.none != some]
     return Outlook(points, in_order(doomed), caveats, doom)
 
 
@@ -125,7 +126,3 @@ def _still_ahead(program: Program, graph: nx.DiGraph) -> dict[int, int]:
         program.entries[section]: beyond[part] & ~(behind[part] | twice[part] | once[part] & ~given[section])
         for section, part in parts.graph["mapping"].items()
     }
-
-
-def _onward_from(graph: nx.DiGraph, sections: list[str]) -> set[str]:
-    return {section for layer in nx.bfs_layers(graph, sections) for section in layer}

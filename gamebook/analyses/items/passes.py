@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import networkx as nx
 
 from gamebook.analyses.common.result import Caveat
-from gamebook.engine.flags.abstraction import hopeful
+from gamebook.engine.flags.abstraction import delete_relaxation
 from gamebook.graph import links
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
@@ -107,7 +107,7 @@ class _Walk:
                 yield from self._gifts(branch.effects, demand & self._demand(condition))
 
     def _demand(self, condition: e.Expr | None) -> e.Expr:
-        return e.TRUE if condition is None else hopeful(with_constants(condition, self.book.params))
+        return e.TRUE if condition is None else delete_relaxation(with_constants(condition, self.book.params))
 
     def _has(self, demand: e.Expr) -> bool:
         def known(leaf: e.Expr) -> e.Expr:
@@ -131,7 +131,7 @@ def _doubts(book: Book) -> Iterator[str]:
             yield f"something is {'lost' if isinstance(part, s.Lose) else 'chosen'} in {where}"
         elif isinstance(part, s.Choice) and part.otherwise:
             yield f"`otherwise` counts as open in {where}"
-        elif condition and hopeful(plain := with_constants(condition, book.params)) != plain:
+        elif condition and delete_relaxation(plain := with_constants(condition, book.params)) != plain:
             yield f"a condition that asks for more than items counts as open in {where}"
         elif isinstance(part, s.Goto | s.Ending) and not (key and _closes(book.sections[key], part)):
             yield f"a play can be cut short in {where}"

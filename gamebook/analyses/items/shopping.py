@@ -54,6 +54,6 @@ def _last_moment(search: RefinementSearch, doom: LosingRegions, bit: int, carrie
     """The first of these steps that enters a section too late to get the flag; one on every way to a win, if any is."""
     abstraction, lacking = search.abstraction, search.abstraction.sets.having(0, bit)
     entries = [step for step in dict.fromkeys(carried) if step in doom.entries]
-    too_late = [at for at in entries if doom.able[at] & lacking == doom.none != doom.doomed[at] & lacking]
+    too_late = [at for at in entries if doom.winning[at] & lacking == doom.none != doom.losing[at] & lacking]
     unavoidable = (at for at in too_late if abstraction.within_reach({at}).isdisjoint(search.wins))
     return next(unavoidable, too_late[0] if too_late else None)

@@ -81,7 +81,7 @@ class _Search:
         if won:
             yield _Lead(-float(won), -len(sections) - 1, next(self.ties), sections, None)
         for section in sorted(parties):
-            if promise := self.solution.promise(parties[section]):
+            if promise := self.solution.win_from(parties[section]):
                 yield _Lead(-float(promise), -len(sections), next(self.ties), (*sections, section), parties[section])
 
 

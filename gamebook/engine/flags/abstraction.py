@@ -118,7 +118,7 @@ class FlagAbstraction:
     @cached_property
     def _relaxed_arcs(self) -> dict[int, list[tuple[Formula | None, int]]]:
         def compiled(guard: e.Expr) -> Formula | None:
-            relaxed = hopeful(guard)
+            relaxed = delete_relaxation(guard)
             return None if relaxed == e.TRUE else self.flow.formulas.compile(relaxed)
 
         return {node: [(compiled(guard), target) for guard, target in arcs] for node, arcs in self.arcs.items()}
@@ -158,10 +158,10 @@ class FlagAbstraction:
         return self._beyond[first]
 
 
-def hopeful(guard: e.Expr, wanted: bool = True) -> e.Expr:
+def delete_relaxation(guard: e.Expr, wanted: bool = True) -> e.Expr:
     """The delete relaxation of a guard: every test but that a flag is held is taken as met."""
     if isinstance(guard, e.Op) and guard.op in e.LOGIC:
-        return e.apply(guard.op, *[hopeful(arg, wanted != (guard.op == "not")) for arg in guard.args])
+        return e.apply(guard.op, *[delete_relaxation(arg, wanted != (guard.op == "not")) for arg in guard.args])
     if isinstance(guard, e.Number) or (isinstance(guard, e.Flag) and wanted):
         return guard
     return e.TRUE if wanted else e.FALSE

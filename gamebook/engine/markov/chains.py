@@ -1,7 +1,6 @@
 """Absorbing Markov chains, in floats or exact fractions, solved an SCC at a time. `rows` are sparse transitions."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -60,18 +59,3 @@ def mean_payoffs(rows: Rows[State], payoffs: dict[State, Any], zero: Any) -> Non
         direct = {state: sum([chance * payoffs[after] for after, chance in rows[state].items()]) for state in scc}
         system = system_of(rows, scc)
         payoffs.update(system.payoffs(direct) if system and any(direct.values()) else direct)
-
-
-def reaching(rows: Mapping[State, Iterable[State]], goals: Iterable[State]) -> set[State]:
-    """The goals, and the states with a path to one."""
-    before = defaultdict(list)
-    for state, row in rows.items():
-        for after in row:
-            before[after].append(state)
-    found = set(goals)
-    pending = list(found)
-    while pending:
-        fresh = set(before.pop(pending.pop(), ())) - found
-        found |= fresh
-        pending += fresh
-    return found

@@ -66,7 +66,7 @@ class _Product:
     def _follow(
         self, at: MachineState, is_setup: bool
     ) -> tuple[dict[MachineState, Fraction | None], dict[tuple[str, str], Fraction | None]]:
-        """Most flags just ride through a section, so one visit is worked out for all that differ only in those."""
+        """Where a visit leads. It is worked out once for all states that differ only in flags that it ignores."""
         step, flags, counters = at
         here = self.program.steps[step].section or self.program.book.start
         if is_setup and isinstance(self.program.steps[step], Enter):

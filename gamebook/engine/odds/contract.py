@@ -59,7 +59,7 @@ class Solution(Protocol):
     def traffic(self, noted: Collection[int] = ()) -> Traffic:
         """`noted` are Begin, Assign or Throw steps. The watched counters are those of the solver's Dataflow."""
 
-    def prospects(self) -> dict[str, Chance]:
+    def section_values(self) -> dict[str, Chance]:
         """For each section, the best chance of winning over the states in which any play can enter it.
 
         One that no play enters, or only plays with no chance left, may be left out.
@@ -68,7 +68,7 @@ class Solution(Protocol):
     def onward(self, occupancy: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
         """The occupancy of each section entered next, and the chance of winning before that. None is the start."""
 
-    def promise(self, occupancy: Occupancy) -> Chance:
+    def win_from(self, occupancy: Occupancy) -> Chance:
         """The chance of being in one of the occupancy's states and going on to win."""
 
 
@@ -78,6 +78,7 @@ class Solver(Protocol):
     def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
         """The heroes, in groups that are best solved together, and best taken in this order."""
 
-    def wins(self, heroes: Sequence[Hero]) -> Sequence[Chance]: ...
+    def wins(self, heroes: Sequence[Hero]) -> Sequence[Chance]:
+        """Each hero's chance of winning, in their order."""
 
     def solve(self, hero: Hero) -> Solution: ...

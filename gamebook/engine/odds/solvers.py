@@ -98,8 +98,8 @@ class _PortfolioSolution:
     def traffic(self, noted: Collection[int] = ()) -> Traffic:
         return self._ask(lambda solution: solution.traffic(noted))
 
-    def prospects(self) -> dict[str, Chance]:
-        return self._ask(lambda solution: solution.prospects())
+    def section_values(self) -> dict[str, Chance]:
+        return self._ask(lambda solution: solution.section_values())
 
     def onward(self, occupancy: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
         def step(solution: Solution, own: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:
@@ -108,6 +108,6 @@ class _PortfolioSolution:
 
         return step(*occupancy) if occupancy else self._ask(lambda solution: step(solution, None))
 
-    def promise(self, occupancy: Occupancy) -> Chance:
+    def win_from(self, occupancy: Occupancy) -> Chance:
         solution: Solution = occupancy[0]
-        return solution.promise(occupancy[1])
+        return solution.win_from(occupancy[1])

@@ -15,35 +15,35 @@ _WORK = 600_000
 
 
 class LosingRegions:
-    """Splits the inventories `held` at each section's entry step into winning (`able`) and losing (`doomed`).
+    """Splits the inventories `held` at each section's entry step into `winning` and `losing`.
 
     The constructor and every method may raise BudgetExhausted.
     """
 
     def __init__(self, abstraction: FlagAbstraction, wins: Collection[int], held: Mapping[int, FlagSet]) -> None:
         self.abstraction, self.wins, self.none = abstraction, wins, abstraction.sets.none
-        self.able = able_to_reach(abstraction, wins, held)
+        self.winning = able_to_reach(abstraction, wins, held)
         self.entries = dict.fromkeys(filter(abstraction.arcs.__contains__, abstraction.program.entries.values()))
         with within_memory():
-            self.doomed = {entry: held[entry] & ~self.able[entry] for entry in self.entries}
+            self.losing = {entry: held[entry] & ~self.winning[entry] for entry in self.entries}
         self._budget = Budget(_WORK)
 
     def falls(self) -> list[tuple[int, int, FlagSet, bool]]:
         """Each link from winning to losing: source, target, the losing arrivals, and whether all arrivals lose."""
         found = []
         with within_memory():
-            risky = {entry for entry, some in self.doomed.items() if some != self.none}
+            risky = {entry for entry, some in self.losing.items() if some != self.none}
             near = self.abstraction.flow.leading_to(risky, self.entries)
             for source in self.entries:
                 if self.abstraction.program.steps[source].exits[0] in near:
-                    for target, some in self._across(source, self.able[source]).items():
-                        if (lost := some & self.doomed[target]) != self.none:
+                    for target, some in self._across(source, self.winning[source]).items():
+                        if (lost := some & self.losing[target]) != self.none:
                             found.append((source, target, lost, lost == some))
         return found
 
     def wanting(self, entry: int, lost: FlagSet, flags: int) -> int:
         """The `flags` that would make a `lost` inventory winning, alone or with others that never do harm."""
-        sets, winning = self.abstraction.sets, self._winning[entry]
+        sets, winning = self.abstraction.sets, self._winning_from_any[entry]
         helps, richer = {}, lost
         with within_memory():
             for bit in bits(flags & self.abstraction.flow.live[entry]):
@@ -57,8 +57,8 @@ class LosingRegions:
             return sum(bit for bit, saved in helps.items() if richer & saved != self.none)
 
     @cached_property
-    def _winning(self) -> Inventories:
-        """Like `able`, but also for the inventories that no play has."""
+    def _winning_from_any(self) -> Inventories:
+        """Like `winning`, but also for the inventories that no play has."""
         everything = dict.fromkeys(self.abstraction.arcs, self.abstraction.sets.all)
         return able_to_reach(self.abstraction, self.wins, everything)
 
@@ -79,7 +79,7 @@ class LosingRegions:
     @cached_property
     def _losing_links(self) -> nx.DiGraph:
         with within_memory():
-            losing = {entry: some for entry, some in self.doomed.items() if some != self.none}
+            losing = {entry: some for entry, some in self.losing.items() if some != self.none}
             return nx.DiGraph({entry: list(self._across(entry, some)) for entry, some in losing.items()})
 
     @cached_property
@@ -94,9 +94,9 @@ class LosingRegions:
         by_length: dict[int, list[tuple[int, FlagSet]]] = {entry: [] for entry in self._losing_links}
         scc_of = {entry: number for number, scc in enumerate(self._sccs) for entry in scc}
         queued: list[dict[int, Inventories]] = [defaultdict(dict) for _ in self._sccs]
-        left = dict(self.doomed)
+        left = dict(self.losing)
         for number, scc in enumerate(self._sccs):
-            queued[number][0] = {entry: self.doomed[entry] for entry in sorted(scc)}
+            queued[number][0] = {entry: self.losing[entry] for entry in sorted(scc)}
             for beyond, pending in sorted(queued[number].items(), reverse=True):
                 length = beyond + len(scc)
                 while pending:

@@ -10,7 +10,7 @@ _MOST_STATES = 2_000
 
 
 def no_throw_reaches(machine: Machine, goal: int) -> bool:
-    """True only if no fall of the dice leads to `goal`, whatever flags are held. The machine must track everything."""
+    """True only if no total of the dice leads to `goal`, whatever flags are held. The machine must track everything."""
     found = _path_from_throw(machine, goal)
     if found is None:
         return False

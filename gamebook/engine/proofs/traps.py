@@ -16,6 +16,7 @@ from gamebook.engine.search.refinement import Found, RefinementSearch
 from gamebook.engine.static.intervals import Bounds
 from gamebook.model import expressions as e
 from gamebook.rules.steps import Assign, Enter, Mark, Stop, Throw
+from gamebook.support.graphs import reaching
 
 _SEEDS = 2_000
 _WORK = 150_000
@@ -113,19 +114,10 @@ class _TrapSearch:
     def _trapped(self, machine: Machine, seeds: list[MachineState], region: Region) -> list[MachineState]:
         """The states, on entering a section, from which no play is sure to be able to leave the region."""
         graph = unfold(machine, seeds, region, Budget(_WORK))
-        sources: dict[MachineState, list[MachineState]] = {state: [] for state in graph}
-        free = []
-        for state, successors in graph.items():
-            # An action is no exit from the loop, and nor is a death that rests on what is not tracked.
-            is_sure = not self.escapes.is_menu(state[0]) and not self.flow.tested[state[0]] & ~machine.tracked
-            for after in successors:
-                if after in graph:
-                    sources[after].append(state)
-                elif is_sure:
-                    free.append(state)
-        for state in free:
-            free += sources.pop(state, ())
-        return [state for state in sources if isinstance(self.steps[state[0]], Enter)]
+        # An action is no exit from the loop, and nor is a death that rests on what is not tracked.
+        sure = {at for at in region if not self.escapes.is_menu(at) and not self.flow.tested[at] & ~machine.tracked}
+        free = reaching(graph, [at for at in graph if at[0] in sure and any(after not in graph for after in graph[at])])
+        return [state for state in graph if state not in free and isinstance(self.steps[state[0]], Enter)]
 
     def _witness(self, machine: Machine, trapped: list[MachineState]) -> Found:
         """A shortest real play to one of the `trapped` states."""

@@ -18,7 +18,7 @@ class Concretizer:
 
     def __init__(self, machine: Machine, waypoints: Collection[int]) -> None:
         self.machine, self.flow, self.waypoints = machine, machine.flow, waypoints
-        self._distances_to = cache(lambda waypoint: self.flow.distances_to(waypoint, waypoints))
+        self._distances_to = cache(lambda waypoint: self.flow.leading_to([waypoint], waypoints))
         self._slots = cache(self.flow.formulas.slots_in)
 
     def concretize(self, plan: Plan, planned: int, budget: Budget) -> SearchNode | int:

@@ -17,7 +17,7 @@ from gamebook.rules.registry import stat_names
 
 Stats = tuple[Rational, ...]
 
-_CROWD = 1_000_000
+_BATCH_PLAYS = 1_000_000
 _BATCH_BYTES = 100_000_000
 _CACHED_DECISIONS = 200_000
 
@@ -40,7 +40,7 @@ def play_many(
     random = np.random.default_rng(seed)
     slots = [program.slots[name] for name in stat_names(program.book)]
     policies = _Policies(best, shared.machine) if best else None
-    most = min(_CROWD, _BATCH_BYTES // (8 * len(program.slots) + len(program.flags) // 8 + 80) + 1)
+    most = min(_BATCH_PLAYS, _BATCH_BYTES // (8 * len(program.slots) + len(program.flags) // 8 + 80) + 1)
 
     def finished() -> None:
         progress((tallies.lengths.total() + tallies.cut) / plays)

@@ -7,7 +7,7 @@ from typing import assert_never
 from gamebook.engine.static.formulas import Formulas
 from gamebook.model.expressions import Dice, Expr
 from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Program, Stop, Throw
-from gamebook.support.graphs import Worklist, postorder
+from gamebook.support.graphs import Worklist, distances, postorder
 
 
 def setters(program: Program) -> dict[tuple[int, Expr], list[int]]:
@@ -100,16 +100,7 @@ class Dataflow:
 
     def leading_to(self, goals: Iterable[int], barred: Collection[int] = ()) -> dict[int, int]:
         """The steps with a path to a goal that passes nothing barred, each with its length (breadth-first search)."""
-        before, found = self.program.predecessors, dict.fromkeys(goals, 0)
-        for index in (pending := list(found)):
-            for earlier in before[index]:
-                if earlier not in found and earlier not in barred:
-                    found[earlier] = found[index] + 1
-                    pending.append(earlier)
-        return found
-
-    def distances_to(self, goal: int, barred: Collection[int]) -> dict[int, int]:
-        return self.leading_to([goal], barred)
+        return distances(goals, self.program.predecessors.__getitem__, barred)
 
     def dependency_closure(self, variables: int) -> int:
         """These variables, and all from which their values are computed, directly or not."""

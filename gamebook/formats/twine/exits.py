@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from gamebook.formats.twine.reading import STRING, Exit, Reading, literal, shortened, strings
+from gamebook.support import limits
 from gamebook.support.errors import LimitError, Problem
 
 _ASSIGNED = re.compile(rf"(?<![\w$])([$_]?\w++)\s*+(?:to\b|=|:)\s*+({STRING})")
 _CODE = re.compile(r"^[$_]\w|\w\(.*\)$|[\"'] ?\+|\+ ?[\"']")
 _BACK = re.compile(r"previous\(\)|\(history: ?\)'s last|last of \(history: ?\)")
-_MOST_EXITS = 500_000
 
 
 @dataclass
@@ -113,5 +113,5 @@ class Exits:
 
     def _count(self, exits: int) -> None:
         self.followed += exits
-        if self.followed > _MOST_EXITS:
-            raise LimitError(Problem(f"its passages come to over {_MOST_EXITS:,} links, the limit", self.file))
+        if self.followed > limits.TWINE_LINKS:
+            raise LimitError(Problem(f"its passages come to over {limits.TWINE_LINKS:,} links, the limit", self.file))

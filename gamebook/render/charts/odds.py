@@ -15,7 +15,7 @@ from gamebook.analyses.common.rolled import HeroOdds, stats_text
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
 from gamebook.model.settings import as_number
-from gamebook.model.wording import counted, share_text
+from gamebook.model.wording import counted, percent
 from gamebook.render.charts import plots
 from gamebook.render.charts.canvas import chart, short
 from gamebook.render.maps.looks import FILLS, SMOKE
@@ -37,7 +37,7 @@ def odds_chart(result: Odds, path: FilePath, book: Book) -> None:
         panels += _hero_panels(result.heroes)
     across = min(len(panels), 2)
     down = math.ceil(len(panels) / across)
-    subtitle = f"The {result.reader} reader wins {share_text(result.win)} of the time"
+    subtitle = f"The {result.reader} reader wins {percent(result.win, 'chart')} of the time"
     subtitle += ", over all heroes" if result.heroes else ""
     if plays := getattr(result, "plays", None):
         subtitle += f" · estimated from {counted(plays, 'play')}"

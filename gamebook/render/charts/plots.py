@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from gamebook.engine.odds.contract import Chance
 from gamebook.model.expressions import Rational
-from gamebook.model.wording import share_text
+from gamebook.model.wording import percent
 from gamebook.render.charts.canvas import BLUE, ORANGE, short
 from gamebook.render.maps.looks import CARD, HEAT, INK, PAPER, ROUTE
 
@@ -27,7 +27,7 @@ def ranked(axes: Axes, rows: Sequence[tuple[str, Chance, str]]) -> None:
     """A labelled bar for each (name, chance, colour), the first at the top."""
     names, chances, colours = zip(*rows, strict=True)
     bars = axes.barh(range(len(rows)), list(map(float, chances)), 0.7, color=colours)
-    axes.bar_label(bars, list(map(share_text, chances)), padding=4)
+    axes.bar_label(bars, [percent(chance, "chart") for chance in chances], padding=4)
     axes.set_yticks(range(len(rows)), list(map(short, names)))
     axes.set(xticks=[], ylim=(max(len(rows), 4) - 0.5, -0.5))
     axes.spines["bottom"].set_visible(False)
@@ -77,7 +77,7 @@ def line(axes: Axes, name: str, chances: Mapping[Rational, Chance]) -> None:
     every = math.ceil(len(values) / _MOST_TICKS)
     axes.set_xticks(places[::every], [short(value, 8) for value in values[::every]])
     for place, top in zip(places, tops, strict=True) if few else ():
-        axes.annotate(share_text(top), (place, top), (0, 8), textcoords="offset points", ha="center")
+        axes.annotate(percent(top, "chart"), (place, top), (0, 8), textcoords="offset points", ha="center")
     axes.set(xlabel=short(name), ylabel="chance of winning")
     axes.margins(x=0.06, y=0.12)
     axes.grid(True, axis="y")
@@ -98,7 +98,7 @@ def heat_map(
         if not math.isnan(chance):
             ink = CARD if chance > 0.62 * top > 0 else INK
             axes.text(
-                x, y, share_text(chance), ha="center", va="center", color=ink, size=8 if len(columns) < 9 else 6.3
+                x, y, percent(chance, "chart"), ha="center", va="center", color=ink, size=8 if len(columns) < 9 else 6.3
             )
     _name_ticks(axes, "x", [short(value, 8) for value in columns])
     _name_ticks(axes, "y", [short(value, 8) for value in rows])

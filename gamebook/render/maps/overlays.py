@@ -6,12 +6,13 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, SupportsFloat
 
 from gamebook.analyses.common.mentions import Mentions
 from gamebook.model.names import in_order
-from gamebook.model.wording import counted, listed, share_text
+from gamebook.model.wording import counted, listed, percent
 from gamebook.render.maps.picture import Arrow, Note, Picture, PictureNode, Scale, slug
 
 if TYPE_CHECKING:
@@ -64,7 +65,8 @@ def with_doom(picture: Picture, doomed: Collection[str], points: Iterable[PointO
 def with_heat(picture: Picture, heat: Heat, sections: Collection[str]) -> Picture:
     """Each section's figure, and a colour for it. Odds go by an even scale, and visits by powers of ten."""
     finite = [figure for figure in heat.figures.values() if figure < math.inf]
-    low, high, text = 0.0, max(finite, default=1), share_text
+    low, high = 0.0, max(finite, default=1)
+    text: Callable[[float], str] = partial(percent, style="chart")
     scaled: Callable[[float], float] = float
     marks = ["next to none", *(text(high * step / 5) for step in range(1, 6))]
     meaning, cold = "the best reader's chance of winning from here, with the best sheet that can arrive", "no chance"

@@ -4,34 +4,24 @@ from decimal import Decimal
 from fractions import Fraction
 
 from gamebook.engine.odds.contract import Chance
+from gamebook.model.wording import TINY, as_decimal, percent
 
-_SMALL, _TINY = 0.01, 0.00001
+_SMALL = 0.01
 _LONGEST_FRACTION = 10**12
 
 
-def chance_text(chance: Chance) -> str:
-    """As 46.2%, 0.0312% or 2.2e-18."""
-    if chance <= 0 or chance >= 1 or (isinstance(chance, float) and chance > 1 - 1e-13):
-        return "100%" if chance > 0 else "0%"
-    if chance < _TINY:
-        return f"{_decimal(chance):.1e}"
-    if chance > 1 - _TINY:
-        return "over 99.999%"
-    return f"{100 * float(chance):.3f}%" if chance > 1 - _SMALL / 10 else f"{100 * float(chance):#.3g}%"
-
-
 def how_often(chance: Chance) -> str:
-    """What follows "wins"."""
-    if 0 < chance < _TINY:
-        return f"with a chance of {chance_text(chance)}{one_in(chance)}"
-    return f"{chance_text(chance)} of the time{one_in(chance)}"
+    """The words that follow "wins", such as "46.2% of the time"."""
+    if 0 < chance < TINY:
+        return f"with a chance of {percent(chance)}{one_in(chance)}"
+    return f"{percent(chance)} of the time{one_in(chance)}"
 
 
 def one_in(chance: Chance) -> str:
     """For a small chance, " (1 in 4,500)"."""
     if not 0 < chance < _SMALL:
         return ""
-    plays = 1 / _decimal(chance)
+    plays = 1 / as_decimal(chance)
     return f" (1 in {Decimal(f'{plays:.2e}'):,f})" if plays < 10**12 else f" (1 in {plays:.1e})".replace("e+", "e")
 
 
@@ -44,10 +34,4 @@ def exactly(number: Chance | None) -> str:
 def mean_text(mean: Chance | None) -> str:
     if mean is None:
         return "infinite"
-    return f"{_decimal(mean):,.0f}" if not -10_000 < mean < 10_000 else f"{float(mean):.5g}"
-
-
-def _decimal(number: Chance) -> Decimal:
-    """A fraction may be too small for a float."""
-    numerator, denominator = number.as_integer_ratio()
-    return Decimal(numerator) / denominator
+    return f"{as_decimal(mean):,.0f}" if not -10_000 < mean < 10_000 else f"{float(mean):.5g}"

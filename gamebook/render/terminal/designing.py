@@ -1,18 +1,12 @@
-"""The pages of `simulate` and `sweep`, and the bar that shows while they work."""
+"""The pages of `simulate` and `sweep`."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from rich import progress as bars
-from rich.console import Console
-
 from gamebook.model.book import Book
-from gamebook.model.wording import counted, listed
-from gamebook.render.terminal.chances import chance_text, exactly, mean_text
+from gamebook.model.wording import counted, listed, percent
+from gamebook.render.terminal.chances import exactly, mean_text
 from gamebook.render.terminal.odds import with_detail
 from gamebook.render.terminal.page import Page
 
@@ -24,9 +18,9 @@ _WIDEST_GRID = 12
 
 
 def simulation_page(result: Simulation, book: Book) -> Page:
-    low, high = map(chance_text, result.interval)
+    low, high = map(percent, result.interval)
     won = f"{round(result.win * result.plays):,} of {counted(result.plays, 'play')}"
-    page = Page().heading(f"The {result.reader} reader won {won}: {chance_text(result.win)}", f"seed {result.seed}")
+    page = Page().heading(f"The {result.reader} reader won {won}: {percent(result.win)}", f"seed {result.seed}")
     return with_detail(page.text(f"The true chance is between {low} and {high}, with 95% confidence."), result, book)
 
 
@@ -37,7 +31,7 @@ def sweep_page(sweep: Sweep) -> Page:
     lines = list(map(_cells, rows))
     if len(names) == 2 and len(columns) <= _WIDEST_GRID and not any(v for line in lines for _, v in line[1:]):
         across = [rows[first : first + len(columns)] for first in range(0, len(rows), len(columns))]
-        grid = [[some[0].set[names[0]], *(chance_text(row.win) for row in some)] for some in across]
+        grid = [[some[0].set[names[0]], *(percent(row.win) for row in some)] for some in across]
         return page.table([f">{names[0]} \\ {names[1]}", *(f">{value}" for value in columns)], grid, indent=2)
     used = [place for place in range(len(lines[0])) if any(line[place][1] for line in lines)]
     table = [[*row.set.values(), *(line[place][1] for place in used)] for row, line in zip(rows, lines, strict=True)]
@@ -47,24 +41,12 @@ def sweep_page(sweep: Sweep) -> Page:
 
 def _cells(row: Row) -> list[tuple[str, str]]:
     """Each heading, and what stands under it. A column that is empty throughout is left out."""
-    cells = [("wins", chance_text(row.win)), ("exactly", exactly(row.win))]
+    cells = [("wins", percent(row.win)), ("exactly", exactly(row.win))]
     if row.enough is not None:
         cells.append(("enough", "yes" if row.enough else "no"))
     if row.outcomes and row.length:
-        cells += [(name, chance_text(c) if c else "") for name, c in row.outcomes.items() if name != "win"]
+        cells += [(name, percent(c) if c else "") for name, c in row.outcomes.items() if name != "win"]
         cells += [("mean length", mean_text(row.length.mean)), ("exactly", exactly(row.length.mean))]
     for name, watch in (row.watch or {}).items():
         cells.append((f"mean {name}", "" if watch.mean is None else mean_text(watch.mean)))
     return cells
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float], None] | None]:
-    """Gives a callback for the share that is done, or None if standard error is no terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    columns = bars.TextColumn(label), bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeElapsedColumn()
-    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=1)
-        yield lambda share: bar.update(task, completed=share)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from gamebook.analyses.fight import FightOdds, LuckAdvice
-from gamebook.engine.odds.contract import Chance
+from gamebook.model.wording import percent
 from gamebook.render.terminal.page import Page, styled
 
 _MOMENTS = {"hit": "When you win a round", "wound": "When you lose a round"}
@@ -14,14 +14,14 @@ _NEVER = "."
 
 
 def fight_page(result: FightOdds, foes: Sequence[str], luck: int | None) -> Page:
-    page = Page().line(styled(f"You win {_share(result.win)} of the time.", "bold"))
+    page = Page().line(styled(f"You win {percent(result.win, 'fight')} of the time.", "bold"))
     if isinstance(result.win, Fraction):
         page.line(f"Exactly {result.win}")
     if result.spend_luck is None or result.without_luck is None:
         return page
     if not result.spend_luck:
         return page.text("Testing your Luck never helps.")
-    page.text(f"If you never test your Luck, {_share(result.without_luck)}.").line("")
+    page.text(f"If you never test your Luck, {percent(result.without_luck, 'fight')}.").line("")
     page.text(
         "Find your stamina on the left and the foe's along the top, both before the blow. Test your Luck if it is as "
         "shown: 7+ is 7 or more. At a dot, or off the table, keep it."
@@ -63,10 +63,3 @@ def _lucks(values: list[int], most: int | None) -> str:
 
 def _span(run: list[int]) -> str:
     return str(run[0]) if len(run) == 1 else f"{min(run)}-{max(run)}"
-
-
-def _share(chance: Chance) -> str:
-    """Never rounded to nothing, or to a certainty."""
-    if 0.9999 < chance < 1:
-        return "over 99.99%"
-    return f"{100 * float(chance):.4g}%"

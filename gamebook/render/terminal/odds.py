@@ -10,8 +10,8 @@ from gamebook.analyses.odds.strategy import Tip
 from gamebook.engine.odds.contract import Chance
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
-from gamebook.model.wording import counted, number_text
-from gamebook.render.terminal.chances import chance_text, exactly, how_often, mean_text, one_in
+from gamebook.model.wording import counted, number_text, percent
+from gamebook.render.terminal.chances import exactly, how_often, mean_text, one_in
 from gamebook.render.terminal.page import Page, styled
 
 _ROWS, _BAR = 12, 24
@@ -55,7 +55,7 @@ def hero_line(name: str, hero: HeroOdds) -> str:
 
 
 def _heroes(page: Page, heroes: Sequence[tuple[str, HeroOdds]]) -> None:
-    rows = [[name, *hero.stats.values(), chance_text(hero.win), one_in(hero.win).strip()] for name, hero in heroes]
+    rows = [[name, *hero.stats.values(), percent(hero.win), one_in(hero.win).strip()] for name, hero in heroes]
     page.table(["", *(f">{stat}" for stat in heroes[0][1].stats), ">wins", ""], rows, indent=2)
 
 
@@ -140,7 +140,7 @@ def _strategy(page: Page, tips: Sequence[Tip]) -> None:
 def _bars(page: Page, headings: Sequence[str], rows: Sequence[tuple[Sequence[object], Chance]]) -> None:
     top, has_fractions = max(chance for _, chance in rows), any(exactly(chance) for _, chance in rows)
     lines = [
-        [*cells, chance_text(c), *[exactly(c)] * has_fractions, styled("█" * round(_BAR * c / top), "cyan")]
+        [*cells, percent(c), *[exactly(c)] * has_fractions, styled("█" * round(_BAR * c / top), "cyan")]
         for cells, c in rows
     ]
     titles = [*headings, ">chance" if any(headings) else ">", *[">"] * has_fractions, ""]

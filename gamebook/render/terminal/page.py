@@ -26,10 +26,6 @@ def harmless(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.1f}%"
-
-
 class Page:
     """Each method adds to the page and returns it."""
 

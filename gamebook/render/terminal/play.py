@@ -13,8 +13,7 @@ from gamebook.analyses.play.menu import Menu, Offer
 from gamebook.analyses.play.needs import spoken
 from gamebook.analyses.play.sheet import AdventureSheet
 from gamebook.model.book import Book
-from gamebook.model.wording import listed, number_text
-from gamebook.render.terminal.chances import chance_text
+from gamebook.model.wording import listed, number_text, percent
 from gamebook.render.terminal.page import Page, styled
 from gamebook.render.terminal.story import prose, sentence
 
@@ -47,7 +46,7 @@ def opening_page(book: Book, seed: int, has_hints: bool, caveats: list[Caveat]) 
 
 
 def solving(is_slow: bool) -> AbstractContextManager[object]:
-    """A spinner, which leaves the terminal when the work is done."""
+    """A spinner, which is erased when the work is done."""
     return Console(stderr=True).status("Working out the hints") if is_slow and sys.stderr.isatty() else nullcontext()
 
 
@@ -98,12 +97,12 @@ def menu_page(menu: Menu, sheet: AdventureSheet, chances: Mapping[Offer, float])
         rows += [[styled("f", "bold"), "", "Fight to the end"]] * menu.in_fight
         page.table([">", ">", ""] if chances else [">", ""], rows, indent=2)
     if starred and all(offer.is_secret for offer in starred):
-        page.text(styled(f"A way that is not printed gives {chance_text(best)}.", "green"), indent=2)
+        page.text(styled(f"A way that is not printed gives {percent(best)}.", "green"), indent=2)
     return page
 
 
 def _row(offer: Offer, chances: Mapping[Offer, float], is_best: bool) -> list[object]:
-    hint = f"{'* ' * is_best}{chance_text(chances[offer])}" if offer in chances else ""
+    hint = f"{'* ' * is_best}{percent(chances[offer])}" if offer in chances else ""
     hints = [styled(hint, "green" if is_best else "")] * bool(chances)
     if not offer.is_open:
         return [styled(f"({offer.key})", "dim"), *hints, styled(f"{offer.label} (needs {offer.needs})", "dim")]

@@ -1,11 +1,12 @@
-"""Bars for long work, which leave the terminal when it is done."""
+"""Bars for long work, which are erased when it is done. Each gives the callback that moves it."""
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from typing import TypeVar
 
 from rich import progress as bars
-from rich.console import Console, Group
+from rich.console import Console, Group, RenderableType
 from rich.live import Live
 
 from gamebook.analyses.common.result import Stage
@@ -13,38 +14,45 @@ from gamebook.analyses.common.rolled import Progress
 from gamebook.render.terminal.odds import hero_line
 from gamebook.render.terminal.page import styled
 
+News = TypeVar("News")
+Callback = AbstractContextManager[Callable[[News], None] | None]
+
+
+def share_bar(label: str) -> Callback[float]:
+    """For `simulate` and `sweep`, which tell the share that is done."""
+    bar = bars.Progress(bars.TextColumn(label), bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeElapsedColumn())
+    task = bar.add_task("", total=1)
+    return _shown(bar, lambda share: bar.update(task, completed=share))
+
+
+def stages_bar() -> Callback[Stage]:
+    """For `report`."""
+    bar = bars.Progress(bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn(), "{task.description}")
+    task = bar.add_task("", total=None)
+
+    def update(stage: Stage) -> None:
+        bar.update(task, completed=stage.done, total=stage.total, description=f"Working out {stage.waiting}")
+
+    return _shown(bar, update)
+
+
+def heroes_bar() -> Callback[Progress]:
+    """For `odds`. The heroes whose odds are known stand above the bar."""
+    bar = bars.Progress("All heroes", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
+    task, view = bar.add_task(""), Group()
+
+    def update(progress: Progress) -> None:
+        bar.update(task, completed=progress.done, total=progress.total)
+        view.renderables[:] = [*[styled(hero_line(name, hero)) for name, hero in progress.known.items()], bar]
+
+    return _shown(view, update)
+
 
 @contextmanager
-def heroes_bar() -> Iterator[Callable[[Progress], None] | None]:
-    """Gives the callback for `odds`, or None if standard error is no terminal."""
+def _shown(view: RenderableType, update: Callable[[News], None]) -> Iterator[Callable[[News], None] | None]:
+    """Keep the view on standard error, and give `update`; or give None if that is no terminal."""
     if not sys.stderr.isatty():
         yield None
         return
-    console = Console(stderr=True, highlight=False)
-    columns = bars.TextColumn("All heroes"), bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn()
-    bar = bars.Progress(*columns, console=console)
-    task = bar.add_task("")
-    with Live(console=console, transient=True, redirect_stdout=False) as live:
-
-        def show(progress: Progress) -> None:
-            bar.update(task, completed=progress.done, total=progress.total)
-            live.update(Group(*[styled(hero_line(name, hero)) for name, hero in progress.known.items()], bar))
-
-        yield show
-
-
-@contextmanager
-def stages_bar() -> Iterator[Callable[[Stage], None] | None]:
-    """Gives the callback for `report`, or None if standard error is no terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    columns = bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn(), "{task.description}"
-    console = Console(stderr=True, highlight=False)
-    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=None)
-
-        def show(stage: Stage) -> None:
-            bar.update(task, completed=stage.done, total=stage.total, description=f"Working out {stage.waiting}")
-
-        yield show
+    with Live(view, console=Console(stderr=True, highlight=False), transient=True, redirect_stdout=False):
+        yield update

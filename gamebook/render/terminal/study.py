@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import networkx as nx
 
 from gamebook.analyses.analyze import Analysis
-from gamebook.model.wording import counted, listed
-from gamebook.render.terminal.page import Page, percent, styled
+from gamebook.model.wording import counted, listed, percent
+from gamebook.render.terminal.page import Page, styled
 
 _IDS_SHOWN = 120
 _GROUPS_SHOWN = 4
@@ -18,7 +18,7 @@ def study_page(study: Analysis, graph: nx.DiGraph, picture: str | None = None) -
     page = Page().heading(study.title or "Untitled book")
     page.text(f"{counted(study.sections, 'section')}, {reach}; {counted(study.links, 'link')}.")
     page.text(
-        f"{counted(kinds['death'], 'death')} ({percent(study.death_density)} of the sections), "
+        f"{counted(kinds['death'], 'death')} ({percent(study.death_density, 'fixed')} of the sections), "
         f"{counted(kinds['end'], 'other end')} and {counted(kinds['win'], 'win')}. Sections with a fight: "
         f"{kinds['combat']:,}; with an item: {kinds['item']:,}; with a requirement: {kinds['requirement']:,}."
     )
@@ -57,15 +57,12 @@ def _ways_to_win(page: Page, study: Analysis, graph: nx.DiGraph) -> None:
         foes = [f"{listed(graph.nodes[section]['foes'])} at {section}" for section in study.forced_fights]
         page.text(listed(foes, most=30), indent=2)
     page.heading(counted(len(study.episodes), "episode"), "each begins at a bottleneck")
-    rows = [
-        [e.first, len(e.sections), e.fights, e.items, e.deaths, percent(e.death_density), _bar(e.death_density)]
-        for e in study.episodes
-    ]
+    rows = [[e.first, len(e.sections), e.fights, e.items, e.deaths, *_density(e.death_density)] for e in study.episodes]
     page.table([">from", ">sections", ">fights", ">items", ">deaths", ">deadly", ""], rows, indent=2)
 
 
-def _bar(share: float) -> object:
-    return styled("█" * min(40, round(100 * share)), "red")
+def _density(share: float) -> tuple[str, object]:
+    return percent(share, "fixed"), styled("█" * min(40, round(100 * share)), "red")
 
 
 def _groups(page: Page, groups: list[list[str]], noun: str, meaning: str) -> None:

@@ -9,8 +9,8 @@ from rich.text import Text
 from gamebook.analyses.common.walkthrough import RouteStep
 from gamebook.analyses.route import Route
 from gamebook.model.book import Book
-from gamebook.model.wording import counted, listed
-from gamebook.render.terminal.chances import chance_text, how_often
+from gamebook.model.wording import counted, listed, percent
+from gamebook.render.terminal.chances import how_often
 from gamebook.render.terminal.page import Page, styled
 
 
@@ -23,7 +23,7 @@ def route_page(found: Route, book: Book, wishes: Mapping[str, Any]) -> Page:
         page.text("It ignores items, counters and dice, so a real play may not be able to follow it.")
     elif found.chance is not None:
         page.text(
-            f"The chance of winning by just these sections is {chance_text(found.chance)}. "
+            f"The chance of winning by just these sections is {percent(found.chance)}. "
             "With other dice, other deeds may be best: gamebook odds --detail says when."
         )
     elif any(step.dice or step.fights for step in found.steps):

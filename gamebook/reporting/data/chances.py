@@ -43,7 +43,7 @@ def play_out(compiled: CompiledBook, memory: int) -> SolvedParts:
 
 
 def _prospects(game: Solved, caveats: list[Caveat]) -> BestChances:
-    return BestChances({section: float(best) for section, best in game.solution.prospects().items() if best}, caveats)
+    return BestChances({id: float(best) for id, best in game.solution.section_values().items() if best}, caveats)
 
 
 def _fates(game: Solved, caveats: list[Caveat]) -> Fates:

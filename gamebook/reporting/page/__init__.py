@@ -1,1 +1,1 @@
-"""The report: one page that shows a dossier. `page` puts it together from templates/, script/ and style/."""
+"""The report: one page that shows a report. `page` puts it together from templates/, script/ and style/."""

@@ -5,9 +5,10 @@ from typing import TypeVar
 
 import networkx as nx
 
+from gamebook.model.wording import percent
 from gamebook.reporting.data import Missing, ReportData
 from gamebook.reporting.page.scene import Plain
-from gamebook.reporting.page.words import chance_text, hero_text, reflowed
+from gamebook.reporting.page.words import hero_text, reflowed
 
 T = TypeVar("T")
 
@@ -16,20 +17,20 @@ def known(part: T | Missing) -> T | None:
     return None if isinstance(part, Missing) else part
 
 
-def facts(dossier: ReportData, graph: nx.DiGraph) -> Plain:
+def facts(report: ReportData, graph: nx.DiGraph) -> Plain:
     analysis, ledger, ways, check = (
-        known(dossier.analysis),
-        known(dossier.ledger),
-        known(dossier.ways),
-        known(dossier.check),
+        known(report.analysis),
+        known(report.ledger),
+        known(report.ways),
+        known(report.check),
     )
-    route, safest = known(dossier.route), known(dossier.safest)
+    route, safest = known(report.route), known(report.safest)
     return {
-        "start": dossier.book.start,
-        "hero": hero_text(dossier.hero),
-        "missing": {name: part.why for name, part in vars(dossier).items() if isinstance(part, Missing)},
-        "sections": list(_sections(dossier, graph).items()),
-        "items": list(_items(dossier, graph).items()),
+        "start": report.book.start,
+        "hero": hero_text(report.hero),
+        "missing": {name: part.why for name, part in vars(report).items() if isinstance(part, Missing)},
+        "sections": list(_sections(report, graph).items()),
+        "items": list(_items(report, graph).items()),
         "visits": ways.visits if ways else [],
         "routes": {
             "shortest": route.route if route else None,
@@ -45,9 +46,9 @@ def facts(dossier: ReportData, graph: nx.DiGraph) -> Plain:
     }
 
 
-def _sections(dossier: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
+def _sections(report: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
     sections = {
-        key: asdict(dossier.entries[key])
+        key: asdict(report.entries[key])
         | {"text": reflowed(node["text"]), "kinds": node["kinds"], "foes": node["foes"]}
         for key, node in graph.nodes.items()
     }
@@ -56,24 +57,24 @@ def _sections(dossier: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
         for key in keys:
             sections[key][name] = value
 
-    if analysis := known(dossier.analysis):
+    if analysis := known(report.analysis):
         mark(analysis.bottlenecks, "bottleneck")
         mark(analysis.forced or [], "forced")
         for number, episode in enumerate(analysis.episodes, 1):
             mark(episode.sections, "episode", number)
-    if ledger := known(dossier.ledger):
+    if ledger := known(report.ledger):
         mark(ledger.doomed, "doomed")
-    if ways := known(dossier.ways):
+    if ways := known(report.ways):
         mark(ways.never, "never")
         for key, arrival in ways.arrivals.items():
             sections[key]["arrival"] = {"last": arrival.last, "shortest": arrival.shortest}
-    if hopes := known(dossier.hopes):
+    if hopes := known(report.hopes):
         for key, can_win in hopes.can_win.items():
             sections[key]["canWin"] = can_win
-    if prospects := known(dossier.prospects):
+    if prospects := known(report.prospects):
         for key, chance in prospects.best.items():
             sections[key]["best"] = _chance(chance)
-    if fates := known(dossier.fates):
+    if fates := known(report.fates):
         tolls: dict[str, float] = {}
         for death in fates.deaths:
             tolls[death.section] = tolls.get(death.section, 0) + float(death.chance)
@@ -84,11 +85,11 @@ def _sections(dossier: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
 
 
 def _chance(chance: float) -> Plain:
-    return {"value": float(f"{chance:.4g}"), "text": chance_text(chance)}
+    return {"value": float(f"{chance:.4g}"), "text": percent(chance, "page")}
 
 
-def _items(dossier: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
-    ledger, without = known(dossier.ledger), known(dossier.without) or {}
+def _items(report: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
+    ledger, without = known(report.ledger), known(report.without) or {}
     if not ledger:
         return _items_on_the_map(graph)
     return {

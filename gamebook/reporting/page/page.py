@@ -11,13 +11,13 @@ import networkx as nx
 from markupsafe import Markup
 
 from gamebook.graph import to_networkx
-from gamebook.model.wording import counted, share_text
+from gamebook.model.wording import counted, percent
 from gamebook.render.maps.looks import FILLS, HEAT, heat_colour, heat_ink
 from gamebook.reporting.data import Missing, ReportData
 from gamebook.reporting.page import tables
 from gamebook.reporting.page.facts import facts, known
 from gamebook.reporting.page.scene import Plain, scene
-from gamebook.reporting.page.words import chance_text, hero_text, one_in, reflowed
+from gamebook.reporting.page.words import hero_text, one_in, reflowed
 from gamebook.support.errors import GamebookError
 
 # In order: they share one scope, and each may use at once only what comes before it.
@@ -26,17 +26,17 @@ _STYLES = "theme frame map card study phone"
 _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-def report_page(dossier: ReportData, live: bool = False) -> str:
+def report_page(report: ReportData, live: bool = False) -> str:
     """With `live`, the page asks its own address every second whether it has changed. Otherwise it asks for nothing."""
-    graph = to_networkx(dossier.book)
+    graph = to_networkx(report.book)
     script = _joined("script", "js", _SCRIPTS.split() + ["live"] * live)
-    drawn, data = _scene(dossier, graph), facts(dossier, graph)
+    drawn, data = _scene(report, graph), facts(report, graph)
     page = (
         _environment({name for name, _ in data["items"]})
         .get_template("page.html")
         .render(
-            **vars(dossier),
-            caveats=[*(caveat.why for caveat in dossier.caveats), *drawn["caveats"]],
+            **vars(report),
+            caveats=[*(caveat.why for caveat in report.caveats), *drawn["caveats"]],
             graph=graph,
             no_map=drawn.get("missing"),
             data=data | {"scene": drawn, "heat": HEAT},
@@ -49,8 +49,8 @@ def report_page(dossier: ReportData, live: bool = False) -> str:
     return _UNWRITABLE.sub("\N{REPLACEMENT CHARACTER}", page)
 
 
-def _scene(dossier: ReportData, graph: nx.DiGraph) -> Plain:
-    analysis = known(dossier.analysis)
+def _scene(report: ReportData, graph: nx.DiGraph) -> Plain:
+    analysis = known(report.analysis)
     try:
         return scene(graph, analysis.episodes if analysis else [])
     except GamebookError as error:
@@ -78,7 +78,7 @@ def _environment(items: set[str]) -> jinja2.Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.tests["missing"] = lambda part: isinstance(part, Missing)
     environment.tests["item"] = lambda name: name in items
-    environment.filters |= {"counted": counted, "chance": chance_text, "one_in": one_in, "share": share_text}
+    environment.filters |= {"counted": counted, "percent": percent, "one_in": one_in}
     environment.filters |= {"hero": hero_text, "heat": heat_colour, "heat_ink": heat_ink, "reflowed": reflowed}
     environment.globals["tables"] = tables
     return environment

@@ -1,4 +1,4 @@
-"""The map as the page's script paints it: boxes with their words, and links with their courses."""
+"""The map as the page's script paints it: boxes with their words, and links with their paths."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence

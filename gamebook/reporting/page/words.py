@@ -11,11 +11,6 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _WRAPPED = re.compile(r"(?<=[^\n]{60})\n(?!\s*\n)")
 
 
-def chance_text(chance: Chance) -> str:
-    text = chances.chance_text(chance)
-    return "<0.001%" if "e-" in text else text.replace("over ", ">")
-
-
 def one_in(chance: Chance) -> str:
     """For a small chance, "1 in 4,500" or "1 in 4.5 × 10¹⁷"."""
     text = chances.one_in(chance).strip(" ()")

@@ -131,7 +131,7 @@ def test_the_prospects_of_each_section(case, solved, reader):
         if node.kind == "enter":
             expected[node.detail] = max(expected[node.detail], value)
     for _, solution in solved(reader)[1]:
-        for section, chance in solution.prospects().items():
+        for section, chance in solution.section_values().items():
             found[section] = max(found[section], chance)
     assert_same(found, expected)
 
@@ -206,8 +206,8 @@ def test_parties_share_out_the_chance_of_winning(solved, reader):
     party, promised = None, solution.win
     for _ in range(8):
         parties, won = solution.onward(party)
-        assert float(won + sum(map(solution.promise, parties.values()))) == close(float(promised))
+        assert float(won + sum(map(solution.win_from, parties.values()))) == close(float(promised))
         if not parties:
             break
-        party = max(parties.values(), key=solution.promise)
-        promised = solution.promise(party)
+        party = max(parties.values(), key=solution.win_from)
+        promised = solution.win_from(party)

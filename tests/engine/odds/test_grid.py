@@ -89,7 +89,7 @@ def test_fights_and_loops_with_meals_and_a_potion(story, reader):
     solution, expected = grid.solve(hero), explicit.solve(hero)
     assert solution.win == close(expected.win)
     if reader == "best":
-        assert winnable(solution.prospects()) == close(winnable(expected.prospects()))
+        assert winnable(solution.section_values()) == close(winnable(expected.section_values()))
 
 
 def test_a_state_off_the_grid_gets_a_grid_of_its_own():

@@ -32,7 +32,7 @@ def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[["_Affine", Any],
 
 
 class _Affine:
-    """A counter on every iteration n at once, as `first` + n * `gain`. The machine takes it for a number."""
+    """A counter on every iteration n at once, as `first` + n * `gain`. The machine treats it as a number."""
 
     def __init__(self, first: Rational, gain: Rational) -> None:
         self.first, self.gain = first, gain

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from gamebook.engine.machine import MachineState, Move
-from gamebook.engine.markov.chains import is_closed, mean_visits, pass_through, reaching
+from gamebook.engine.markov.chains import is_closed, mean_visits, pass_through
 from gamebook.engine.markov.linear_systems import SccSystem, system_of
 from gamebook.engine.odds.contract import Traffic
 from gamebook.engine.odds.explicit.table import Table
 from gamebook.model.expressions import exact
 from gamebook.rules.steps import Assign, Enter, Stop, Throw
-from gamebook.support.graphs import Worklist, sccs
+from gamebook.support.graphs import Worklist, reaching, sccs
 
 StateChances = dict[int, Any]  # by state number
 
@@ -103,7 +103,7 @@ class InducedChain:
 
     @cached_property
     def _can_stop(self) -> set[int]:
-        return reaching(self.rows, self._stops)
+        return set(reaching(self.rows, self._stops))
 
     def _longest(self) -> int | None:
         ahead: dict[int, int] = {}

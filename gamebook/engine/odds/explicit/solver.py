@@ -75,7 +75,7 @@ class ExplicitSolution:
         solver = ExplicitSolver(finer, table.reader, table.memory_bytes, self._solver.exact, table.most_states)
         return solver.solve(self._hero).traffic(noted)
 
-    def prospects(self) -> dict[str, Chance]:
+    def section_values(self) -> dict[str, Chance]:
         table = self._table
         if table.reader == "random":
             table = Table(table.flow, "best", table.memory_bytes, False, table.most_states, divergent_counters)
@@ -92,9 +92,9 @@ class ExplicitSolution:
         by_section: dict[str, StateChances] = defaultdict(dict)
         for state, chance in entering.items():
             by_section[self._table.step(state).section or ""][state] = chance
-        return dict(by_section), self.promise(stopped)
+        return dict(by_section), self.win_from(stopped)
 
-    def promise(self, occupancy: StateChances) -> Chance:
+    def win_from(self, occupancy: StateChances) -> Chance:
         zero: Chance = self._table.number(0)
         return sum((chance * self._solver.winning.of(state) for state, chance in occupancy.items()), zero)
 

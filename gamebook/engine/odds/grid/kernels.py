@@ -161,7 +161,7 @@ def decide(
     rows, alone, at = store.rows, np.empty(len(where) + 1, np.int32), 0
     if not _compute(terms, points, where, store, forms, discount):
         return False
-    # A way's own worth is that of one more point, which has no other way.
+    # A way's own value is that of one more point, which has no other way.
     one_way = terms.copy()
     for term in range(len(terms)):
         one_way[term, POINT] = len(where)

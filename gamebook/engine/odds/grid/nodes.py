@@ -55,11 +55,11 @@ class NodeGraph:
     def at(self, step: int, flags: int) -> int:
         flags &= self.flow.live[step] & self.layout.story
         if flags not in self._known[step]:
-            is_doomed = self.is_doomed(step, flags)
-            if is_doomed and step not in self.layout.looping:
+            is_losing = self.is_losing(step, flags)
+            if is_losing and step not in self.layout.looping:
                 return LOST
-            # A doomed reader in a loop still needs a way out of it.
-            for stage in reversed(self._explore(step, flags, self.layout.ranks[step] if is_doomed else None)):
+            # In a loop, a reader who cannot win still needs a way out.
+            for stage in reversed(self._explore(step, flags, self.layout.ranks[step] if is_losing else None)):
                 if stage[0].step in self.layout.looping:
                     self._add_loops(stage)
                 else:
@@ -67,7 +67,7 @@ class NodeGraph:
                         self._add_group(group)
         return self._known[step][flags]
 
-    def is_doomed(self, step: int, flags: int) -> bool:
+    def is_losing(self, step: int, flags: int) -> bool:
         """Whether a required flag is missing, so that no play wins from here."""
         return bool(self._required[step] & ~flags)
 

@@ -54,7 +54,7 @@ class SectionValues:
             arrive(key.step, key.flags, self._share({key.side: _packed(cells)}))
         for step in pending:
             for flags in fresh.pop(step):
-                if isinstance(layout.program.steps[step], Stop) or self.tables.nodes.is_doomed(step, flags):
+                if isinstance(layout.program.steps[step], Stop) or self.tables.nodes.is_losing(step, flags):
                     continue
                 block, exits, untouched, _ = self.segments.at(step, flags)
                 exits = [*exits, (step, flags)]  # the last is AGAIN

@@ -63,7 +63,7 @@ class GridSolution:
         cuts = frozenset(noted)
         return ForwardWalk(self._tables, lambda key: self._visit(key, cuts)).traffic(self._first_occupancy(), cuts)
 
-    def prospects(self) -> dict[str, Chance]:
+    def section_values(self) -> dict[str, Chance]:
         self._wants_every_row = True
         self._tables.restore()
         segments = self._tables.nodes.segments
@@ -87,7 +87,7 @@ class GridSolution:
                 its[key] = its[key].plus(mass) if key in its else mass
         return dict(occupancies), won
 
-    def promise(self, occupancy: Occupancy) -> Chance:
+    def win_from(self, occupancy: Occupancy) -> Chance:
         rows = self._tables.store.rows
         return _chance(sum((mass.rows * rows[self._tables.row_at(key)]).sum() for key, mass in occupancy.items()))
 
