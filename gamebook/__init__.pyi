@@ -28,8 +28,8 @@ from .api.report import report as report
 from .api.route import route as route
 from .api.simulate import simulate as simulate
 from .api.sweep import sweep as sweep
-from .formats.draft import BookBuilder as BookBuilder
-from .formats.draft import SectionBuilder as SectionBuilder
+from .formats.builder import BookBuilder as BookBuilder
+from .formats.builder import SectionBuilder as SectionBuilder
 from .formats.loading import load as load
 from .formats.loading import parse as parse
 from .model.book import Book as Book

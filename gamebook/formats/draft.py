@@ -1,199 +1,195 @@
-"""A book put together piece by piece. The pieces are lines of the .book format, so one parser checks them all."""
+"""A book that an importer puts together from model objects. It is checked by the code that checks a .book file."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any, Self, TypeVar
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 
-from gamebook.formats.book.reader import read_book
+from gamebook.formats.book.expressions import ExpressionReader
+from gamebook.formats.book.header import Header
+from gamebook.formats.book.scope import Scope, clean, id_of, text_of
+from gamebook.formats.book.statements import StatementReader
+from gamebook.formats.book.syntax import Complaint
 from gamebook.formats.text import tidy
+from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Book, Section, all_parts
-from gamebook.model.names import is_numeral, plain_id
-from gamebook.model.wording import counted, quoted
-from gamebook.support.errors import GamebookError, Problem
-
-Part = TypeVar("Part", bound=s.Written)
-_Line = tuple[str, int]  # with the line of the user's file that it stands for, or 0
-_HEADING = re.compile(r"\s*section\b(?!\s*[-+*]?=)", re.IGNORECASE)
+from gamebook.model.book import Book, Counter, Section, all_parts
+from gamebook.model.names import fold
+from gamebook.model.wording import counted
+from gamebook.support import limits
+from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean
 
 
-def label_text(text: str) -> str:
-    """Any words as quoted text, on one line."""
-    return quoted(" ".join(text.split()))
+def literal(value: int | str) -> e.Expr:
+    """A whole number as the reader gives it, where -3 is the negation of 3."""
+    return e.Op("neg", (e.Number(-int(value)),)) if int(value) < 0 else e.Number(int(value))
 
 
-def target_text(section: str) -> str:
-    """Quotes keep apart ids that differ only in case."""
-    return section if is_numeral(section) and section == plain_id(section) else quoted(section)
+def joined(op: str, terms: Iterable[e.Expr]) -> e.Expr:
+    """One or more terms under `and`, `or`, `+`, `min` or `max`, with nothing worked out."""
+    first, *rest = terms
+    return e.Op(op, (first, *rest)) if rest else first
 
 
-class SectionBuilder:
-    """A section that `BookBuilder.section` has begun. Its statements, choices and ending can be given in any order.
+class DraftBlock:
+    """Statements in order. One that has no line takes that of what holds it.
 
-    Each method returns the section, so calls chain. `line` is for a format's reader: errors and findings then point
-    to that line of the user's file.
-
-    >>> builder = BookBuilder()
-    >>> _ = builder.section(1).do("gain rope").link(2, "Climb down", when="rope", then="lose rope")
-    >>> _ = builder.section(2).stop("win")
-    >>> builder.build().sections["1"].choices[0].label
-    'Climb down'
+    >>> block = DraftBlock()
+    >>> with block.when(e.Flag("key")):
+    ...     block.add(s.Goto("2"))
+    >>> with block.otherwise():
+    ...     block.add(s.Ending("death"))
+    >>> block.statements[0].otherwise.effects
+    (Ending(outcome='death', label=''),)
     """
 
-    def __init__(self, id: str | int, title: str = "", text: str = "", line: int = 0, file: str = "") -> None:
-        self.id, self.title, self.text, self.line, self.file = str(id), title, text, line, file
-        self.statements: list[_Line] = []
-        self.choices: list[_Line] = []
-        self.ending: _Line | None = None
+    def __init__(self) -> None:
+        self.statements: list[s.AnyStatement] = []
 
-    def do(self, statement: str, line: int = 0) -> Self:
-        """Add a statement as a .book file has it: `gain rope`, `if gold > 3: win`."""
-        self.statements.append((statement, line or self.line))
-        return self
+    def add(self, *statements: s.AnyStatement, line: int = 0) -> None:
+        self.statements += [replace(part, line=line) if line and not part.line else part for part in statements]
 
-    def todo(self, note: str, line: int = 0) -> Self:
-        """Note something that is not written down. Every answer about plays then carries a caveat."""
-        return self.do(f"todo {label_text(note)}", line)
+    def todo(self, note: str, line: int = 0) -> None:
+        self.statements.append(s.Todo(note, line=line))
 
-    def link(self, target: str | int, label: str = "", *, when: str = "", then: str = "", line: int = 0) -> Self:
-        """Add a choice. `when` is a condition, or "otherwise"; `then` is its effects: `gold -= 3; gain rope`."""
-        guard = when if when in ("", "otherwise") else f"if {when}"
-        words = filter(None, ["->", target_text(str(target)), label and label_text(label), guard])
-        self.choices.append((" ".join(words) + (then and f": {then}"), line or self.line))
-        return self
+    @contextmanager
+    def when(self, condition: e.Expr, line: int = 0) -> Iterator[None]:
+        """What is added within happens only on this condition."""
+        start = len(self.statements)
+        yield
+        self.statements[start:] = [s.If(condition, tuple(self.statements[start:]), line=line)]
 
-    def stop(self, outcome: str, label: str = "", line: int = 0) -> Self:
-        """End the play here, after the statements. `outcome` is "win", "death" or "end"."""
-        self.ending = f"{outcome} {label_text(label) if label else ''}", line or self.line
-        return self
-
-    def _lines(self) -> Iterator[_Line]:
-        yield from _prose(self.text)
-        yield from self.statements
-        yield from [self.ending] if self.ending else ()
-        yield from self.choices
+    @contextmanager
+    def otherwise(self, line: int = 0) -> Iterator[None]:
+        """What is added within is the `else` of the last statement, which must be an `if` that has none."""
+        start, opening = len(self.statements), self.statements[-1]
+        assert isinstance(opening, s.If) and not opening.otherwise
+        yield
+        self.statements[start - 1 :] = [replace(opening, otherwise=s.Else(tuple(self.statements[start:]), line=line))]
 
 
-class BookBuilder:
-    """Builds a book in code. Statements and conditions are written as in a .book file; ids and labels are any text.
+class DraftSection(DraftBlock):
+    """`ending` comes after all of the statements, whenever it is set. `file` is for a book in several."""
 
-    The start is `start`, or else section 1, or else the first. `file` names the book in errors.
+    def __init__(self, id: str, title: str = "", text: str = "", line: int = 0, file: str = "") -> None:
+        super().__init__()
+        self.id, self.title, self.text, self.line, self.file = id, title, text, line, file
+        self.choices: list[s.Choice] = []
+        self.ending: s.Ending | None = None
 
-    >>> import gamebook
-    >>> builder = BookBuilder("The toll").header("counter gold = 1d6")
-    >>> _ = builder.section(1).link("bridge", when="gold >= 3").link("river", when="otherwise")
-    >>> _ = builder.section("bridge").stop("win")
-    >>> _ = builder.section("river").stop("death")
-    >>> gamebook.odds(builder.build(), exact=True).win
-    Fraction(2, 3)
-    """
+    def link(self, target: str | e.Expr, label: str = "", when: e.Expr | None = None, line: int = 0) -> None:
+        self.choices.append(s.Choice(target, label, when, line=line))
 
-    def __init__(
-        self,
-        title: str = "",
-        author: str = "",
-        text: str = "",
-        *,
-        start: str | int | None = None,
-        file: str = "<built>",
-    ) -> None:
-        self.file, self.title, self.author, self.text, self.start = file, title, author, text, start
-        self.sections: list[SectionBuilder] = []
-        self._header: list[_Line] = []
 
-    def header(self, text: str, line: int = 0) -> Self:
-        """Add a header line as a .book file has it: `rules lone-wolf`, `counter gold = 3`."""
-        self._header.append((text, line))
-        return self
+@dataclass
+class Draft:
+    """The fields of a Book, in any order and unchecked. A counter named as one of the rules' stats alters that stat."""
 
-    def section(self, id: str | int, title: str = "", text: str = "", line: int = 0, file: str = "") -> SectionBuilder:
-        """Begin a section. `text` is its prose, and `file` is for a book that is spread over several."""
-        self.sections.append(SectionBuilder(id, title, text, line, file))
+    file: str
+    title: str = ""
+    author: str = ""
+    text: str = ""
+    start: str | None = None
+    rules: str | None = None
+    partial: bool = False
+    params: dict[str, e.Rational] = field(default_factory=dict)
+    counters: list[Counter] = field(default_factory=list)
+    actions: list[s.Action] = field(default_factory=list)
+    each: DraftBlock = field(default_factory=DraftBlock)
+    setup: DraftBlock = field(default_factory=DraftBlock)
+    sections: list[DraftSection] = field(default_factory=list)
+
+    def section(self, id: str, title: str = "", text: str = "", line: int = 0, file: str = "") -> DraftSection:
+        self.sections.append(DraftSection(id, title, text, line, file))
         return self.sections[-1]
 
     def build(self) -> Book:
-        """The book so far. Raises GamebookError with every faulty statement, and the section that it is in."""
-        self._refuse_twins()
-        lines = list(self._lines())
+        """The book, each name in its first spelling and all text tidied. Raises GamebookError at the first fault."""
+        if len(self.sections) > limits.SECTIONS:
+            raise LimitError(Problem(f"the book has over {limits.SECTIONS:,} sections, which is the limit", self.file))
+        refuse_twins(((own.id, own.file, own.line) for own in self.sections), self.file)
+        header = self._header()
+        sections = {section.id: section for section in (self._section(own, header) for own in self.sections)}
+        with self._at(0):
+            if not sections:
+                raise Complaint(0, "the book has no sections")
+            if (start := "" if self.start is None else id_of(self.start)) and start not in sections:
+                raise Complaint(0, f"there is no section {start}", did_you_mean(start, sections))
+            title, author, text = text_of(self.title), text_of(self.author), _prose(self.text)
+        book = header.book(sections, start, self.file)
+        return replace(book, title=title, author=author, text=text, partial=self.partial)
 
-        def placed(problem: Problem) -> Problem:
-            if not 0 < problem.line <= len(lines):
-                return problem
-            _, origin, section = lines[problem.line - 1]
-            where = "" if origin else f"in section {section.id}: " if section else "in the header: "
-            file = (section and section.file) or problem.file
-            return replace(problem, message=where + problem.message, file=file, line=origin, column=0)
-
-        try:
-            book = read_book("\n".join(text for text, _, _ in lines), self.file)
-        except GamebookError as error:
-            raise type(error)(*map(placed, error.problems)) from None
-        book = traced(book, [0, *(origin for _, origin, _ in lines)])
-        pairs = zip(book.sections.values(), self.sections, strict=True)
-        return replace(book, sections={section.id: replace(section, file=own.file) for section, own in pairs})
-
-    def _lines(self) -> Iterator[tuple[str, int, SectionBuilder | None]]:
-        named = {"title": self.title, "author": self.author}
-        header = [(f"{key} {label_text(value)}", 0) for key, value in named.items() if value]
-        header += [(f"start {target_text(str(self.start))}", 0)] if self.start is not None else []
-        for section in (None, *self.sections):
-            if section:
-                if "\n" in tidy(section.id):
-                    raise self._fault(section, f"the section id {section.id!r} holds a line end")
-                title = label_text(section.title) if section.title else ""
-                yield f"section {target_text(section.id)} {title}", section.line, section
-            for piece, origin in section._lines() if section else (*header, *_prose(self.text), *self._header):
-                for text in tidy(piece).split("\n"):
-                    if _HEADING.match(text):
-                        raise self._fault(section, f"a statement cannot begin a section: {text}", "call section()")
-                    yield text, origin, section
-
-    def _refuse_twins(self) -> None:
-        """The parser would name a line of the draft, which the user has never seen."""
-        firsts: dict[str, SectionBuilder] = {}
+    def imported(self, kind: str, *notes: str) -> Book:
+        """The book, noting how much was read as `kind`. A section with no way out and no ending is an `end`."""
         for section in self.sections:
-            if (first := firsts.setdefault(tidy(section.id), section)) is not section:
-                where = f", on line {first.line}" * bool(first.line) + f" in {first.file}" * bool(first.file)
-                message = f"there is already a section {section.id}{where}"
-                raise self._fault(section, message, "give one of them another id")
+            leaves = any(isinstance(part, s.Goto | s.Ending) for part in section.statements)
+            if not section.choices and not section.ending and not leaves:
+                section.ending = s.Ending("end")
+        book = self.build()
+        parts = [part for _, part in all_parts(book)]
+        links, todos = (sum(isinstance(part, kind) for part in parts) for kind in (s.Choice, s.Todo))
+        read = f"read as {kind}: {counted(len(book.sections), 'section')}, {counted(links, 'choice')}"
+        left = [f"{counted(todos, 'place')} not understood, and marked todo; check --todos lists them"] if todos else []
+        return replace(book, notes=(read, *left, *notes))
 
-    def _fault(self, section: SectionBuilder | None, message: str, fix: str = "") -> GamebookError:
-        file, line = (section.file, section.line) if section else ("", 0)
-        return GamebookError(Problem(message, file or self.file, line, fix=fix))
+    @contextmanager
+    def _at(self, line: int, section: DraftSection | None = None) -> Iterator[None]:
+        try:
+            yield
+        except Complaint as c:
+            where = "" if c.line or line else f"in section {section.id}: " if section else "in the header: "
+            file = (section and section.file) or self.file
+            raise GamebookError(Problem(where + c.message, file, c.line or line, fix=c.fix)) from None
+
+    def _header(self) -> Header:
+        header = Header(Scope())
+        constant = ExpressionReader(header.scope).constant
+        with self._at(0):
+            if self.rules:
+                header.use_rules(self.rules)
+            for name, value in self.params.items():
+                header.declare_name(name, "param", 0)
+                header.params[text_of(name)] = value
+        for own in self.counters:
+            with self._at(own.line):
+                header.declare_name(own.name, "counter", own.line)
+                usual = header.started(own.name, own.start, own.line)
+                low = usual.minimum if own.minimum == e.FALSE else constant(own.minimum)
+                high = (
+                    e.Initial(usual.name)
+                    if isinstance(own.maximum, e.Initial)
+                    else own.maximum and constant(own.maximum)
+                )
+                counter = replace(usual, minimum=low, maximum=high or usual.maximum, fatal=own.fatal or usual.fatal)
+                header.counters[fold(usual.name)] = counter
+        with self._at(0):
+            header.setup.read(self.setup.statements, 0)
+            header.each.read(self.each.statements, 0)
+        for action in self.actions:
+            with self._at(action.line):
+                header.add_action(action.label, action.condition, action.effects, action.line)
+        return header
+
+    def _section(self, own: DraftSection, header: Header) -> Section:
+        with self._at(own.line, own):
+            id, title, text = id_of(own.id), text_of(own.title), _prose(own.text)
+            reader = StatementReader(ExpressionReader(header.scope, id, header.each.reader.rolled))
+            reader.read([*own.statements, own.ending] if own.ending else own.statements, own.line)
+        choices = []
+        for choice in own.choices:
+            with self._at(choice.line or own.line, own):
+                choices.append(reader.drafted_choice(choice, choice.line or own.line))
+        return Section(id, title, text, tuple(reader.statements), tuple(choices), own.file, line=own.line)
 
 
-def imported(draft: BookBuilder, kind: str, *notes: str) -> Book:
-    """The book, noting how much was read as `kind`. `notes` say what else was read or left.
-
-    A section with no way out and no ending is an `end`.
-    """
-    for section in draft.sections:
-        if not section.choices and not section.ending:
-            section.stop("end")
-    book = draft.build()
-    parts = [part for _, part in all_parts(book)]
-    links, todos = (sum(isinstance(part, kind) for part in parts) for kind in (s.Choice, s.Todo))
-    read = f"read as {kind}: {counted(len(book.sections), 'section')}, {counted(links, 'choice')}"
-    left = [f"{counted(todos, 'place')} not understood, and marked todo; check --todos lists them"] if todos else []
-    return replace(book, notes=(read, *left, *notes))
+def refuse_twins(headings: Iterable[tuple[str, str, int]], book_file: str) -> None:
+    """Raises GamebookError if two sections have one id. Each heading is an id, a file (or "") and a line (or 0)."""
+    firsts: dict[str, str] = {}
+    for id, file, line in headings:
+        if (key := tidy(id)) in firsts:
+            message = f"there is already a section {id}{firsts[key]}"
+            raise GamebookError(Problem(message, file or book_file, line, fix="give one of them another id"))
+        firsts[key] = f", on line {line}" * bool(line) + f" in {file}" * bool(file)
 
 
-def traced(book: Book, origins: list[int]) -> Book:
-    """The book with each line number swapped for its entry in `origins`."""
-    header: dict[str, Any] = {
-        name: tuple(_traced(part, origins) for part in getattr(book, name))
-        for name in ("counters", "actions", "each", "setup")
-    }
-    return replace(book, sections={id: _traced(section, origins) for id, section in book.sections.items()}, **header)
-
-
-def _prose(text: str) -> list[_Line]:
-    return [(f"> {line}", 0) for line in text.splitlines()]
-
-
-def _traced(part: Part, origins: list[int]) -> Part:
-    """With the lines of the user's own file."""
-    inner = ("statements", "choices") if isinstance(part, Section) else ("effects",) * isinstance(part, s.Guarded)
-    changes: dict[str, Any] = {name: tuple(_traced(p, origins) for p in getattr(part, name)) for name in inner}
-    return replace(part, line=origins[part.line], **changes)
+def _prose(text: str) -> str:
+    return "\n".join([clean(line).rstrip() for line in text.splitlines()]).strip("\n")

@@ -109,7 +109,7 @@ def test_errors_in_a_section(line: str, said: str) -> None:
 @pytest.mark.parametrize(
     ("header", "said"),
     [
-        ("format ^2\nsomething new", "upgrade"),
+        ("format ^3\nsomething new", "upgrade"),
         ("format ^0", "write: format 1"),
         ('title "A"\n^title "B"', "already given on line 1"),
         ("start ^9", "no section 9"),

@@ -11,7 +11,7 @@ import pytest
 
 import gamebook
 from gamebook.formats.archive import open_zip
-from gamebook.formats.draft import BookBuilder
+from gamebook.formats.builder import BookBuilder
 from gamebook.formats.markup import parse_xml
 from gamebook.formats.recognising import format_of
 from gamebook.formats.source import Source

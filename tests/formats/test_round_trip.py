@@ -69,7 +69,7 @@ def assert_round_trips(book):
         assert gamebook.convert(again, to=format).text == text
 
 
-@pytest.mark.parametrize("flavour", FLAVOURS)
+@pytest.mark.parametrize("flavour", [*FLAVOURS, "branches"])
 def test_random_books(flavour):
     for seed in range(15):
         assert_round_trips(gamebook.parse(random_book(seed, flavour)))
@@ -123,7 +123,7 @@ def document(*sections, **more):
         ('{"a": 1, "a": 2}', "a: this key is given twice"),
         pytest.param("[" * 100_000, "nested too deep", id="deep"),
         ("[]", "this JSON is not a book"),
-        (document(version=2), "reads version 1, not 2"),
+        (document(version=3), "reads up to version 2, not 3"),
         (document(), "sections: the book has no sections"),
         (document(3), "sections[0]: this must be an object"),
         (document({}), "sections[0]: a section needs an id"),

@@ -6,7 +6,10 @@ FLAVOURS = ("flags", "counters", "fighting-fantasy", "lone-wolf", "everything", 
 
 
 def random_book(seed, flavour="everything"):
-    """The text of a book. Its sections are 1, 2, 3... and the last is a win."""
+    """The text of a book. Its sections are 1, 2, 3... and the last is a win.
+
+    `flavour` is one of FLAVOURS, or "branches", which adds format 2's else and braces to "counters".
+    """
     rng = random.Random(f"{flavour} {seed}")
     lines = _open_world(rng) if flavour == "open-world" else Author(rng, flavour).book()
     return "\n".join(lines) + "\n"
@@ -16,11 +19,12 @@ class Author:
     def __init__(self, rng, flavour):
         self.rng = rng
         self.extras = flavour == "everything"
+        self.branching = flavour == "branches"
         self.rules = flavour if flavour in ("fighting-fantasy", "lone-wolf") else None
         if self.extras:
             self.rules = self.pick(None, "fighting-fantasy", "fighting-fantasy", "lone-wolf")
         self.life = {"fighting-fantasy": "stamina", "lone-wolf": "endurance"}.get(self.rules)
-        self.money = flavour == "counters" or self.extras
+        self.money = flavour in ("counters", "branches") or self.extras
         if self.money and not self.life:
             self.life = "health"
         self.size = rng.randint(4, 7 if self.rules else 10)
@@ -86,6 +90,9 @@ class Author:
 
     def statements(self, here, words):
         """A line or two. Adds to `words` the conditions that they make worth asking."""
+        if self.branching and self.maybe(0.6):
+            openings = [f"{word} {self.condition(words)}" for word in ["if", *["else if"] * self.pick(0, 0, 1, 2)]]
+            return [f"{opening}: {self.branch(here, words)}" for opening in [*openings, *["else"] * self.maybe(0.8)]]
         if self.maybe(0.45 if self.rules else 0.12):
             return [self.fight(here, words)]
         if self.life and self.maybe(0.3):
@@ -101,6 +108,15 @@ class Author:
             leaving = self.pick("death", "death", "end", "win", *[f"goto {self.target(here)}"] * 4)
             return [f"if {self.condition(words)}: {leaving}"]
         return [self.guarded(self.effects(), words)]
+
+    def branch(self, here, words):
+        if self.maybe(0.2):
+            return self.pick("death", "{}", f"goto {self.target(here)}")
+        if self.maybe(0.6):
+            return self.effects()
+        inner = f"if {self.condition(words)}: {{ {self.branch(here, words).replace('{}', self.effect())} }}"
+        inner += self.pick("", f" else: {{ {self.guarded(self.effect(), words)} }}")
+        return self.pick(inner, f"{inner}; {self.effect()}", f'may "Try": {{ {inner} }}; {self.effect()}')
 
     def guarded(self, effects, words=()):
         condition = self.condition(words)

@@ -27,7 +27,7 @@ class Node(NamedTuple):
     enter     the section's id
     fight     the Fight that begins
     take      the Choice taken
-    body      the If, May or Action whose effects now run
+    body      the If, Else, May or Action whose effects now run
     set       (counter, its clamped value), after an assignment
     """
 

@@ -150,6 +150,8 @@ def passes(book):
             if is_open(s.condition_of(part), held):
                 yield part
                 yield from open_parts(getattr(part, "effects", ()), held)
+            if isinstance(part, s.If) and part.otherwise:
+                yield from open_parts([part.otherwise], held)
 
     rows, held = [], set()
     while not rows or rows[-1][2]:

@@ -156,9 +156,9 @@ class Rules:
                 return self.test(against, self.unless_dead(then))
             case s.Fight():
                 return partial(mark, "fight", statement, fights.fight(self, statement, then))
-            case s.If(condition):
-                body = self.body(statement, then)
-                return lambda sheet: body(sheet) if sheet.holds(condition) else then(sheet)
+            case s.If(condition, _, otherwise):
+                yes, no = self.body(statement, then), self.body(otherwise, then) if otherwise else then
+                return lambda sheet: yes(sheet) if sheet.holds(condition) else no(sheet)
             case s.May():
                 return self.may(statement, then)
             case s.Goto(target):

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from gamebook.formats.aon.passage import Way
+from gamebook.formats.aon.passage import AonWay
 from gamebook.formats.aon.text import plain
-from gamebook.model.wording import quoted
+from gamebook.formats.draft import joined
+from gamebook.model.expressions import Flag
 
 _KIND = (
     r"(?:(?:the|your) )?(?:(?:(?:kai|magnakai|grand master|new order|magical) ){0,3}"
@@ -36,7 +37,7 @@ class Disciplines:
     """Those that a book offers. Each is a flag of its own name."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self.flags = {plain(name): quoted(name) for name in names}
+        self.flags = {plain(name): name for name in names}
         name = "|".join(map(re.escape, sorted(self.flags, key=len, reverse=True))) or "(?!)"
         self._name = re.compile(rf"\b(?:{name})\b")
         one = rf"{_KIND}(?:{name})"
@@ -47,16 +48,16 @@ class Disciplines:
             rf"(?P<glad>{_GLADLY}|(?(use) (?:to|on|para) [^,.;]*|(?!)))?{_CLAUSE_END}"
         )
 
-    def named(self, text: str) -> list[str]:
-        return [self.flags[name] for name in self._name.findall(text)]
+    def named(self, text: str) -> list[Flag]:
+        return [Flag(self.flags[name]) for name in self._name.findall(text)]
 
-    def guard(self, ways: Sequence[Way]) -> None:
+    def guard(self, ways: Sequence[AonWay]) -> None:
         """Puts a condition on each way that asks for Disciplines, or for the lack of those just asked for."""
         asked: list[re.Match[str]] = []
         unbroken = True  # every way so far asks for a Discipline
         for way in ways:
             if found := self._asks.match(way.unread):
-                way.condition, way.unread = " or ".join(self.named(found["names"])), way.unread[found.end() :]
+                way.condition, way.unread = joined("or", self.named(found["names"])), way.unread[found.end() :]
                 asked.append(found)
                 continue
             lacks = _LACKS.match(way.unread)
@@ -64,5 +65,5 @@ class Disciplines:
                 way.unread = way.unread[lacks.end() :]
                 # Whoever may decline to use a Discipline needs somewhere else to go.
                 if not lacks["unwilling"] and not any(ask["use"] or ask["glad"] for ask in asked):
-                    way.condition = " and ".join(f"not {flag}" for ask in asked for flag in self.named(ask["names"]))
+                    way.condition = joined("and", (~flag for ask in asked for flag in self.named(ask["names"])))
             asked, unbroken = [], False

@@ -1,9 +1,9 @@
 """How a section with no way out ends. The translations, and a few English sections, mark no dead end."""
 
-from gamebook.formats.aon.passage import Passage
+from gamebook.formats.aon.passage import AonPassage
 from gamebook.formats.aon.wording import TURN_TO, any_of
-from gamebook.formats.draft import SectionBuilder
-from gamebook.model.statements import UNEXPLAINED_ENDING
+from gamebook.formats.draft import DraftSection
+from gamebook.model import statements as s
 
 _OVER = r"(?:ends?|is over|are over|acaban?|terminan?|concluyen?|finalizan?|final|fin|acabado|terminado|concluido)"
 _DEATH = any_of(
@@ -17,20 +17,20 @@ _FAILURE = any_of(
 )
 
 
-def read_ending(passage: Passage, section: SectionBuilder, is_last: bool) -> None:
+def read_ending(passage: AonPassage, section: DraftSection, is_last: bool) -> None:
     close = " ".join(sentence.plain for sentence in passage.prose[-2:])
     if passage.ways or passage.puzzles:
         for dead_end in passage.dead_ends:
             section.todo("a dead end beside the ways out is not played", dead_end.sourceline)
     elif passage.dead_ends:
-        section.stop("death")
+        section.ending = s.Ending("death")
     elif is_last:
-        section.stop("win")
+        section.ending = s.Ending("win")
     elif _DEATH.search(close):
-        section.stop("death")
+        section.ending = s.Ending("death")
     else:
-        section.stop("end")
+        section.ending = s.Ending("end")
         # A <choice> with no link is how the translations set off an ending.
         set_off = passage.prose and passage.prose[-1].block.tag == "choice" and not TURN_TO.search(close)
         if not set_off and not _FAILURE.search(close):
-            section.todo(UNEXPLAINED_ENDING)
+            section.todo(s.UNEXPLAINED_ENDING)

@@ -2,11 +2,13 @@
 
 import re
 
-from gamebook.formats.aon.passage import Passage, Way
+from gamebook.formats.aon.passage import AonPassage, AonWay
 from gamebook.formats.aon.text import plain, words
 from gamebook.formats.aon.wording import IF, NUMBER, SHEET, TURN_TO, WISH, any_of, number
-from gamebook.formats.draft import SectionBuilder, label_text, target_text
+from gamebook.formats.draft import DraftSection, literal
 from gamebook.formats.markup import Element
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
 
 _STATS = {
     **dict.fromkeys(["combatskill", "closecombatskill", "destreza en el combate"], "combat_skill"),
@@ -29,16 +31,16 @@ _WINS = re.compile(
 )
 
 
-def read_fights(passage: Passage, section: SectionBuilder) -> None:
+def read_fights(passage: AonPassage, section: DraftSection) -> None:
     if not passage.combats:
         return
-    escape = _take_escape(passage)
+    escape, after = _take_escape(passage)
     for combat in passage.combats:
-        name, stats = label_text(words(combat.find("enemy")) or "Enemy"), _stats(combat)
+        name, stats = words(combat.find("enemy")) or "Enemy", _stats(combat)
         if stats:
-            section.do(f"fight {name} {stats} {escape}", combat.sourceline)
+            section.add(s.Fight((s.Foe(name, stats),), escape=escape, escape_after=after), line=combat.sourceline)
         else:
-            section.do(f"fight {name}; allow missing-stats", combat.sourceline)
+            section.add(s.Fight((s.Foe(name),)), s.Allow(("missing-stats",)), line=combat.sourceline)
             section.todo("this fight has no plain combat skill and endurance, so it is taken as won", combat.sourceline)
     for way in passage.ways:
         if won := _WINS.match(way.unread):
@@ -51,27 +53,27 @@ def read_fights(passage: Passage, section: SectionBuilder) -> None:
             way.unread = ""
 
 
-def _stats(combat: Element) -> str:
+def _stats(combat: Element) -> tuple[tuple[str, e.Expr], ...]:
     attributes = combat.findall("enemy-attribute")
-    stats = {_STATS.get(plain(stat.get("class", ""))): words(stat) for stat in attributes}
+    stats = {_STATS.get(plain(stat.get("class", "")), ""): words(stat) for stat in attributes}
     regular = len(attributes) == 2 and all(re.fullmatch(r"[0-9]{1,4}", stats.get(name, "")) for name in _STATS.values())
-    return " ".join(f"{name} {value}" for name, value in stats.items()) if regular and int(stats["endurance"]) else ""
+    return tuple((name, literal(n)) for name, n in stats.items()) if regular and int(stats["endurance"]) else ()
 
 
-def _take_escape(passage: Passage) -> str:
-    """The fights' `escape`, which takes the place of a way."""
+def _take_escape(passage: AonPassage) -> tuple[str | None, e.Expr | None]:
+    """The fights' `escape`, which takes the place of a way, and its `after`."""
     evasions = [way for way in passage.ways if _EVADE.search(way.unread)]
     if len(evasions) != 1 or len(passage.ways) == 1 or not all(map(_stats, passage.combats)):
-        return ""
+        return None, None
     way = evasions[0]
     rounds = _rounds_before(way)
     if rounds is None or (rounds and len(passage.combats) > 1):  # rounds are not counted from one foe to the next
-        return ""
+        return None, None
     passage.ways.remove(way)
-    return f"escape {target_text(way.target)}" + f" after {rounds}" * bool(rounds)
+    return way.target, e.Number(rounds) if rounds else None
 
 
-def _rounds_before(way: Way) -> int | None:
+def _rounds_before(way: AonWay) -> int | None:
     after = _AFTER.search(way.unread)
     rest = TURN_TO.sub("", _EVADE.sub("", _AFTER.sub("", way.unread, count=1)))
     if _STRINGS_ATTACHED.search(rest) or SHEET.search(rest) or IF.search(WISH.sub("", rest)):

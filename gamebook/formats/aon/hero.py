@@ -3,10 +3,14 @@
 import re
 
 from gamebook.formats.aon.disciplines import Disciplines
+from gamebook.formats.aon.rolls import D10
 from gamebook.formats.aon.text import plain, words
 from gamebook.formats.aon.wording import NUMBER, number
-from gamebook.formats.draft import BookBuilder, label_text
+from gamebook.formats.draft import Draft, literal
 from gamebook.formats.markup import Element
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import Counter
 
 _STATS = {"combat_skill": "combat skill|destreza en el combate", "endurance": "endurance|resistencia"}
 _ROLLED = re.compile(
@@ -19,13 +23,13 @@ _NOT_CHOSEN = {"mksumary", "staff"}  # what every hero has
 _MOST_DISCIPLINES = 50
 
 
-def set_up(draft: BookBuilder, pages: dict[str, Element]) -> Disciplines:
+def set_up(draft: Draft, pages: dict[str, Element]) -> Disciplines:
     """`pages` are the sections of the file, by id."""
-    draft.header("rules lone-wolf")
+    draft.rules = "lone-wolf"
     rules = pages.get("gamerulz")
     line = 0 if rules is None else rules.sourceline
     for note in (*_scores(draft, _text(rules), line), *_other_rules(_text(rules))):
-        draft.header(f"todo {label_text(note)}", line)
+        draft.setup.todo(note, line)
     return next((_disciplines(draft, pages[id]) for id in _LISTS if id in pages), Disciplines([]))
 
 
@@ -33,16 +37,16 @@ def _text(page: Element | None) -> str:
     return "" if page is None else plain(" ".join(words(paragraph) for paragraph in page.iterfind("data/p")))
 
 
-def _scores(draft: BookBuilder, rules: str, line: int) -> list[str]:
+def _scores(draft: Draft, rules: str, line: int) -> list[str]:
     """Declares the hero's scores, and says which could not be read."""
     unread = []
     for stat, names in _STATS.items():
         added = [int(points) for points, name in _ROLLED.findall(rules) if re.fullmatch(names, name)]
         fixed = re.search(rf"start with (?:a total of )?([0-9]{{1,3}}) (?:{names})", rules)
         if added:
-            draft.header(f"counter {stat} = 1d10 + {added[0] - 1}", line)
+            draft.counters.append(Counter(stat, e.Op("+", (D10, literal(added[0] - 1))), line=line))
         elif fixed:
-            draft.header(f"counter {stat} = {fixed[1]}", line)
+            draft.counters.append(Counter(stat, literal(fixed[1]), line=line))
         else:
             unread.append(f"no rule was found for the hero's {stat.replace('_', ' ')}, so it is Lone Wolf's")
     return unread
@@ -55,7 +59,7 @@ def _other_rules(rules: str) -> list[str]:
     return notes
 
 
-def _disciplines(draft: BookBuilder, page: Element) -> Disciplines:
+def _disciplines(draft: Draft, page: Element) -> Disciplines:
     entries = [entry for entry in page.iterfind("data/section") if entry.get("id") not in _NOT_CHOSEN]
     titles = (words(entry.find("meta/title")).partition(" (")[0] for entry in entries)
     disciplines = Disciplines([title for title in titles if title][: _MOST_DISCIPLINES + 1])
@@ -63,9 +67,9 @@ def _disciplines(draft: BookBuilder, page: Element) -> Disciplines:
     counts = [count for count in map(number, _HOW_MANY.findall(_text(page))) if count < len(disciplines.flags)]
     grouped = any(entry.find("data/section") is not None for entry in entries)
     if grouped or not counts or len(disciplines.flags) > _MOST_DISCIPLINES:
-        draft.header('todo "how the hero comes by Disciplines or powers is not read"', page.sourceline)
+        draft.setup.todo("how the hero comes by Disciplines or powers is not read", page.sourceline)
         return Disciplines([])
-    draft.header(f"param disciplines = {counts[0]}", page.sourceline)
-    draft.header("allow never-used", page.sourceline)  # some serve only in combat
-    draft.header(f"choose disciplines of {', '.join(disciplines.flags.values())}", page.sourceline)
+    draft.params["disciplines"] = counts[0]
+    choose = s.Choose(tuple(disciplines.flags.values()), e.Param("disciplines"))
+    draft.setup.add(s.Allow(("never-used",)), choose, line=page.sourceline)  # some serve only in combat
     return disciplines

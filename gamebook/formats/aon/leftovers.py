@@ -6,7 +6,7 @@ from itertools import groupby
 
 from lxml import etree
 
-from gamebook.formats.aon.passage import Passage, Sentence, Way
+from gamebook.formats.aon.passage import AonPassage, AonSentence, AonWay
 from gamebook.formats.aon.text import character, excerpt, plain, words
 from gamebook.formats.aon.wording import IF, SHEET, TURN_TO, WISH, any_of
 from gamebook.formats.markup import Element
@@ -18,7 +18,7 @@ _NEEDS = any_of(
 )
 
 
-def leftovers(passage: Passage) -> Iterator[tuple[str, Element]]:
+def leftovers(passage: AonPassage) -> Iterator[tuple[str, Element]]:
     """Each note, with the element that it is about."""
     for block, group in groupby(passage.prose, lambda sentence: sentence.block):
         if unread := [sentence.text for sentence in group if _matters(sentence)]:
@@ -44,10 +44,10 @@ def _is_rule(text: str) -> bool:
     return bool(SHEET.search(text) or TURN_TO.search(text))
 
 
-def _matters(sentence: Sentence) -> bool:
+def _matters(sentence: AonSentence) -> bool:
     """Lists are of things to take."""
     return not sentence.understood and (sentence.block.tag in ("ul", "ol") or _is_rule(sentence.plain))
 
 
-def _is_conditional(way: Way) -> bool:
+def _is_conditional(way: AonWay) -> bool:
     return bool(IF.search(WISH.sub("", way.unread)) or SHEET.search(way.unread) or _NEEDS.search(way.unread))

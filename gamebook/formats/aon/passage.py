@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from gamebook.formats.aon.text import plain, sentences, words
 from gamebook.formats.markup import Element
+from gamebook.model.expressions import Expr
 
 
 @dataclass
-class Sentence:
+class AonSentence:
     text: str
     block: Element
     understood: bool = False
@@ -19,13 +20,13 @@ class Sentence:
 
 
 @dataclass
-class Way:
+class AonWay:
     """A link. `unread` is the part of its text, made plain, that is still to be accounted for."""
 
     target: str
     text: str
     element: Element
-    condition: str = ""
+    condition: Expr | None = None
     unread: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -42,17 +43,17 @@ def _targets(element: Element) -> list[str]:
     return [section_number(id) or id for id in ids]
 
 
-class Passage:
+class AonPassage:
     def __init__(self, element: Element) -> None:
         self.element = element
         self.blocks: list[Element] = [block for block in element.iterfind("data/*") if block.tag != "section"]
         self.combats = self._all("combat")
         self.dead_ends = self._all("deadend")
-        self.ways = [Way(to, words(choice), choice) for choice in self._all("choice") for to in _targets(choice)]
-        self.puzzles = [Way(to, words(puzzle), puzzle) for puzzle in self._all("puzzle") for to in _targets(puzzle)]
+        self.ways = [AonWay(to, words(choice), choice) for choice in self._all("choice") for to in _targets(choice)]
+        self.puzzles = [AonWay(to, words(puzzle), puzzle) for puzzle in self._all("puzzle") for to in _targets(puzzle)]
         self.paragraphs = [(block, text) for block in self.blocks if (text := _paragraph(block))]
         self.prose = [
-            Sentence(sentence, block)
+            AonSentence(sentence, block)
             for block, text in self.paragraphs
             if block.tag != "combat" and not _targets(block)
             for sentence in sentences(text)

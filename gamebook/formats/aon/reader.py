@@ -7,13 +7,14 @@ from gamebook.formats.aon.endings import read_ending
 from gamebook.formats.aon.fights import read_fights
 from gamebook.formats.aon.hero import set_up
 from gamebook.formats.aon.leftovers import leftovers
-from gamebook.formats.aon.passage import Passage, Way, section_number
+from gamebook.formats.aon.passage import AonPassage, AonWay, section_number
 from gamebook.formats.aon.rolls import read_roll
 from gamebook.formats.aon.text import excerpt, plain, words
 from gamebook.formats.aon.wording import any_of
-from gamebook.formats.draft import BookBuilder, SectionBuilder, imported
+from gamebook.formats.draft import Draft, DraftSection, literal
 from gamebook.formats.markup import Element, parse_xml
 from gamebook.formats.source import Source
+from gamebook.model import statements as s
 from gamebook.model.book import Book
 
 _ANSWER = any_of(
@@ -29,11 +30,11 @@ def read(source: Source) -> Book:
     root = parse_xml(source)
     if root.tag != "gamebook":
         raise source.error(f"this is not Project Aon XML: it starts with <{root.tag}>, not <gamebook>", root.sourceline)
-    passages = [(id, Passage(page)) for page in root.iter("section") if (id := section_number(page.get("id")))]
+    passages = [(id, AonPassage(page)) for page in root.iter("section") if (id := section_number(page.get("id")))]
     if not passages:
         raise source.error('this Project Aon file has no numbered sections, such as <section id="sect1">')
     orphans = _link_answers(dict(passages))
-    draft = BookBuilder(words(root.find("meta/title")), _author(root), file=source.file)
+    draft = Draft(source.file, words(root.find("meta/title")), _author(root))
     disciplines = set_up(draft, {page.get("id"): page for page in root.iter("section")})
     last = max((id for id, _ in passages), key=int)
     for id, passage in passages:
@@ -43,10 +44,10 @@ def read(source: Source) -> Book:
         read_ending(passage, section, id == last)
         if id in orphans:
             section.todo("this is the answer to a puzzle, but the file does not say where the puzzle is")
-            section.do("allow unreachable")
-    won = any(section.ending and section.ending[0].startswith("win") for section in draft.sections)
+            section.add(s.Allow(("unreachable",)))
+    won = any(section.ending and section.ending.outcome == "win" for section in draft.sections)
     no_win = f"no section wins, since the last, {last}, leads on or is a dead end; name the win with --win"
-    return imported(draft, "Project Aon XML", *[no_win] * (not won))
+    return draft.imported("Project Aon XML", *[no_win] * (not won))
 
 
 def _author(root: Element) -> str:
@@ -54,7 +55,7 @@ def _author(root: Element) -> str:
     return " and ".join(map(words, authors))
 
 
-def _link_answers(passages: dict[str, Passage]) -> set[str]:
+def _link_answers(passages: dict[str, AonPassage]) -> set[str]:
     """Where a puzzle is not marked, a footnote to its answer may name it. Returns the answers that nothing leads to."""
     links = {(id, way.target) for id, passage in passages.items() for way in (*passage.ways, *passage.puzzles)}
     answers = {id: notes for id, passage in passages.items() if (notes := _answer_notes(passage))}
@@ -62,19 +63,19 @@ def _link_answers(passages: dict[str, Passage]) -> set[str]:
         for asked in (section_number(link.get("idref")) for note in notes for link in note.iter("a")):
             if asked in passages and asked != answer and (asked, answer) not in links:
                 links.add((asked, answer))
-                passages[asked].puzzles.append(Way(answer, "", passages[asked].element))
+                passages[asked].puzzles.append(AonWay(answer, "", passages[asked].element))
     return set(answers) - {target for _, target in links}
 
 
-def _answer_notes(passage: Passage) -> list[Element]:
+def _answer_notes(passage: AonPassage) -> list[Element]:
     notes = ((note, plain(words(note))) for note in passage.element.iterfind("footnotes/footnote"))
     return [note for note, text in notes if _THIS_IS.match(text) and _ANSWER.search(text)]
 
 
-def _fill(section: SectionBuilder, passage: Passage, disciplines: Disciplines) -> None:
+def _fill(section: DraftSection, passage: AonPassage, disciplines: Disciplines) -> None:
     read_fights(passage, section)
     if roll := read_roll(passage, disciplines):
-        section.do(roll)
+        section.add(roll)
     else:
         disciplines.guard(passage.ways)
     for note, element in leftovers(passage):
@@ -83,7 +84,5 @@ def _fill(section: SectionBuilder, passage: Passage, disciplines: Disciplines) -
         label = excerpt(_CLOSING_LINK.sub("", way.text), 100)
         section.link(way.target, label, when=way.condition, line=way.element.sourceline)
     for way in passage.puzzles:
-        if section_number(f"sect{way.target}"):  # the text does not print it, so it is a hidden jump
-            section.choices.append((f"-> ({way.target})", way.element.sourceline))
-        else:
-            section.link(way.target, line=way.element.sourceline)
+        is_hidden = section_number(f"sect{way.target}")  # the text does not print the number
+        section.link(literal(way.target) if is_hidden else way.target, line=way.element.sourceline)

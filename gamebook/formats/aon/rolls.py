@@ -3,9 +3,14 @@
 import re
 
 from gamebook.formats.aon.disciplines import Disciplines
-from gamebook.formats.aon.passage import Passage, Sentence
+from gamebook.formats.aon.passage import AonPassage, AonSentence
 from gamebook.formats.aon.wording import IF, RANDOM_TABLE, any_of
+from gamebook.formats.draft import joined, literal
+from gamebook.model import expressions as e
+from gamebook.model.statements import Roll
 
+D10 = e.Dice(1, e.Number(10))
+_ROLL = e.Word("roll")
 _N = r"(-?[0-9]{1,3})"
 _PICK = re.compile(
     r"(?:now,? |ahora,? )?(?:pick a number from|(?:elige|escoge) (?:al azar )?un numero (?:al azar )?(?:de|en))"
@@ -28,22 +33,22 @@ _SUBJECT = (
     r"|es|esta|se|halla|encuentra|comprendido|ahora|de) ){1,12}"
 )
 _RANGES = {
-    rf"(?:between |entre (?:el )?)?{_N}(?: ?- ?| to | a | al ){_N}": "roll in {}..{}",
-    rf"(?:between|entre)(?: el)? {_N} (?:and|y)(?: el)? {_N}": "roll in {}..{}",
-    rf"{_N} (?:or|o|u)(?: el| un| a)? {_N}": "roll = {} or roll = {}",
-    rf"{_N} (?:or (?:less|lower|below|under)|o (?:menos(?: de \1)?|menor|inferior|un numero menor))": "roll <= {}",
-    rf"{_N} (?:or (?:more|higher|above|greater)|o (?:mas(?: de \1)?|mayor|superior|un numero mayor))": "roll >= {}",
-    rf"(?:less than|lower than|below|menor (?:que|de)|inferior a|menos de) {_N}": "roll < {}",
-    rf"(?:more than|higher than|greater than|above|mayor (?:que|de)|superior a|mas de) {_N}": "roll > {}",
-    _N: "roll = {}",
+    rf"(?:between |entre (?:el )?)?{_N}(?: ?- ?| to | a | al ){_N}": "in",
+    rf"(?:between|entre)(?: el)? {_N} (?:and|y)(?: el)? {_N}": "in",
+    rf"{_N} (?:or|o|u)(?: el| un| a)? {_N}": "=",
+    rf"{_N} (?:or (?:less|lower|below|under)|o (?:menos(?: de \1)?|menor|inferior|un numero menor))": "<=",
+    rf"{_N} (?:or (?:more|higher|above|greater)|o (?:mas(?: de \1)?|mayor|superior|un numero mayor))": ">=",
+    rf"(?:less than|lower than|below|menor (?:que|de)|inferior a|menos de) {_N}": "<",
+    rf"(?:more than|higher than|greater than|above|mayor (?:que|de)|superior a|mas de) {_N}": ">",
+    _N: "=",
 }
 _CLAUSES = {
-    re.compile(rf"{_SUBJECT}{pattern}(?:[,;:]| (?=turn|then|pasa))(?! ?(?:\d|(?:or|and|but|o|y)\b))"): condition
-    for pattern, condition in _RANGES.items()
+    re.compile(rf"{_SUBJECT}{pattern}(?:[,;:]| (?=turn|then|pasa))(?! ?(?:\d|(?:or|and|but|o|y)\b))"): op
+    for pattern, op in _RANGES.items()
 }
 
 
-def read_roll(passage: Passage, disciplines: Disciplines) -> str | None:
+def read_roll(passage: AonPassage, disciplines: Disciplines) -> Roll | None:
     """The `roll`, with a condition put on every way; or nothing, unless the whole throw is understood."""
     picks = [at for at, sentence in enumerate(passage.prose) if re.search(RANDOM_TABLE, sentence.plain)]
     ranges = [_range(way.unread) for way in passage.ways]
@@ -61,25 +66,26 @@ def read_roll(passage: Passage, disciplines: Disciplines) -> str | None:
     for way, (condition, rest) in zip(passage.ways, filter(None, ranges), strict=True):
         way.condition, way.unread = condition, rest
     plus = int(found["plus"] or 0) - (not found["ten"])
-    return " ".join(["roll 1d10", *[f"{plus:+}"] * bool(plus), *filter(None, bonuses)])
+    return Roll(joined("+", [D10, *[literal(plus)] * bool(plus), *filter(None, bonuses)]))
 
 
-def _bears_on_roll(sentence: Sentence) -> bool:
+def _bears_on_roll(sentence: AonSentence) -> bool:
     return bool(_ARITHMETIC.search(sentence.plain) or IF.search(sentence.plain))
 
 
-def _bonus(sentence: Sentence, disciplines: Disciplines) -> str | None:
+def _bonus(sentence: AonSentence, disciplines: Disciplines) -> e.Expr | None:
     found = re.fullmatch(disciplines.held + _BONUS, sentence.plain)
     if not found:
         return None
-    flags = disciplines.named(found["names"])
-    held = flags[0] if len(flags) == 1 else f"max({', '.join(flags)})"
-    return f"{'+' if found['add'] else '-'} {found['points']} * {held}"
+    points = e.Op("*", (literal(found["points"]), joined("max", disciplines.named(found["names"]))))
+    return points if found["add"] else -points
 
 
-def _range(text: str) -> tuple[str, str] | None:
+def _range(text: str) -> tuple[e.Expr, str] | None:
     """The condition that opens a choice, and the words after it."""
-    for clause, condition in _CLAUSES.items():
+    for clause, op in _CLAUSES.items():
         if (found := clause.match(text)) and not IF.search(text, found.end()):
-            return condition.format(*found.groups()), text[found.end() :]
+            numbers = [literal(number) for number in found.groups()]
+            tests = [e.Op(op, (_ROLL, *numbers))] if op == "in" else [e.Op(op, (_ROLL, n)) for n in numbers]
+            return joined("or", tests), text[found.end() :]
     return None

@@ -44,7 +44,7 @@ _SIGNS = (
     (r"=>|-+>|[–—]>|- >", 'a choice is a line of its own that starts with "->"'),
     (r"[–—−]", 'write a plain "-"'),
     (r"['‘’]", 'text goes in double quotes: "like this"'),
-    (r"(?i)\belse\b", "did you mean otherwise?"),
+    (r"(?i)\belse\b", "did you mean otherwise? Or, after an if, put else on a line of its own"),
     (r"(?i)\bthen\b", 'write ":" after the condition'),
 )
 # Habits of the printed page. "‸" is where the parser stopped; a fix may quote the pattern's groups.
@@ -54,7 +54,7 @@ _HABITS = (
     (r"\b(\w+) *‸/= *(\w+)", r"write: \1 = \1 / \2"),
     (r"(?:^|[:;]) *(\w+) *‸(?:([-+])\2|([-+]) *\d)", "a counter is changed with =, +=, -= or *="),
     (r"^ *(?:go|turn) +‸to +(\w+)", r"write: -> \1"),
-    (r"^ *(?:else|otherwise)\b *‸", "otherwise follows a choice: -> 12 otherwise"),
+    (r"^ *(?:else|otherwise)\b *‸", "otherwise follows a choice: -> 12 otherwise; after an if, write else: …"),
     (
         r"^ *section +\w+ +(?!(?:gain|learn|lose|test|fight|goto|win|death|end|todo)\b)\w+ +‸\w[\w ]*$",
         'a title goes in quotes: section 12 "The cave"',
@@ -167,6 +167,8 @@ def _accepted_after(parser: Lark, text: str) -> set[str]:
 
 
 def _hint(accepted: set[str], ended: bool) -> str:
+    if "RBRACE" in accepted and ended:
+        return 'expected "}": braces close on the line where they open'
     if "$END" in accepted:
         return 'the line could end before it; statements are joined by ";", and a comment starts with "#"'
     if "DICE" in accepted:

@@ -1,27 +1,27 @@
 """A .book file to a Book, or to the list of everything that is wrong with it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from gamebook.formats.book.diagnostics import HEADER_WORDS, OPENING_WORDS
 from gamebook.formats.book.expressions import ExpressionReader
-from gamebook.formats.book.header import FORMAT_VERSION, Header
+from gamebook.formats.book.header import Header
 from gamebook.formats.book.scope import Scope, id_of, text_of
 from gamebook.formats.book.statements import StatementReader
-from gamebook.formats.book.syntax import Complaint, Node, has_comment, parse_line
+from gamebook.formats.book.syntax import HEADING, BookNode, Complaint, has_comment, parse_line
+from gamebook.formats.book.versions import VERSIONS
 from gamebook.formats.source import Source
 from gamebook.formats.text import NO_CHARACTER, tidy
 from gamebook.model.book import Book, Section, with_constants
 from gamebook.model.expressions import Expr, Number, Param, walk
 from gamebook.model.names import fold
-from gamebook.model.statements import AnyStatement, Choice
+from gamebook.model.statements import Choice
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean, nearest
 
 _MOST_PROBLEMS = 1000
-_HEADING = re.compile(r"\s*section\b(?!\s*[-+*]?=)", re.IGNORECASE)
 
 
 @dataclass
@@ -29,23 +29,24 @@ class _Block:
     """The header, or a section. A line that could not be parsed has no node."""
 
     line: int = 0
-    heading: Node | None = None
+    heading: BookNode | None = None
     id: str | None = None
     prose: list[str] = field(default_factory=list)
-    lines: list[tuple[int, Node | None]] = field(default_factory=list)
+    lines: list[tuple[int, BookNode | None]] = field(default_factory=list)
 
 
 def read(source: Source) -> Book:
     return read_book(source.decoded, source.file)
 
 
-def read_book(text: str, file: str) -> Book:
+def read_book(text: str, file: str, origin: Callable[[int], int] = int) -> Book:
+    """`origin` gives, for a line of the text, the line that the book's parts are to name."""
     text = tidy(text)
     if stray := NO_CHARACTER.search(text):  # an import's escapes can spell one, and no file could hold it
         before = text[: stray.start()].split("\n")
         line, column = len(before), len(before[-1]) + 1
         raise GamebookError(Problem(f"U+{ord(stray[0]):04X} is not a character", file, line, column, fix="remove it"))
-    return _BookReader(text.split("\n"), file).read()
+    return _BookReader(text.split("\n"), file, origin).read()
 
 
 def read_expression(book: Book, text: str) -> Expr:
@@ -65,8 +66,8 @@ def read_expression(book: Book, text: str) -> Expr:
 
 
 class _BookReader:
-    def __init__(self, lines: list[str], file: str) -> None:
-        self.lines, self.file = lines, file
+    def __init__(self, lines: list[str], file: str, origin: Callable[[int], int]) -> None:
+        self.lines, self.file, self.origin = lines, file, origin
         self.problems: list[Problem] = []
         self.scope = Scope()
         self.header = Header(self.scope)
@@ -82,22 +83,12 @@ class _BookReader:
             self.problems.append(Problem("the book has no sections", self.file, 1, 1, fix="begin one with: section 1"))
         if self.problems:
             raise self._failure()
-        if len(self.scope.spellings) - len(self.scope.kinds) > limits.FLAGS:
-            raise LimitError(Problem(f"the book has over {limits.FLAGS:,} flags, which is the limit", self.file))
-        return Book(
-            sections=sections,
-            start=start,
+        return replace(
+            self.header.book(sections, start, self.file),
             title=self.header.text("title"),
             author=self.header.text("author"),
             text=_prose(top),
-            rules=self.scope.rules.name if self.scope.rules else None,
-            params=self.header.params,
-            counters=tuple(self.header.counters.values()),
-            actions=tuple(self.header.actions),
-            each=tuple(self.header.each),
-            setup=tuple(self.header.setup),
             partial="partial" in self.header.once,
-            file=self.file,
             comments=sum(map(has_comment, self.lines)),
         )
 
@@ -117,10 +108,10 @@ class _BookReader:
     def _refuse_what_is_beyond_us(self) -> None:
         sections = 0
         for line, text in enumerate(self.lines, 1):
-            sections += bool(_HEADING.match(text))
+            sections += bool(HEADING.match(text))
             newer = not sections and re.match(r"\s*format\s+([0-9]{1,9})\b", text, re.IGNORECASE)
-            if newer and int(newer[1]) > FORMAT_VERSION:
-                message = f"this book is in format {newer[1]}, and this gamebook reads format {FORMAT_VERSION}"
+            if newer and int(newer[1]) > VERSIONS[-1]:
+                message = f"this book is in format {newer[1]}, and this gamebook reads format {VERSIONS[-1]}"
                 raise GamebookError(Problem(message, self.file, line, newer.start(1) + 1, text, "upgrade gamebook"))
         if sections > limits.SECTIONS:
             raise LimitError(Problem(f"the book has over {limits.SECTIONS:,} sections, which is the limit", self.file))
@@ -171,7 +162,7 @@ class _BookReader:
                     block.id = section
                     self.scope.add_section(section)
 
-    def _read_header(self, lines: list[tuple[int, Node]]) -> None:
+    def _read_header(self, lines: list[tuple[int, BookNode]]) -> None:
         declared = []
         for line, node in sorted(lines, key=lambda entry: entry[1].data != "rules"):
             with self._on(line):
@@ -179,12 +170,12 @@ class _BookReader:
                 declared.append((line, node))
         for line, node in sorted(declared, key=lambda entry: entry[0]):
             with self._on(line):
-                self.header.read(node, line)
+                self.header.read(node, self.origin(line))
 
     def _section(self, block: _Block) -> Section | None:
-        rolled = self.header.each_reader.reader.rolled
+        rolled = self.header.each.reader.rolled
         reader = StatementReader(ExpressionReader(self.scope, block.id or "0", rolled))
-        statements: list[AnyStatement] = []
+        sound = True  # the line above was read, so an else can be joined to it
         choices: list[Choice] = []
         for line, node in block.lines:
             known = len(self.problems)
@@ -193,24 +184,28 @@ class _BookReader:
                     pass
                 elif node.data in HEADER_WORDS:
                     raise Complaint(node, f"{node.data} belongs in the header", "move it above the first section")
-                elif node.data != "effects":
-                    for choice in reader.choices(node, line):
+                elif node.data not in ("effects", "else_"):
+                    for choice in reader.choices(node, self.origin(line)):
                         choices.append(choice)
                         self._check_jump(choice, block, node)
                 elif choices:
                     choices.clear()  # said once, however many follow
                     fix = "move it above the section's choices, or start a new section here"
                     raise Complaint(node, "a statement comes after a choice", fix)
-                else:
-                    statements += reader.effects(node, line)
-            if (node is None or len(self.problems) > known) and _mentions_roll(self.lines[line - 1]):
+                elif node.data == "effects":
+                    reader.read(node.children, self.origin(line))
+                elif sound:
+                    reader.read_else(node, self.origin(line))
+            sound = node is not None and len(self.problems) == known and (sound or node.data != "else_")
+            if not sound and _mentions_roll(self.lines[line - 1]):
                 reader.reader = replace(reader.reader, rolled=True)
         if block.heading is None or block.id is None:
             return None
         title = text_of(block.heading.children[1])
-        return Section(block.id, title, _prose(block), tuple(statements), tuple(choices), line=block.line)
+        line = self.origin(block.line)
+        return Section(block.id, title, _prose(block), tuple(reader.statements), tuple(choices), line=line)
 
-    def _check_jump(self, choice: Choice, block: _Block, node: Node) -> None:
+    def _check_jump(self, choice: Choice, block: _Block, node: BookNode) -> None:
         if isinstance(choice.target, str) or block.id is None:
             return
         if any(isinstance(part, Param) and part.name not in self.header.params for part in walk(choice.target)):
@@ -230,7 +225,7 @@ class _BookReader:
                 if start in sections:
                     return start
                 raise Complaint(node.children[0], f"there is no section {start}", did_you_mean(start, sections))
-        return "1" if "1" in sections else next(iter(sections), "")
+        return ""
 
 
 def _mentions_roll(text: str) -> bool:

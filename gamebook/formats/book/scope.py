@@ -1,4 +1,7 @@
-"""What each name and section id in a file stands for."""
+"""What each name and section id in a book stands for.
+
+Text, names and ids come as the parser's tokens, or as plain strings from a draft, which count as quoted.
+"""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +9,7 @@ from collections.abc import Iterable
 from lark import Token
 
 from gamebook.formats.book.syntax import Complaint
+from gamebook.formats.text import NO_CHARACTER, tidy
 from gamebook.model.names import fold, is_reserved, plain_id
 from gamebook.model.wording import name_text
 from gamebook.rules.registry import RULE_SETS
@@ -14,17 +18,28 @@ from gamebook.support import limits
 from gamebook.support.errors import did_you_mean
 
 
-def text_of(token: Token | None) -> str:
-    if token is None:
-        return ""
+def clean(text: str) -> str:
+    """As a file would hold it. An import's escapes can spell what no file could."""
+    if stray := NO_CHARACTER.search(text):
+        raise Complaint(0, f"U+{ord(stray[0]):04X} is not a character", "remove it")
+    return text if text.isascii() and text.isprintable() else tidy(text)
+
+
+def is_bare(token: str) -> bool:
+    return isinstance(token, Token) and token.type != "TEXT"
+
+
+def text_of(token: str | None) -> str:
+    if not isinstance(token, Token):
+        return clean(" ".join(token.split())) if token else ""
     return re.sub(r'\\(["“”\\])', lambda escape: "\\" if escape[1] == "\\" else '"', token[1:-1])
 
 
-def name_of(token: Token) -> str:
-    if token.type == "TEXT":
-        if not text_of(token).strip():
+def name_of(token: str) -> str:
+    if not is_bare(token):
+        if not (name := text_of(token)).strip():
             raise Complaint(token, "a name cannot be empty")
-        return text_of(token)
+        return name
     if is_reserved(token):
         raise Complaint(token, f"{token} is a reserved word", f'to use it as a name, put it in quotes: "{token}"')
     if not token.isidentifier():
@@ -32,11 +47,13 @@ def name_of(token: Token) -> str:
     return str(token)
 
 
-def id_of(token: Token) -> str:
-    section = text_of(token) if token.type == "TEXT" else plain_id(str(token))
+def id_of(token: str) -> str:
+    section = plain_id(str(token)) if is_bare(token) else text_of(token) if isinstance(token, Token) else clean(token)
+    if "\n" in section:
+        raise Complaint(token, f"the section id {section!r} holds a line end")
     if not section.strip() or len(section) > limits.DIGITS:
         raise Complaint(token, f"a section id has from 1 to {limits.DIGITS:,} characters")
-    if token.type != "TEXT" and not f"_{token}".isidentifier():
+    if is_bare(token) and not f"_{token}".isidentifier():
         raise Complaint(token, f"{token} is not a plain section id", f'put it in quotes: "{token}"')
     return section
 
@@ -65,12 +82,12 @@ class Scope:
         self.rules_excused = True
         self.excused |= {fold(stat.name) for rules in RULE_SETS.at_hand.values() for stat in rules.stats}
 
-    def look_up(self, token: Token) -> tuple[str, str]:
+    def look_up(self, token: str) -> tuple[str, str]:
         """The name as first written, and whether it is a "counter", a "param" or a "flag"."""
         name = name_of(token)
         return self.spellings.setdefault(fold(name), name), self.kinds.get(fold(name), "flag")
 
-    def expect(self, token: Token, *kinds: str) -> str:
+    def expect(self, token: str, *kinds: str) -> str:
         name, kind = self.look_up(token)
         if kind in kinds or fold(name) in self.excused:
             return name
@@ -80,7 +97,7 @@ class Scope:
         fix = "a param never changes; declare it as a counter" if kinds == ("counter",) else fix
         raise Complaint(token, f"{name} is a {kind}, not a {kinds[0]}", fix)
 
-    def undeclared(self, where: Token | int, name: str, kind: str) -> Complaint:
+    def undeclared(self, where: object, name: str, kind: str) -> Complaint:
         """A misspelling is reported wherever it stands, a missing line only once."""
         fix = did_you_mean(name, self.named(kind))
         known = RULE_SETS.at_hand.values()
@@ -99,8 +116,8 @@ class Scope:
     def add_section(self, section: str) -> None:
         self._ids.setdefault(fold(section), []).append(section)
 
-    def section(self, token: Token) -> str:
+    def section(self, token: str) -> str:
         """A quoted id is taken to the letter; an unquoted one may differ from its section's in case."""
         section = id_of(token)
         alike = self._ids.get(fold(section), [])
-        return alike[0] if token.type != "TEXT" and len(alike) == 1 else section
+        return alike[0] if is_bare(token) and len(alike) == 1 else section

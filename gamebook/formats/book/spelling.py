@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import assert_never
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Counter, fault
-from gamebook.model.names import fold
+from gamebook.model.names import fold, is_numeral, plain_id
 from gamebook.model.wording import expr_text, id_text, name_text, number_text, quoted
 from gamebook.rules.registry import rules_named
 
@@ -28,6 +29,11 @@ def _words(*words: str) -> str:
 
 def label(text: str) -> str:
     return quoted(text) if text else ""
+
+
+def target_text(section: str) -> str:
+    """Quotes keep apart ids that differ only in case."""
+    return section if is_numeral(section) and section == plain_id(section) else quoted(section)
 
 
 class Spelling:
@@ -61,7 +67,8 @@ class Spelling:
         for action in book.actions:
             yield self._guarded(f"action {quoted(action.label)}", action)
         for part in book.each:
-            yield self._guarded("each", part) if isinstance(part, s.If) else f"each: {self.statement(part)}"
+            is_plain = isinstance(part, s.If) and part.effects and not part.otherwise
+            yield f"each{' ' if is_plain else ': '}{self.statement(part)}"
 
     def _counter(self, counter: Counter, stat: Counter | None) -> str:
         usual, cap = stat or Counter(counter.name, e.FALSE), counter.maximum
@@ -77,13 +84,36 @@ class Spelling:
         return self._guarded(_words("->", target, label(choice.label), "otherwise" * choice.otherwise), choice)
 
     def effects(self, effects: s.Effects) -> str:
-        return "; ".join(map(self.statement, effects))
+        return "; ".join([self.statement(part, number < len(effects)) for number, part in enumerate(effects, 1)])
 
-    def _guarded(self, opening: str, part: s.Guarded) -> str:
+    def lines(self, part: s.AnyStatement) -> list[str]:
+        """With each `else` on a line of its own."""
+        if not isinstance(part, s.If) or not part.otherwise:
+            return [self.statement(part)]
+        return [
+            f"{opening}: {self.effects(body) if body and not s.branches(body[-1]) else self._block(body)}"
+            for opening, body in self._branches(part)
+        ]
+
+    def _branches(self, part: s.If, opening: str = "if") -> Iterator[tuple[str, s.Effects]]:
+        yield f"{opening} {self.condition(part.condition)}", part.effects
+        match part.otherwise:
+            case s.Else((s.If() as inner,)):
+                yield from self._branches(inner, "else if")
+            case s.Else(effects):
+                yield "else", effects
+
+    def _block(self, effects: s.Effects) -> str:
+        return _words("{", self.effects(effects), "}")
+
+    def _guarded(self, opening: str, part: s.Guarded, closed: bool = False) -> str:
         guard = "" if part.condition is None else f"if {self.condition(part.condition)}"
+        if closed or (isinstance(part, s.If | s.May) and not part.effects):
+            return f"{_words(opening, guard)}: {self._block(part.effects)}"
         return _words(opening, guard) + (f": {self.effects(part.effects)}" if part.effects else "")
 
-    def statement(self, part: s.Statement) -> str:
+    def statement(self, part: s.AnyStatement, closed: bool = False) -> str:
+        """On one line. If `closed`, more may follow it."""
         match part:
             case s.Gain(flags, learned):
                 return f"{'learn' if learned else 'gain'} {_names(flags)}"
@@ -99,10 +129,12 @@ class Spelling:
                 return f"test {self.number(against)}"
             case s.Fight():
                 return self._fight(part)
+            case s.If(_, _, None):
+                return self._guarded("", part, closed)
             case s.If():
-                return self._guarded("", part)
+                return " ".join(f"{opening}: {self._block(effects)}" for opening, effects in self._branches(part))
             case s.May(words):
-                return self._guarded(f"may {quoted(words)}", part)
+                return self._guarded(f"may {quoted(words)}", part, closed)
             case s.Goto(target):
                 return f"goto {self.id(target)}"
             case s.Ending(outcome, words):
@@ -111,7 +143,8 @@ class Spelling:
                 return f"todo {quoted(note)}"
             case s.Allow(codes):
                 return f"allow {', '.join(codes)}"
-        raise TypeError(f"{part!r} has no place in a book")
+            case _:
+                assert_never(part)
 
     def _fight(self, fight: s.Fight) -> str:
         foes = (_words(quoted(foe.name), *(f"{k} {self.number(v)}" for k, v in foe.stats)) for foe in fight.foes)

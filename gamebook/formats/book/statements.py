@@ -1,92 +1,126 @@
-"""Parsed statements and choices to the model's."""
+"""Statements and choices, parsed or drafted, to the model's, checked against the book's names and rules."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-
-from lark import Token
+from typing import assert_never
 
 from gamebook.formats.book.expressions import ExpressionReader
+from gamebook.formats.book.fights import drafted_fight, parsed_fight
 from gamebook.formats.book.scope import text_of
-from gamebook.formats.book.syntax import Complaint, Node
+from gamebook.formats.book.syntax import BookNode, Complaint
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.names import fold
+from gamebook.support import limits
 from gamebook.support.errors import did_you_mean
 
-_MISPLACED = "move this above it, or start a new section here"
+Parts = Sequence[BookNode | s.AnyStatement]
 
 
 class StatementReader:
-    """Reads one run of statements in order: a section, an action, `each`, or the set-up.
+    """Reads one run of statements in order, into `statements`: a section, an action, `each`, the set-up, or a block.
 
-    `confined` names a place that may hold nothing that leaves it but a death.
+    `confined` names a place that may hold nothing that leaves it but a death. `depth` counts the blocks around it.
     """
 
-    def __init__(self, reader: ExpressionReader, confined: str = "") -> None:
-        self.reader = reader
-        self.scope = reader.scope
-        self.confined = confined
+    def __init__(self, reader: ExpressionReader, confined: str = "", depth: int = 0) -> None:
+        self.reader, self.scope, self.confined, self.depth = reader, reader.scope, confined, depth
+        self.statements: list[s.AnyStatement] = []
         self.left_by = ""
 
-    def effects(self, node: Node, line: int) -> s.Effects:
-        effects = []
-        for part in node.children:
-            if self.left_by and part.data not in ("allow", "todo"):
+    def read(self, parts: Parts, line: int) -> None:
+        """A drafted statement keeps its own line, if it has one."""
+        for part in parts:
+            is_remark = (
+                part.data in ("allow", "todo") if isinstance(part, BookNode) else isinstance(part, s.Allow | s.Todo)
+            )
+            if self.left_by and not is_remark:
                 left_by, self.left_by = self.left_by, ""  # said once, however much follows
-                raise Complaint(part, f"no play gets past the {left_by} before this", _MISPLACED)
-            effects.append(replace(self._statement(part, line), line=line))
-        return tuple(effects)
+                fix = "move this above it, or start a new section here"
+                raise Complaint(part, f"no play gets past the {left_by} before this", fix)
+            if isinstance(part, BookNode):
+                self.statements.append(replace(self._parsed(part, line), line=line))
+                continue
+            try:
+                self.statements.append(replace(self._drafted(part, part.line or line), line=part.line or line))
+            except Complaint as complaint:
+                complaint.line = complaint.line or part.line
+                raise
 
-    def guarded(self, guard: Node | None, effects: Node | None, line: int) -> tuple[e.Expr | None, s.Effects]:
-        """What is rolled or ended under a guard holds only there."""
-        condition = None if guard is None else self.reader.condition(guard)
-        return condition, () if effects is None else StatementReader(self.reader, self.confined).effects(effects, line)
+    def read_else(self, node: BookNode, line: int) -> None:
+        """An `else` line, which belongs to the last statement, or to the last `else if` of that."""
 
-    def choices(self, node: Node, line: int) -> list[s.Choice]:
+        def joined(last: Sequence[s.AnyStatement], depth: int) -> s.If:
+            if len(last) != 1 or not isinstance(opening := last[0], s.If):
+                raise Complaint(node, "this else follows no if", "put it just below an if, or an else if")
+            self._refuse_if_deep(node, depth)
+            if earlier := opening.otherwise:
+                return replace(opening, otherwise=replace(earlier, effects=(joined(earlier.effects, depth + 1),)))
+            return replace(opening, otherwise=self._else(node, line))
+
+        self.statements[-1:] = [joined(self.statements[-1:], 0)]
+
+    def guarded(self, guard: BookNode | e.Expr | None, parts: Parts, line: int) -> tuple[e.Expr | None, s.Effects]:
+        return None if guard is None else self.reader.condition(guard), self._block(parts, line)
+
+    def choices(self, node: BookNode, line: int) -> list[s.Choice]:
         if node.data == "choices":
             return [s.Choice(self._target(target), line=line) for target in node.children]
         target, label, guard, effects = node.children
         otherwise = isinstance(guard, str)
-        condition, effects = self.guarded(None if otherwise else guard, effects, line)
+        condition, effects = self.guarded(None if otherwise else guard, effects.children if effects else (), line)
         return [s.Choice(self._target(target), text_of(label), condition, otherwise, effects, line=line)]
 
-    def _target(self, target: Node | Token) -> str | e.Expr:
-        if isinstance(target, Token):
+    def drafted_choice(self, choice: s.Choice, line: int) -> s.Choice:
+        condition, effects = self.guarded(choice.condition, choice.effects, line)
+        target = self._target(choice.target)
+        return s.Choice(target, text_of(choice.label), condition, choice.otherwise, effects, line=line)
+
+    def _block(self, parts: Parts, line: int) -> s.Effects:
+        """What is rolled or ended in a block holds only there."""
+        inner = StatementReader(self.reader, self.confined, self.depth + 1)
+        inner.read(parts, line)
+        return tuple(inner.statements)
+
+    def _else(self, node: BookNode, line: int) -> s.Else:
+        (body,) = node.children
+        return s.Else(self._block(body.children if body.data == "effects" else [body], line), line=line)
+
+    def _target(self, target: BookNode | e.Expr | str) -> str | e.Expr:
+        if isinstance(target, str):
             return self.scope.section(target)
-        jump = self.reader.number(target.children[0])
+        jump = self.reader.number(target.children[0] if isinstance(target, BookNode) else target)
         if not all(isinstance(part, e.Number | e.Param | e.Here | e.Op) for part in e.walk(jump)):
             raise Complaint(target, "a hidden jump holds only numbers, params and here")
         return jump
 
-    def _statement(self, node: Node, line: int) -> s.AnyStatement:
+    def _parsed(self, node: BookNode, line: int) -> s.AnyStatement:
         parts = node.children
         match node.data:
             case "gain" | "learn":
-                return s.Gain(self._flags(parts[0]), learned=node.data == "learn")
+                return s.Gain(self._flags(parts[0].children), learned=node.data == "learn")
             case "lose":
-                return s.Lose(self._flags(parts[0]))
-            case "lose_some":
-                return s.Lose(self._flags(parts[1]), self._how_many(parts[0]))
-            case "choose":
-                return s.Choose(self._flags(parts[1]), self._how_many(parts[0]))
+                return s.Lose(self._flags(parts[0].children))
+            case "lose_some" | "choose":
+                kind = s.Choose if node.data == "choose" else s.Lose
+                return kind(self._flags(parts[1].children), self.reader.how_many(parts[0]))
             case "change" | "change_initial":
                 name = self.scope.expect(parts[0], "counter")
                 counter = e.Count(name) if node.data == "change" else e.Initial(name)
                 return s.Change(counter, str(parts[1].children[0]), self.reader.with_dice(parts[2]))
             case "roll":
-                before, self.reader = self.reader, replace(self.reader, rolled=True)
-                return s.Roll(before.with_dice(parts[0]))
+                return self._roll(parts[0])
             case "test":
                 name = self.scope.expect(parts[0], "counter", "param")
                 return s.Test(e.Param(name) if self.scope.kinds.get(fold(name)) == "param" else e.Count(name))
             case "if_":
-                condition, effects = self.guarded(parts[0], parts[1], line)
-                assert condition is not None
-                return s.If(condition, effects)
+                condition, effects = self.reader.condition(parts[0]), self._block(parts[1].children, line)
+                return s.If(condition, effects, self._else(parts[2], line) if parts[2:] else None)
             case "may":
-                return s.May(text_of(parts[0]), *self.guarded(parts[1], parts[2], line))
+                return s.May(text_of(parts[0]), *self.guarded(parts[1], parts[2].children, line))
             case "fight":
                 self._refuse_if_confined(node, "fight")
-                return self._fight(node)
+                return parsed_fight(self.reader, node)
             case "goto":
                 self._leave(node, "goto")
                 return s.Goto(self.scope.section(parts[0]))
@@ -95,72 +129,69 @@ class StatementReader:
                 return s.Ending(parts[0].casefold(), text_of(parts[1]))
             case "todo":
                 return s.Todo(text_of(parts[0]))
-        for code in parts:
-            if code.casefold() not in s.CODES:
-                raise Complaint(code, f"check has no finding called {code}", did_you_mean(code, s.CODES))
-        return s.Allow(tuple(code.casefold() for code in parts))
+        return _allow(parts)
 
-    def _leave(self, node: Node, keyword: str) -> None:
+    def _drafted(self, part: s.AnyStatement, line: int) -> s.AnyStatement:
+        self._refuse_if_deep(part, self.depth)
+        match part:
+            case s.Todo(note):
+                return s.Todo(text_of(note))
+            case s.Gain(flags, learned):
+                return s.Gain(self._flags(flags), learned)
+            case s.Lose(flags, count):
+                return s.Lose(self._flags(flags), count and self.reader.how_many(count))
+            case s.Choose(flags, count):
+                return s.Choose(self._flags(flags), self.reader.how_many(count))
+            case s.Change(counter, operator, value):
+                name = self.scope.expect(counter.name, "counter")
+                return s.Change(type(counter)(name), operator, self.reader.with_dice(value))
+            case s.Roll(value):
+                return self._roll(value)
+            case s.Test(against):
+                return s.Test(self.reader.number(against))
+            case s.If(condition, effects, other):
+                condition, effects = self.reader.condition(condition), self._block(effects, line)
+                other = other and s.Else(self._block(other.effects, other.line or line), line=other.line or line)
+                return s.If(condition, effects, other)
+            case s.May(label, condition, effects):
+                return s.May(text_of(label), *self.guarded(condition, effects, line))
+            case s.Fight():
+                self._refuse_if_confined(part, "fight")
+                return drafted_fight(self.reader, part)
+            case s.Goto(target):
+                self._leave(part, "goto")
+                return s.Goto(self.scope.section(target))
+            case s.Ending(outcome, label):
+                self._leave(part, outcome)
+                return s.Ending(outcome, text_of(label))
+            case s.Allow(codes):
+                return _allow(codes)
+            case _:
+                assert_never(part)
+
+    def _roll(self, value: BookNode | e.Expr) -> s.Roll:
+        before, self.reader = self.reader, replace(self.reader, rolled=True)
+        return s.Roll(before.with_dice(value))
+
+    def _flags(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.scope.expect(name, "flag") for name in names))
+
+    def _leave(self, where: object, keyword: str) -> None:
         if keyword != "death":
-            self._refuse_if_confined(node, keyword)
+            self._refuse_if_confined(where, keyword)
         self.left_by = keyword
 
-    def _refuse_if_confined(self, node: Node, keyword: str) -> None:
+    def _refuse_if_confined(self, where: object, keyword: str) -> None:
         if self.confined:
-            raise Complaint(node, f"{self.confined} cannot hold {keyword}", "put it in a section")
+            raise Complaint(where, f"{self.confined} cannot hold {keyword}", "put it in a section")
 
-    def _flags(self, node: Node) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.scope.expect(token, "flag") for token in node.children))
+    def _refuse_if_deep(self, where: object, depth: int) -> None:
+        if depth > limits.NESTING:
+            raise Complaint(where, f"this is nested too deep: the limit is {limits.NESTING} of if and else if")
 
-    def _how_many(self, node: Node) -> e.Expr:
-        count = self.reader.constant(node)
-        if isinstance(count, e.Number) and (count.value < 0 or count.value.denominator != 1):
-            raise Complaint(node, "this must be a whole number, 0 or more")
-        return count
 
-    def _fight(self, node: Node) -> s.Fight:
-        foes = [part for part in node.children if part.data == "foe"]
-        fight = s.Fight(tuple(self._foe(foe) for foe in foes))
-        if len({bool(foe.stats) for foe in fight.foes}) > 1:
-            raise Complaint(node, "some of these foes have stats, and some have none", "give stats to all, or to none")
-        rules = self.scope.rules
-        if len(foes) > 1 and fight.has_stats and rules and not rules.foes_together:
-            raise Complaint(foes[1], f"foes come one at a time under the {rules.name} rules", "give each its own fight")
-        for part in node.children[len(foes) :]:
-            if getattr(fight, part.data) is not None:
-                raise Complaint(part, f"this fight already has its {part.data}")
-            if part.data == "bonus":
-                fight = replace(fight, bonus=self.reader.number(part.children[0]))
-            elif part.data == "until":
-                fight = replace(fight, until=self.reader.condition(part.children[0]))
-            else:
-                target, after = part.children
-                fight = replace(fight, escape=self.scope.section(target), escape_after=after and self._how_many(after))
-        return fight
-
-    def _foe(self, node: Node) -> s.Foe:
-        name, *written = node.children
-        rules = self.scope.rules
-        if not written or (rules is None and self.scope.rules_excused):
-            return s.Foe(text_of(name))
-        if rules is None:
-            self.scope.excuse_rules()
-            fix = "add above the first section: rules fighting-fantasy, or rules lone-wolf"
-            raise Complaint(written[0], "a foe has stats, but the book names no rules", fix)
-        known = {fold(stat): stat for stat in rules.foe_stats}
-        stats: dict[str, e.Expr] = {}
-        for token, value in zip(written[::2], written[1::2], strict=True):
-            stat = known.get(fold(token))
-            if stat is None:
-                fix = did_you_mean(token, [*rules.foe_stats, "bonus", "escape", "until"])
-                raise Complaint(token, f"a foe has no {token}", fix or f"it has: {', '.join(rules.foe_stats)}")
-            if stat in stats:
-                raise Complaint(token, f"this foe already has its {stat}")
-            stats[stat] = self.reader.number(value)
-            constant = all(isinstance(part, e.Number | e.Param | e.Op) for part in e.walk(stats[stat]))
-            if stat in rules.fixed_stats and not constant:
-                raise Complaint(value, f"{stat} must be a number or a param")
-        for stat, default in rules.foe_stats.items():
-            if default is None and stat not in stats:
-                raise Complaint(name, f"{text_of(name)} has no {stat}", f"add it: {stat} 8")
-        return s.Foe(text_of(name), tuple((stat, stats[stat]) for stat in rules.foe_stats if stat in stats))
+def _allow(codes: Sequence[str]) -> s.Allow:
+    for code in codes:
+        if code.casefold() not in s.CODES:
+            raise Complaint(code, f"check has no finding called {code}", did_you_mean(code, s.CODES))
+    return s.Allow(tuple(code.casefold() for code in codes))

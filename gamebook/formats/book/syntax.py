@@ -11,6 +11,7 @@ from gamebook.formats.book.diagnostics import explain
 from gamebook.support import limits
 from gamebook.support.datafiles import GRAMMAR
 
+HEADING = re.compile(r"\s*section\b(?!\s*[-+*]?=)", re.IGNORECASE)
 _PLAIN = re.compile(r"\s*(section(?= [0-9]+$)|->) [0-9]+(?:, [0-9]+)*")
 _TEXT = r'"[^"\\\n]*"'
 _WORDY = re.compile(rf"\s*(?:(section|->) ([0-9]+|{_TEXT})|(todo)(?= \"))(?: ({_TEXT}))? *")
@@ -20,38 +21,39 @@ _BRACKET = re.compile(r'"(?:\\.|[^"\\])*"(?!\w)|["“”„](?:\\.|[^"“”\\])
 _DEEPEST_TREE = 2 * limits.NESTING + 10
 
 
-class Node(Tree[Token]):
+class BookNode(Tree[Token]):
     """A parsed line, or a part of one. The grammar fixes which children are tokens, nodes or None."""
 
     children: list[Any]
 
 
 class Complaint(Exception):
-    """Something wrong on the line being read."""
+    """Something wrong on the line being read. `where` is a column, or what is at fault: only parsed text has one."""
 
-    def __init__(self, where: Node | Token | int, message: str, fix: str = "") -> None:
+    def __init__(self, where: object, message: str, fix: str = "") -> None:
         super().__init__(message)
         self.column = where if isinstance(where, int) else column_of(where)
         self.message, self.fix = message, fix
+        self.line = 0  # of the drafted statement at fault, where it has its own
 
 
-def column_of(where: Node | Token) -> int:
-    return (where.column or 0) if isinstance(where, Token) else getattr(where.meta, "column", 0)
+def column_of(where: object) -> int:
+    return getattr(where.meta if isinstance(where, BookNode) else where, "column", 0) or 0
 
 
 @cache
 def _parser() -> Lark:
     grammar = GRAMMAR.read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start="line", propagate_positions=True, tree_class=Node)
+    return Lark(grammar, parser="lalr", start="line", propagate_positions=True, tree_class=BookNode)
 
 
-def parse_line(line: str) -> Node:
+def parse_line(line: str) -> BookNode:
     if plain := _PLAIN.fullmatch(line):
         return _plain_tree(plain)
     if wordy := _WORDY.fullmatch(line):
         return _wordy_tree(wordy)
     try:
-        tree = cast(Node, _parser().parse(line))
+        tree = cast(BookNode, _parser().parse(line))
     except UnexpectedInput as error:
         raise Complaint(*explain(_parser(), line, error)) from None
     if len(line) > limits.NESTING and (_brackets(line) > limits.NESTING or _depth(tree) > _DEEPEST_TREE):
@@ -59,31 +61,31 @@ def parse_line(line: str) -> Node:
     return tree
 
 
-def _plain_tree(line: re.Match[str]) -> Node:
+def _plain_tree(line: re.Match[str]) -> BookNode:
     """What the grammar makes of "section 12" and "-> 3, 4", much sooner. Most lines of a big map are like these."""
     ids: list[Any] = [Token("ID", found[0], column=found.start() + 1) for found in _NUMERAL.finditer(line[0])]
     absent: Any = None
     if line[1] == "section":
-        tree = Node("section", [*ids, absent, absent])
+        tree = BookNode("section", [*ids, absent, absent])
     else:
-        tree = Node("choices", ids) if len(ids) > 1 else Node("choice", [*ids, absent, absent, absent])
+        tree = BookNode("choices", ids) if len(ids) > 1 else BookNode("choice", [*ids, absent, absent, absent])
     tree.meta.column = line.start(1) + 1
     return tree
 
 
-def _wordy_tree(line: re.Match[str]) -> Node:
-    """The same for `section "Hall"`, `-> 3 "Go in"` and `todo "…"`, which are most lines of an import."""
+def _wordy_tree(line: re.Match[str]) -> BookNode:
+    """The same for `section "Hall"`, `-> 3 "Go in"` and `todo "…"`, which are most lines of a converted book."""
     id, text = (
         line[part] and Token("TEXT" if line[part][0] == '"' else "ID", line[part], column=line.start(part) + 1)
         for part in (2, 4)
     )
     parts: list[Any] = [id, text, None, None]
     if line[3]:
-        todo = Node("todo", parts[1:2])
+        todo = BookNode("todo", parts[1:2])
         todo.meta.column = line.start(3) + 1
-        tree = Node("effects", [todo])
+        tree = BookNode("effects", [todo])
     else:
-        tree = Node("section", parts[:3]) if line[1] == "section" else Node("choice", parts)
+        tree = BookNode("section", parts[:3]) if line[1] == "section" else BookNode("choice", parts)
     tree.meta.column = line.start(3 if line[3] else 1) + 1
     return tree
 
@@ -98,8 +100,8 @@ def _brackets(line: str) -> int:
     return max(accumulate(1 if sign == "(" else -1 for sign in _BRACKET.findall(line) if sign), default=0)
 
 
-def _depth(tree: Node) -> int:
+def _depth(tree: BookNode) -> int:
     depth, level = 0, [tree]
     while level:
-        depth, level = depth + 1, [child for node in level for child in node.children if isinstance(child, Node)]
+        depth, level = depth + 1, [child for node in level for child in node.children if isinstance(child, BookNode)]
     return depth

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from gamebook.formats.book.spelling import Spelling, label
+from gamebook.formats.book.versions import version_of
 from gamebook.model.book import Book, Section
 from gamebook.model.caveat import Caveat
 from gamebook.model.wording import counted
@@ -25,6 +26,7 @@ def prose(text: str) -> list[str]:
 
 def _opening(book: Book, spelling: Spelling) -> list[str]:
     values = {
+        "format": version if (version := version_of(book)) > 1 else "",
         "title": label(book.title),
         "author": label(book.author),
         "rules": book.rules,
@@ -35,5 +37,6 @@ def _opening(book: Book, spelling: Spelling) -> list[str]:
 
 def _section(section: Section, spelling: Spelling) -> Iterator[str]:
     yield f"section {spelling.id(section.id)} {label(section.title)}".rstrip()
-    body = [*prose(section.text), *map(spelling.statement, section.statements), *map(spelling.choice, section.choices)]
+    statements = (line for statement in section.statements for line in spelling.lines(statement))
+    body = [*prose(section.text), *statements, *map(spelling.choice, section.choices)]
     yield from (f"  {line}" for line in body)

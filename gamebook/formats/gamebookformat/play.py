@@ -1,34 +1,51 @@
 """One section's links and tags, in the order of its text, as statements and choices."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from gamebook.formats.draft import SectionBuilder, label_text, target_text
-from gamebook.formats.gamebookformat.sheet import Sheet, is_sound
+from gamebook.formats.draft import DraftSection, joined, literal
+from gamebook.formats.gamebookformat.sheet import TagSheet, is_sound
 from gamebook.formats.gamebookformat.syntax import Tag
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
 
-_TESTS = {"has": "{}", "hasnot": "not {}", "atleast": "{} >= {}", "morethan": "{} > {}", "lessthan": "{} < {}"}
+_COMPARISONS = {"atleast": ">=", "morethan": ">", "lessthan": "<"}
 _SIGNS = {"set": "=", "init": "=", "inc": "+=", "dec": "-="}
 _NO_EFFECT = ("b", "img", "collect", "count")
 
 
 @dataclass
 class _Step:
-    """A statement, or the link that `tag` is. `opening` is the start of a `may`."""
+    """A statement, or the link that `tag` is. `offer` is the label of a `may`."""
 
     tag: Tag
-    conditions: list[str]
-    effects: list[str] = field(default_factory=list)
-    opening: str = ""
+    conditions: list[e.Expr]
+    effects: list[s.AnyStatement]
+    offer: str = ""
+
+    def write(self, section: DraftSection) -> None:
+        tag, effects = self.tag, tuple(self.effects)
+        condition = joined("and", self.conditions) if self.conditions else None
+        if tag.is_link and effects[:1] != (s.Goto(tag.name),):
+            section.choices.append(s.Choice(tag.name, tag.inner, condition, effects=effects, line=tag.line))
+        elif self.offer:
+            section.add(s.May(self.offer, condition, effects), line=tag.line)
+        else:
+            section.add(*([s.If(condition, effects)] if condition else effects), line=tag.line)
+
+
+def _learning(flag: str) -> list[s.AnyStatement]:
+    return [s.Gain((flag,), learned=True)] if flag else []
 
 
 class Playing:
-    def __init__(self, sheet: Sheet, section: SectionBuilder, is_setup: bool = False) -> None:
+    def __init__(self, sheet: TagSheet, section: DraftSection, is_setup: bool = False) -> None:
         self.sheet, self.section, self.is_setup = sheet, section, is_setup
         self.begun = set() if is_setup else set(sheet.begun_at_once)  # counters that surely have a value
         self.steps: list[_Step] = []
-        self.test = ""  # what the next link needs
+        self.test: Sequence[e.Expr] = []  # what the next link needs
         self.implied = False  # the test is only the other side of an xor
-        self.unless = ""  # what must hold for the reader to read on
+        self.unless: list[e.Expr] = []  # what must hold for the reader to read on
         self.priced: _Step | None = None
         self.linked = False
 
@@ -42,38 +59,33 @@ class Playing:
             elif tag.name == "random":
                 self._random(tag, [later for later in tags[number:] if later.is_link])
                 break
-            elif is_sound(tag) and tag.name in _TESTS:
+            elif is_sound(tag) and tag.name in ("has", "hasnot", *_COMPARISONS):
                 self._test(tag, number, last_changed.get(self.sheet.name(tag), 0) > number)
             elif is_sound(tag):
                 self._change(tag)
             elif tag.name not in _NO_EFFECT:
                 self.section.todo(f"[{f'{tag.name} {tag.about}'.strip()}]{tag.inner} is not understood", tag.line)
         for step in self.steps:
-            guard = f"if {' and '.join(step.conditions)}" if step.conditions else ""
-            head, effects = f"{step.opening} {guard}".strip(), "; ".join(step.effects)
-            if step.tag.is_link and step.effects[:1] != [f"goto {target_text(step.tag.name)}"]:
-                when = head.removeprefix("if ")
-                self.section.link(step.tag.name, step.tag.inner, when=when, then=effects, line=step.tag.line)
-            else:
-                self.section.do(f"{head}: {effects}" if head else effects, step.tag.line)
+            step.write(self.section)
 
-    def _add(self, tag: Tag, conditions: list[str], *effects: str, opening: str = "") -> _Step:
-        self.steps.append(_Step(tag, list(filter(None, [self.unless, *conditions])), list(effects), opening))
+    def _add(self, tag: Tag, conditions: Sequence[e.Expr], *effects: s.AnyStatement, offer: str = "") -> _Step:
+        self.steps.append(_Step(tag, [*self.unless, *conditions], list(effects), offer))
         return self.steps[-1]
 
     def _link(self, tag: Tag) -> bool:
         """Whether the reader can read on past it."""
         test, marks = self.test, tag.about.split()
-        self.priced = self._add(tag, [test])
-        self.test, self.implied = f"not ({test})" if "xor" in marks and test else "", True
+        failed = [e.Op("not", (condition,)) for condition in test]
+        self.priced = self._add(tag, test)
+        self.test, self.implied = failed if "xor" in marks else [], True
         for mark in marks:
             if mark not in ("xor", "auto") or (mark == "xor" and not test):
                 self.section.todo(f"“{mark}” in the link to {tag.name} is not understood", tag.line)
         if "auto" in marks and test:
             if self.linked:
-                self.unless = " and ".join(filter(None, [self.unless, f"not ({test})"]))
+                self.unless += failed
             else:
-                self.priced.effects.append(f"goto {target_text(tag.name)}")
+                self.priced.effects.append(s.Goto(tag.name))
                 self.priced = None
                 return True
         self.linked = True
@@ -81,34 +93,37 @@ class Playing:
 
     def _random(self, tag: Tag, links: list[Tag]) -> None:
         if links:
-            self.steps.append(_Step(tag, [], [f"roll 1d{len(links)}"]))
+            self.steps.append(_Step(tag, [], [s.Roll(e.Dice(1, e.Number(len(links))))]))
         for face, link in enumerate(links, 1):
-            self._add(link, [f"roll = {face}"])
+            self._add(link, [e.apply("=", e.Word("roll"), face)])
 
     def _test(self, tag: Tag, number: int, changes_later: bool) -> None:
         if self.test and not self.implied:
             self.section.todo("several conditions stand before one link, and only the last is read", tag.line)
-        self.test, self.implied = _TESTS[tag.name].format(self.sheet.name(tag), tag.inner), False
+        name, self.implied = self.sheet.name(tag), False
+        if tag.name in _COMPARISONS:
+            self.test = [e.Op(_COMPARISONS[tag.name], (e.Count(name), literal(tag.inner)))]
+        else:
+            self.test = [e.Flag(name) if tag.name == "has" else ~e.Flag(name)]
         if changes_later:  # choices are opened after all the statements, so the answer is kept
-            kept = label_text(f"passed test {number + 1} of {self.section.id}")
-            self.steps += [_Step(tag, [], [f"lose {kept}"]), _Step(tag, [self.test], [f"learn {kept}"])]
-            self.test = kept
+            kept = f"passed test {number + 1} of {self.section.id}"
+            self.steps += [_Step(tag, [], [s.Lose((kept,))]), _Step(tag, [*self.test], _learning(kept))]
+            self.test = [e.Flag(kept)]
 
     def _change(self, tag: Tag) -> None:
         name = self.sheet.name(tag)
-        dropped = f'{name[:-1]} dropped"' if name in self.sheet.once_only else ""
-        losing = [f"lose {name}", *([f"learn {dropped}"] if dropped else [])]
-        fresh = dropped and f"not {dropped}"
+        dropped = f"{name} dropped" if name in self.sheet.once_only else ""
+        losing = [s.Lose((name,)), *_learning(dropped)]
+        fresh = [~e.Flag(dropped)] if dropped else []
         if tag.name == "add":
-            self._add(tag, [fresh], f"{'learn' if tag.about.startswith('code') else 'gain'} {name}")
+            self._add(tag, fresh, s.Gain((name,), learned=tag.about.startswith("code")))
         elif tag.name == "found":
-            opening = f"may {label_text(f'Take {tag.inner}')}"
-            self.priced = self._add(tag, [f"not {name}", fresh], f"gain {name}", opening=opening)
+            self.priced = self._add(tag, [~e.Flag(name), *fresh], s.Gain((name,)), offer=f"Take {tag.inner}")
         elif tag.name == "drop":
-            self._add(tag, [dropped and name], *losing)
+            self._add(tag, [e.Flag(name)] if dropped else [], *losing)
         elif tag.name in _SIGNS:
             begun = self.sheet.begun_flag(name)
-            effects = [f"{name} {_SIGNS[tag.name]} {tag.inner}", *([f"learn {begun}"] if begun else [])]
+            effects = [s.Change(e.Count(name), _SIGNS[tag.name], literal(tag.inner)), *_learning(begun)]
             if tag.name != "init":
                 self._add(tag, [], *effects)
             elif name not in self.begun:
@@ -119,8 +134,8 @@ class Playing:
         elif self.priced is None:
             self.section.todo(f"the price of {tag.inner} follows no link or find that it can be put on", tag.line)
         elif tag.name == "cost":
-            self.priced.conditions.append(f"{name} >= {int(tag.inner) + self.sheet.minimum(name)}")
-            self.priced.effects.append(f"{name} -= {tag.inner}")
+            self.priced.conditions.append(e.Count(name) >= literal(int(tag.inner) + self.sheet.minimum(name)))
+            self.priced.effects.append(s.Change(e.Count(name), "-=", literal(tag.inner)))
         else:
-            self.priced.conditions.append(name)
+            self.priced.conditions.append(e.Flag(name))
             self.priced.effects += losing

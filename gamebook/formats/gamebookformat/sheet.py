@@ -2,11 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from gamebook.formats.draft import label_text, target_text
-from gamebook.formats.gamebookformat.syntax import Tag, Written
+from gamebook.formats.draft import Draft
+from gamebook.formats.gamebookformat.syntax import ParsedFile, Tag
+from gamebook.model import expressions as e
+from gamebook.model.book import Counter
 from gamebook.model.names import fold
+from gamebook.model.wording import quoted
 
 THING_TAGS = ("add", "found", "drop", "trade", "has", "hasnot")
 COUNTER_TAGS = ("set", "init", "inc", "dec", "min", "cost", "atleast", "morethan", "lessthan")
@@ -23,8 +26,8 @@ def is_sound(tag: Tag) -> bool:
     return tag.name in THING_TAGS or (tag.name in COUNTER_TAGS and bool(re.fullmatch(r"-?[0-9]{1,15}", tag.inner)))
 
 
-class Sheet:
-    def __init__(self, written: Written) -> None:
+class TagSheet:
+    def __init__(self, written: ParsedFile) -> None:
         parts = [*written.introductions, *written.sections.values()]
         tags = [tag for part in parts for tag in part.tags if is_sound(tag)]
         self.counters: dict[str, dict[str, list[Tag]]] = {}
@@ -56,23 +59,23 @@ class Sheet:
         """`init` acts only on a counter that has had no value. Where the sections visited cannot tell, this does."""
         untold = counter in self._skippable or len(self._givers[counter]) > _MOST_GIVERS
         needed = self.counters[counter]["init"] and untold and counter not in self.begun_at_once
-        return f'{counter[:-1]} begun"' if needed else ""
+        return f"{counter} begun" if needed else ""
 
-    def not_begun(self, counter: str) -> list[str]:
+    def not_begun(self, counter: str) -> list[e.Expr]:
         if flag := self.begun_flag(counter):
-            return [f"not {flag}"]
-        return [f"not visited({target_text(section)})" for section in self._givers[counter]]
+            return [~e.Flag(flag)]
+        return [~e.Visited(section) for section in self._givers[counter]]
 
     def name(self, tag: Tag) -> str:
-        """The counter or thing that it is about, quoted. A thing that shares its name says what it is."""
+        """The counter or thing that it is about. A thing that shares its name says what it is."""
         if tag.name in COUNTER_TAGS:
-            return label_text(tag.about)
-        return label_text(f"{tag.inner} ({tag.about})" if len(self._owners[fold(tag.inner)]) > 1 else tag.inner)
+            return tag.about
+        return f"{tag.inner} ({tag.about})" if len(self._owners[fold(tag.inner)]) > 1 else tag.inner
 
     def minimum(self, counter: str) -> int:
         return min((int(tag.inner) for tag in self.counters[counter]["min"]), default=0)
 
-    def declarations(self) -> Iterator[tuple[str, int]]:
+    def declare(self, draft: Draft) -> None:
         for counter, uses in self.counters.items():
             tags = [tag for found in uses.values() for tag in found]
             line, floor, doubt = tags[0].line, self.minimum(counter), ""
@@ -80,8 +83,9 @@ class Sheet:
                 floor = min(0, *(int(tag.inner) - (tag.name != "morethan") for tag in tags))
                 if uses["dec"] and uses["inc"]:
                     floor -= _DEPTH
-                    doubt = f"{counter} has no minimum; it is taken to stop at {floor}"
+                    doubt = f"{quoted(counter)} has no minimum; it is taken to stop at {floor}"
             elif len({tag.inner for tag in uses["min"]}) > 1:
-                doubt = f"the minimum of {counter} changes in play; it is taken to be {floor} throughout"
-            yield f"counter {counter} = 0 min {floor}", line
-            yield from [(f"todo {label_text(doubt)}", line)] if doubt else []
+                doubt = f"the minimum of {quoted(counter)} changes in play; it is taken to be {floor} throughout"
+            draft.counters.append(Counter(counter, e.Number(0), e.Number(floor), line=line))
+            if doubt:
+                draft.setup.todo(doubt, line)

@@ -23,7 +23,7 @@ class Tag:
 
 
 @dataclass
-class Part:
+class ParsedPart:
     name: str
     line: int
     number: str = ""
@@ -33,21 +33,21 @@ class Part:
 
 
 @dataclass
-class Written:
+class ParsedFile:
     settings: dict[str, str] = field(default_factory=dict)
-    introductions: list[Part] = field(default_factory=list)
-    sections: dict[str, Part] = field(default_factory=dict)
+    introductions: list[ParsedPart] = field(default_factory=list)
+    sections: dict[str, ParsedPart] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
 
 
-def parse(source: Source) -> Written:
-    written = Written()
-    part: Part | None = None
+def parse(source: Source) -> ParsedFile:
+    written = ParsedFile()
+    part: ParsedPart | None = None
     for number, line in enumerate(source.text.split("\n"), 1):
         if line.startswith("*"):
             part = _section(line, number, written, source)
         elif line.startswith("="):
-            written.introductions.append(part := Part(line[1:].strip(), number))
+            written.introductions.append(part := ParsedPart(line[1:].strip(), number))
         elif not written.sections and (setting := re.fullmatch(r" *(\w+) *=(.*)", line)):
             written.settings[setting[1].lower()] = setting[2].strip()
         elif part:
@@ -61,10 +61,10 @@ def parse(source: Source) -> Written:
     return written
 
 
-def _section(line: str, number: int, written: Written, source: Source) -> Part:
+def _section(line: str, number: int, written: ParsedFile, source: Source) -> ParsedPart:
     if not (heading := _HEADING.fullmatch(" ".join(line.split()))):
         raise source.error("this is not a section's heading", number, "write `* name`, `* 12 name` or `* name :tag:`")
-    part = Part(heading[2], number, plain_id(heading[1] or ""))
+    part = ParsedPart(heading[2], number, plain_id(heading[1] or ""))
     outputs = [tag for tag in (heading[3] or "").split(":") if tag.isupper()]
     if outputs and "HTML" not in outputs:
         written.left_out.append(f"{part.name} (line {number})")
@@ -73,7 +73,7 @@ def _section(line: str, number: int, written: Written, source: Source) -> Part:
     return part
 
 
-def _read_markup(part: Part, source: Source) -> None:
+def _read_markup(part: ParsedPart, source: Source) -> None:
     text, words, line, place = "\n".join(part.lines), [], part.line + 1, 0
     for found in _MARKUP.finditer(text):
         line += text.count("\n", place, found.start())

@@ -1,4 +1,3 @@
 """A book as JSON. docs/json.md has the schema."""
 
 NAME = "gamebook"
-VERSION = 1

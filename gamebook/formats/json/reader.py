@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from gamebook.formats.book.reader import read_book
-from gamebook.formats.book.spelling import label
+from gamebook.formats.book.spelling import label, target_text
 from gamebook.formats.book.syntax import has_comment
+from gamebook.formats.book.versions import VERSIONS
 from gamebook.formats.book.writer import prose
-from gamebook.formats.draft import target_text, traced
-from gamebook.formats.json import NAME, VERSION
+from gamebook.formats.json import NAME
 from gamebook.formats.source import Source
 from gamebook.formats.text import NO_CHARACTER, tidy
 from gamebook.model.book import Book
@@ -47,10 +47,9 @@ def read(source: Source) -> Book:
         raise source.error(f"{place}: {message}", fix="".join(fix)) from None
     places = ["the document", *(place for _, place in lines), "sections"]
     try:
-        book = read_book("\n".join(text for text, _ in lines), source.file)
+        return read_book("\n".join(text for text, _ in lines), source.file, lambda _: 0)
     except GamebookError as error:
         raise type(error)(*[_placed(problem, places) for problem in error.problems]) from None
-    return traced(book, [0] * len(places))
 
 
 def _placed(problem: Problem, places: list[str]) -> Problem:
@@ -75,9 +74,11 @@ def _document(source: Source) -> dict[str, Any]:
     if not isinstance(document, dict) or document.get("format") != NAME:
         fix = "`gamebook convert BOOK --to json` writes the JSON that can be read"
         raise source.error(f'this JSON is not a book: it has no "format": "{NAME}"', fix=fix)
-    if (version := document.get("version")) != VERSION:
-        fix = "upgrade gamebook" if isinstance(version, int) and version > VERSION else f'write: "version": {VERSION}'
-        raise source.error(f"version: this gamebook reads version {VERSION}, not {json.dumps(version)}", fix=fix)
+    if (version := document.get("version")) not in VERSIONS:
+        fix = "upgrade gamebook" if isinstance(version, int) and version > VERSIONS[-1] else 'write: "version": 1'
+        raise source.error(
+            f"version: this gamebook reads up to version {VERSIONS[-1]}, not {json.dumps(version)}", fix=fix
+        )
     return document
 
 

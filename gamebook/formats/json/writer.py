@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 from gamebook.formats.book.spelling import Spelling
+from gamebook.formats.book.versions import version_of
 from gamebook.formats.book.writer import lost_comments
-from gamebook.formats.json import NAME, VERSION
+from gamebook.formats.json import NAME
 from gamebook.model.book import Book, Section
 from gamebook.model.caveat import Caveat
 from gamebook.model.statements import Choice
@@ -15,7 +16,7 @@ def write(book: Book) -> tuple[str, list[Caveat]]:
     spelling = Spelling(book)
     document = {
         "format": NAME,
-        "version": VERSION,
+        "version": version_of(book),
         "title": book.title,
         "author": book.author,
         "text": book.text,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from string import ascii_lowercase
 
-from gamebook.formats.manuscript.lines import BOLD, Line
+from gamebook.formats.manuscript.lines import BOLD, ManuscriptLine
 from gamebook.formats.manuscript.numbers import Numbered, numbered_lines, page_numbers, weighed, without_lists
 from gamebook.formats.manuscript.phrases import Phrases
 from gamebook.model.names import is_numeral, plain_id
@@ -34,14 +34,14 @@ class Outline:
     doubts: dict[int, str] = field(default_factory=dict)
 
 
-def outline(lines: list[Line], phrases: Phrases) -> Outline:
+def outline(lines: list[ManuscriptLine], phrases: Phrases) -> Outline:
     if any(line.key for line in lines):
         found = Outline({index: _keyed(line) for index, line in enumerate(lines) if line.key})
         _mind_gaps(lines, {link.anchor for line in lines for link in line.links}, found)
         return found
     numbers = numbered_lines(lines)
     found = Outline(pages=page_numbers(lines, numbers))
-    unpaged = [Line() if index in found.pages else line for index, line in enumerate(lines)]
+    unpaged = [ManuscriptLine() if index in found.pages else line for index, line in enumerate(lines)]
     numbers = weighed(unpaged, [n for n in numbers if n.index not in found.pages], phrases)
     if numbers := without_lists(unpaged, numbers, phrases):
         wanted = {link.target for link in phrases.links("\n".join(line.text for line in unpaged))}
@@ -58,7 +58,7 @@ def outline(lines: list[Line], phrases: Phrases) -> Outline:
     return found
 
 
-def _keyed(line: Line) -> Heading:
+def _keyed(line: ManuscriptLine) -> Heading:
     """`### 12 The cave` and `### The cave {#12}` are both section 12."""
     title = line.text.strip()
     numbered = re.match(r"([0-9]+)(?:[.:]?$|[-.:–— ]+)", title)
@@ -67,7 +67,7 @@ def _keyed(line: Line) -> Heading:
     return Heading(plain_id(line.key), "" if title == line.key else title, len(line.text))
 
 
-def _choose(numbers: list[Numbered], wanted: set[str], lines: list[Line], found: Outline) -> list[Numbered]:
+def _choose(numbers: list[Numbered], wanted: set[str], lines: list[ManuscriptLine], found: Outline) -> list[Numbered]:
     """The best rising run of one look, with its gaps filled by numbers that were typed another way."""
     looks = defaultdict(list)
     for number in numbers:
@@ -97,7 +97,7 @@ def _choose(numbers: list[Numbered], wanted: set[str], lines: list[Line], found:
     return list(chosen.values())
 
 
-def _mind_gaps(lines: list[Line], wanted: set[str], found: Outline) -> None:
+def _mind_gaps(lines: list[ManuscriptLine], wanted: set[str], found: Outline) -> None:
     """Where a heading is lost, its text runs on in the section before, unless an anchor shows where it stood."""
     anchored = {anchor.rpartition("#")[2]: index for index, line in enumerate(lines) for anchor in line.anchors}
     missing = wanted - {heading.id for heading in found.headings.values()}
@@ -140,7 +140,7 @@ def _rising(numbers: list[Numbered]) -> list[Numbered]:
     return run[::-1]
 
 
-def _add_named(lines: list[Line], found: Outline) -> None:
+def _add_named(lines: list[ManuscriptLine], found: Outline) -> None:
     """A heading in words, such as Epilogue, starts a section if a hyperlink in the story leads to it."""
     first = min(found.headings, default=0)
     linked = {link.anchor for line in lines[first:] for link in line.links}

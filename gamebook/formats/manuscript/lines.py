@@ -27,7 +27,7 @@ class Aside:
 
 
 @dataclass
-class Line:
+class ManuscriptLine:
     """A blank one parts two paragraphs.
 
     `number` is its line in the user's file, or 0. `level` is that of its heading style, or 0. `anchors` name it for
@@ -49,7 +49,7 @@ class Line:
 class Manuscript:
     """`unread` are the anchors in what was left out, such as a table of contents."""
 
-    lines: list[Line]
+    lines: list[ManuscriptLine]
     title: str = ""
     author: str = ""
     notes: tuple[str, ...] = ()
@@ -60,7 +60,7 @@ class Typist:
     """Makes lines from runs of marked-up text."""
 
     def __init__(self) -> None:
-        self.lines: list[Line] = []
+        self.lines: list[ManuscriptLine] = []
         self.number = 0
         self.level = 0
         self._runs: list[tuple[str, str, bool]] = []
@@ -93,7 +93,7 @@ class Typist:
         self._anchors.append(name)
 
     def end_line(self) -> None:
-        line = Line("".join(run for run, _, _ in self._runs), self.number, asides=self._asides)
+        line = ManuscriptLine("".join(run for run, _, _ in self._runs), self.number, asides=self._asides)
         self._asides = []
         if line.text.strip():
             line.level = self.level or BOLD * all(bold for run, _, bold in self._runs if run.strip(" \t."))
@@ -126,5 +126,5 @@ def text_manuscript(text: str) -> Manuscript:
     for number, row in enumerate(text.split("\n"), 1):
         for index, part in enumerate(row.split("\f")):
             page += bool(index)
-            lines.append(Line(part, number, page=page))
+            lines.append(ManuscriptLine(part, number, page=page))
     return Manuscript(lines)

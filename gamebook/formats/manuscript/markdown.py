@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
-from gamebook.formats.manuscript.lines import Hyperlink, Line, Manuscript, Typist
+from gamebook.formats.manuscript.lines import Hyperlink, Manuscript, ManuscriptLine, Typist
 
 _HEADING = re.compile(r" {0,3}(#{1,6})(?!#)(?:\s|(?=\d))(.*)")
 _KEY = re.compile(r"\{#([^{}]+)\}")
@@ -26,7 +26,7 @@ _MAGEBOOK_LEVEL = 3
 def markdown_manuscript(text: str) -> Manuscript:
     text = _HIDDEN.sub(_line_ends, text)
     rows = _FOOTNOTE.sub(_line_ends, text).split("\n")
-    reader = _Reader(rows)
+    reader = _MarkdownReader(rows)
     for name, words in _FOOTNOTE.findall(text):
         reader.typist.footnotes[name].text = words
     lines = reader.lines()
@@ -41,13 +41,13 @@ def _line_ends(found: re.Match[str]) -> str:
     return "\n" * found[0].count("\n")
 
 
-class _Reader:
+class _MarkdownReader:
     def __init__(self, rows: list[str]) -> None:
         self.rows, self.typist, self.parser = rows, Typist(), MarkdownIt("commonmark")
         defined = filter(None, map(_DEFINITION.match, rows))
         self.references = {found[1].upper(): {"href": found[2], "title": ""} for found in defined}
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[ManuscriptLine]:
         paragraph: list[str] = []
         for number, (row, below) in enumerate(zip([*self.rows, ""], [*self.rows[1:], "", ""], strict=True), 1):
             heading = _HEADING.match(row)
@@ -105,14 +105,14 @@ class _Reader:
                         typist.anchor(value)
         typist.end_paragraph()
         if ending := "death" if "death" in flags else "end" if "final" in flags else "":
-            typist.lines.append(Line(number=number, ending=ending))
+            typist.lines.append(ManuscriptLine(number=number, ending=ending))
 
 
 def _anchor(address: str) -> str:
     return unquote(address[1:]).strip() if address.startswith("#") and "://" not in address else ""
 
 
-def _read_magebook(lines: list[Line], short_links: bool) -> None:
+def _read_magebook(lines: list[ManuscriptLine], short_links: bool) -> None:
     """Where links lead to `###` headings, each of those is a section, and `[key]` is a link to it."""
     headings = {anchor: line for line in lines if line.level for anchor in line.anchors}
     short = [(line, found) for line in lines if short_links for found in _SHORT_LINK.finditer(line.text)]

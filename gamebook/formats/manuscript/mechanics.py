@@ -3,24 +3,25 @@
 import re
 from itertools import pairwise
 
-from gamebook.formats.draft import SectionBuilder, label_text, target_text
+from gamebook.formats.draft import DraftSection
 from gamebook.formats.manuscript import wording as w
-from gamebook.formats.manuscript.passages import Passage, shortened
+from gamebook.formats.manuscript.passages import ManuscriptPassage, shortened
 from gamebook.formats.manuscript.phrases import Mention
 from gamebook.formats.manuscript.scores import sure_changes
 from gamebook.formats.manuscript.stat_blocks import StatBlock
 from gamebook.formats.manuscript.words import Words
-from gamebook.model.statements import UNEXPLAINED_ENDING
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
 
 _SPEECH = re.compile(r"“[^“”]*”|\"[^\"]*\"|«[^«»]*»|(?<!\w)[‘'](?:[^‘’']|['’](?=\w)){1,600}['’]")
 _NEAR = 250  # how many characters after a condition its link can be
 
 
 class Mechanics:
-    def __init__(self, passage: Passage, blocks: list[StatBlock], rules: str) -> None:
+    def __init__(self, passage: ManuscriptPassage, blocks: list[StatBlock], rules: str) -> None:
         self.passage, self.rules = passage, rules
-        self.statements: list[tuple[int, str]] = []
-        self.guards: dict[Mention, str] = {}
+        self.statements: list[tuple[int, s.AnyStatement]] = []
+        self.guards: dict[Mention, e.Word] = {}
         self.foes = [block for block in blocks if block.name and block.rules == rules]
         self.jumps = False
         # The text without what people say; the words that become rules are then blanked too.
@@ -30,7 +31,7 @@ class Mechanics:
             if not block.name or block.rules != rules:
                 passage.leave(block.start, "these stats were not read as a fight")
 
-    def write(self, section: SectionBuilder) -> None:
+    def write(self, section: DraftSection) -> None:
         passage = self.passage
         self._scores()
         choices = self._fights()
@@ -42,20 +43,20 @@ class Mechanics:
         if passage.ending and passage.links:
             passage.leave(0, "this section is marked as an ending, but has links")
         for place, statement in sorted(self.statements, key=lambda placed: placed[0]):
-            section.do(statement, passage.line_at(place))
+            section.add(statement, line=passage.line_at(place))
         for place, note in sorted(passage.todos.items()):
             section.todo(note, passage.line_at(place))
         for aside, line in passage.asides:
             if re.search("[0-9]", aside.text) or w.STAT.search(aside.text) or w.CONDITION.search(aside.text):
                 section.todo(f"{aside.kind} was left out: “{shortened(' '.join(aside.text.split()))}”", line)
         # A section that names a place twice offers one way there.
-        ways = {(link.target, self.guards.get(link, "")): link for link in reversed(choices)}
+        ways = {(link.target, self.guards.get(link)): link for link in reversed(choices)}
         for (target, guard), link in sorted(ways.items(), key=lambda way: way[1]):
             section.link(target, passage.label(link), when=guard, line=passage.line_at(link.end - 1))
         if outcome:
-            section.stop(outcome)
+            section.ending = s.Ending(outcome)
         elif not passage.links and not self.jumps:
-            section.todo(UNEXPLAINED_ENDING)
+            section.todo(s.UNEXPLAINED_ENDING)
 
     def _understood(self, start: int, end: int) -> None:
         self.unread[start:end] = " " * (end - start)
@@ -81,8 +82,8 @@ class Mechanics:
                 self._understood(*won.span())
         for link in passage.links_in(0, last):
             if after:
-                label = label_text(passage.label(link) or "Avoid the fight")
-                self.statements.append((link.start, f"may {label}: goto {target_text(link.target)}"))
+                label = passage.label(link) or "Avoid the fight"
+                self.statements.append((link.start, s.May(label, None, (s.Goto(link.target),))))
             else:
                 passage.leave(link.start, "this link comes before the fight, but was read as following it")
         return after or passage.links
@@ -104,7 +105,7 @@ class Mechanics:
         if len(tests) > 1 or optional or self.rules != "fighting-fantasy":
             passage.leave(test.start(), "this test of luck was not made a rule")
             return
-        self.statements.append((test.start(), "test luck"))
+        self.statements.append((test.start(), s.Test(e.Count("luck"))))
         self._understood(*test.span())
         if not self._guard(results):
             passage.leave(test.start(), "what follows from this test of luck was left open")
@@ -118,20 +119,20 @@ class Mechanics:
             return False
         words = ("lucky", "unlucky") if results[0][1] == "lucky" else ("unlucky", "lucky")
         bounds = pairwise([*(span for span, _ in results), (len(passage.text), 0)])
-        guards: dict[Mention, str] = {}
+        guards: dict[Mention, e.Word] = {}
         deaths = []
         for word, ((_, start), (end, _)) in zip(words, bounds, strict=True):
             links, text = passage.links_in(start, end), passage.text[start:end]
             last = max(start, passage.sentence_at(start + len(text.rstrip()) - 1).start)
             if len(links) == 1 and not w.DEATH.search(text):
-                guards[links[0]] = word
+                guards[links[0]] = e.Word(word)
             elif not links and _outright(w.DEATH, passage.text[last:end]) and not w.IF.search(text):
                 deaths.append((last, end, word))
             else:
                 return False
         self.guards = guards
         for start, end, word in deaths:
-            self.statements.append((start, f"if {word}: death"))
+            self.statements.append((start, s.If(e.Word(word), (s.Ending("death"),))))
             self._understood(start, end)
         for span, _ in results:
             self._understood(*span)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from gamebook.formats.manuscript.lines import BOLD, Line
+from gamebook.formats.manuscript.lines import BOLD, ManuscriptLine
 from gamebook.formats.manuscript.phrases import NUMBER, SECTION_WORD, Phrases
 from gamebook.model.names import plain_id
 
@@ -32,7 +32,7 @@ class Numbered:
         return int(self.id.rstrip("abcdefghijklmnopqrstuvwxyz"))
 
 
-def numbered_lines(lines: list[Line]) -> list[Numbered]:
+def numbered_lines(lines: list[ManuscriptLine]) -> list[Numbered]:
     found = []
     for index, line in enumerate(lines):
         text = line.text.strip()
@@ -50,7 +50,7 @@ def numbered_lines(lines: list[Line]) -> list[Numbered]:
     return found
 
 
-def page_numbers(lines: list[Line], numbers: list[Numbered]) -> set[int]:
+def page_numbers(lines: list[ManuscriptLine], numbers: list[Numbered]) -> set[int]:
     """The places of the numbers that keep step with the pages, at the foot of most of them or else at the head."""
     filled = [(line.page, index) for index, line in enumerate(lines) if line.text.strip()]
     for edges in (dict(filled), dict(reversed(filled))):
@@ -62,12 +62,12 @@ def page_numbers(lines: list[Line], numbers: list[Numbered]) -> set[int]:
     return set()
 
 
-def weighed(lines: list[Line], numbers: list[Numbered], phrases: Phrases) -> list[Numbered]:
+def weighed(lines: list[ManuscriptLine], numbers: list[Numbered], phrases: Phrases) -> list[Numbered]:
     """Those that do not finish a link from the line above. A heading follows a link or a full stop, and has text."""
     alone = {n.index for n in numbers if n.alone}
     kept: list[Numbered] = []
     at = {n.index: n for n in numbers}
-    above: list[Line] = []
+    above: list[ManuscriptLine] = []
     owed = False
     for index, line in enumerate(lines):
         if not line.text.strip():
@@ -93,7 +93,7 @@ def weighed(lines: list[Line], numbers: list[Numbered], phrases: Phrases) -> lis
     return kept
 
 
-def without_lists(lines: list[Line], numbers: list[Numbered], phrases: Phrases) -> list[Numbered]:
+def without_lists(lines: list[ManuscriptLine], numbers: list[Numbered], phrases: Phrases) -> list[Numbered]:
     """A count from 1 that passes no link, and then starts again, was a list or a table of contents."""
     runs: dict[tuple[object, ...], list[Numbered]] = {}
     listed: set[int] = set()

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gamebook.formats.manuscript.lines import Aside, Hyperlink, Line
+from gamebook.formats.manuscript.lines import Aside, Hyperlink, ManuscriptLine
 from gamebook.formats.manuscript.phrases import NUMBER, Mention, Phrases, doubtful_links
 from gamebook.formats.manuscript.wording import DICE, FORBIDDEN, STAT
 from gamebook.model.names import plain_id
@@ -18,7 +18,7 @@ _PRINTED = re.compile(rf"\D{{0,30}}?\b({NUMBER})\W{{0,3}}")
 _LONGEST_QUOTE = 140
 
 
-class Sentence(NamedTuple):
+class ManuscriptSentence(NamedTuple):
     start: int
     end: int
     text: str
@@ -33,10 +33,10 @@ class Places:
     phrases: Phrases
 
 
-class Passage:
+class ManuscriptPassage:
     """`todos` are kept by the place in the text that they speak of."""
 
-    def __init__(self, lines: Iterable[tuple[Line, int]], places: Places) -> None:
+    def __init__(self, lines: Iterable[tuple[ManuscriptLine, int]], places: Places) -> None:
         """Each line comes with the place in it where its text begins."""
         self.todos: dict[int, str] = {}
         self.ending = ""
@@ -46,7 +46,7 @@ class Passage:
         self.text, hyperlinks = self._join(lines)
         ends = [found.end() for found in _SENTENCE_END.finditer(self.text)] + [len(self.text)]
         self.sentences = [
-            Sentence(start, end, " ".join(self.text[start:end].split()))
+            ManuscriptSentence(start, end, " ".join(self.text[start:end].split()))
             for start, end in zip([0, *ends], ends, strict=False)
         ]
         self.links = self._links(hyperlinks, places)
@@ -58,7 +58,7 @@ class Passage:
     def line_at(self, place: int) -> int:
         return self._numbers[bisect_right(self._starts, place) - 1] if self._numbers else 0
 
-    def sentence_at(self, place: int) -> Sentence:
+    def sentence_at(self, place: int) -> ManuscriptSentence:
         return self.sentences[bisect_right(self.sentences, place, key=lambda sentence: sentence.start) - 1]
 
     def links_in(self, start: int, end: int) -> list[Mention]:
@@ -81,7 +81,7 @@ class Passage:
         own = " ".join(self.text[link.start : link.end].split())
         return shortened(words or ("" if link.target in own else own))
 
-    def _join(self, lines: Iterable[tuple[Line, int]]) -> tuple[str, list[Hyperlink]]:
+    def _join(self, lines: Iterable[tuple[ManuscriptLine, int]]) -> tuple[str, list[Hyperlink]]:
         parts: list[str] = []
         hyperlinks: list[Hyperlink] = []
         length, page, parted = 0, 0, False

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from gamebook.formats.draft import BookBuilder, imported, label_text
+from gamebook.formats.draft import Draft
 from gamebook.formats.manuscript import wording as w
 from gamebook.formats.manuscript.headings import Heading, Outline, outline
-from gamebook.formats.manuscript.lines import BOLD, Line, Manuscript
+from gamebook.formats.manuscript.lines import BOLD, Manuscript, ManuscriptLine
 from gamebook.formats.manuscript.mechanics import Mechanics
-from gamebook.formats.manuscript.passages import Passage, Places
+from gamebook.formats.manuscript.passages import ManuscriptPassage, Places
 from gamebook.formats.manuscript.phrases import Phrases
 from gamebook.formats.manuscript.stat_blocks import stat_blocks
 from gamebook.formats.source import Source
@@ -25,7 +25,7 @@ class _Part:
 
     id: str
     title: str
-    lines: list[tuple[Line, int]]
+    lines: list[tuple[ManuscriptLine, int]]
     todos: list[tuple[str, int]] = field(default_factory=list)
 
 
@@ -40,12 +40,12 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
     end = _story_end(lines, found)
     parts = _parts(lines, found, end)
     places = Places({part.id for part in parts}, dict.fromkeys(manuscript.unread) | _anchors(lines, parts), phrases)
-    passages = [Passage(part.lines, places) for part in parts]
+    passages = [ManuscriptPassage(part.lines, places) for part in parts]
     if not any(passage.links for passage in passages) and len(parts) > 1:
         fix = 'if it does not say "turn to 12", give its own words with --link-phrase'
         raise source.error(f"found {len(parts):,} numbered sections, but no link from one to another", fix=fix)
-    front = Passage([(lines[i], 0) for i in range(min(found.headings)) if i not in found.pages], places)
-    draft = BookBuilder(manuscript.title, manuscript.author, front.prose, file=source.file)
+    front = ManuscriptPassage([(lines[i], 0) for i in range(min(found.headings)) if i not in found.pages], places)
+    draft = Draft(source.file, manuscript.title, manuscript.author, front.prose)
     notes = [*manuscript.notes, *_begin(draft, front, places)]
     notes += _fill(draft, parts, passages, front)
     if kinds := Counter(aside.kind for line in lines for aside in line.asides):
@@ -54,10 +54,10 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
         notes.append(f"left out {counted(len(found.pages), 'page number')}")
     if end < len(lines):
         notes.append(f"left out what follows the last section, from “{lines[end].text.strip()}”")
-    return imported(draft, "a manuscript", *notes)
+    return draft.imported("a manuscript", *notes)
 
 
-def _drop_preface(lines: list[Line], found: Outline) -> None:
+def _drop_preface(lines: list[ManuscriptLine], found: Outline) -> None:
     """Named chapters before section 1, such as the rules, are no sections if they lead nowhere else in the story."""
     first = next((index for index, heading in found.headings.items() if heading.id == "1"), 0)
     preface = [index for index in found.headings if index < first]
@@ -69,7 +69,7 @@ def _drop_preface(lines: list[Line], found: Outline) -> None:
             del found.headings[index]
 
 
-def _story_end(lines: list[Line], found: Outline) -> int:
+def _story_end(lines: list[ManuscriptLine], found: Outline) -> int:
     """Where a heading such as About the Author follows the last section."""
     last = max(found.headings)
     level = lines[last].level if 0 < lines[last].level < BOLD else BOLD - 1
@@ -78,7 +78,7 @@ def _story_end(lines: list[Line], found: Outline) -> int:
     return next(ends, len(lines))
 
 
-def _parts(lines: list[Line], found: Outline, end: int) -> list[_Part]:
+def _parts(lines: list[ManuscriptLine], found: Outline, end: int) -> list[_Part]:
     parts = []
     seen: Counter[str] = Counter()
     for start, stop in pairwise([*found.headings, end]):
@@ -96,7 +96,7 @@ def _parts(lines: list[Line], found: Outline, end: int) -> list[_Part]:
     return parts
 
 
-def _anchors(lines: list[Line], parts: list[_Part]) -> dict[str, str | None]:
+def _anchors(lines: list[ManuscriptLine], parts: list[_Part]) -> dict[str, str | None]:
     """An anchor stands for a section if it is on the heading, or on the first line below."""
     anchors: dict[str, str | None] = {anchor: None for line in lines for anchor in line.anchors}
     for part in reversed(parts):
@@ -105,13 +105,13 @@ def _anchors(lines: list[Line], parts: list[_Part]) -> dict[str, str | None]:
     return anchors
 
 
-def _begin(draft: BookBuilder, front: Passage, places: Places) -> list[str]:
+def _begin(draft: Draft, front: ManuscriptPassage, places: Places) -> list[str]:
     """The story starts where the introduction's last words send the reader, if they name one place."""
     links = [link for link in front.links if link.target in places.sections]
     lost = dict.fromkeys(link.target for link in front.links if link.target not in places.sections)
     if "1" not in places.sections and len(lost) > 1:
         note = f"the text before the first heading leads to {listed(lost)}, which no heading names; are some missing?"
-        draft.header(f"todo {label_text(note)}", front.line_at(front.links[0].start))
+        draft.setup.todo(note, front.line_at(front.links[0].start))
     told = [link for link in links if places.phrases.links(front.text[link.start : link.end])]
     closing = list(dict.fromkeys(link.target for link in told if link.end > len(front.text) - _CLOSING))
     if len(closing) > 1:
@@ -126,7 +126,7 @@ def _begin(draft: BookBuilder, front: Passage, places: Places) -> list[str]:
     return []
 
 
-def _fill(draft: BookBuilder, parts: list[_Part], passages: list[Passage], front: Passage) -> list[str]:
+def _fill(draft: Draft, parts: list[_Part], passages: list[ManuscriptPassage], front: ManuscriptPassage) -> list[str]:
     blocks = [stat_blocks(passage.text) for passage in passages]
     systems = Counter(block.rules for found in blocks for block in found if block.name)
     rules = systems.most_common(1)[0][0] if systems else "fighting-fantasy"
@@ -146,10 +146,10 @@ def _fill(draft: BookBuilder, parts: list[_Part], passages: list[Passage], front
     if draft.start is None and preface:
         draft.start = ids[0]
     if ruled:
-        draft.header(f"rules {rules}")
+        draft.rules = rules
         if own := w.DICE.search(front.text) or w.STAT.search(front.text):
             note = f"the introduction's rules were not read: the hero has the usual {rules} scores, and nothing else"
-            draft.header(f"todo {label_text(note)}", front.line_at(own.start()))
+            draft.setup.todo(note, front.line_at(own.start()))
         else:
             return [f"the hero is taken to have the usual {rules} scores"]
     return []

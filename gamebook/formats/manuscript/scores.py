@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gamebook.formats.manuscript import wording as w
-from gamebook.formats.manuscript.passages import Passage
+from gamebook.formats.manuscript.passages import ManuscriptPassage
 from gamebook.formats.manuscript.words import Words, lowered
+from gamebook.model.expressions import Count, Number
+from gamebook.model.statements import Change
 
 _LOSE = (
     "lose|deduct|subtract|perdez|perds|retirez|enlevez|ôtez|perdi|perdete|sottrai|togli|pierdes?|resta|réstate"
@@ -55,13 +57,13 @@ _BELOW = w.any_of(
 )
 
 
-class Change(NamedTuple):
+class ScoreChange(NamedTuple):
     start: int
     end: int
-    statements: list[str]
+    statements: list[Change]
 
 
-def sure_changes(passage: Passage, spoken: str, before: int, rules: str) -> Iterator[Change]:
+def sure_changes(passage: ManuscriptPassage, spoken: str, before: int, rules: str) -> Iterator[ScoreChange]:
     """Those that every reader suffers. `spoken` is the text without speech; from `before` on, nothing is sure."""
     named = {passage.sentence_at(found.start()).start for found in _SCORE.finditer(spoken)}
     if not named:
@@ -79,11 +81,11 @@ def sure_changes(passage: Passage, spoken: str, before: int, rules: str) -> Iter
         near = spoken[above:end]
         hedged = statements and (_NEAR.search(near) or "?" in near or w.IF.search(near) or undone >= start)
         if statements and not hedged:
-            yield Change(start, stop, statements)
+            yield ScoreChange(start, stop, statements)
         above = start
 
 
-def _statements(words: str, rules: str) -> list[str]:
+def _statements(words: str, rules: str) -> list[Change]:
     """Nothing, unless the words end in a list of changes and say no more about a score."""
     opening = _OPENING.search(words)
     if not opening or w.SCORE.search(words, 0, opening.start()) or re.search(r"[0-9]", words[: opening.start()]):
@@ -94,6 +96,6 @@ def _statements(words: str, rules: str) -> list[str]:
         counter = next((name for name, says in _COUNTERS[rules].items() if re.fullmatch(says, found["score"])), "")
         if not counter or not sign:
             return []
-        statements.append(f"{counter} {sign} {_FIGURES.get(found['count']) or int(found['count'])}")
+        statements.append(Change(Count(counter), sign, Number(_FIGURES.get(found["count"]) or int(found["count"]))))
         place = found.end()
     return statements if _THEN.fullmatch(words + " ", place) else []

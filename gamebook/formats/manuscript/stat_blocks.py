@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gamebook.formats.draft import label_text
 from gamebook.formats.manuscript.wording import COMBAT_SKILL, LUCK, SKILL, STAMINA
 from gamebook.formats.manuscript.words import Words
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
 
 _SKILL = rf"\b(?:(?P<wolf>{COMBAT_SKILL})|{SKILL})"
 _ANY_SKILL = Words(f"{COMBAT_SKILL}|{SKILL}")
@@ -31,9 +32,9 @@ class StatBlock(NamedTuple):
     rules: str
 
     @property
-    def fight(self) -> str:
+    def fight(self) -> s.Fight:
         skill, stamina = ("combat_skill", "endurance") if self.rules == "lone-wolf" else ("skill", "stamina")
-        return f"fight {label_text(self.name)} {skill} {self.skill} {stamina} {self.stamina}"
+        return s.Fight((s.Foe(self.name, ((skill, e.Number(self.skill)), (stamina, e.Number(self.stamina)))),))
 
 
 def stat_blocks(text: str) -> list[StatBlock]:

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 from gamebook.formats.archive import open_zip
 from gamebook.formats.manuscript.lines import Manuscript, Typist
-from gamebook.formats.manuscript.web_page import Page, beside
+from gamebook.formats.manuscript.web_page import WebPage, beside
 from gamebook.formats.markup import parse_html, parse_xml
 from gamebook.formats.source import Source
 from gamebook.model.wording import counted
@@ -15,7 +15,7 @@ from gamebook.model.wording import counted
 
 def html_manuscript(source: Source) -> Manuscript:
     root, typist = parse_html(source), Typist()
-    page = Page(typist, posixpath.basename(source.file), numbered=True)
+    page = WebPage(typist, posixpath.basename(source.file), numbered=True)
     page.read(root)
     author = root.xpath("string(//meta[@name='author']/@content)")
     return Manuscript(typist.lines, root.findtext("head/title") or "", str(author), unread=page.unread)
@@ -38,7 +38,7 @@ def epub_manuscript(source: Source) -> Manuscript:
         if "html" not in items[name].get("media-type", "html"):
             pictures += 1
             continue
-        page = Page(typist, beside(path, items[name].get("href", "")), numbered=False)
+        page = WebPage(typist, beside(path, items[name].get("href", "")), numbered=False)
         # To an HTML parser, <title/> and <a/> would stay open.
         data = re.sub(rb"<(?!br)([\w:]+)(\s[^<>]*)?/>", rb"<\1\2></\1>", _member(archive, page.name, source))
         is_contents = "nav" in items[name].get("properties", "").split()

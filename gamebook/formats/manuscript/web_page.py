@@ -47,7 +47,7 @@ def beside(page: str, address: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(page), unquote(address))) if address else page
 
 
-class Page:
+class WebPage:
     """Line ends in the source are kept: many pages are plain text with a few tags put round it."""
 
     def __init__(self, typist: Typist, name: str, numbered: bool) -> None:

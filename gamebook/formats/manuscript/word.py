@@ -32,7 +32,7 @@ def word_manuscript(source: Source) -> Manuscript:
     document, about = part(r"word/document\d*\.xml"), part(r"docProps/core\.xml")
     if document is None:
         raise source.error("this is not a Word document: it is a zip archive of something else")
-    reader = _Reader(Styles(part(r"word/styles\.xml"), part(r"word/numbering\.xml")))
+    reader = _WordReader(Styles(part(r"word/styles\.xml"), part(r"word/numbering\.xml")))
     if document.find(".//{*}altChunk") is not None:
         raise source.error("some of its text is in an embedded file", fix="open it in Word, and save it again")
     reader.read(document)
@@ -64,7 +64,7 @@ class _Field:
         return found[1] if found else ""
 
 
-class _Reader:
+class _WordReader:
     def __init__(self, styles: Styles) -> None:
         self.styles, self.typist = styles, Typist()
         self.fields: list[_Field] = []

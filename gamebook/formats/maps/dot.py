@@ -2,10 +2,10 @@
 
 import re
 
-from gamebook.formats.maps.dot_syntax import Drawing, Looks, parse_dot, words
+from gamebook.formats.maps.dot_syntax import DotGraph, Looks, parse_dot, words
 from gamebook.formats.maps.kinds import kinds_listed, read_colours
 from gamebook.formats.maps.own_dot import is_own, own_sketch
-from gamebook.formats.maps.sketch import Place, Sketch, Way
+from gamebook.formats.maps.sketch import MapWay, Place, Sketch
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
 from gamebook.model.wording import counted, listed
@@ -18,7 +18,7 @@ def read_dot(source: Source) -> Book:
     return (own_sketch(drawing, source) if is_own(drawing) else _sketch(drawing)).book(source, "a DOT map")
 
 
-def _sketch(drawing: Drawing) -> Sketch:
+def _sketch(drawing: DotGraph) -> Sketch:
     places = {name: _place(name, looks, drawing.lines.get(name, 0)) for name, looks in drawing.nodes.items()}
     shown = [(tail, head, looks) for tail, head, looks in drawing.edges if not _is_invisible(looks)]
     for tail, head, looks in shown:
@@ -26,9 +26,9 @@ def _sketch(drawing: Drawing) -> Sketch:
         direction = looks["dir"] or ("forward" if drawing.directed else "none")
         both = direction == "both" or (direction == "none" and not drawing.directed)
         if direction != "back":
-            places[tail].ways.append(Way(head, label))
+            places[tail].ways.append(MapWay(head, label))
         if direction == "back" or (both and tail != head):
-            places[head].ways.append(Way(tail, label))
+            places[head].ways.append(MapWay(tail, label))
     apart = _not_sections(drawing, [(tail, head) for tail, head, _ in shown])
     legend = [place for name, place in places.items() if name in apart]
     sketch = Sketch({name: p for name, p in places.items() if name not in apart}, words(drawing.looks["label"]))
@@ -54,7 +54,7 @@ def _place(name: str, looks: Looks, line: int) -> Place:
     return place
 
 
-def _not_sections(drawing: Drawing, links: list[tuple[str, str]]) -> set[str]:
+def _not_sections(drawing: DotGraph, links: list[tuple[str, str]]) -> set[str]:
     """The nodes of legends, and those that only steer the layout. No link joins them to a section."""
     neighbours: dict[str, set[str]] = {name: set() for name in drawing.nodes}
     for tail, head in links:

@@ -20,7 +20,7 @@ _MARKUP = re.compile(r"</(b|i|u|font|td|table)>|<br\b[^<>]*/>", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Drawing:
+class DotGraph:
     """A group is a subgraph's name, label and nodes. `lines` says where each node is written."""
 
     directed: bool
@@ -31,7 +31,7 @@ class Drawing:
     lines: dict[str, int]
 
 
-def parse_dot(source: Source) -> Drawing:
+def parse_dot(source: Source) -> DotGraph:
     lines = _survey(source)
     command = [sys.executable, "-P", str(Path(__file__).with_name("dot_child.py"))]
     try:
@@ -51,7 +51,7 @@ def parse_dot(source: Source) -> Drawing:
         raise source.error(
             f"Graphviz cannot read this: {said.strip().splitlines()[-1] if said.strip() else 'it failed'}"
         )
-    return Drawing(**json.loads(done.stdout), lines=lines)
+    return DotGraph(**json.loads(done.stdout), lines=lines)
 
 
 def graphviz_environment() -> dict[str, str]:

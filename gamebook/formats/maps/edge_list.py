@@ -4,8 +4,8 @@ import re
 from itertools import zip_longest
 
 from gamebook.formats.maps.kinds import kind_named, kinds_listed
-from gamebook.formats.maps.sketch import ENDINGS, Place, Sketch, Way
-from gamebook.formats.maps.table import NUMBER, Row, read_rows, roles_of
+from gamebook.formats.maps.sketch import ENDINGS, MapWay, Place, Sketch
+from gamebook.formats.maps.table import NUMBER, CsvRow, read_rows, roles_of
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
 from gamebook.model.names import plain_id
@@ -25,7 +25,7 @@ def read_csv(source: Source) -> Book:
     body = [row for row in rows[first:] if not (first and row.cells == rows[header].cells)]
     if rows and not rows[0].cells[0] and len(rows[0].cells) > 2 and all(map(NUMBER.fullmatch, rows[0].cells[1:])):
         raise source.error("this looks like a matrix, not a list of links", rows[0].line, _SHAPE)
-    reader = _Reader(source, roles, body)
+    reader = _EdgeListReader(source, roles, body)
     for row in body:
         reader.add(row)
     sketch = reader.sketch
@@ -47,7 +47,7 @@ def read_csv(source: Source) -> Book:
     return sketch.book(source, "a list of links")
 
 
-def _layout(rows: list[Row]) -> tuple[int, int, list[str]]:
+def _layout(rows: list[CsvRow]) -> tuple[int, int, list[str]]:
     """Which row is the header, which is the first link, and the columns' roles if a header gives them."""
     targets = {cell.casefold() for row in rows for cell in row.cells[1:] if cell} | {"start"}
     numbered = _is_numbered([row.cells[0] for row in rows])
@@ -73,8 +73,8 @@ def _is_numbered(names: list[str]) -> bool:
     return 2 * sum(bool(NUMBER.fullmatch(name)) for name in names) >= sum(map(bool, names))
 
 
-class _Reader:
-    def __init__(self, source: Source, roles: list[str], rows: list[Row]) -> None:
+class _EdgeListReader:
+    def __init__(self, source: Source, roles: list[str], rows: list[CsvRow]) -> None:
         self.source, self.roles, self.sketch = source, roles or ["source", "target"], Sketch()
         column = self.roles.index("source")
         names = [row.cells[column] for row in rows if len(row.cells) > column]
@@ -84,7 +84,7 @@ class _Reader:
         self.place: Place | None = None
         self.continued: list[str] = []
 
-    def add(self, row: Row) -> None:
+    def add(self, row: CsvRow) -> None:
         cells: dict[str, list[str]] = {}
         for cell, role in zip_longest(row.cells, self.roles):
             if cell and not _NOTHING.fullmatch(cell):
@@ -119,7 +119,7 @@ class _Reader:
                 label = remark
             else:
                 place.doubts.append(f"line {line} has “{remark}”, which is not read as a link")
-        place.ways += [Way(target, label, condition, line) for target in targets]
+        place.ways += [MapWay(target, label, condition, line) for target in targets]
 
     def _targets(self, cell: str) -> list[str]:
         if NUMBER.fullmatch(cell) or cell.casefold() in self.spellings:

@@ -3,7 +3,7 @@
 import re
 
 from gamebook.formats.maps.kinds import kinds_listed, read_colours
-from gamebook.formats.maps.sketch import Place, Sketch, Way
+from gamebook.formats.maps.sketch import MapWay, Place, Sketch
 from gamebook.formats.markup import Element, parse_xml
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
@@ -93,7 +93,7 @@ def _add_ways(sketch: Sketch, graph: Element, keys: _Keys, source: Source) -> No
         undirected += both
         label = data.get("label", data.get("edge label", edge.get("label", "")))
         for tail, head in dict.fromkeys([ends, ends[::-1]] if both else [ends]):
-            sketch.places[tail].ways.append(Way(head, label, data.get("condition", ""), edge.sourceline))
+            sketch.places[tail].ways.append(MapWay(head, label, data.get("condition", ""), edge.sourceline))
     if undirected:
         sketch.notes.append(f"read as a link each way: {counted(undirected, 'undirected edge')}")
 

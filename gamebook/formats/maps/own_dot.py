@@ -3,16 +3,16 @@
 import html
 import re
 
-from gamebook.formats.maps.dot_syntax import Drawing, Looks, words
-from gamebook.formats.maps.sketch import ENDINGS, Place, Sketch, Way
+from gamebook.formats.maps.dot_syntax import DotGraph, Looks, words
+from gamebook.formats.maps.sketch import ENDINGS, MapWay, Place, Sketch
 from gamebook.formats.source import Source
 
 
-def is_own(drawing: Drawing) -> bool:
+def is_own(drawing: DotGraph) -> bool:
     return drawing.looks["id"] == "map" and any(looks["id"].startswith("node-") for looks in drawing.nodes.values())
 
 
-def own_sketch(drawing: Drawing, source: Source) -> Sketch:
+def own_sketch(drawing: DotGraph, source: Source) -> Sketch:
     if any(looks["tooltip"].startswith("chance ") for _, _, looks in drawing.edges):
         raise source.error("this is a drawing of states of play, not of sections", fix="draw it without --states")
     sketch = Sketch(title=" ".join(_tooltip(drawing.looks)))
@@ -26,7 +26,7 @@ def own_sketch(drawing: Drawing, source: Source) -> Sketch:
     for tail, head, looks in drawing.edges:
         if "item-arrow" not in looks["class"] and "connector" not in drawing.nodes[tail]["class"]:
             place = sketch.places.setdefault(ids[tail], Place(ids[tail]))
-            place.ways.append(Way(ids[head], condition=words(looks["label"] or looks["xlabel"])))
+            place.ways.append(MapWay(ids[head], condition=words(looks["label"] or looks["xlabel"])))
             sketch.partial |= "connector" in drawing.nodes[head]["class"] and ids[head] not in sketch.places
     return sketch
 

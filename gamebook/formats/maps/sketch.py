@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from gamebook.formats.draft import BookBuilder, SectionBuilder, imported, label_text
+from gamebook.formats.draft import Draft, DraftSection
 from gamebook.formats.source import Source
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
 from gamebook.model.book import Book
 from gamebook.model.names import plain_id
 from gamebook.model.wording import counted, listed
@@ -13,11 +15,11 @@ from gamebook.model.wording import counted, listed
 ENDINGS = ("win", "death", "end")
 _CONDITION = re.compile(r"\b(if|unless|needs?|requires?|only with|(un)?lucky|roll)\b", re.IGNORECASE)
 # A map says that something is needed, not how it bears on play. So the reader always has this, and no way is shut.
-_STAND_IN = label_text("something unnamed")
+_STAND_IN = "something unnamed"
 
 
 @dataclass
-class Way:
+class MapWay:
     target: str
     label: str = ""
     condition: str = ""
@@ -34,7 +36,7 @@ class Place:
     line: int = 0
     colour: str = ""
     kinds: list[str] = field(default_factory=list)
-    ways: list[Way] = field(default_factory=list)
+    ways: list[MapWay] = field(default_factory=list)
     foes: list[str] = field(default_factory=list)
     gains: list[str] = field(default_factory=list)
     needs: list[str] = field(default_factory=list)
@@ -76,17 +78,14 @@ class Sketch:
     def book(self, source: Source, kind: str) -> Book:
         if not self.places:
             raise source.error("this map has no sections")
-        draft = BookBuilder(self.title, file=source.file)
-        draft.start = self._start()
-        if self.partial:
-            draft.header("partial")
+        draft = Draft(source.file, self.title, start=self._start(), partial=self.partial)
         if any("requirement" in place.kinds for place in self.places.values()):
-            draft.header(f"gain {_STAND_IN}")
+            draft.setup.add(s.Gain((_STAND_IN,)))
         for place in self.places.values():
             _write(place, draft.section(place.id, place.title, place.text, place.line))
         if fights := sum("combat" in place.kinds for place in self.places.values()):
             self.notes.append(f"a map gives no stats, so its {counted(fights, 'fight')} will be taken as won")
-        return imported(draft, kind, *self.notes)
+        return draft.imported(kind, *self.notes)
 
     def _start(self) -> str:
         if self.start in self.places:
@@ -101,17 +100,17 @@ class Sketch:
         return start
 
 
-def _write(place: Place, section: SectionBuilder) -> None:
+def _write(place: Place, section: DraftSection) -> None:
     for doubt in place.doubts:
         section.todo(doubt)
     if "requirement" in place.kinds:
         needs = ", ".join(place.needs) or "something"
-        section.do(f"if {_STAND_IN}: todo {label_text(f'{needs} is needed here, but the map does not say for what')}")
+        with section.when(e.Flag(_STAND_IN)):
+            section.todo(f"{needs} is needed here, but the map does not say for what")
     if "combat" in place.kinds:
-        for foe in place.foes or ["unnamed foe"]:
-            section.do(f"fight {label_text(foe)}")
+        section.add(*(s.Fight((s.Foe(foe),)) for foe in place.foes or ["unnamed foe"]))
     if "item" in place.kinds:
-        section.do("gain " + ", ".join(map(label_text, place.gains or [f"item at {place.id}"])))
+        section.add(s.Gain(tuple(place.gains or [f"item at {place.id}"])))
         section.todo(f"something is found here, but the map does not say {'on what terms' if place.gains else 'what'}")
     for way in place.ways:
         section.link(way.target, way.label, line=way.line)
@@ -121,4 +120,4 @@ def _write(place: Place, section: SectionBuilder) -> None:
         if place.ways:
             section.todo(f"marked as an ending ({ending}), but links lead on from it; they are left open")
         else:
-            section.stop(ending, place.ending)
+            section.ending = s.Ending(ending, place.ending)

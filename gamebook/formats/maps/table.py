@@ -25,12 +25,12 @@ _HEADINGS = {
 
 
 @dataclass(frozen=True)
-class Row:
+class CsvRow:
     line: int
     cells: list[str]
 
 
-def read_rows(source: Source) -> list[Row]:
+def read_rows(source: Source) -> list[CsvRow]:
     """Those with something in them, split at the separator that makes the most of them look like links."""
     text, separators = source.text, _SEPARATORS
     if hint := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
@@ -43,14 +43,14 @@ def read_rows(source: Source) -> list[Row]:
     try:
         reader = csv.reader(io.StringIO(_unpadded(text)), delimiter=separator, skipinitialspace=True, strict=True)
         for cells in reader:
-            rows.append(Row(line, [_tidied(cell) for cell in cells]))
+            rows.append(CsvRow(line, [_tidied(cell) for cell in cells]))
             line = reader.line_num + 1
     except (csv.Error, ValueError) as error:
         cause = "a quote is never closed: the file may be cut off" if "end of data" in str(error) else str(error)
         raise source.error(f"cannot read this row: {cause}", line) from None
     rows = [row for row in rows if any(row.cells) and not row.cells[0].startswith("```")]
     margin = min((next(n for n, cell in enumerate(row.cells) if cell) for row in rows), default=0)
-    return [Row(row.line, row.cells[margin:]) for row in rows]
+    return [CsvRow(row.line, row.cells[margin:]) for row in rows]
 
 
 def _tidied(cell: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from gamebook.formats.twine.reading import Exit, Kind, Reading, arguments, literal, shortened
+from gamebook.formats.twine.reading import Exit, Kind, TwineReading, arguments, literal, shortened
 
 _MODIFIERS = re.compile(r"^\[([^\[\n].+[^\]\n])\] *$", re.MULTILINE)
 _TOKEN = re.compile(r"\[\[(?!\[)(?P<link>[^\]\n]{1,1000})\]\]|\{(?P<insert>[^{}\n]*)\}")
@@ -11,8 +11,8 @@ _UNSEEN = re.compile(r"note( to myself)?|n\.?b\.?|todo|fixme|css", re.IGNORECASE
 _EXITS: dict[str, Kind] = {"link to": "link", "embed passage": "include", "embed passage named": "include"}
 
 
-def read(text: str) -> Reading:
-    reading = Reading()
+def read(text: str) -> TwineReading:
+    reading = TwineReading()
     text = reading.masked(text, {})
     place, modifiers = 0, [""]
     if variables := re.search(r"^-- *$", text, re.MULTILINE):
@@ -26,7 +26,7 @@ def read(text: str) -> Reading:
     return reading
 
 
-def _block(reading: Reading, text: str, at: int, modifiers: list[str]) -> None:
+def _block(reading: TwineReading, text: str, at: int, modifiers: list[str]) -> None:
     if any(map(_UNSEEN.fullmatch, modifiers)):
         return
     if "javascript" in map(str.lower, modifiers):
@@ -44,7 +44,7 @@ def _block(reading: Reading, text: str, at: int, modifiers: list[str]) -> None:
     reading.words.append(text[place:])
 
 
-def _insert(reading: Reading, given: dict[str, str], at: int, guard: str) -> None:
+def _insert(reading: TwineReading, given: dict[str, str], at: int, guard: str) -> None:
     name = next(iter(given), "")
     label = literal(given.get("label", given.get("reveal link", ""))) or ""
     reading.words.append(label or (literal(given[name]) or "" if name == "link to" else ""))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gamebook.formats.twine import chapbook, harlowe, sugarcube
-from gamebook.formats.twine.reading import Reading
+from gamebook.formats.twine.reading import TwineReading
 
 
 @dataclass(frozen=True)
@@ -13,14 +13,14 @@ class Dialect:
     """`sign` matches its code. Passages with one of the `tags` or `names` are special: no reader turns to them."""
 
     name: str
-    read: Callable[[str], Reading]
+    read: Callable[[str], TwineReading]
     sign: str
     tags: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
 
 
-def _links_only(text: str) -> Reading:
-    reading, place = Reading(), 0
+def _links_only(text: str) -> TwineReading:
+    reading, place = TwineReading(), 0
     guard = "a script" if re.search(r"<%\s*(if|for|switch)\b", text) else ""
     text = reading.masked(text, {"<%": "%>", "/*": "*/"})
     for found in re.finditer(r"\[\[(?!\[)([^\]\n]{1,1000})\]\]", text):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from gamebook.formats.twine.reading import STRING, Exit, Reading, literal, shortened, strings
+from gamebook.formats.twine.reading import STRING, Exit, TwineReading, literal, shortened, strings
 from gamebook.support import limits
 from gamebook.support.errors import LimitError, Problem
 
@@ -14,7 +14,7 @@ _BACK = re.compile(r"previous\(\)|\(history: ?\)'s last|last of \(history: ?\)")
 
 
 @dataclass
-class Ways:
+class TwineWays:
     """`doubts` are what was left open, each with its offset in the passage."""
 
     links: list[Exit] = field(default_factory=list)
@@ -22,7 +22,7 @@ class Ways:
 
 
 class Exits:
-    def __init__(self, readings: Mapping[str, Reading], code: str, file: str) -> None:
+    def __init__(self, readings: Mapping[str, TwineReading], code: str, file: str) -> None:
         self.file, self.followed, self.passages = file, 0, readings.keys()
         self.values: dict[str, dict[str, None]] = {}
         for variable, text in _ASSIGNED.findall(code):
@@ -38,7 +38,7 @@ class Exits:
         """The passages that exits of these kinds may name."""
         return {name for exits in self.own.values() for e in exits if e.kind in kinds for name in self._candidates(e)}
 
-    def ways(self, names: list[str]) -> dict[str, Ways]:
+    def ways(self, names: list[str]) -> dict[str, TwineWays]:
         reached = {name: list(self.within(name)) for name in names}
         ways = {name: self._ways(exits) for name, exits in reached.items()}
         sources: dict[str, dict[str, None]] = {}
@@ -63,8 +63,8 @@ class Exits:
                     seen.add((target, bool(guard)))
                     waiting += [replace(e, at=exit.at, guard=e.guard or guard) for e in reversed(self.own[target])]
 
-    def _ways(self, exits: list[Exit]) -> Ways:
-        ways = Ways()
+    def _ways(self, exits: list[Exit]) -> TwineWays:
+        ways = TwineWays()
         plain = {exit.target for exit in exits if exit.kind in ("link", "goto") and not exit.guard}
         for exit in exits:
             if doubt := self._doubt(exit, plain):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from gamebook.formats.twine.reading import Exit, Kind, Reading, arguments, literal, shortened
+from gamebook.formats.twine.reading import Exit, Kind, TwineReading, arguments, literal, shortened
 
 _TOKEN = re.compile(
     r"\[\[(?!\[)(?P<link>[^\]]{1,1000})\]\]"
@@ -37,8 +37,8 @@ class _Hook:
     prompt: str | None = None
 
 
-def read(text: str) -> Reading:
-    reading = Reading()
+def read(text: str) -> TwineReading:
+    reading = TwineReading()
     text = reading.masked(text, {}, {"``": "``", "`": "`"})
     hooks, coming, place, sound = [_Hook()], _Hook(), 0, True
     while found := _TOKEN.search(text, place):
@@ -67,7 +67,9 @@ def read(text: str) -> Reading:
     return reading
 
 
-def _macro(reading: Reading, found: re.Match[str], given: list[str], code: str, coming: _Hook, hook: _Hook) -> _Hook:
+def _macro(
+    reading: TwineReading, found: re.Match[str], given: list[str], code: str, coming: _Hook, hook: _Hook
+) -> _Hook:
     """Notes where the macro leads, and gives the hook that would follow it."""
     name, at = re.sub("[-_]", "", found["macro"].lower()), found.start()
     label = (literal(given[0]) if given else "") or ""

@@ -3,7 +3,7 @@
 from gamebook.formats.markup import Element, parse_html
 from gamebook.formats.source import Source
 from gamebook.formats.text import tidy
-from gamebook.formats.twine.story import Passage, Story
+from gamebook.formats.twine.story import Story, TwinePassage
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
 from gamebook.support.errors import did_you_mean
@@ -21,12 +21,12 @@ def read_html(source: Source) -> Book:
         name, line = " ".join(tidy(data.get("name", "")).strip().splitlines()), data.sourceline or 0
         if not name:
             raise source.error("this passage has no name", line)
-        story.passages.append(Passage(name, data.get("tags", "").split(), tidy(data.text_content()), line, line))
+        story.passages.append(TwinePassage(name, data.get("tags", "").split(), tidy(data.text_content()), line, line))
         if data.get("pid") == chosen.get("startnode", ""):
             story.start = name
     for script in chosen.iter("script"):
         line = script.sourceline or 0
-        story.passages.append(Passage("Story JavaScript", ["script"], script.text or "", line, line))
+        story.passages.append(TwinePassage("Story JavaScript", ["script"], script.text or "", line, line))
     if others := [f"“{data.get('name', '')}”" for data in stories if data is not chosen and source.story is None]:
         story.notes.append(
             f"this archive holds {len(stories)} stories, and only “{story.title}” was read; "

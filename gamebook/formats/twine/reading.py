@@ -36,7 +36,7 @@ class Exit:
 
 
 @dataclass
-class Reading:
+class TwineReading:
     """`widgets` are macros that the passage defines; `calls` are the macros that it uses."""
 
     words: list[str] = field(default_factory=list)

@@ -5,11 +5,12 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from gamebook.formats.draft import BookBuilder, SectionBuilder, imported, label_text
+from gamebook.formats.draft import Draft, DraftSection
 from gamebook.formats.source import Source
 from gamebook.formats.twine import dialects
-from gamebook.formats.twine.exits import Exits, Ways
-from gamebook.formats.twine.reading import Reading, prose
+from gamebook.formats.twine.exits import Exits, TwineWays
+from gamebook.formats.twine.reading import TwineReading, prose
+from gamebook.model import statements as s
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
 from gamebook.support.errors import did_you_mean
@@ -20,7 +21,7 @@ _ENDINGS = {"win": "win", "victory": "win", "death": "death"}
 
 
 @dataclass
-class Passage:
+class TwinePassage:
     """`line` is that of its name, and `first_line` that of its text."""
 
     name: str
@@ -44,7 +45,7 @@ class Story:
     author: str = ""
     format: str = ""
     start: str = ""
-    passages: list[Passage] = field(default_factory=list)
+    passages: list[TwinePassage] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def book(self, source: Source, kind: str) -> Book:
@@ -56,11 +57,11 @@ class Story:
         exits = Exits(readings, code, source.file)
         special = [name for name, p in passages.items() if name in dialect.names or set(dialect.tags) & set(p.tags)]
         apart = {*special, *exits.targets("include")}
-        draft = BookBuilder(self.title, prose(self.author), file=source.file)
+        draft = Draft(source.file, self.title, prose(self.author))
         draft.start = self._start([name for name in passages if name not in apart], passages, source)
         apart -= {draft.start, *exits.targets("link", "goto")}
         if self.format and not dialects.named(self.format):
-            draft.header(f"todo {label_text(f'the story format {self.format} is not known: only its links were read')}")
+            draft.setup.todo(f"the story format {self.format} is not known: only its links were read")
         offered = self._note_standing_links(draft, {name: passages[name] for name in special}, exits)
         sections = {}
         for name, ways in exits.ways([name for name in passages if name not in apart]).items():
@@ -68,7 +69,7 @@ class Story:
             sections[name] = draft.section(name, "", prose("".join(readings[name].words)), passage.line, passage.file)
             _write(passage, ways, sections[name])
             if name in offered:
-                sections[name].do("allow unreachable")
+                sections[name].add(s.Allow(("unreachable",)))
         for passage in written:
             if passages[passage.name] is not passage and passage.name in sections:
                 where = " of ".join(filter(None, [f"line {passage.line}", passage.file]))
@@ -76,9 +77,9 @@ class Story:
         if unread := [p.name for p in self.passages if p.name not in sections and p.text.strip()]:
             self.notes.append(f"not sections, being special or only included in others: {listed(unread, most=5)}")
         known = dialects.named(self.format) or re.search(dialect.sign, code)
-        return imported(draft, f"{kind} ({dialect.name})" if known else kind, *self.notes)
+        return draft.imported(f"{kind} ({dialect.name})" if known else kind, *self.notes)
 
-    def _start(self, ordinary: list[str], passages: dict[str, Passage], source: Source) -> str:
+    def _start(self, ordinary: list[str], passages: dict[str, TwinePassage], source: Source) -> str:
         if not passages:
             raise source.error("this story has no passages of text")
         if self.start and self.start not in passages:
@@ -90,12 +91,12 @@ class Story:
         self.notes.append(f"the start is taken to be {start}; --start names another")
         return start
 
-    def _note_standing_links(self, draft: BookBuilder, special: dict[str, Passage], exits: Exits) -> set[str]:
+    def _note_standing_links(self, draft: Draft, special: dict[str, TwinePassage], exits: Exits) -> set[str]:
         """A menu's links would make every ending look like a way on, so they are marked and not followed."""
         offered: set[str] = set()
         found = [(p, list(exits.within(name))) for name, p in special.items()]
         for script in (passage for passage in self.passages if "script" in passage.tags):
-            reading = Reading()
+            reading = TwineReading()
             reading.code(script.text, 0, quoted_links=False)
             found.append((script, reading.exits))
         for passage, ways in found:
@@ -103,11 +104,11 @@ class Story:
                 targets = dict.fromkeys(way.target for way in links if way.target and not way.computed)
                 offered.update(targets)
                 note = f"{passage.name} may lead from any passage to {listed(targets) or 'another'}, which is left out"
-                draft.header(f"todo {label_text(note)}", 0 if passage.file else passage.line)
+                draft.setup.todo(note, 0 if passage.file else passage.line)
         return offered
 
 
-def _write(passage: Passage, ways: Ways, section: SectionBuilder) -> None:
+def _write(passage: TwinePassage, ways: TwineWays, section: DraftSection) -> None:
     for doubt, at in dict(ways.doubts).items():
         section.todo(doubt, passage.line_at(at))
     for link in {(link.target, link.label): link for link in ways.links}.values():
@@ -116,4 +117,4 @@ def _write(passage: Passage, ways: Ways, section: SectionBuilder) -> None:
         if (ending := _ENDINGS.get(tag.lower())) and ways.links:
             section.todo(f"tagged {tag}, but links lead on from it; they are left open")
         elif ending:
-            section.stop(ending)
+            section.ending = s.Ending(ending)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from gamebook.formats.twine.reading import STRING, Exit, Kind, Reading, literal, shortened
+from gamebook.formats.twine.reading import STRING, Exit, Kind, TwineReading, literal, shortened
 
 _INSIDE = r"(?:[^\]\n]|\](?!\])){1,1000}+"
 _LINK = rf"\[\[(?!\[)(?P<link>{_INSIDE})\]\]|\[[<>]?img\[(?P<image>{_INSIDE})\]\]"
@@ -26,13 +26,13 @@ class _Body:
     """`prompt` is the text that the reader clicks to run it. `reading` takes what is found in it."""
 
     macro: str
-    reading: Reading
+    reading: TwineReading
     guard: str = ""
     prompt: str | None = None
 
 
-def read(text: str) -> Reading:
-    reading = Reading()
+def read(text: str) -> TwineReading:
+    reading = TwineReading()
     hidden = {"/*": "*/", "/%": "%/", "<<script": "<</script>>"}
     text = reading.masked(text, hidden, {'"""': '"""', "{{{": "}}}", "<nowiki>": "</nowiki>"})
     bodies, place = [_Body("", reading)], 0
@@ -65,7 +65,7 @@ def _macro(found: re.Match[str], body: _Body) -> _Body | None:
     given = list(_ARGUMENT.finditer(found["given"]))
     label = (literal(given[0][0]) if given else "") or ""
     if name == "widget" and given:
-        inner = Reading()
+        inner = TwineReading()
         reading.widgets[label or given[0][0]] = inner.calls = inner.exits  # one widget may call another
         return _Body(name, inner)
     if name in _PROMPTS:

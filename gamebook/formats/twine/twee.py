@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gamebook.formats.source import Source
-from gamebook.formats.twine.story import Passage, Story
+from gamebook.formats.twine.story import Story, TwinePassage
 from gamebook.model.book import Book
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError, Problem
@@ -52,7 +52,7 @@ def _files(folder: Path, source: Source) -> Iterator[Source]:
         raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename))) from None
 
 
-def _passages(source: Source, headers: list[re.Match[str]], file: str) -> Iterator[Passage]:
+def _passages(source: Source, headers: list[re.Match[str]], file: str) -> Iterator[TwinePassage]:
     line, counted = 1, 0
     for number, header in enumerate(headers, 1):
         line, counted = line + source.text.count("\n", counted, header.start()), header.start()
@@ -62,10 +62,10 @@ def _passages(source: Source, headers: list[re.Match[str]], file: str) -> Iterat
         if header[3].lstrip().startswith("["):
             raise source.error("this passage's tags are not closed with ]", line)
         text = source.text[header.end() : headers[number].start() if number < len(headers) else None]
-        yield Passage(name, tags.split(), text.rstrip(), line, line + 1, file)
+        yield TwinePassage(name, tags.split(), text.rstrip(), line, line + 1, file)
 
 
-def _read_data(passage: Passage, story: Story, source: Source) -> None:
+def _read_data(passage: TwinePassage, story: Story, source: Source) -> None:
     try:
         data = json.loads(passage.text)
     except (ValueError, RecursionError):
