@@ -1,6 +1,7 @@
 """The product of sections, flags and counters, spelled out as a graph."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.expressions import Rational
 from gamebook.rules.steps import Enter, Mark, Stop
 from gamebook.support.errors import LimitError, Problem
-from gamebook.support.graphs import postorder
+from gamebook.support.graphs import distances, postorder
 
 _SOURCE: MachineState = (-1, 0, ())  # stands for the start of a visit, since a section may lead back to itself
 _WORK_PER_STATE = 20
@@ -90,25 +91,22 @@ class _Product:
         """The chance of each next entry or stop, and of there being none."""
         rows: dict[MachineState, dict[MachineState, Fraction]] = {}
         ends: dict[MachineState, Fraction] = {}
-        pending = [_SOURCE]
-        seen = set()
-        for node in pending:
-            at = first if node is _SOURCE else node
+
+        def expand(node: MachineState) -> Iterable[MachineState]:
             if node is not _SOURCE and isinstance(self.program.steps[node[0]], Enter | Stop):
                 ends[node] = Fraction(0)
-                continue
-            moves = self.machine.moves(*at)
+                return ()
+            moves = self.machine.moves(*(at := first if node is _SOURCE else node))
             self.work -= len(moves)
             if self.work < 0:
                 raise self._too_big()
             row = rows[node] = defaultdict(Fraction)
             for move, chance in zip(moves, self.machine.chances(*at, moves), strict=True):
-                if not chance and not self.any_reader:
-                    continue
-                row[after := self.machine.canonical(*move[1:])] += chance
-                if after not in seen:
-                    seen.add(after)
-                    pending.append(after)
+                if chance or self.any_reader:
+                    row[self.machine.canonical(*move[1:])] += chance
+            return row
+
+        distances([_SOURCE], expand)
         if not self.counters:
             return ends, Fraction(0)
         visits, endless = mean_visits(rows, {_SOURCE: Fraction(1)})

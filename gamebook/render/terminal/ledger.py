@@ -1,4 +1,4 @@
-"""The plot coupon ledger, the shopping list first."""
+"""The page of `items`: what a win needs, the points of no return, and where each item is found and used."""
 
 from collections.abc import Sequence
 
@@ -59,15 +59,10 @@ def _points_of_no_return(page: Page, ledger: Ledger) -> None:
         return
     title = counted(len(ledger.no_return), "point of no return", "points of no return")
     page.heading(title, "the reader is doomed, and reads on")
-    rows = [
-        [
-            f"{p.source} → {p.target}",
-            p.wander,
-            "everyone" if p.always else "some",
-            listed(p.missing, "and/or", 4) or "-",
-        ]
-        for p in ledger.no_return
-    ]
+    rows = []
+    for point in ledger.no_return:
+        missing = listed(point.missing, "and/or", 4) or "-"
+        rows.append([f"{point.source} → {point.target}", point.wander, "everyone" if point.always else "some", missing])
     _table(page, ["link", ">sections left", "dooms", "for want of"], rows)
 
 

@@ -26,7 +26,8 @@ _OUTCOMES = {
 
 
 def odds_page(result: Odds, book: Book) -> Page:
-    page = Page().heading(_headline(result), f"the mean of {len(result.heroes):,} heroes" if result.heroes else "")
+    headline = f"The {result.reader} reader " + (f"wins {how_often(result.win)}" if result.win else "never wins")
+    page = Page().heading(headline, f"the mean of {len(result.heroes):,} heroes" if result.heroes else "")
     if isinstance(result.win, Fraction) and result.win.denominator > 1:
         page.line(f"exactly {result.win}")
     if result.at_least is not None:
@@ -42,12 +43,6 @@ def odds_page(result: Odds, book: Book) -> Page:
     elif result.even_odds is not None:
         page.heading("No hero has even odds")
     return with_detail(page, result, book)
-
-
-def _headline(result: Odds) -> str:
-    if not result.win:
-        return f"The {result.reader} reader never wins"
-    return f"The {result.reader} reader wins {how_often(result.win)}"
 
 
 def hero_line(name: str, hero: HeroOdds) -> str:

@@ -1,4 +1,4 @@
-"""The study of a book, on one screen."""
+"""The page of `analyze`: the study of a book, on one screen."""
 
 from collections.abc import Sequence
 

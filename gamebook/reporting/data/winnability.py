@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import networkx as nx
-
 from gamebook.analyses.common import shape
 from gamebook.analyses.common.caveats import todo_caveats
 from gamebook.analyses.common.result import Caveat
@@ -18,6 +16,7 @@ from gamebook.engine.search.refinement import STATES, RefinementSearch
 from gamebook.model.wording import listed
 from gamebook.reporting.data.contents import BestChances, Missing, Ways, Winnability
 from gamebook.rules.steps import Contest, Program, Throw
+from gamebook.support.graphs import distances
 
 _WORK = STATES
 
@@ -50,8 +49,7 @@ def winnability(
 
 def _hopeless(compiled: CompiledBook, ways: Ways | Missing, ledger: Ledger | Missing) -> Iterator[str]:
     book, graph = compiled.book, compiled.graph
-    layers = nx.bfs_layers(graph.reverse(copy=False), shape.winning_sections(graph))
-    yield from book.sections.keys() - set().union(*layers)
+    yield from book.sections.keys() - distances(shape.winning_sections(graph), graph.predecessors)
     yield from ways.never if isinstance(ways, Ways) else ()
     yield from ledger.doomed if isinstance(ledger, Ledger) else ()
 

@@ -1,5 +1,6 @@
 """What the page's script looks up, as plain data. Tables are lists of pairs: a section may be called `__proto__`."""
 
+from collections import defaultdict
 from dataclasses import asdict
 from typing import TypeVar
 
@@ -18,13 +19,9 @@ def known(part: T | Missing) -> T | None:
 
 
 def facts(report: ReportData, graph: nx.DiGraph) -> Plain:
-    analysis, ledger, ways, check = (
-        known(report.analysis),
-        known(report.ledger),
-        known(report.ways),
-        known(report.check),
-    )
+    analysis, ledger, ways = known(report.analysis), known(report.ledger), known(report.ways)
     route, safest = known(report.route), known(report.safest)
+    findings = check.findings if (check := known(report.check)) else []
     return {
         "start": report.book.start,
         "hero": hero_text(report.hero),
@@ -40,9 +37,7 @@ def facts(report: ReportData, graph: nx.DiGraph) -> Plain:
         "episodes": [episode.first for episode in analysis.episodes] if analysis else [],
         "cliques": analysis.cliques if analysis else [],
         "noReturn": [asdict(point) for point in ledger.no_return] if ledger else [],
-        "findings": [{"section": f.section, "witness": f.witness, "behind": f.behind} for f in check.findings]
-        if check
-        else [],
+        "findings": [{"section": f.section, "witness": f.witness, "behind": f.behind} for f in findings],
     }
 
 
@@ -75,12 +70,11 @@ def _sections(report: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
         for key, chance in prospects.best.items():
             sections[key]["best"] = _chance(chance)
     if fates := known(report.fates):
-        tolls: dict[str, float] = {}
+        deaths: dict[str, float] = defaultdict(float)
         for death in fates.deaths:
-            tolls[death.section] = tolls.get(death.section, 0) + float(death.chance)
-        for key in sections:
-            if tolls.get(key):
-                sections[key]["toll"] = _chance(tolls[key])
+            deaths[death.section] += float(death.chance)
+        for key in filter(deaths.get, sections):
+            sections[key]["deaths"] = _chance(deaths[key])
     return sections
 
 

@@ -59,7 +59,7 @@ const LAYERS = {
   deaths: {
     name: "Deaths",
     part: "fates",
-    any: having("toll").length,
+    any: having("deaths").length,
     none: "Played as well as can be, nobody dies.",
     meaning: `The share of all plays that end in death at each section, for ${whose} who plays as well as can be.`,
   },
@@ -94,8 +94,8 @@ function firstOf(name) {
   if (name === "doom") return data.noReturn.map((point) => point.source);
   if (name !== "deaths") return [];
   return data.sections
-    .filter(([, s]) => s.toll)
-    .sort((a, b) => b[1].toll.value - a[1].toll.value)
+    .filter(([, s]) => s.deaths)
+    .sort((a, b) => b[1].deaths.value - a[1].deaths.value)
     .map(([id]) => id);
 }
 

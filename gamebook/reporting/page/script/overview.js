@@ -41,8 +41,8 @@ function drawStrip() {
     if (colour !== colours.card) dot(box, colour, radius);
   }
   for (const box of boxes) {
-    if (isOn("deaths") && box.facts?.toll)
-      dot(box, `${colours.alarm}a0`, 1 + 7 * Math.sqrt(box.facts.toll.value / worstToll));
+    if (isOn("deaths") && box.facts?.deaths)
+      dot(box, `${colours.alarm}a0`, 1 + 7 * Math.sqrt(box.facts.deaths.value / mostDeaths));
   }
   if (isOn("doom")) lines(noReturn.map((point) => point.link).filter(Boolean), colours.alarm, 2);
   if (state.spotlight) lines(state.spotlight.links, colours.focus, 2);

@@ -3,7 +3,7 @@
 let isFramePending = false;
 const view = { top: 0, bottom: 0 };
 const noReturn = data.noReturn.map((point) => ({ ...point, link: linkOf.get(turning(point.source, point.target)) }));
-const worstToll = having("toll").reduce((most, section) => Math.max(most, section.toll.value), 0);
+const mostDeaths = having("deaths").reduce((most, section) => Math.max(most, section.deaths.value), 0);
 
 function repaint() {
   if (isFramePending) return;
@@ -42,7 +42,7 @@ function paint() {
 
   pen.globalAlpha = lit ? 0.38 : 1;
   if (isOn("cliques")) data.cliques.forEach(paintClique);
-  if (isOn("deaths")) seen.filter((box) => box.facts?.toll).forEach(paintToll);
+  if (isOn("deaths")) seen.filter((box) => box.facts?.deaths).forEach(paintDeaths);
   if (camera.k > 0.04) {
     paintLinks(
       near.filter((link) => !link.hidden),
@@ -103,8 +103,8 @@ function paintClique(clique) {
   stroke(`${colours.clique}50`, 7);
 }
 
-function paintToll(box) {
-  const reach = thick(1) * (8 + 52 * Math.sqrt(box.facts.toll.value / worstToll));
+function paintDeaths(box) {
+  const reach = thick(1) * (8 + 52 * Math.sqrt(box.facts.deaths.value / mostDeaths));
   pen.beginPath();
   pen.arc(box.x, box.y, Math.max(box.w, box.h) / 2 + reach, 0, 2 * Math.PI);
   fill(`${colours.alarm}30`);
@@ -133,10 +133,10 @@ function paintNoReturn({ link, always }) {
 
 function paintFigures(seen) {
   for (const box of seen) {
-    const { best, toll } = box.facts ?? {};
+    const { best, deaths } = box.facts ?? {};
     if (isOn("odds") && best && camera.k >= 0.55) paintTag(box, best.text, colours.ink, colours.paper);
-    if (isOn("deaths") && toll && (camera.k >= 0.4 || toll.value > worstToll / 5)) {
-      paintTag(box, `† ${toll.text}`, colours.alarm, colours.paper, true);
+    if (isOn("deaths") && deaths && (camera.k >= 0.4 || deaths.value > mostDeaths / 5)) {
+      paintTag(box, `† ${deaths.text}`, colours.alarm, colours.paper, true);
     }
     if (isOn("episodes") && !hasBands && data.episodes.includes(box.id)) {
       paintTag(box, `episode ${box.facts.episode}`, colours.soft, colours.paper, true);

@@ -100,7 +100,7 @@ function sectionCard(id) {
     hopeOf(section),
     chanceOf(section),
     must && make("p", must),
-    section.toll && make("p", `† ${section.toll.text} of well-played games end in death here.`),
+    section.deaths && make("p", `† ${section.deaths.text} of well-played games end in death here.`),
   ];
   const [todos, lines] = [true, false].map((is) => section.lines.filter((line) => (line.kind === "todo") === is));
   const body = make(
