@@ -11,7 +11,7 @@ from gamebook.reporting.data import Missing, chances, entries, gather, gathering
 from gamebook.support import workers
 from tests.naive import FLAVOURS, sample
 from tests.naive.ledger import Rewritten
-from tests.naive.questions import astar, best_chance, replay
+from tests.naive.questions import best_chance, cheapest, replay
 
 GORGE = """
 rules fighting-fantasy
@@ -62,11 +62,12 @@ def test_ways_hopes_and_odds_against_brute_force(seed, flavour):
     case = sample(seed, flavour, 1500)
     print(case.text)
     found = gather(compile_book(case.book))
-    can_win = {section: astar(case.game, via=[section]) is not None for section in case.book.sections}
+    can_win = {section: cheapest(case.game, via=[section]) is not None for section in case.book.sections}
     assert found.hopes.can_win == can_win
-    assert winnability.find_hopes(case.book, found.route, Missing(""), Missing(""), Missing("")).can_win == can_win
+    unaided = winnability.winnability(compile_book(case.book), found.route, Missing(""), Missing(""), Missing(""))
+    assert unaided.can_win == can_win
     for section in case.book.sections:
-        if (cost := astar(case.game, to=section)) is None:
+        if (cost := cheapest(case.game, to=section)) is None:
             assert section in found.ways.never
         else:
             path, arrival = found.ways.to(section), found.ways.arrivals[section]
@@ -81,16 +82,18 @@ def test_ways_hopes_and_odds_against_brute_force(seed, flavour):
 def test_doing_without_against_brute_force(seed, flavour):
     case = sample(seed, flavour, 1500)
     print(case.text)
-    found, best = without.doing_without(case.book), astar(case.game)
+    found, best = without.doing_without(compile_book(case.book)), cheapest(case.game)
     assert isinstance(found, Missing) == (best is None)
     for name, fate in found.items() if best else ():
         game = Rewritten(case.book, name).game()
-        cost = astar(game)
+        cost = cheapest(game)
         assert fate.verdict == ("no win" if cost is None else "longer" if cost.length > best.length else "same")
         if fate.route:
             assert len(fate.route) == cost.length and next(replay(game, fate.route), None)
         if cost is None:
-            reached = [section for section in dict.fromkeys(gamebook.route(case.book).route) if astar(game, to=section)]
+            reached = [
+                section for section in dict.fromkeys(gamebook.route(case.book).route) if cheapest(game, to=section)
+            ]
             assert fate.stopped_at == reached[-1:]
 
 
@@ -206,5 +209,5 @@ def test_choices_in_a_readers_words(gorge):
 
 def test_a_chance_too_small_to_hold_is_not_called_nothing():
     rooms = "".join(f"section {n}\n roll 1d100\n if roll > 1: death\n -> {n + 1}\n" for n in range(1, 171))
-    played = chances.play_out(gamebook.parse(rooms + "section 171 win"), 1 << 30)
+    played = chances.play_out(compile_book(gamebook.parse(rooms + "section 171 win")), 1 << 30)
     assert played.chances.win == 0 and "too small" in played.chances.caveats[0].why

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
-import networkx as nx
-
 from gamebook.engine.budget import Budget
 from gamebook.engine.flags.abstraction import FlagAbstraction
 from gamebook.engine.flags.sets import FlagSet, bits, within_memory
 from gamebook.engine.proofs.inventories import Inventories, Transition, able_to_reach, charge
+from gamebook.support.graphs import sccs
 
 _WORK = 600_000
 
@@ -77,16 +76,15 @@ class LosingRegions:
         return lengths
 
     @cached_property
-    def _losing_links(self) -> nx.DiGraph:
+    def _losing_links(self) -> dict[int, set[int]]:
         with within_memory():
             losing = {entry: some for entry, some in self.losing.items() if some != self.none}
-            return nx.DiGraph({entry: list(self._across(entry, some)) for entry, some in losing.items()})
+            return {entry: set(self._across(entry, some)) for entry, some in losing.items()}
 
     @cached_property
     def _sccs(self) -> list[set[int]]:
         """The SCCs of the links between losing sections, in reverse topological order."""
-        parts = nx.condensation(self._losing_links)
-        return [parts.nodes[part]["members"] for part in nx.topological_sort(parts)][::-1]
+        return list(map(set, sccs(self._losing_links, self._losing_links.__getitem__)))
 
     @cached_property
     def _by_length(self) -> dict[int, list[tuple[int, FlagSet]]]:
@@ -106,7 +104,7 @@ class LosingRegions:
                     left[entry] &= ~new
                     by_length[entry].append((length, new))
                     for source, some in self._across(entry, new, backwards=True).items():
-                        if self._losing_links.has_edge(source, entry):
+                        if entry in self._losing_links.get(source, ()):
                             queue = pending if source in scc else queued[scc_of[source]][length]
                             queue[source] = queue.get(source, self.none) | some
             queued[number].clear()

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 import gamebook
-from tests.naive import FLAVOURS, astar, goals, maps, replay, sample
+from tests.naive import FLAVOURS, cheapest, goals, maps, replay, sample
 
 SEEDS = range(25)
 SCORES = {
@@ -40,7 +40,7 @@ def fights_in(result):
 def check_route(case, fights_first=False, **wishes):
     """The route is as cheap as any, and a play can follow it with just the fights that it lists."""
     result = gamebook.route(case.book, **wishes, minimize="fights" if fights_first else None)
-    best = astar(case.game, **wishes, fights_first=fights_first)
+    best = cheapest(case.game, **wishes, fights_first=fights_first)
     assert result.caveats == []
     assert (result.route is None) == (best is None), wishes
     if best is not None:
@@ -118,12 +118,12 @@ def test_analysis_of_the_map(case):
 
 
 def test_forced_sections(case):
-    study, best = gamebook.analyze(case.book), astar(case.game)
+    study, best = gamebook.analyze(case.book), cheapest(case.game)
     assert study.caveats == []
     if best is None:
         assert (study.route, study.forced, study.forced_fights) == (None, None, None)
     else:
         assert best in [cost for cost, _ in replay(case.game, study.route)]
-        forced = [id for id in dict.fromkeys(study.route) if astar(case.game, avoid=[id]) is None]
+        forced = [id for id in dict.fromkeys(study.route) if cheapest(case.game, avoid=[id]) is None]
         assert study.forced == forced
         assert study.forced_fights == [id for id in forced if id in maps.fighting(case.book)]

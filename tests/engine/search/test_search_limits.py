@@ -11,7 +11,7 @@ from gamebook.engine.search import heuristic
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import RefinementSearch
 from gamebook.rules.lowering import lower
-from tests.naive import FLAVOURS, astar, replay, sample
+from tests.naive import FLAVOURS, cheapest, replay, sample
 
 
 @pytest.fixture(scope="module", params=[(seed, flavour) for flavour in FLAVOURS for seed in range(10)], ids=str)
@@ -24,7 +24,7 @@ def search_for(text):
 
 
 def test_making_do_gives_a_real_win_and_claims_no_more(case):
-    search, best = RefinementSearch(lower(case.book)), astar(case.game)
+    search, best = RefinementSearch(lower(case.book)), cheapest(case.game)
     found = search.find(search.shortest(search.wins), Budget(0))
     assert (found.play is None) == (best is None)
     if found.play:
@@ -35,7 +35,7 @@ def test_making_do_gives_a_real_win_and_claims_no_more(case):
 def test_a_guide_that_follows_no_flag_still_leads_to_a_shortest_win(case, monkeypatch):
     monkeypatch.setattr(heuristic, "_WORK_PER_NODE", 0)
     monkeypatch.setattr(heuristic, "_WORK_BESIDES", 0)
-    best, result = astar(case.game), gamebook.route(case.book)
+    best, result = cheapest(case.game), gamebook.route(case.book)
     assert (result.length, result.shortest) == (best and best.length, True)
 
 
@@ -45,7 +45,7 @@ def test_forced_sections_are_right_or_undecided(case, monkeypatch, states):
     if route:
         monkeypatch.setattr(forced, "STATES", states)
         proved, undecided = forced.forced_sections(RefinementSearch(lower(case.book)), route)
-        truth = {section for section in route if astar(case.game, avoid=[section]) is None}
+        truth = {section for section in route if cheapest(case.game, avoid=[section]) is None}
         assert set(proved) <= truth <= {*proved, *undecided}
         assert set(proved).isdisjoint(undecided)
 
