@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 import tomllib
+from collections import defaultdict
 from importlib.metadata import packages_distributions
 
 from tests import ROOT
@@ -28,3 +29,11 @@ def test_every_imported_package_is_declared():
     } - {"gamebook", *sys.stdlib_module_names}
     assert "lark" in imported
     assert {name for name in imported if declared.isdisjoint(map(normalised, providers.get(name, [name])))} == set()
+
+
+def test_no_class_name_is_defined_twice():
+    homes = defaultdict(list)
+    for path, node in nodes(ast.ClassDef):
+        homes[node.name].append(str(path.relative_to(ROOT)))
+    assert "Book" in homes
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
