@@ -11,10 +11,10 @@ NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
 _TIDY = {"\u00a0": " ", "\u202f": " ", "\u2007": " ", "\ufeff": "", "\u200b": "", "\x1a": ""}
 
 
-def detect_encoding(data: bytes) -> str | None:
-    """The likeliest encoding, or None if the bytes are not text."""
+def detect_encoding(data: bytes) -> str:
+    """The likeliest encoding. chardet names none for a text with many control codes, which a book may have."""
     era = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(data, prefer_superset=True, max_bytes=len(data) or 1, encoding_era=era)["encoding"]
+    return chardet.detect(data, prefer_superset=True, max_bytes=len(data) or 1, encoding_era=era)["encoding"] or "utf-8"
 
 
 def decode(data: bytes, file: str, encoding: str | None = None) -> tuple[str, str]:
@@ -24,7 +24,7 @@ def decode(data: bytes, file: str, encoding: str | None = None) -> tuple[str, st
     """
     used = detect_encoding(data) if encoding is None else encoding
     try:
-        if used is not None and not NO_CHARACTER.search(text := data.decode(used)):
+        if not NO_CHARACTER.search(text := data.decode(used)):
             return text.removeprefix("\ufeff"), used
     except UnicodeError:
         pass

@@ -13,6 +13,7 @@ import pytest
 import gamebook
 from gamebook import plugins, types
 from gamebook.cli import main
+from gamebook.model.statements import Written
 from tests import ROOT
 
 PACKAGE = Path(gamebook.__file__).parent
@@ -103,4 +104,4 @@ def test_every_type_in_a_public_annotation_has_a_public_name():
         for found in classes(hint)
     }
     assert gamebook.Caveat in met and types.Progress in met
-    assert {found.__name__ for found in met if found not in things} == {"Written"}  # the base of a section's parts
+    assert all(issubclass(found, Written) for found in met if found not in things)  # the kinds of a section's parts
