@@ -177,7 +177,7 @@ class Draft:
         choices = []
         for choice in own.choices:
             with self._at(choice.line or own.line, own):
-                choices.append(reader.drafted_choice(choice, choice.line or own.line))
+                choices.append(reader.checked_choice(choice, choice.line or own.line))
         return Section(id, title, text, tuple(reader.statements), tuple(choices), own.file, line=own.line)
 
 

@@ -12,40 +12,32 @@ from gamebook.model.statements import Fight, Foe
 from gamebook.support.errors import did_you_mean
 
 
-def parsed_fight(reader: ExpressionReader, node: BookNode) -> Fight:
+def unchecked_fight(node: BookNode) -> Fight:
+    """The fight as written, still holding tokens and nodes."""
     written = [part.children for part in node.children if part.data == "foe"]
-    foes = [_foe(reader, name, list(zip(stats[::2], stats[1::2], strict=True))) for name, *stats in written]
-    fight = Fight(_together(reader, foes, node, node.children))
-    for part in node.children[len(foes) :]:
+    fight = Fight(tuple(Foe(name, tuple(zip(stats[::2], stats[1::2], strict=True))) for name, *stats in written))
+    for part in node.children[len(written) :]:
         if getattr(fight, part.data) is not None:
             raise Complaint(part, f"this fight already has its {part.data}")
-        if part.data == "bonus":
-            fight = replace(fight, bonus=reader.number(part.children[0]))
-        elif part.data == "until":
-            fight = replace(fight, until=reader.condition(part.children[0]))
-        else:
-            target, after = part.children
-            fight = replace(fight, escape=reader.scope.section(target), escape_after=after and reader.how_many(after))
+        fields = ("escape", "escape_after") if part.data == "escape" else (str(part.data),)
+        fight = replace(fight, **dict(zip(fields, part.children, strict=True)))
     return fight
 
 
-def drafted_fight(reader: ExpressionReader, fight: Fight) -> Fight:
+def checked_fight(reader: ExpressionReader, fight: Fight, where: object) -> Fight:
+    foes, rules = tuple(_foe(reader, foe.name, foe.stats) for foe in fight.foes), reader.scope.rules
+    if len({bool(foe.stats) for foe in foes}) > 1:
+        raise Complaint(where, "some of these foes have stats, and some have none", "give stats to all, or to none")
+    if len(foes) > 1 and foes[0].stats and rules and not rules.foes_together:
+        message = f"foes come one at a time under the {rules.name} rules"
+        raise Complaint(fight.foes[1].name, message, "give each its own fight")
     return Fight(
-        _together(reader, [_foe(reader, foe.name, foe.stats) for foe in fight.foes], fight, fight.foes),
+        foes,
         fight.bonus and reader.number(fight.bonus),
         fight.escape and reader.scope.section(fight.escape),
         fight.escape_after and reader.how_many(fight.escape_after),
         fight.until and reader.condition(fight.until),
     )
-
-
-def _together(reader: ExpressionReader, foes: list[Foe], whole: object, each: Sequence[object]) -> tuple[Foe, ...]:
-    rules = reader.scope.rules
-    if len({bool(foe.stats) for foe in foes}) > 1:
-        raise Complaint(whole, "some of these foes have stats, and some have none", "give stats to all, or to none")
-    if len(foes) > 1 and foes[0].stats and rules and not rules.foes_together:
-        raise Complaint(each[1], f"foes come one at a time under the {rules.name} rules", "give each its own fight")
-    return tuple(foes)
 
 
 def _foe(reader: ExpressionReader, name: str, written: Sequence[tuple[str, BookNode | e.Expr]]) -> Foe:

@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import assert_never
 
 from gamebook.formats.book.expressions import ExpressionReader
-from gamebook.formats.book.fights import drafted_fight, parsed_fight
+from gamebook.formats.book.fights import checked_fight, unchecked_fight
 from gamebook.formats.book.scope import text_of
 from gamebook.formats.book.syntax import BookNode, Complaint
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.names import fold
 from gamebook.support import limits
 from gamebook.support.errors import did_you_mean
 
@@ -31,20 +30,16 @@ class StatementReader:
     def read(self, parts: Parts, line: int) -> None:
         """A drafted statement keeps its own line, if it has one."""
         for part in parts:
-            is_remark = (
-                part.data in ("allow", "todo") if isinstance(part, BookNode) else isinstance(part, s.Allow | s.Todo)
-            )
-            if self.left_by and not is_remark:
+            unchecked = self._unchecked(part) if isinstance(part, BookNode) else part
+            if self.left_by and not isinstance(unchecked, s.Allow | s.Todo):
                 left_by, self.left_by = self.left_by, ""  # said once, however much follows
                 fix = "move this above it, or start a new section here"
                 raise Complaint(part, f"no play gets past the {left_by} before this", fix)
-            if isinstance(part, BookNode):
-                self.statements.append(replace(self._parsed(part, line), line=line))
-                continue
+            its_line = unchecked.line or line
             try:
-                self.statements.append(replace(self._drafted(part, part.line or line), line=part.line or line))
+                self.statements.append(replace(self._checked(unchecked, part, its_line), line=its_line))
             except Complaint as complaint:
-                complaint.line = complaint.line or part.line
+                complaint.line = complaint.line or unchecked.line
                 raise
 
     def read_else(self, node: BookNode, line: int) -> None:
@@ -56,7 +51,7 @@ class StatementReader:
             self._refuse_if_deep(node, depth)
             if earlier := opening.otherwise:
                 return replace(opening, otherwise=replace(earlier, effects=(joined(earlier.effects, depth + 1),)))
-            return replace(opening, otherwise=self._else(node, line))
+            return replace(opening, otherwise=self._else(_unchecked_else(node), line))
 
         self.statements[-1:] = [joined(self.statements[-1:], 0)]
 
@@ -68,10 +63,10 @@ class StatementReader:
             return [s.Choice(self._target(target), line=line) for target in node.children]
         target, label, guard, effects = node.children
         otherwise = isinstance(guard, str)
-        condition, effects = self.guarded(None if otherwise else guard, effects.children if effects else (), line)
-        return [s.Choice(self._target(target), text_of(label), condition, otherwise, effects, line=line)]
+        choice = s.Choice(target, label, None if otherwise else guard, otherwise, effects.children if effects else ())
+        return [self.checked_choice(choice, line)]
 
-    def drafted_choice(self, choice: s.Choice, line: int) -> s.Choice:
+    def checked_choice(self, choice: s.Choice, line: int) -> s.Choice:
         condition, effects = self.guarded(choice.condition, choice.effects, line)
         target = self._target(choice.target)
         return s.Choice(target, text_of(choice.label), condition, choice.otherwise, effects, line=line)
@@ -82,9 +77,8 @@ class StatementReader:
         inner.read(parts, line)
         return tuple(inner.statements)
 
-    def _else(self, node: BookNode, line: int) -> s.Else:
-        (body,) = node.children
-        return s.Else(self._block(body.children if body.data == "effects" else [body], line), line=line)
+    def _else(self, other: s.Else, line: int) -> s.Else:
+        return s.Else(self._block(other.effects, line), line=line)
 
     def _target(self, target: BookNode | e.Expr | str) -> str | e.Expr:
         if isinstance(target, str):
@@ -94,45 +88,41 @@ class StatementReader:
             raise Complaint(target, "a hidden jump holds only numbers, params and here")
         return jump
 
-    def _parsed(self, node: BookNode, line: int) -> s.AnyStatement:
+    def _unchecked(self, node: BookNode) -> s.AnyStatement:
+        """The statement as written: its names are still tokens, and its expressions and effects are still nodes."""
         parts = node.children
         match node.data:
             case "gain" | "learn":
-                return s.Gain(self._flags(parts[0].children), learned=node.data == "learn")
+                return s.Gain(parts[0].children, learned=node.data == "learn")
             case "lose":
-                return s.Lose(self._flags(parts[0].children))
+                return s.Lose(parts[0].children)
             case "lose_some" | "choose":
-                kind = s.Choose if node.data == "choose" else s.Lose
-                return kind(self._flags(parts[1].children), self.reader.how_many(parts[0]))
+                return (s.Choose if node.data == "choose" else s.Lose)(parts[1].children, parts[0])
             case "change" | "change_initial":
-                name = self.scope.expect(parts[0], "counter")
-                counter = e.Count(name) if node.data == "change" else e.Initial(name)
-                return s.Change(counter, str(parts[1].children[0]), self.reader.with_dice(parts[2]))
-            case "roll":
-                return self._roll(parts[0])
+                counter = e.Count(parts[0]) if node.data == "change" else e.Initial(parts[0])
+                return s.Change(counter, str(parts[1].children[0]), parts[2])
             case "test":
-                name = self.scope.expect(parts[0], "counter", "param")
-                return s.Test(e.Param(name) if self.scope.kinds.get(fold(name)) == "param" else e.Count(name))
+                is_param = self.scope.look_up(parts[0])[1] == "param"
+                return s.Test(e.Param(parts[0]) if is_param else e.Count(parts[0]))
             case "if_":
-                condition, effects = self.reader.condition(parts[0]), self._block(parts[1].children, line)
-                return s.If(condition, effects, self._else(parts[2], line) if parts[2:] else None)
+                return s.If(parts[0], parts[1].children, _unchecked_else(parts[2]) if parts[2:] else None)
             case "may":
-                return s.May(text_of(parts[0]), *self.guarded(parts[1], parts[2].children, line))
+                return s.May(parts[0], parts[1], parts[2].children)
             case "fight":
-                self._refuse_if_confined(node, "fight")
-                return parsed_fight(self.reader, node)
-            case "goto":
-                self._leave(node, "goto")
-                return s.Goto(self.scope.section(parts[0]))
+                return unchecked_fight(node)
             case "ending":
-                self._leave(node, parts[0].casefold())
-                return s.Ending(parts[0].casefold(), text_of(parts[1]))
+                return s.Ending(parts[0].casefold(), parts[1])
+            case "roll":
+                return s.Roll(parts[0])
+            case "goto":
+                return s.Goto(parts[0])
             case "todo":
-                return s.Todo(text_of(parts[0]))
-        return _allow(parts)
+                return s.Todo(parts[0])
+        return s.Allow(tuple(parts))
 
-    def _drafted(self, part: s.AnyStatement, line: int) -> s.AnyStatement:
-        self._refuse_if_deep(part, self.depth)
+    def _checked(self, part: s.AnyStatement, where: object, line: int) -> s.AnyStatement:
+        if not isinstance(where, BookNode):  # the parser has its own limit
+            self._refuse_if_deep(where, self.depth)
         match part:
             case s.Todo(note):
                 return s.Todo(text_of(note))
@@ -146,32 +136,31 @@ class StatementReader:
                 name = self.scope.expect(counter.name, "counter")
                 return s.Change(type(counter)(name), operator, self.reader.with_dice(value))
             case s.Roll(value):
-                return self._roll(value)
+                before, self.reader = self.reader, replace(self.reader, rolled=True)
+                return s.Roll(before.with_dice(value))
             case s.Test(against):
                 return s.Test(self.reader.number(against))
             case s.If(condition, effects, other):
                 condition, effects = self.reader.condition(condition), self._block(effects, line)
-                other = other and s.Else(self._block(other.effects, other.line or line), line=other.line or line)
-                return s.If(condition, effects, other)
+                return s.If(condition, effects, other and self._else(other, other.line or line))
             case s.May(label, condition, effects):
                 return s.May(text_of(label), *self.guarded(condition, effects, line))
             case s.Fight():
-                self._refuse_if_confined(part, "fight")
-                return drafted_fight(self.reader, part)
+                self._refuse_if_confined(where, "fight")
+                return checked_fight(self.reader, part, where)
             case s.Goto(target):
-                self._leave(part, "goto")
+                self._leave(where, "goto")
                 return s.Goto(self.scope.section(target))
             case s.Ending(outcome, label):
-                self._leave(part, outcome)
+                self._leave(where, outcome)
                 return s.Ending(outcome, text_of(label))
             case s.Allow(codes):
-                return _allow(codes)
+                for code in codes:
+                    if code.casefold() not in s.CODES:
+                        raise Complaint(code, f"check has no finding called {code}", did_you_mean(code, s.CODES))
+                return s.Allow(tuple(code.casefold() for code in codes))
             case _:
                 assert_never(part)
-
-    def _roll(self, value: BookNode | e.Expr) -> s.Roll:
-        before, self.reader = self.reader, replace(self.reader, rolled=True)
-        return s.Roll(before.with_dice(value))
 
     def _flags(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.scope.expect(name, "flag") for name in names))
@@ -190,8 +179,6 @@ class StatementReader:
             raise Complaint(where, f"this is nested too deep: the limit is {limits.NESTING} of if and else if")
 
 
-def _allow(codes: Sequence[str]) -> s.Allow:
-    for code in codes:
-        if code.casefold() not in s.CODES:
-            raise Complaint(code, f"check has no finding called {code}", did_you_mean(code, s.CODES))
-    return s.Allow(tuple(code.casefold() for code in codes))
+def _unchecked_else(node: BookNode) -> s.Else:
+    (body,) = node.children
+    return s.Else(body.children if body.data == "effects" else (body,))
