@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
@@ -11,15 +10,12 @@ import gamebook
 from gamebook.cli.options import answer, takes_book
 from gamebook.cli.process import NO
 
-if TYPE_CHECKING:
-    from gamebook.model.book import Book
-
 
 @click.command(short_help="Find what can go wrong in any play.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on a warning too, not only on an error.")
 @click.option("--todos", is_flag=True, help="Print every todo, however many there are.")
 @takes_book
-def check(book: Book, as_json: bool, strict: bool, todos: bool) -> None:
+def check(book: gamebook.Book, as_json: bool, strict: bool, todos: bool) -> None:
     """Consider every play of BOOK, and show each fault with the shortest play that meets it."""
     from gamebook.render.terminal.findings import findings_page
 
@@ -27,6 +23,3 @@ def check(book: Book, as_json: bool, strict: bool, todos: bool) -> None:
     answer(result, as_json, lambda: findings_page(result, book, all_todos=todos))
     if not result.passed:
         sys.exit(NO)
-
-
-COMMANDS = (check,)

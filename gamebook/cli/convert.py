@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import click
 
 import gamebook
 from gamebook.cli import completion
-from gamebook.cli.options import FILE, print_json, takes_book
-
-if TYPE_CHECKING:
-    from gamebook.model.book import Book
+from gamebook.cli.options import FILE, deliver, takes_book
 
 
 @click.command(short_help="Write the book in another format.")
@@ -23,7 +18,7 @@ if TYPE_CHECKING:
     help="The format to write, where the name of FILE doesn't tell.",
 )
 @takes_book
-def convert(book: Book, as_json: bool, output: str | None, to: str | None) -> None:
+def convert(book: gamebook.Book, as_json: bool, output: str | None, to: str | None) -> None:
     """Write BOOK in another format.
 
     \b
@@ -35,15 +30,4 @@ def convert(book: Book, as_json: bool, output: str | None, to: str | None) -> No
     prism (.prism, .nm)  a Markov decision process, for PRISM or Storm
     """
     conversion = gamebook.convert(book, output, to)
-    if as_json:
-        print_json(conversion.to_dict())
-        return
-    if output is None:
-        click.echo(conversion.text.encode(), nl=False)
-    else:
-        click.echo(f"Wrote {output}", err=True)
-    for caveat in conversion.caveats:
-        click.echo(f"note: {caveat.why}", err=True)
-
-
-COMMANDS = (convert,)
+    deliver(conversion, as_json, conversion.text, output)

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import click
 
 import gamebook
 from gamebook.cli.odds import odds
-from gamebook.cli.options import FILE, answer, assignments, memory_option, takes_book
+from gamebook.cli.options import FILE, answer, assignments, memory_option, takes_book, tell_written
 from gamebook.cli.process import NO
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gamebook.model.book import Book
 
 
 def _as_in_odds(*names: str) -> Callable[[click.Command], click.Command]:
@@ -34,7 +30,7 @@ def _as_in_odds(*names: str) -> Callable[[click.Command], click.Command]:
 @click.option("--max-length", type=int, metavar="N", help="Cut a play after N sections, or N rounds of one fight.")
 @memory_option
 @takes_book
-def simulate(book: Book, as_json: bool, chart: str | None, **options: Any) -> None:
+def simulate(book: gamebook.Book, as_json: bool, chart: str | None, **options: Any) -> None:
     """Play BOOK many times. With --reader random, it can be of any size; the best reader must solve it first."""
     from gamebook.render.terminal.designing import simulation_page
     from gamebook.render.terminal.progress import share_bar
@@ -42,8 +38,7 @@ def simulate(book: Book, as_json: bool, chart: str | None, **options: Any) -> No
     label = "Playing" if options["reader"] == "random" else "Solving and playing (--reader random need not solve)"
     with share_bar(label) as progress:
         result = gamebook.simulate(book, chart=chart, progress=progress, **options)
-    if chart is not None:
-        click.echo(f"Wrote {chart}", err=True)
+    tell_written(chart)
     answer(result, as_json, lambda: simulation_page(result, book))
 
 
@@ -61,7 +56,7 @@ def simulate(book: Book, as_json: bool, chart: str | None, **options: Any) -> No
 @memory_option
 @takes_book
 def sweep(
-    book: Book, as_json: bool, vary: dict[str, str], chart: str | None, table: str | None, **options: Any
+    book: gamebook.Book, as_json: bool, vary: dict[str, str], chart: str | None, table: str | None, **options: Any
 ) -> None:
     """Work out the odds of BOOK for every combination of the values that --vary gives."""
     from gamebook.analyses.sweep import read_axes
@@ -71,13 +66,7 @@ def sweep(
     read_axes(book, vary, click.get_current_context().params["set"])  # the book no longer tells what was set
     with share_bar("Solving") as progress:
         result = gamebook.sweep(book, vary, chart=chart, csv=table, progress=progress, **options)
-    if table is not None:
-        click.echo(f"Wrote {table}", err=True)
-    if chart is not None:
-        click.echo(f"Wrote {chart}", err=True)
+    tell_written(table, chart)
     answer(result, as_json, lambda: sweep_page(result))
     if any(row.enough is False for row in result.rows):
         sys.exit(NO)
-
-
-COMMANDS = (simulate, sweep)

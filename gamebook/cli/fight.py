@@ -35,6 +35,3 @@ def fight(as_json: bool, **options: Any) -> None:
 
     result = gamebook.fight(**options)
     answer(result, as_json, lambda: fight_page(result, options["foe"], options["luck"]))
-
-
-COMMANDS = (fight,)

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import gamebook
-from gamebook.cli.options import FILE, answer, json_option, memory_option, print_json, takes_book
+from gamebook.cli.options import FILE, answer, deliver, json_option, memory_option, print_json, takes_book
 from gamebook.cli.process import NO, UNANSWERED
 from gamebook.support.datafiles import bundled_books
-
-if TYPE_CHECKING:
-    from gamebook.model.book import Book
 
 
 @click.command(short_help="The whole study of a book, on one screen.")
 @click.option("--map", "picture", type=FILE, help="Also draw the map, route marked: .svg, .png, .pdf or .dot.")
 @takes_book
-def analyze(book: Book, as_json: bool, picture: str | None) -> None:
+def analyze(book: gamebook.Book, as_json: bool, picture: str | None) -> None:
     """Study BOOK: its bottlenecks, episodes, deaths and loops, and the true shortest win."""
     from gamebook.render.terminal.study import study_page
 
@@ -37,7 +34,7 @@ def analyze(book: Book, as_json: bool, picture: str | None) -> None:
 @click.option("--safest", is_flag=True, help="The best reader's likeliest win, with the chance of winning.")
 @memory_option
 @takes_book
-def route(book: Book, as_json: bool, **wishes: Any) -> None:
+def route(book: gamebook.Book, as_json: bool, **wishes: Any) -> None:
     """Walk through a shortest win of BOOK: where to turn, what to pick up, and what the dice must do."""
     from gamebook.render.terminal.walkthrough import route_page
 
@@ -61,18 +58,10 @@ def route(book: Book, as_json: bool, **wishes: Any) -> None:
 @click.option("--states", is_flag=True, help="The states of play, with chances on the arrows.")
 @memory_option
 @takes_book
-def draw(book: Book, as_json: bool, output: str | None, **view: Any) -> None:
+def draw(book: gamebook.Book, as_json: bool, output: str | None, **view: Any) -> None:
     """Draw the map of BOOK."""
     drawing = gamebook.draw(book, output, **view)
-    if as_json:
-        print_json(drawing.to_dict())
-        return
-    if output is None:
-        click.echo(drawing.dot.encode(), nl=False)
-    else:
-        click.echo(f"Wrote {output}", err=True)
-    for caveat in drawing.caveats:
-        click.echo(f"note: {caveat.why}", err=True)
+    deliver(drawing, as_json, drawing.dot, output)
 
 
 @click.command(short_help="List the bundled books.")
@@ -87,6 +76,3 @@ def books(as_json: bool) -> None:
         print_json({"books": rows, "caveats": []})
     else:
         Page().table(["name", "title", ">sections"], [list(row.values()) for row in rows]).show()
-
-
-COMMANDS = (analyze, route, draw, books)

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import gamebook
-from gamebook.cli.options import FILE, answer, memory_option, takes_book
+from gamebook.cli.options import FILE, answer, memory_option, takes_book, tell_written
 from gamebook.cli.process import NO
-
-if TYPE_CHECKING:
-    from gamebook.model.book import Book
 
 
 @click.command(short_help="The exact chance of winning, and the best strategy.")
@@ -27,7 +24,7 @@ if TYPE_CHECKING:
 @click.option("--chart", type=FILE, help="Also draw the detail: .png, .svg or .pdf.")
 @memory_option
 @takes_book
-def odds(book: Book, as_json: bool, matrix: str | None, chart: str | None, **options: Any) -> None:
+def odds(book: gamebook.Book, as_json: bool, matrix: str | None, chart: str | None, **options: Any) -> None:
     """Work out the chance of winning BOOK, for a reader who makes every decision as well as can be, or at random."""
     from gamebook.render.terminal.odds import odds_page
     from gamebook.render.terminal.progress import heroes_bar
@@ -39,11 +36,7 @@ def odds(book: Book, as_json: bool, matrix: str | None, chart: str | None, **opt
 
         transitions, fundamental = matrix_paths(matrix, book)
         click.echo(f"Wrote {transitions} and {fundamental}, for the random reader", err=True)
-    if chart is not None:
-        click.echo(f"Wrote {chart}", err=True)
+    tell_written(chart)
     answer(result, as_json, lambda: odds_page(result, book))
     if result.enough is False:
         sys.exit(NO)
-
-
-COMMANDS = (odds,)

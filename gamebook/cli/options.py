@@ -119,3 +119,22 @@ def answer(result: Result, as_json: bool, page: Callable[[], Page]) -> None:
         print_json(result.to_dict())
     else:
         page().with_caveats(result.caveats).show()
+
+
+def tell_written(*paths: str | None) -> None:
+    """None stands for a file that was not asked for."""
+    for path in paths:
+        if path is not None:
+            click.echo(f"Wrote {path}", err=True)
+
+
+def deliver(result: Result, as_json: bool, text: str, output: str | None) -> None:
+    """For a command that makes a file: its `text` is printed, unless it has been written to `output`."""
+    if as_json:
+        print_json(result.to_dict())
+        return
+    if output is None:
+        click.echo(text.encode(), nl=False)
+    tell_written(output)
+    for caveat in result.caveats:
+        click.echo(f"note: {caveat.why}", err=True)

@@ -28,6 +28,3 @@ def play(book: Book, as_json: bool, seed: int | None, hints: bool, max_memory: s
     converse(session, as_json)
     if as_json:
         print_json(session.result().to_dict())
-
-
-COMMANDS = (play,)

@@ -33,6 +33,3 @@ def plugins(as_json: bool) -> None:
             click.echo(str(fault), err=True)
     if faults:
         sys.exit(NO)
-
-
-COMMANDS = (plugins,)

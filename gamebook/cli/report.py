@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import gamebook
 from gamebook.cli.options import FILE, memory_option, print_json, takes_loader
 from gamebook.support.errors import GamebookError
-
-if TYPE_CHECKING:
-    from gamebook.model.book import Book
 
 
 @click.command(short_help="Write one page to explore the book in, which works offline.")
@@ -21,7 +18,9 @@ if TYPE_CHECKING:
 @click.option("--live", is_flag=True, help="Serve the page to this machine, and rebuild it whenever BOOK is saved.")
 @memory_option
 @takes_loader
-def report(name: str, load: Callable[[], Book], as_json: bool, output: str | None, live: bool, **options: Any) -> None:
+def report(
+    name: str, load: Callable[[], gamebook.Book], as_json: bool, output: str | None, live: bool, **options: Any
+) -> None:
     """Write the map of BOOK and all that can be found out about it, as one file for a web browser."""
     from gamebook.render.terminal.progress import stages_bar
 
@@ -42,7 +41,7 @@ def report(name: str, load: Callable[[], Book], as_json: bool, output: str | Non
         _tell(output, len(result.missing))
 
 
-def _follow(name: str, load: Callable[[], Book], output: str | None, options: dict[str, Any]) -> None:
+def _follow(name: str, load: Callable[[], gamebook.Book], output: str | None, options: dict[str, Any]) -> None:
     from gamebook.analyses.common.memory import memory_bytes
     from gamebook.api.compiling import compile_book
     from gamebook.api.report import SUFFIXES
@@ -81,6 +80,3 @@ def _tell(output: str | None, missing: int) -> None:
 
     gaps = f"; {counted(missing, 'part')} could not be worked out, and the page says why"
     click.echo(("Built the page" if output is None else f"Wrote {output}") + gaps * bool(missing), err=True)
-
-
-COMMANDS = (report,)

@@ -15,13 +15,9 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 def write_csv(path: FilePath, rows: Iterable[Iterable[Cell]], book: Book) -> None:
     """Whole or not at all, and never over the book. None is an empty cell."""
-    write_output(path, csv_text(rows), book.file)
-
-
-def csv_text(rows: Iterable[Iterable[Cell]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(map(_harmless, row) for row in rows)
-    return text.getvalue()
+    write_output(path, text.getvalue(), book.file)
 
 
 def _harmless(cell: Cell) -> Cell:

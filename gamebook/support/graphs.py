@@ -119,7 +119,7 @@ _CLOSED = float("inf")
 
 
 def dominators(start: Node, following: Callable[[Node], Iterable[Node]]) -> dict[Node, Node]:
-    """The immediate dominator of each reachable node but `start` (Lengauer and Tarjan, 1979).
+    """The immediate dominator of each reachable node but `start` (Lengauer and Tarjan, 1979), in preorder.
 
     networkx's takes quadratic time on a common kind of book: a long story in which every section can lead to one death.
 

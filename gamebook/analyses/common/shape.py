@@ -56,12 +56,10 @@ def episodes(graph: nx.DiGraph) -> list[Episode]:
     groups: dict[str, list[str]] = {section: [] for section in bottlenecks(graph)}
     if not groups:
         return []
-    tree = nx.DiGraph((above, below) for below, above in _dominators(graph).items() if below != _VICTORY)
-    start = graph.graph["start"]
-    tree.add_node(start)
-    owners = {start: start}
-    for above, below in nx.bfs_edges(tree, start):
-        owners[below] = below if below in groups else owners[above]
+    owners = {graph.graph["start"]: graph.graph["start"]}
+    for below, above in _dominators(graph).items():
+        if below != _VICTORY:
+            owners[below] = below if below in groups else owners[above]
     for section, owner in owners.items():
         groups[owner].append(section)
 

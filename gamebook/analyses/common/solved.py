@@ -26,15 +26,15 @@ class Solved:
     def program(self) -> Program:
         return self.machine.program
 
-    def value(self, place: MachineState) -> Chance:
-        return self.solution.value(self.machine.canonical(*place))
+    def value(self, state: MachineState) -> Chance:
+        return self.solution.value(self.machine.canonical(*state))
 
-    def choose(self, place: MachineState) -> int:
-        return self.solution.choose(self.machine.canonical(*place))
+    def choose(self, state: MachineState) -> int:
+        return self.solution.choose(self.machine.canonical(*state))
 
-    def hopes(self, place: MachineState, moves: list[Move]) -> Iterator[Chance]:
+    def win_chances(self, state: MachineState, moves: list[Move]) -> Iterator[Chance]:
         """For each throw of the dice, the chance of making it and going on to win."""
-        for move, chance in zip(moves, self.machine.chances(*place, moves), strict=True):
+        for move, chance in zip(moves, self.machine.chances(*state, moves), strict=True):
             yield chance * self.value(move[1:])
 
     def caveats(self, key: str) -> list[Caveat]:

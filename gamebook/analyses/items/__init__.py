@@ -92,7 +92,7 @@ def items(compiled: CompiledBook) -> Ledger:
         for link, condition in conditions.items()
     ]
     keys = {gates[link]: sum(program.flags[name] for name in asked_flags(conditions[link])) for link in required}
-    shopping = errands(search, found.play, needed.essential, keys, prospects.doom) if found.play and needed else {}
+    shopping = errands(search, found.play, needed.essential, keys, prospects.regions) if found.play and needed else {}
     return Ledger(
         {name: _item(named[name], name in essential, obtainable.get(name)) for name in named},
         rows,

@@ -41,12 +41,12 @@ class PointOfNoReturn:
 
 @dataclass(frozen=True)
 class Outlook:
-    """`doomed` are the sections that can be reached, but never with a win left. `doom` has the details, if any."""
+    """`doomed` are the sections that can be reached, but never with a win left. `regions` has any details."""
 
     points: list[PointOfNoReturn] = field(default_factory=list)
     doomed: list[str] = field(default_factory=list)
     caveats: list[Caveat] = field(default_factory=list)
-    doom: LosingRegions | None = None
+    regions: LosingRegions | None = None
 
 
 def outlook(search: RefinementSearch, graph: nx.DiGraph) -> Outlook:
@@ -57,8 +57,8 @@ def outlook(search: RefinementSearch, graph: nx.DiGraph) -> Outlook:
     found = _roaming(book, winning)
     if found is None:
         try:
-            doom = LosingRegions(search.abstraction, search.wins, reachable(search.abstraction))
-            found = _outlook(doom, graph, set(distances(winning, graph.predecessors)))
+            regions = LosingRegions(search.abstraction, search.wins, reachable(search.abstraction))
+            found = _outlook(regions, graph, set(distances(winning, graph.predecessors)))
         except BudgetExhausted:
             return Outlook(caveats=[Caveat("no_return", f"{_TANGLED} where a reader is doomed, so none is listed")])
     doubts = todo_caveats(book, "no_return")
@@ -75,18 +75,18 @@ def _roaming(book: Book, winning: list[str]) -> Outlook | None:
     return Outlook(doomed=in_order(reach if reach.isdisjoint(winning) else endings.difference(winning)))
 
 
-def _outlook(doom: LosingRegions, graph: nx.DiGraph, hopeful: set[str]) -> Outlook:
-    program, caveats = doom.abstraction.program, []
+def _outlook(regions: LosingRegions, graph: nx.DiGraph, hopeful: set[str]) -> Outlook:
+    program, caveats = regions.abstraction.program, []
     ids = {entry: section for section, entry in program.entries.items()}
-    falls = [fall for fall in doom.falls() if ids[fall[1]] in hopeful]
-    bounds = [doom.longest[target] for _, target, _, _ in falls]
+    falls = [fall for fall in regions.falls() if ids[fall[1]] in hopeful]
+    bounds = [regions.longest[target] for _, target, _, _ in falls]
     try:
-        wants = list(_missing(doom, [fall[1:3] for fall in falls], graph)) if falls else []
+        wants = list(_missing(regions, [fall[1:3] for fall in falls], graph)) if falls else []
     except BudgetExhausted:
         wants = [0] * len(falls)
         caveats.append(Caveat("no_return", f"{_TANGLED} what each doomed reader lacks, so `missing` is left empty"))
     try:
-        wanders = [doom.wander(target, fallen) for _, target, fallen, _ in falls]
+        wanders = [regions.wander(target, fallen) for _, target, fallen, _ in falls]
     except BudgetExhausted:
         wanders = bounds
         caveats.append(Caveat("no_return", f"{_TANGLED} how far each doomed reader gets: `wander` is an upper bound"))
@@ -95,17 +95,17 @@ def _outlook(doom: LosingRegions, graph: nx.DiGraph, hopeful: set[str]) -> Outlo
         for (source, target, _, always), want, wander in zip(falls, wants, wanders, strict=True)
     ]
     points.sort(key=lambda point: (-point.wander, natural_key(point.source), natural_key(point.target)))
-    doomed = [ids[entry] for entry, some in doom.losing.items() if doom.winning[entry] == doom.none != some]
-    return Outlook(points, in_order(doomed), caveats, doom)
+    doomed = [ids[entry] for entry, some in regions.losing.items() if regions.winning[entry] == regions.none != some]
+    return Outlook(points, in_order(doomed), caveats, regions)
 
 
-def _missing(doom: LosingRegions, falls: Iterable[tuple[int, FlagSet]], graph: nx.DiGraph) -> Iterator[int]:
+def _missing(regions: LosingRegions, falls: Iterable[tuple[int, FlagSet]], graph: nx.DiGraph) -> Iterator[int]:
     """A flag whose first source is still ahead is blamed only if no other will do: the reader has not missed it."""
-    program = doom.abstraction.program
-    own = doom.abstraction.flags & sum(bit for name, bit in program.flags.items() if not is_private(name))
+    program = regions.abstraction.program
+    own = regions.abstraction.flags & sum(bit for name, bit in program.flags.items() if not is_private(name))
     ahead = _still_ahead(program, graph)
     for entry, fallen in falls:
-        yield doom.wanting(entry, fallen, own & ~ahead[entry]) or doom.wanting(entry, fallen, own)
+        yield regions.wanting(entry, fallen, own & ~ahead[entry]) or regions.wanting(entry, fallen, own)
 
 
 def _still_ahead(program: Program, graph: nx.DiGraph) -> dict[int, int]:

@@ -24,7 +24,7 @@ class Errand:
 
 
 def errands(
-    search: RefinementSearch, win: SearchNode, essential: int, keys: Mapping[int, int], doom: LosingRegions | None
+    search: RefinementSearch, win: SearchNode, essential: int, keys: Mapping[int, int], regions: LosingRegions | None
 ) -> dict[str, Errand]:
     """`keys` gives the flags that each required door's gate asks for."""
     program, play = search.program, win.from_start()
@@ -43,17 +43,17 @@ def errands(
     listed = {}
     for bit in sorted(found, key=lambda bit: (found[bit], bit)):
         carried = [at.step for at in play[found[bit] : needs[bit]]]
-        moment = _last_moment(search, doom, bit, carried) if doom else None
+        moment = _last_moment(search, regions, bit, carried) if regions else None
         sections = (None if at is None else program.steps[at].section for at in (play[found[bit]].step, moment))
         found_at, last_moment = sections
         listed[program.flag_names(bit)[0]] = Errand(found_at, last_moment, program.steps[play[needs[bit]].step].section)
     return listed
 
 
-def _last_moment(search: RefinementSearch, doom: LosingRegions, bit: int, carried: list[int]) -> int | None:
+def _last_moment(search: RefinementSearch, regions: LosingRegions, bit: int, carried: list[int]) -> int | None:
     """The first of these steps that enters a section too late to get the flag; one on every way to a win, if any is."""
     abstraction, lacking = search.abstraction, search.abstraction.sets.having(0, bit)
-    entries = [step for step in dict.fromkeys(carried) if step in doom.entries]
-    too_late = [at for at in entries if doom.winning[at] & lacking == doom.none != doom.losing[at] & lacking]
+    entries = [step for step in dict.fromkeys(carried) if step in regions.entries]
+    too_late = [at for at in entries if regions.winning[at] & lacking == regions.none != regions.losing[at] & lacking]
     unavoidable = (at for at in too_late if abstraction.within_reach({at}).isdisjoint(search.wins))
     return next(unavoidable, too_late[0] if too_late else None)

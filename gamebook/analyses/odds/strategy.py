@@ -64,37 +64,37 @@ def _winning_plays(game: Solved) -> Iterator[list[_Moment]]:
     """The dice are weighted by the chance of winning after them, so even a hopeless hero's plays reach the end."""
     dice, machine, steps = random.Random(0), game.machine, game.program.steps
     starts = list(game.hero.starts)
-    hopes = _shares([game.hero.starts[start] * game.value(start) for start in starts])
+    chances = _shares([game.hero.starts[start] * game.value(start) for start in starts])
     budget = _STEPS
     for _ in range(_PLAYS):
-        place, visits, moments = dice.choices(starts, hopes)[0], Counter[str | None](), []
-        while not isinstance(step := steps[place[0]], Stop) and budget > -_STEPS:
+        state, visits, moments = dice.choices(starts, chances)[0], Counter[str | None](), []
+        while not isinstance(step := steps[state[0]], Stop) and budget > -_STEPS:
             budget -= 1
-            moves = machine.moves(*place)
+            moves = machine.moves(*state)
             move = moves[0]
             if isinstance(step, Enter):
                 visits[step.section] += 1
             elif len(moves) > 1 and isinstance(step, Decide):
-                way, options = game.choose(place), [step.options[move[0]] for move in moves]
+                way, options = game.choose(state), [step.options[move[0]] for move in moves]
                 move = next(move for move in moves if move[0] == way)
-                sheet = _sheet(game, place)
+                sheet = _sheet(game, state)
                 moments.append(_Moment(step, step.options[way], options, sheet, visits.total(), visits[step.section]))
             elif len(moves) > 1:
-                move = dice.choices(moves, _shares(list(game.hopes(place, moves))))[0]
-            place = move[1:]
+                move = dice.choices(moves, _shares(list(game.win_chances(state, moves))))[0]
+            state = move[1:]
         yield moments
         if budget <= 0:
             return
 
 
-def _shares(hopes: list[Chance]) -> list[float]:
-    total = sum(hopes)
-    return [float(hope / total) if total else 1.0 for hope in hopes]
+def _shares(chances: list[Chance]) -> list[float]:
+    total = sum(chances)
+    return [float(chance / total) if total else 1.0 for chance in chances]
 
 
-def _sheet(game: Solved, place: MachineState) -> Sheet:
+def _sheet(game: Solved, state: MachineState) -> Sheet:
     """All that can still matter here, under the names that a reader knows."""
-    program, (index, flags, counters) = game.program, place
+    program, (index, flags, counters) = game.program, state
     live, source = game.machine.flow.live[index], program.steps[index].source
     names = {counter.name: counter.name for counter in program.book.counters}
     if word("roll").name in program.slots:

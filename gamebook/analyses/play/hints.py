@@ -28,7 +28,7 @@ class Hints:
 
     def _chance(self, at: Position, menu: Menu, offer: Offer) -> float:
         if menu.kind == "pause":
-            return float(self._solved.value(at.place))
+            return float(self._solved.value(at.state))
         if not offer.is_planned:
             return self._after(at.onward(), offer.way)
         # More actions may follow this one, so each way out is valued at the point where they could.
@@ -37,9 +37,9 @@ class Hints:
 
     def _after(self, trial: Position, way: int, may_act: bool = False) -> float:
         """Follows the answer through what is already decided: a choice also passes up the actions not planned."""
-        step = self._stepper.steps[trial.place[0]]
+        step = self._stepper.steps[trial.state[0]]
         self._stepper.take(trial, way)
         if isinstance(step, Decide) and step.kind == "choice":
             trial.is_settled &= not may_act
             self._stepper.run(trial, with_dice=False)
-        return float(self._solved.value(trial.place))
+        return float(self._solved.value(trial.state))

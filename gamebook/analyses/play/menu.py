@@ -71,10 +71,10 @@ class Menus:
         self._actions = next(((i, step) for i, step in decisions if step.kind == "action"), None)
 
     def at(self, at: Position) -> Menu:
-        step = self._stepper.steps[at.place[0]]
+        step = self._stepper.steps[at.state[0]]
         if not isinstance(step, Decide):
             return Menu("pause", [Offer("", "Go on", 0)])
-        ways = self._stepper.open_ways(at.place)
+        ways = self._stepper.open_ways(at.state)
         if step.kind == "choice":
             actions, planned = self._plannable(at)
             return Menu("choice", [*self._choices(at, step, ways), *actions], planned=planned)
@@ -82,7 +82,7 @@ class Menus:
         keys = keys or _letters(len(step.options))
         offers = [Offer(keys[way], step.options[way].label, way) for way in ways]
         if isinstance(step.source, s.Choose | s.Lose) and step.source.count:
-            picks = self._stepper.clerk.value(step.source.count, at.place)
+            picks = self._stepper.clerk.value(step.source.count, at.state)
             return Menu(step.kind, [replace(offer, label=spoken(offer.label)) for offer in offers], picks=picks)
         if isinstance(fight := step.source, s.Fight) and step.kind == "escape":
             offers[-1] = replace(offers[-1], target=fight.escape or "")
@@ -98,7 +98,7 @@ class Menus:
         for way, choice in enumerate(choices):
             target, is_open = target_of(self._book, at.section or "", choice), way in ways
             if is_open or not choice.hidden:
-                needs = "" if is_open else self._stepper.clerk.needs(choice, at.place)
+                needs = "" if is_open else self._stepper.clerk.needs(choice, at.state)
                 is_secret = choice.hidden and keeps_secrets
                 offers.append(Offer(target, step.options[way].label, way, target, is_open, needs, is_secret))
         if not self._is_numbered:
@@ -114,8 +114,8 @@ class Menus:
         head = index  # the loop of actions begins a little earlier, by checking that their conditions can be worked out
         while not isinstance(self._stepper.steps[head], NoOp):
             head = self._stepper.machine.program.predecessors[head][0]
-        trial = self._stepper.run(replace(at, place=(head, *at.place[1:]), story=[]), False, halt=index)
-        ways = self._stepper.open_ways(trial.place)[1:] if trial.place[0] == index else []
+        trial = self._stepper.run(replace(at, state=(head, *at.state[1:]), story=[]), False, halt=index)
+        ways = self._stepper.open_ways(trial.state)[1:] if trial.state[0] == index else []
         keys = _letters(len(step.options))
         offers = [Offer(keys[way - 1], step.options[way].label, way, is_planned=True) for way in ways]
         return offers, trial.story if at.plan else []

@@ -74,7 +74,7 @@ class Session:
         return self.wants_hints and not self._hints and not self.no_hints
 
     def sheet(self) -> AdventureSheet:
-        return self._stepper.clerk.sheet(self._at.place)
+        return self._stepper.clerk.sheet(self._at.state)
 
     def menu(self) -> Menu:
         return Menu("over", []) if self.outcome else self._menus.at(self._at)
@@ -82,7 +82,7 @@ class Session:
     def check(self) -> None:
         """Raises the book's fault, if the play has met one."""
         if self.outcome == "fault":
-            raise fault_at(self._stepper.machine.program, self._stepper.steps[self._at.place[0]])
+            raise fault_at(self._stepper.machine.program, self._stepper.steps[self._at.state[0]])
 
     def chances(self) -> dict[Offer, float]:
         """The hint for each open offer, or none at all. The first call solves the book."""

@@ -32,24 +32,24 @@ class Clerk:
         gains = [part for _, part in all_parts(book) if isinstance(part, s.Gain)]
         self.learned = {flag for gain in gains if gain.learned for flag in gain.flags}
 
-    def value(self, expr: e.Expr, place: MachineState) -> Any:
-        self._names.section = self._program.steps[place[0]].section
-        return self._machine.formulas.compile(self._names.resolve(expr))(*place[1:])
+    def value(self, expr: e.Expr, state: MachineState) -> Any:
+        self._names.section = self._program.steps[state[0]].section
+        return self._machine.formulas.compile(self._names.resolve(expr))(*state[1:])
 
-    def needs(self, part: s.Written | None, place: MachineState) -> str:
+    def needs(self, part: s.Written | None, state: MachineState) -> str:
         def holds(condition: e.Expr) -> bool:
             try:
-                return bool(self.value(condition, place))
+                return bool(self.value(condition, state))
             except ZeroDivisionError:  # play never works this part out, for an earlier one settles the matter
                 return False
 
         return needs(part, holds)
 
-    def sheet(self, place: MachineState) -> AdventureSheet:
-        counters, held = self._program.book.counters, self._program.flag_names(place[1])
+    def sheet(self, state: MachineState) -> AdventureSheet:
+        counters, held = self._program.book.counters, self._program.flag_names(state[1])
         return AdventureSheet(
-            {c.name: e.exact(self.value(e.Count(c.name), place)) for c in counters},
-            {c.name: e.exact(self.value(c.maximum, place)) for c in counters if c.maximum is not None},
+            {c.name: e.exact(self.value(e.Count(c.name), state)) for c in counters},
+            {c.name: e.exact(self.value(c.maximum, state)) for c in counters if c.maximum is not None},
             [name for name in held if name not in self.learned],
             [name for name in held if name in self.learned],
         )

@@ -19,9 +19,9 @@ LONGEST_RUN = 200
 
 @dataclass
 class Position:
-    """All that undo must put back. `place` never goes through `Machine.place`, which would forget part of the sheet."""
+    """All that undo must put back. `state` is never made canonical, which would forget part of the sheet."""
 
-    place: MachineState
+    state: MachineState
     story: Story = field(default_factory=list)  # since the last decision
     section: str | None = None
     dice_used: int = 0
@@ -48,7 +48,7 @@ class Stepper:
 
     def take(self, at: Position, way: int) -> None:
         """The reader's own decision."""
-        step = self.steps[at.place[0]]
+        step = self.steps[at.state[0]]
         assert isinstance(step, Decide)
         if isinstance(choice := step.options[way].source, s.Choice):
             changed = _names(choice.effects) | {e.Visited(at.section or "")}
@@ -65,21 +65,21 @@ class Stepper:
         seen: set[MachineState] = set()
         laps = 0
         while True:
-            step = self.steps[at.place[0]]
+            step = self.steps[at.state[0]]
             if at.rolled is None and (isinstance(step, Stop) or not isinstance(step.source, Counter)):
-                at.rolled = at.place
+                at.rolled = at.state
             if isinstance(step, Enter) or _starts_round(step):
-                at.is_endless = at.place in seen
+                at.is_endless = at.state in seen
                 if at.is_endless:
                     at.story.append(ev.Stopped("endless"))
                 if at.is_endless or (laps := laps + 1) > LONGEST_RUN:
                     return at
-                seen.add(at.place)
+                seen.add(at.state)
             if isinstance(step, Stop):
                 at.story += [*self._closed_choices(at, step), ev.Stopped(step.outcome, step.label)]
                 return at
             if isinstance(step, Decide):
-                if (at.place[0] == halt and not at.plan) or (way := self._unasked(at, step)) is None:
+                if (at.state[0] == halt and not at.plan) or (way := self._unasked(at, step)) is None:
                     return at
                 self._follow(at, way)
             elif isinstance(step, Throw | Contest):
@@ -91,12 +91,12 @@ class Stepper:
             else:
                 self._plain(at, step)
 
-    def open_ways(self, place: MachineState) -> list[int]:
-        return [move[0] for move in self.machine.moves(*place)]
+    def open_ways(self, state: MachineState) -> list[int]:
+        return [move[0] for move in self.machine.moves(*state)]
 
     def _unasked(self, at: Position, step: Decide) -> int | None:
         """The way to take, if there is nothing to ask. A lone choice is asked, for the reader turns the page."""
-        ways = self.open_ways(at.place)
+        ways = self.open_ways(at.state)
         if step.kind == "action":
             while at.plan:
                 way, at.plan = at.plan[0], at.plan[1:]
@@ -111,23 +111,23 @@ class Stepper:
 
     def _miss(self, at: Position, step: Decide, way: int) -> None:
         option = step.options[way]
-        at.story.append(ev.Missed(option.label, self.clerk.needs(option.source, at.place)))
+        at.story.append(ev.Missed(option.label, self.clerk.needs(option.source, at.state)))
 
     def _closed_choices(self, at: Position, stop: Stop) -> Story:
         """A stuck reader gets no menu, but should still see what each printed way needs."""
         if stop.outcome != "stuck" or at.section is None:
             return []
         printed = [choice for choice in self.machine.program.book.sections[at.section].choices if not choice.hidden]
-        return [ev.Missed(c.label or f"Turn to {c.target}", self.clerk.needs(c, at.place)) for c in printed]
+        return [ev.Missed(c.label or f"Turn to {c.target}", self.clerk.needs(c, at.state)) for c in printed]
 
     def _follow(self, at: Position, way: int) -> None:
-        step = self.steps[at.place[0]]
+        step = self.steps[at.state[0]]
         if isinstance(step, Decide) and step.kind in ("action", "escape") and way:
             at.story.append(ev.Acted(step.options[way].label))
-        at.place = next(move[1:] for move in self.machine.moves(*at.place) if move[0] == way)
+        at.state = next(move[1:] for move in self.machine.moves(*at.state) if move[0] == way)
 
     def _plain(self, at: Position, step: Step) -> None:
-        before, at.place = at.place, self.machine.moves(*at.place)[0][1:]
+        before, at.state = at.state, self.machine.moves(*at.state)[0][1:]
         if isinstance(step, Enter):
             at.section, at.is_settled = step.section, False
         elif isinstance(step, Begin) and isinstance(step.source, s.Fight):
@@ -135,7 +135,7 @@ class Stepper:
         elif _starts_round(step) and at.opening:
             at.round += 1
             self._narrator.round(at.story, at.round, at.opening, before)
-        self._narrator.step(at.story, before, at.place, at.round > 0)
+        self._narrator.step(at.story, before, at.state, at.round > 0)
 
     def _throw(self, at: Position, step: Throw) -> None:
         faces = self._faces(at, step.count, int(self._value(step.sides, at)))
@@ -146,13 +146,13 @@ class Stepper:
         hero, other = self._score(at, step.hero), self._score(at, step.other)
         way = 0 if hero.total > other.total else 1 if hero.total == other.total else 2
         self._narrator.contest(at.story, step, hero, other, way)
-        at.place = step.exits[way], *at.place[1:]
+        at.state = step.exits[way], *at.state[1:]
 
     def _score(self, at: Position, side: Side) -> ev.Score:
         return ev.Score(side.name, self._value(side.score, at), self._faces(at, side.count, side.sides))
 
     def _value(self, expr: e.Expr, at: Position) -> e.Rational:
-        return e.exact(self.machine.formulas.compile(expr)(*at.place[1:]))
+        return e.exact(self.machine.formulas.compile(expr)(*at.state[1:]))
 
     def _faces(self, at: Position, count: int, sides: int) -> ev.Faces:
         first, at.dice_used = at.dice_used, at.dice_used + count

@@ -89,11 +89,11 @@ class Policy:
         for index, step in decisions:
             if step.section == section and step.kind != "action" and not isinstance(step.source, s.Fight):
                 _, flags, counters = sheet.at(index)
-                place = index, picked.get(id(step.source), flags), counters
-                if len(machine.moves(*place)) >= (2 if step.kind == "may" else 1):
-                    yield self._advice(place, step)
+                state = index, picked.get(id(step.source), flags), counters
+                if len(machine.moves(*state)) >= (2 if step.kind == "may" else 1):
+                    yield self._advice(state, step)
                     if step.kind in ("choose", "lose"):
-                        picked[id(step.source)] = machine.moves(step.exits[self._game.choose(place)], *place[1:])[0][2]
+                        picked[id(step.source)] = machine.moves(step.exits[self._game.choose(state)], *state[1:])[0][2]
 
     def _fight(
         self, section: str | None, foes: Mapping[str, Amount], sheet: Situation
@@ -113,32 +113,32 @@ class Policy:
             raise fault(book, None, f"foes must name all the foes of one fight: {each or 'there is none'}")
         if not any(left.values()) or any(value < 0 or value.denominator != 1 for value in left.values()):
             raise fault(book, None, "what is left of a foe must be a whole number, and above 0 for some foe")
-        given, place = list(sheet.counters), sheet.at(index)
-        while not isinstance(steps[place[0]], NoOp | Stop | Decide):
-            place = machine.moves(*place)[0][1:]
-        if steps[place[0]].source is not steps[index].source or isinstance(steps[place[0]], Stop):
+        given, state = list(sheet.counters), sheet.at(index)
+        while not isinstance(steps[state[0]], NoOp | Stop | Decide):
+            state = machine.moves(*state)[0][1:]
+        if steps[state[0]].source is not steps[index].source or isinstance(steps[state[0]], Stop):
             raise fault(book, steps[index].source, "with this sheet the fight cannot begin")
-        sheet.counters = list(place[2])
+        sheet.counters = list(state[2])
         for kept in (word(name).name for name in ("rounds", "hits", "wounds")):
             if kept in self._program.slots:
                 sheet.counters[self._program.slots[kept]] = given[self._program.slots[kept]]
         for number, name in enumerate(names):
             sheet.put(foe_health(number).name, left[name])
         changed = [*(counter.name for counter in book.counters), *(foe_health(n).name for n in range(len(names)))]
-        return sheet.at(place[0]), [self._program.slots[name] for name in changed]
+        return sheet.at(state[0]), [self._program.slots[name] for name in changed]
 
     def _next_round(self, top: MachineState, slots: list[int]) -> Iterator[Advice]:
         """The decisions that can come before any blow has landed."""
         steps, told = self._program.steps, []
         pending: list[tuple[MachineState, str | None]] = [(top, None)]
         seen = set(pending)
-        for place, foe in pending:
-            step, moves = steps[place[0]], self._game.machine.moves(*place)
-            if isinstance(step, Decide) and len(moves) > 1 and (advice := self._advice(place, step, foe)) not in told:
+        for state, foe in pending:
+            step, moves = steps[state[0]], self._game.machine.moves(*state)
+            if isinstance(step, Decide) and len(moves) > 1 and (advice := self._advice(state, step, foe)) not in told:
                 told.append(advice)
                 yield advice
             if isinstance(step, Decide) and step.kind in ("target", "luck"):
-                moves = [move for move in moves if step.kind == "target" and move[0] == self._game.choose(place)]
+                moves = [move for move in moves if step.kind == "target" and move[0] == self._game.choose(state)]
             for move in moves:
                 after = move[1:], step.other.name if isinstance(step, Contest) else foe
                 in_round = steps[move[1]].source is step.source and move[1] != top[0]
@@ -146,7 +146,7 @@ class Policy:
                     seen.add(after)
                     pending.append(after)
 
-    def _advice(self, place: MachineState, step: Decide, foe: str | None = None) -> Advice:
-        moves = self._game.machine.moves(*place)
+    def _advice(self, state: MachineState, step: Decide, foe: str | None = None) -> Advice:
+        moves = self._game.machine.moves(*state)
         options = [(step.options[move[0]].label, self._number(self._game.value(move[1:]))) for move in moves]
-        return Advice(step.kind, step.options[self._game.choose(place)].label, options, foe)
+        return Advice(step.kind, step.options[self._game.choose(state)].label, options, foe)

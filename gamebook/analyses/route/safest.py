@@ -13,7 +13,7 @@ from gamebook.model.book import Counter
 from gamebook.rules.steps import Decide, Enter, Stop
 from gamebook.support.errors import LimitError, Problem
 
-_PARTIES = 3_000
+_EXPANSIONS = 3_000
 _BEAM = 6
 _FAITHFUL_STEPS, _STEPS = 50_000, 1_000_000
 
@@ -25,13 +25,13 @@ class LikeliestWin(NamedTuple):
 
 
 class _Lead(NamedTuple):
-    """The readers who have come by `sections`, or, with no `party`, have won there. The most promising is least."""
+    """The readers who have come by `sections`, or, with no `occupancy`, have won there. The likeliest sorts first."""
 
-    despair: float
+    negated_chance: float
     back: int
     tie: int
     sections: tuple[str, ...]
-    party: Occupancy | None
+    occupancy: Occupancy | None
 
 
 def likeliest_win(game: Solved) -> LikeliestWin:
@@ -45,11 +45,11 @@ def likeliest_win(game: Solved) -> LikeliestWin:
     if not lead or not play:
         fix = "gamebook odds --detail gives the strategy"
         raise LimitError(Problem("the search for the likeliest win gave up", game.program.book.file, fix=fix))
-    return LikeliestWin(play, -lead.despair, caveats)
+    return LikeliestWin(play, -lead.negated_chance, caveats)
 
 
 class _Search:
-    """No win of a party is likelier than its promise, so the first win to top the heap is the likeliest."""
+    """A lead's chance bounds that of every win that extends it, so the first win to top the heap is the likeliest."""
 
     def __init__(self, solution: Solution) -> None:
         self.solution = solution
@@ -57,32 +57,32 @@ class _Search:
 
     def run(self) -> tuple[_Lead | None, bool]:
         heap = sorted(self._after((), None))
-        for _ in range(_PARTIES):
-            if not heap or heap[0].party is None:
+        for _ in range(_EXPANSIONS):
+            if not heap or heap[0].occupancy is None:
                 break
             lead = heappop(heap)
-            for following in self._after(lead.sections, lead.party):
+            for following in self._after(lead.sections, lead.occupancy):
                 heappush(heap, following)
-        if heap and heap[0].party is None:
+        if heap and heap[0].occupancy is None:
             return heap[0], True
         return self._fall_back(heap), False
 
     def _fall_back(self, leads: list[_Lead]) -> _Lead | None:
         """Follows only the few best leads."""
         best = None
-        for _ in range(_PARTIES):
-            best = min([lead for lead in leads if lead.party is None] + ([best] if best else []), default=None)
-            kept = nsmallest(_BEAM, (lead for lead in leads if lead.party is not None and (not best or lead < best)))
-            leads = [following for lead in kept for following in self._after(lead.sections, lead.party)]
+        for _ in range(_EXPANSIONS):
+            best = min([lead for lead in leads if lead.occupancy is None] + ([best] if best else []), default=None)
+            kept = nsmallest(_BEAM, (one for one in leads if one.occupancy is not None and (not best or one < best)))
+            leads = [following for lead in kept for following in self._after(lead.sections, lead.occupancy)]
         return best
 
-    def _after(self, sections: tuple[str, ...], party: Occupancy | None) -> Iterator[_Lead]:
-        parties, won = self.solution.onward(party)
+    def _after(self, sections: tuple[str, ...], occupancy: Occupancy | None) -> Iterator[_Lead]:
+        onward, won = self.solution.onward(occupancy)
         if won:
             yield _Lead(-float(won), -len(sections) - 1, next(self.ties), sections, None)
-        for section in sorted(parties):
-            if promise := self.solution.win_from(parties[section]):
-                yield _Lead(-float(promise), -len(sections), next(self.ties), (*sections, section), parties[section])
+        for section in sorted(onward):
+            if bound := self.solution.win_from(onward[section]):
+                yield _Lead(-float(bound), -len(sections), next(self.ties), (*sections, section), onward[section])
 
 
 def _play_through(game: Solved, sections: Sequence[str], faithful: bool) -> SearchNode | None:
@@ -107,14 +107,14 @@ def _play_through(game: Solved, sections: Sequence[str], faithful: bool) -> Sear
 
 
 def _by_merit(game: Solved, trail: SearchNode, faithful: bool) -> list[Move]:
-    place, step = trail[1:4], game.program.steps[trail.step]
-    moves = game.machine.moves(*place)
+    state, step = trail[1:4], game.program.steps[trail.step]
+    moves = game.machine.moves(*state)
     if len(moves) == 1:
         return moves
     if isinstance(step, Decide):
-        way = game.choose(place)
+        way = game.choose(state)
         others = [] if faithful else [move for move in moves if move[0] != way and game.value(move[1:])]
         return [move for move in moves if move[0] == way] + others
     rolling_up = isinstance(step.source, Counter)
-    hopes = game.machine.chances(*place, moves) if rolling_up else list(game.hopes(place, moves))
-    return [move for hope, move in sorted(zip(hopes, moves, strict=True), key=lambda pair: -pair[0]) if hope]
+    chances = game.machine.chances(*state, moves) if rolling_up else list(game.win_chances(state, moves))
+    return [move for chance, move in sorted(zip(chances, moves, strict=True), key=lambda pair: -pair[0]) if chance]

@@ -67,9 +67,8 @@ class Dataflow:
         """The steps that set a counter: by its slot, and the value (True) or the sides of the dice (False)."""
         found: dict[tuple[int, Expr, bool], list[int]] = {}
         for (slot, value), steps in setters(self.program).items():
-            found.setdefault((slot, value.sides, False) if isinstance(value, Dice) else (slot, value, True), []).extend(
-                steps
-            )
+            key = (slot, value.sides, False) if isinstance(value, Dice) else (slot, value, True)
+            found.setdefault(key, []).extend(steps)
         return found
 
     @cached_property

@@ -35,7 +35,7 @@ def play_out(compiled: CompiledBook, memory: int) -> SolvedParts:
     caveats = [*doubts, *game.caveats("win")]
     # First, so that the solver keeps every row in its one pass.
     prospects = attempt(partial(_prospects, game, caveats))
-    win = float(sum(share * game.value(place) for place, share in game.hero.starts.items()) or game.solution.win)
+    win = float(sum(share * game.value(state) for state, share in game.hero.starts.items()) or game.solution.win)
     fates, safest = attempt(partial(_fates, game, caveats)), attempt(partial(safest_route, game, win))
     if not win and isinstance(safest, Missing):  # there is a win, so the chance has only been rounded to nothing
         doubts.append(Caveat("win", "the book can be won, but the chance is too small for a float to hold"))

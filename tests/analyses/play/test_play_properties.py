@@ -86,7 +86,7 @@ def test_any_play_is_legal_and_the_best_option_is_always_on_the_menu(seed, flavo
         chances = session.chances()
         menu_page(session.menu(), session.sheet(), chances), tell(Page(), session.story)
         if not session._at.plan:
-            assert max(chances.values()) == pytest.approx(session._hints._solved.value(session._at.place))
+            assert max(chances.values()) == pytest.approx(session._hints._solved.value(session._at.state))
         assert all(session.menu().find(offer.key) == offer for offer in open_offers(session))
         results.append(session.result())
         session.take(rng.choice(open_offers(session)))

@@ -142,7 +142,7 @@ def test_what_safest_cannot_go_with(run, option):
 
 
 def test_a_search_that_gives_up_says_so(monkeypatch):
-    monkeypatch.setattr(safest, "_PARTIES", 3)
+    monkeypatch.setattr(safest, "_EXPANSIONS", 3)
     found = gamebook.route(gamebook.parse(GORGE), safest=True)
     assert (found.route, "gave up" in found.caveats[0].why) == (["1", "3", "4", "5"], True)
 

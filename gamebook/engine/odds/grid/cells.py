@@ -58,9 +58,9 @@ class Cells:
         self.values = cache(self._sort_cells)
         self._targets = cache(self._follow)
 
-    def cell(self, place: MachineState) -> int | None:
+    def cell(self, state: MachineState) -> int | None:
         """A state's index in a row; None if it is off the grid. An axis that is not live may hold anything."""
-        cell, counters, live = 0, place[2], self.layout.flow.live[place[0]]
+        cell, counters, live = 0, state[2], self.layout.flow.live[state[0]]
         for slot, values in zip(self.layout.axes, self.ranges, strict=True):
             value = counters[slot] if live & self.layout.flow.formulas.counter_bit(slot) else values.start
             if value.denominator != 1 or int(value) not in values:

@@ -45,18 +45,18 @@ class GridSolution:
     def win(self) -> Chance:
         return self._plain_win()
 
-    def value(self, place: MachineState) -> Chance:
-        if isinstance(stop := self._layout.program.steps[place[0]], Stop):
+    def value(self, state: MachineState) -> Chance:
+        if isinstance(stop := self._layout.program.steps[state[0]], Stop):
             return float(stop.outcome == "win")
-        solution, cell = self._holding(place)
-        return _chance(solution._visit(self._tables.row_key(place)).policy.value[cell])
+        solution, cell = self._holding(state)
+        return _chance(solution._visit(self._tables.row_key(state)).policy.value[cell])
 
-    def choose(self, place: MachineState) -> int:
-        ways = [move[0] for move in self._machine.moves(*place)]
+    def choose(self, state: MachineState) -> int:
+        ways = [move[0] for move in self._machine.moves(*state)]
         if len(ways) == 1:
             return ways[0]
-        solution, cell = self._holding(place)
-        way = int(solution._visit(self._tables.row_key(place)).policy.ways[0, cell])
+        solution, cell = self._holding(state)
+        way = int(solution._visit(self._tables.row_key(state)).policy.ways[0, cell])
         return way if way in ways else ways[0]  # where no play can stop, all are worth nothing, open or not
 
     def traffic(self, noted: Collection[int] = ()) -> Traffic:
@@ -96,18 +96,18 @@ class GridSolution:
 
     def _first_occupancy(self) -> Occupancy:
         occupancy: Occupancy = defaultdict(lambda: Distribution(0, np.zeros((1, self._tables.cells.size))))
-        for place, share in self._starts.items():
-            occupancy[self._tables.row_key(place)].rows[0, self._tables.cells.cell(place)] += float(share)
+        for state, share in self._starts.items():
+            occupancy[self._tables.row_key(state)].rows[0, self._tables.cells.cell(state)] += float(share)
         return dict(occupancy)
 
-    def _holding(self, place: MachineState) -> "tuple[GridSolution, int]":
+    def _holding(self, state: MachineState) -> "tuple[GridSolution, int]":
         """A solution whose grid has this state, and its cell. No play of the hero's leaves the first grid."""
         for solution in filter(None, (self, self._beyond)):
-            if (cell := solution._tables.cells.cell(place)) is not None:
+            if (cell := solution._tables.cells.cell(state)) is not None:
                 return solution, cell
         self._beyond = None  # its memory is needed for the next
-        self._beyond = GridSolution(self._layout, {place: Fraction(1)}, self._lay_out, self._plain_win)
-        return self._beyond._holding(place)
+        self._beyond = GridSolution(self._layout, {state: Fraction(1)}, self._lay_out, self._plain_win)
+        return self._beyond._holding(state)
 
 
 def _chance(value: float) -> float:

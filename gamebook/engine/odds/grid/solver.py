@@ -37,12 +37,12 @@ class GridSolver:
     def wins(self, heroes: Sequence[Hero]) -> list[float]:
         found = {}
         for group in self.groups(heroes):
-            starts = [place for hero in group for place in hero.starts]
+            starts = [state for hero in group for state in hero.starts]
             tables = Tables(
                 self._nodes, self._binder_for(group[0]), starts, UNDISCOUNTED, self._memory, lambda _: False
             )
             for hero in group:
-                found[id(hero)] = sum(float(share) * tables.value(place) for place, share in hero.starts.items())
+                found[id(hero)] = sum(float(share) * tables.value(state) for state, share in hero.starts.items())
             del tables  # before the next takes its memory
         return [min(1.0, found[id(hero)]) for hero in heroes]
 

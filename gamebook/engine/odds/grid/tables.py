@@ -71,12 +71,12 @@ class Tables:
         """Compute again all the rows that were dropped, which is quicker than a row at a time."""
         self._add(self._dropped)
 
-    def row_key(self, place: MachineState) -> RowKey:
-        layout, live = self._layout, self._layout.flow.live[place[0]]
-        return RowKey(place[0], place[1] & live & layout.story, self.binder.project(place[1:], live & layout.side))
+    def row_key(self, state: MachineState) -> RowKey:
+        layout, live = self._layout, self._layout.flow.live[state[0]]
+        return RowKey(state[0], state[1] & live & layout.story, self.binder.project(state[1:], live & layout.side))
 
-    def value(self, place: MachineState) -> float:
-        return float(self.store.rows[self.row_at(self.row_key(place)), self.cells.cell(place)])
+    def value(self, state: MachineState) -> float:
+        return float(self.store.rows[self.row_at(self.row_key(state)), self.cells.cell(state)])
 
     def row_at(self, key: RowKey) -> int:
         node = self.nodes.at(key.step, key.flags)
