@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from gamebook.model.expressions import FALSE, Expr, Flag, Here, Number, Param, Rational, substitute, walk
+from gamebook.model.expressions import FALSE, Count, Expr, Flag, Here, Number, Op, Param, Rational, substitute, walk
 from gamebook.model.names import fold, is_numeral, plain_id
 from gamebook.model.statements import (
     Action,
     AnyPart,
+    Bonus,
     Choice,
     Effects,
     Ending,
@@ -29,6 +30,45 @@ class Counter(Written):
     minimum: Expr = FALSE
     maximum: Expr | None = None
     fatal: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Group(Written):
+    """Flags and counters that go by one name. Each member comes with the room that one of it takes.
+
+    Whenever they take more room than `maximum`, the reader drops one until they fit.
+    A state is an `exclusive` group of flags: gaining one loses the others.
+    """
+
+    name: str
+    members: tuple[tuple[Flag | Count, int], ...]
+    maximum: Expr | None = None
+    exclusive: bool = False
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return tuple(member.name for member, _ in self.members if isinstance(member, Flag))
+
+    @property
+    def counters(self) -> tuple[str, ...]:
+        return tuple(member.name for member, _ in self.members if isinstance(member, Count))
+
+    @property
+    def total(self) -> Expr:
+        """The room that is taken."""
+        terms = tuple(member if room == 1 else Op("*", (Number(room), member)) for member, room in self.members)
+        return terms[0] if len(terms) == 1 else Op("+", terms)
+
+    @property
+    def limited_by(self) -> set[Flag | Count]:
+        """The flags and counters that decide whether it is too full."""
+        nodes = walk(self.total - self.maximum) if self.maximum else ()
+        return {node for node in nodes if isinstance(node, Flag | Count)}
+
+
+def state_flag(state: str, word: str) -> str:
+    """The flag that is held while a state has this word."""
+    return f"{state} is {word}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +95,7 @@ class Section(Written):
 class Book:
     """A gamebook. `sections` maps ids to sections in the order of the file; `counters` begins with the rules' stats.
 
+    `after_fight` happens on leaving a section in which a fight began, and `after_no_fight` on leaving any other.
     `notes` say how much an import read, and what it left. `comments` counts those in its .book file.
 
     >>> import gamebook
@@ -75,6 +116,11 @@ class Book:
     each: Effects = ()
     setup: Effects = ()
     partial: bool = False
+    groups: tuple[Group, ...] = ()
+    defines: Mapping[str, Effects] = field(default_factory=dict)
+    bonuses: tuple[Bonus, ...] = ()
+    after_fight: Effects = ()
+    after_no_fight: Effects = ()
     file: str = field(default="", compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
     comments: int = field(default=0, compare=False)
@@ -87,7 +133,12 @@ class Book:
 
 
 def header_parts(book: Book) -> Iterator[AnyPart]:
-    return nested((*book.setup, *book.actions, *book.each))
+    return nested(header_of(book))
+
+
+def header_of(book: Book) -> tuple[AnyPart, ...]:
+    """The header's parts, without those inside them. A define's statements are where it is used."""
+    return (*book.setup, *book.actions, *book.each, *book.after_fight, *book.after_no_fight, *book.bonuses)
 
 
 def all_parts(book: Book) -> Iterator[tuple[str | None, AnyPart]]:
@@ -125,6 +176,8 @@ def problem_at(book: Book, part: Written | None, message: str, fix: str = "") ->
     holders = (section for section in book.sections.values() if any(p is part for p in (section, *section.parts())))
     section = next(holders, None) if part else None
     line = part.line if part else 0
+    if part and part.origin:
+        return Problem(message, part.origin, line, fix=fix)
     if section and not line:
         message = f"in section {section.id}: {message}"
     return Problem(message, (section and section.file) or book.file, line, fix=fix)

@@ -110,6 +110,13 @@ class Word(Expr):
 
 
 @dataclass(frozen=True, slots=True)
+class Unknown(Expr):
+    """A condition that is not written down, and may be either each time that it is met. Only logic can hold it."""
+
+    words: str
+
+
+@dataclass(frozen=True, slots=True)
 class Here(Expr):
     """The number of the section that it stands in."""
 
@@ -138,7 +145,7 @@ class Op(Expr):
 
 TRUE = Number(1)
 FALSE = Number(0)
-TRUTH_WORDS = frozenset({"passed", "failed", "lucky", "unlucky", "slain"})
+TRUTH_WORDS = frozenset({"passed", "failed", "lucky", "unlucky", "slain", "fought"})
 COMPARISONS = frozenset({"=", "!=", "<", "<=", ">", ">=", "in"})
 LOGIC = frozenset({"and", "or", "not"})
 
@@ -222,7 +229,7 @@ def substitute(expr: Expr, leaf: Callable[[Expr], Expr]) -> Expr:
 def is_condition(expr: Expr) -> bool:
     if isinstance(expr, Op):
         return expr.op in COMPARISONS or expr.op in LOGIC
-    return isinstance(expr, Flag | Visited) or (isinstance(expr, Word) and expr.word in TRUTH_WORDS)
+    return isinstance(expr, Flag | Visited | Unknown) or (isinstance(expr, Word) and expr.word in TRUTH_WORDS)
 
 
 def asked_flags(condition: Expr, wanted: bool = True) -> list[str]:
@@ -232,3 +239,22 @@ def asked_flags(condition: Expr, wanted: bool = True) -> list[str]:
     if isinstance(condition, Op) and condition.op == "not":
         wanted = not wanted
     return list(dict.fromkeys([name for part in children(condition) for name in asked_flags(part, wanted)]))
+
+
+def unknowns(condition: Expr | None) -> list[str]:
+    """The words of each unknown in a condition."""
+    return list(dict.fromkeys([node.words for node in walk(condition or TRUE) if isinstance(node, Unknown)]))
+
+
+def possibly(condition: Expr, holds: bool = True) -> Expr:
+    """That the unknowns could make the condition true; with `holds` false, that they cannot make it false."""
+    if isinstance(condition, Unknown):
+        return TRUE if holds else FALSE
+    if isinstance(condition, Op) and condition.op in LOGIC and unknowns(condition):
+        return apply(condition.op, *[possibly(arg, holds != (condition.op == "not")) for arg in condition.args])
+    return condition
+
+
+def surely(condition: Expr) -> Expr:
+    """That the condition is true whatever its unknowns are."""
+    return possibly(condition, holds=False)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import assert_never
+from typing import Literal, assert_never
 
-from gamebook.model.expressions import Count, Expr, Initial
+from gamebook.model.expressions import TRUE, Count, Expr, Initial, apply
 
 # The findings of `check`, with their severities: the words that `allow` takes.
 CODES = {
     **dict.fromkeys(["broken-link", "no-exit", "unwinnable", "stuck", "dice-gap", "endless-loop"], "error"),
     **dict.fromkeys(["unreachable", "impossible-section", "impossible-choice", "impossible-condition"], "warning"),
     **dict.fromkeys(["never-gained", "dice-overlap", "farming", "missing-stats", "unexplained-ending"], "warning"),
+    **dict.fromkeys(["fixed-bonus", "stale-overlay"], "warning"),
     **dict.fromkeys(["never-used", "todo"], "note"),
 }
 # The `todo` that an importer leaves where a "turn to" may have been forgotten.
@@ -21,9 +22,13 @@ UNEXPLAINED_ENDING = "this section has no way out, and does not read as an endin
 
 @dataclass(frozen=True, slots=True)
 class Written:
-    """Something on a line of a file. Where it stands is no part of what it means."""
+    """Something on a line of a file. Where it stands is no part of what it means.
+
+    `origin` names the file if it is not the book's own, but an overlay's.
+    """
 
     line: int = field(default=0, compare=False, repr=False, kw_only=True)
+    origin: str = field(default="", compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +44,20 @@ class Gain(Statement):
 
 @dataclass(frozen=True, slots=True)
 class Lose(Statement):
-    """Lose all of the flags, or `count` of them."""
+    """Lose all of the flags and empty the `counters`; or lose `count` things, each a flag or one from a counter."""
 
     flags: tuple[str, ...]
     count: Expr | None = None
+    counters: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Stash(Statement):
+    """Put these things away, out of the reader's hands; or, if it `restores`, give back those that were put away."""
+
+    flags: tuple[str, ...]
+    counters: tuple[str, ...] = ()
+    restores: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +90,43 @@ class Foe:
 
 
 @dataclass(frozen=True, slots=True)
+class Modifier:
+    """A change to a fight's rounds: to the first `rounds` of them, a constant, or else to all.
+
+    A "bonus" is added to the hero's side. "deals" and "takes" multiply what the foe and the hero lose by a blow.
+    A foe also loses what it "drains" in each round.
+    """
+
+    kind: Literal["bonus", "deals", "takes", "drains"]
+    value: Expr
+    rounds: Expr | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Clause(Written):
+    """A part of a fight that has effects: its escape, or what follows each round."""
+
+    condition: Expr | None
+    effects: Effects
+
+
+@dataclass(frozen=True, slots=True)
 class Fight(Statement):
+    """`flight` has the condition and the price of the escape. A `mock` fight does no lasting harm, and cannot kill.
+
+    The book's standing bonuses are worked out as if the hero were `without` those flags.
+    """
+
     foes: tuple[Foe, ...]
     bonus: Expr | None = None
     escape: str | None = None
     escape_after: Expr | None = None
     until: Expr | None = None
+    modifiers: tuple[Modifier, ...] = ()
+    without: tuple[str, ...] = ()
+    mock: bool = False
+    flight: Clause | None = None
+    each_round: Clause | None = None
 
     @property
     def has_stats(self) -> bool:
@@ -105,6 +151,14 @@ class If(Statement):
 class May(Statement):
     label: str
     condition: Expr | None
+    effects: Effects
+
+
+@dataclass(frozen=True, slots=True)
+class Do(Statement):
+    """A use of one of the book's `defines`. Every use of it holds the same `effects`."""
+
+    name: str
     effects: Effects
 
 
@@ -155,28 +209,46 @@ class Action(Written):
     effects: Effects
 
 
+@dataclass(frozen=True, slots=True)
+class Bonus(Written):
+    """A standing bonus: it is added to the hero's side in every fight that begins while the condition holds."""
+
+    value: Expr
+    condition: Expr | None = None
+
+
 # A dispatch over these names every one and ends with `assert_never`, so that mypy finds where a new one is left out.
-AnyStatement = Gain | Lose | Choose | Change | Roll | Test | Fight | If | May | Goto | Ending | Todo | Allow
-AnyPart = AnyStatement | Else | Choice | Action
+AnyStatement = (
+    Gain | Lose | Stash | Choose | Change | Roll | Test | Fight | If | May | Do | Goto | Ending | Todo | Allow
+)
+AnyPart = AnyStatement | Else | Clause | Choice | Action | Bonus
 Effects = tuple[AnyStatement, ...]
-Guarded = If | May | Choice | Action
+Guarded = If | May | Choice | Action | Clause
+Holder = Guarded | Else | Do
 
 
-def branches(part: Written) -> list[tuple[Guarded | Else, Expr | None]]:
-    """What holds effects in this part, each with the condition on which they run: the part itself, and its `else`."""
-    if isinstance(part, If) and part.otherwise:
-        return [(part, part.condition), (part.otherwise, ~part.condition)]
-    return [(part, part.condition)] if isinstance(part, Guarded) else []
+def attached(part: Written) -> list[Else | Clause]:
+    """The parts that belong to this one and hold effects of their own."""
+    if isinstance(part, If):
+        return [part.otherwise] if part.otherwise else []
+    return [clause for clause in (part.flight, part.each_round) if clause] if isinstance(part, Fight) else []
+
+
+def branches(part: Written) -> list[tuple[Holder, Expr | None]]:
+    """What holds effects in this part, each with the condition on which they run: itself, its `else`, its clauses."""
+    if isinstance(part, If):
+        return [(part, part.condition), *((other, ~part.condition) for other in attached(part))]
+    return [(own, condition_of(own)) for own in (part, *attached(part)) if isinstance(own, Holder)]
 
 
 def nested(parts: Iterable[AnyPart]) -> Iterator[AnyPart]:
     """These parts and every part inside them, in the order of the file."""
     for part in parts:
         yield part
-        if isinstance(part, Guarded | Else):
+        if isinstance(part, Holder):
             yield from nested(part.effects)
-        if isinstance(part, If) and part.otherwise:
-            yield from nested([part.otherwise])
+        if isinstance(part, If | Fight):
+            yield from nested(attached(part))
 
 
 def condition_of(part: Written) -> Expr | None:
@@ -194,10 +266,12 @@ def expressions_of(part: AnyPart) -> list[Expr]:
             return [part.against]
         case Fight():
             found = [part.until, part.bonus, *(value for foe in part.foes for _, value in foe.stats)]
-            return [expr for expr in found if expr is not None]
-        case If() | May() | Choice() | Action():
+            return [expr for expr in found if expr is not None] + [modifier.value for modifier in part.modifiers]
+        case Bonus():
+            return [part.value] if part.condition is None else [part.value, part.condition]
+        case If() | May() | Choice() | Action() | Clause():
             return [] if part.condition is None else [part.condition]
-        case Gain() | Lose() | Choose() | Goto() | Ending() | Todo() | Allow() | Else():
+        case Gain() | Lose() | Stash() | Choose() | Do() | Goto() | Ending() | Todo() | Allow() | Else():
             return []
         case _:
             assert_never(part)
@@ -205,3 +279,13 @@ def expressions_of(part: AnyPart) -> list[Expr]:
 
 def gained_by(part: Written) -> tuple[str, ...]:
     return part.flags if isinstance(part, Gain | Choose) else ()
+
+
+def lost_by(part: Written) -> tuple[str, ...]:
+    return part.flags if isinstance(part, Lose) or (isinstance(part, Stash) and not part.restores) else ()
+
+
+def choice_guards(choices: Sequence[Choice]) -> list[Expr]:
+    """When each is open. Those with `otherwise` are open just when no printed choice without it is."""
+    printed = apply("or", *[c.condition or TRUE for c in choices if not c.otherwise and not c.hidden])
+    return [~printed if choice.otherwise else choice.condition or TRUE for choice in choices]

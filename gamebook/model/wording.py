@@ -89,7 +89,9 @@ def expr_text(expr: e.Expr, name: Spelling = name_text, binding: int = 0, id: Sp
         case e.Visited(section):
             return f"visited({id(section)})"
         case e.Word(word):
-            return word
+            return "health(foe)" if word == "foe_health" else word
+        case e.Unknown(words):
+            return f"unknown {quoted(words)}"
         case e.Here():
             return "here"
         case e.Dice(count, e.Number(int(sides))) if 1 <= sides <= limits.DIE_SIDES:

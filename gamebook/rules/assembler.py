@@ -26,11 +26,18 @@ def visited(section: str) -> e.Flag:
     return e.Flag(private(f"visited {section}"))
 
 
+def stashed(name: str) -> str:
+    """The flag or counter that keeps a thing while it is put away."""
+    return private(f"stashed {name}")
+
+
 class Assembler:
     """`section` and `source` are stamped on each step added.
 
     `words` holds the words of the visit that the present section reads, each with the span outside which no
     condition can tell its values apart, or None. A word that is not read is not kept up.
+    While a round is lowered, `factors` multiply what the hero "deals" and "takes". In a mock fight, `fallen` is the
+    step that follows where the hero would die.
     """
 
     def __init__(self, book: Book, flags: list[str]) -> None:
@@ -42,6 +49,8 @@ class Assembler:
         self.section: str | None = None
         self.source: Written | None = None
         self.words: Mapping[e.Expr, Span | None] = {}
+        self.factors: Mapping[str, e.Expr] = {}
+        self.fallen: int | None = None
         self.fractional: set[e.Expr] = set()
         self._find_fractions()
 
@@ -77,6 +86,7 @@ class Assembler:
             for counter in self.book.counters
             for value in (counter.start, counter.minimum, counter.maximum or e.FALSE)
         ]
+        settings += [(e.Count(stashed(counter.name)), e.Count(counter.name)) for counter in self.book.counters]
         for _, part in all_parts(self.book):
             if isinstance(part, Change | Roll):
                 settings.append(

@@ -7,7 +7,7 @@ from gamebook.model.book import Counter
 from gamebook.model.expressions import Expr, Operand, apply, as_expr
 from gamebook.rules import script
 from gamebook.rules.ruleset import Fighter
-from gamebook.rules.script import NOTHING, Script, assign, count_up
+from gamebook.rules.script import NOTHING, Script, assign, count_up, scaled
 from gamebook.rules.steps import Option, is_private, private
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError
@@ -96,7 +96,7 @@ def hit(foe: Fighter, amount: Operand) -> Script:
     >>> def round(foes, bonus):
     ...     return hit(foes[0], dice(1) + bonus)
     """
-    return sequence(count_up("hits"), assign(foe.health, apply("max", foe.health - _not_negative(amount), 0)))
+    return sequence(count_up("hits"), weaken(foe, _not_negative(amount)))
 
 
 def wound(name: str, amount: Operand) -> Script:
@@ -104,7 +104,17 @@ def wound(name: str, amount: Operand) -> Script:
 
     >>> bite = wound("vigour", dice(1) - hero("armour"))
     """
-    return sequence(count_up("wounds"), change(name, e.Count(name) - _not_negative(amount)))
+    return sequence(count_up("wounds"), hurt(name, _not_negative(amount)))
+
+
+def weaken(foe: Fighter, amount: Operand) -> Script:
+    """The foe loses by a blow, which the fight's `deals` multiplies."""
+    return scaled("deals", amount, lambda loss: assign(foe.health, apply("max", foe.health - loss, 0)))
+
+
+def hurt(name: str, amount: Operand) -> Script:
+    """The hero loses by a blow, which the fight's `takes` multiplies."""
+    return scaled("takes", amount, lambda loss: change(name, e.Count(name) - loss))
 
 
 def _not_negative(amount: Operand) -> Expr:

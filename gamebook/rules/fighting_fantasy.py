@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from gamebook.model.expressions import Count, Dice, Expr, Number, Word, apply
-from gamebook.rules.combat import dice, stat
+from gamebook.rules.combat import dice, hurt, stat, weaken
 from gamebook.rules.ruleset import Fighter, RuleSet
 from gamebook.rules.script import (
     NOTHING,
     Script,
     assign,
-    change,
     contest,
     count_up,
     decide,
@@ -21,7 +20,7 @@ from gamebook.rules.script import (
 )
 from gamebook.rules.steps import Option, Side, private
 
-SKILL, STAMINA, LUCK = Count("skill"), Count("stamina"), Count("luck")
+SKILL, LUCK = Count("skill"), Count("luck")
 BLOW, LUCKY_BLOW, UNLUCKY_BLOW = 2, 4, 1
 ESCAPE_WOUND = 2
 
@@ -60,16 +59,12 @@ def _exchange(foe: Fighter, bonus: Expr, won: Script) -> Script:
 
 
 def _hit(foe: Fighter) -> Script:
-    plain, lucky, unlucky = (
-        assign(foe.health, apply("max", foe.health - blow, 0)) for blow in (BLOW, LUCKY_BLOW, UNLUCKY_BLOW)
-    )
+    plain, lucky, unlucky = (weaken(foe, blow) for blow in (BLOW, LUCKY_BLOW, UNLUCKY_BLOW))
     return sequence(count_up("hits"), _with_luck("Strike", "Test your Luck to strike harder", plain, lucky, unlucky))
 
 
 def _wound(damage: Expr) -> Script:
-    plain, lucky, unlucky = (
-        change("stamina", STAMINA - loss) for loss in (damage, apply("max", damage - 1, 0), damage + 1)
-    )
+    plain, lucky, unlucky = (hurt("stamina", loss) for loss in (damage, apply("max", damage - 1, 0), damage + 1))
     return _with_luck("Take the wound", "Test your Luck to soften it", plain, lucky, unlucky)
 
 

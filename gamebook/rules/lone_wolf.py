@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from gamebook.model.expressions import Count, Expr, Lookup, apply
-from gamebook.rules.combat import dice, stat
+from gamebook.model.expressions import TRUE, Count, Expr, Lookup, apply
+from gamebook.rules.combat import dice, hurt, stat, weaken
 from gamebook.rules.ruleset import Fighter, RuleSet
-from gamebook.rules.script import NOTHING, Script, assign, change, count_up, require_whole, sequence, stop, when
+from gamebook.rules.script import NOTHING, Script, assign, change, count_up, die, require_whole, sequence, when
 from gamebook.rules.steps import private
 
-COMBAT_SKILL, ENDURANCE = Count("combat_skill"), Count("endurance")
+COMBAT_SKILL = Count("combat_skill")
 
 # Endurance lost, foe/hero; K is killed outright. The rows are for the numbers 1 to 9, then 0.
 # The columns are for ratios of -11 or less, -10 and -9, ..., -2 and -1, 0, 1 and 2, ..., 9 and 10, 11 or more.
@@ -43,15 +43,20 @@ def _cell(foe: Fighter, bonus: Expr) -> Expr:
 
 def _hurt_hero(foe: Fighter, bonus: Expr) -> Script:
     loss = Lookup(_HERO_LOSES, _cell(foe, bonus))
-    wounded = sequence(count_up("wounds"), change("endurance", ENDURANCE - loss))
-    killed = sequence(change("endurance", 0), stop("death"))
+    wounded = sequence(count_up("wounds"), hurt("endurance", loss))
+    killed = _outright("takes", sequence(change("endurance", 0), die))
     return when(loss > 0, wounded, when(loss < 0, killed, NOTHING))
 
 
 def _hurt_foe(foe: Fighter, bonus: Expr) -> Script:
     loss = Lookup(_FOE_LOSES, _cell(foe, bonus))
-    struck = when(loss > 0, assign(foe.health, apply("max", foe.health - loss, 0)), assign(foe.health, 0))
+    struck = when(loss > 0, weaken(foe, loss), _outright("deals", assign(foe.health, 0)))
     return when(apply("!=", loss, 0), sequence(count_up("hits"), struck))
+
+
+def _outright(kind: str, kill: Script) -> Script:
+    """A K kills, unless the fight says that this side loses nothing."""
+    return lambda out, then: when(out.factors.get(kind, TRUE) > 0, kill)(out, then)
 
 
 def _draw(bonus: Expr) -> Script:

@@ -5,16 +5,18 @@ from dataclasses import replace
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Section, all_parts, fault
-from gamebook.rules.assembler import Assembler, visited, word
+from gamebook.rules.assembler import Assembler, stashed, visited, word
 from gamebook.rules.fights import FIGHT_WORDS
-from gamebook.rules.script import NOTHING, Script, decide, declare, loop, mark, sequence, set_word, sourced, stop
+from gamebook.rules.script import NOTHING, Script, decide, declare, loop, mark, sequence, set_word, sourced, stop, when
 from gamebook.rules.statements import StatementRules
 from gamebook.rules.steps import AnyStep, Enter, Option, Program, Stop
+from gamebook.rules.things import keep_within
+from gamebook.rules.unknowns import assuming
 from gamebook.rules.words import words_read
 from gamebook.support import limits
 from gamebook.support.errors import LimitError, Problem
 
-_FRESH_VISIT = sequence(*[set_word(name, 0) for name in ("passed", "failed", *FIGHT_WORDS)])
+_FRESH_VISIT = sequence(*[set_word(name, 0) for name in ("passed", "failed", "fought", *FIGHT_WORDS)])
 _ONWARD = -1
 
 
@@ -28,6 +30,8 @@ class _Lowering:
         self.out = Assembler(book, _flags(book))
         self.rules = StatementRules(self.out, self._leave)
         self.entries: dict[str, int] = {}
+        self._after = (*book.after_fight, *book.after_no_fight)
+        self._departures: dict[tuple[str | None, str], int] = {}
         self._approaches: dict[tuple[str | None, str], int] = {}
         self._actions, self._first_action = self._action_steps()
         self._actions_can_stop = any(isinstance(step, Stop) for step in self._actions)
@@ -42,7 +46,8 @@ class _Lowering:
             self._visit(section)
         out.section, out.source, out.words = None, None, words_read(out, s.nested(book.setup))
         sheet = [sourced(counter, declare(counter)) for counter in book.counters]
-        start = sequence(*sheet, self.rules.effects(book.setup), self._leave(book.start))(out, _ONWARD)
+        fits = sequence(*[sourced(group, keep_within(out, group)) for group in book.groups if group.counters])
+        start = sequence(*sheet, fits, self.rules.effects(book.setup), self._leave(book.start))(out, _ONWARD)
         return Program(book, out.steps, start, self.entries, out.flags, out.slots)
 
     def _check_limits(self) -> None:
@@ -54,7 +59,10 @@ class _Lowering:
     def _visit(self, section: Section) -> None:
         out = self.out
         out.section, out.source = section.id, section
-        out.words = words_read(out, [*s.nested(self.book.each), *section.parts()])
+        parts = [*s.nested(self.book.each), *section.parts()]
+        words = words_read(out, [*parts, *s.nested(self._after)])
+        has_fight = self._after and any(isinstance(part, s.Fight) for part in parts)
+        out.words = words | {word("fought"): None} if has_fight else words
         statements = self.rules.effects((*self.book.each, *section.statements))
         ends = section.statements and not section.choices and isinstance(section.statements[-1], s.Ending | s.Goto)
         visit = sequence(
@@ -69,9 +77,19 @@ class _Lowering:
         def emit(out: Assembler, then: int) -> int:
             left = visited(out.section or "").name
             onward = self._approach(target)
-            return mark(gain=[left])(out, onward) if left in out.flags else onward
+            onward = mark(gain=[left])(out, onward) if left in out.flags else onward
+            if not self._after or out.section is None:
+                return onward
+            if (out.section, target) not in self._departures:
+                self._departures[out.section, target] = self._afterwards()(out, onward)
+            return self._departures[out.section, target]
 
         return emit
+
+    def _afterwards(self) -> Script:
+        """The header's `after fight` or `after no fight`, whichever this visit calls for."""
+        fought = e.Word("fought") if word("fought") in self.out.words else e.FALSE
+        return when(fought, self.rules.effects(self.book.after_fight), self.rules.effects(self.book.after_no_fight))
 
     def _approach(self, target: str) -> int:
         """The actions, and then the section. A death in an action counts at the section just left."""
@@ -95,21 +113,20 @@ class _Lowering:
         def perform(action: s.Action) -> Script:
             def emit(out: Assembler, then: int) -> int:
                 out.words = words_read(out, s.nested([action]))
-                return sequence(_FRESH_VISIT, self.rules.body(action))(out, then)
+                doubts = assuming(_unrolled(action.condition or e.TRUE))
+                return sequence(doubts, _FRESH_VISIT, self.rules.body(action))(out, then)
 
             return emit
 
         def menu(again: Script) -> Script:
             options = [
                 (
-                    Option(action.label, _unrolled(action.condition or e.TRUE), 1, action),
+                    Option(action.label, e.possibly(_unrolled(action.condition or e.TRUE)), 1, action),
                     sequence(perform(action), again),
                 )
                 for action in actions
             ]
-            guards = [
-                replace(action, condition=option.guard) for action, (option, _) in zip(actions, options, strict=True)
-            ]
+            guards = [replace(action, condition=_unrolled(action.condition or e.TRUE)) for action in actions]
             offer = decide("action", (Option("Go on"), NOTHING), *options, is_optional_help=True)
             return sequence(self.rules.conditions(guards), offer)
 
@@ -126,11 +143,15 @@ def _unrolled(condition: e.Expr) -> e.Expr:
 def _flags(book: Book) -> list[str]:
     """In the order of the file, which keeps the flags of one part of the book together."""
     names = [word(name).name for name in ("passed", "failed", "slain")]
+    names += [word("fought").name] if book.after_fight or book.after_no_fight else []
     read = [node for counter in book.counters for node in e.walk(counter.start)]
     for _, part in all_parts(book):
         read += [node for expr in s.expressions_of(part) for node in e.walk(expr)]
         if isinstance(part, s.Gain | s.Lose | s.Choose):
             read += map(e.Flag, part.flags)
+        elif isinstance(part, s.Stash):
+            read += [e.Flag(name) for flag in part.flags for name in (flag, stashed(flag))]
+    read += [node for group in book.groups for node in e.walk(group.total + (group.maximum or 0))]
     read = [visited(node.section) if isinstance(node, e.Visited) else node for node in read]
     flags = list(dict.fromkeys([*names, *(node.name for node in read if isinstance(node, e.Flag))]))
     if len(flags) - len(names) > limits.FLAGS:

@@ -38,6 +38,23 @@ def stop(outcome: str, label: str = "") -> Script:
     return lambda out, then: out.add(steps.Stop((), outcome, label))
 
 
+def die(out: Assembler, then: int) -> int:
+    """The hero falls, which in a mock fight only ends the fight."""
+    return stop("death")(out, then) if out.fallen is None else out.fallen
+
+
+def scaled(kind: str, amount: Operand, use: Callable[[Expr], Script]) -> Script:
+    """`use` is given the loss, after any multiplying of what the hero "deals" or "takes" in this round."""
+
+    def emit(out: Assembler, then: int) -> int:
+        factor, loss = out.factors.get(kind, TRUE), e.as_expr(amount)
+        if factor != TRUE:
+            loss = loss * factor if out.is_whole(factor) else apply("floor", loss * factor)
+        return use(loss)(out, then)
+
+    return emit
+
+
 def begin(out: Assembler, then: int) -> int:
     return out.add(steps.Begin((then,)))
 
@@ -159,7 +176,7 @@ def settle(counter: Counter, value: Expr, low_is_good: bool = False, *, harmless
     setting = assign(e.Count(counter.name), apply("max", capped, counter.minimum), low_is_good)
     if harmless or not counter.fatal:
         return setting
-    return sequence(setting, when(e.Count(counter.name) > counter.minimum, NOTHING, stop("death")))
+    return sequence(setting, when(e.Count(counter.name) > counter.minimum, NOTHING, die))
 
 
 def declare(counter: Counter) -> Script:

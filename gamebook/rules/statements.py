@@ -1,14 +1,15 @@
 """What each statement does, and how a section's choices open."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import assert_never
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Section, fault, target_of
+from gamebook.model.book import Section, target_of
 from gamebook.model.expressions import TRUE, Expr, apply
 from gamebook.model.names import fold
+from gamebook.rules import things
 from gamebook.rules.assembler import Assembler, initial_of, word
 from gamebook.rules.fights import fight_script
 from gamebook.rules.script import (
@@ -16,9 +17,7 @@ from gamebook.rules.script import (
     Script,
     assign,
     begin,
-    computable,
     decide,
-    mark,
     sequence,
     set_word,
     settle,
@@ -28,6 +27,7 @@ from gamebook.rules.script import (
     when,
 )
 from gamebook.rules.steps import Option
+from gamebook.rules.unknowns import assuming, either_way, evaluable
 
 _UPDATES: dict[str, Callable[[Expr, Expr], Expr]] = {
     "=": lambda old, new: new,
@@ -35,12 +35,6 @@ _UPDATES: dict[str, Callable[[Expr, Expr], Expr]] = {
     "-=": Expr.__sub__,
     "*=": Expr.__mul__,
 }
-
-
-def choice_guards(choices: Sequence[s.Choice]) -> list[Expr]:
-    """When each is open. Those with `otherwise` are open just when no printed choice without it is."""
-    printed = apply("or", *[c.condition or TRUE for c in choices if not c.otherwise and not c.hidden])
-    return [~printed if choice.otherwise else choice.condition or TRUE for choice in choices]
 
 
 @dataclass(frozen=True)
@@ -51,39 +45,39 @@ class StatementRules:
     leave: Callable[[str], Script]
 
     def effects(self, statements: Iterable[s.AnyStatement]) -> Script:
-        return sequence(*[sourced(statement, self._statement(statement)) for statement in statements])
+        """Todos are met first, for each may stand for anything that happens beside it."""
+        ordered = sorted(statements, key=lambda statement: not isinstance(statement, s.Todo))
+        return sequence(*[sourced(own, sequence(self._statement(own), self._making_room(own))) for own in ordered])
 
-    def body(self, part: s.Guarded | s.Else) -> Script:
+    def body(self, part: s.Holder) -> Script:
         return sourced(part, sequence(begin, self.effects(part.effects)))
 
     def conditions(self, parts: Iterable[s.Guarded]) -> Script:
-        return sequence(*[sourced(part, computable(part.condition)) for part in parts if part.condition])
+        return sequence(*[sourced(part, evaluable(part.condition)) for part in parts if part.condition])
 
     def choices(self, section: Section) -> Script:
         choices = section.choices
         if not choices:
             return stop("unmapped" if self.out.book.partial else "stuck")
-        guards = choice_guards(choices)
+        guards = s.choice_guards(choices)
         options = []
         for choice, guard in zip(choices, guards, strict=True):
             target = target_of(self.out.book, section.id, choice)
-            option = Option(choice.label or f"Turn to {target}", guard, int(choice.hidden), choice)
-            options.append((option, sequence(self.body(choice), sourced(choice, self.leave(target)))))
-        any_open = TRUE if any(choice.otherwise for choice in choices) else apply("or", *guards)
+            option = Option(choice.label or f"Turn to {target}", e.possibly(guard), int(choice.hidden), choice)
+            options.append((option, sequence(assuming(guard), self.body(choice), sourced(choice, self.leave(target)))))
+        any_open = TRUE if any(choice.otherwise for choice in choices) else e.possibly(apply("or", *guards))
         return sequence(self.conditions(choices), when(any_open, decide("choice", *options), stop("stuck")))
 
     def _statement(self, statement: s.AnyStatement) -> Script:
         match statement:
             case s.Gain(flags):
-                return mark(gain=flags)
-            case s.Lose(flags, count):
-                if count is None:
-                    return mark(lose=flags)
-                options = [(Option(f"Give up {flag}", e.Flag(flag)), mark(lose=[flag])) for flag in flags]
-                return self._picks("lose", statement, count, options)
-            case s.Choose(flags, count):
-                options = [(Option(f"Take {flag}", ~e.Flag(flag)), mark(gain=[flag])) for flag in flags]
-                return self._picks("choose", statement, count, options)
+                return things.gain(self.out, flags)
+            case s.Lose():
+                return things.lose(self.out, statement)
+            case s.Stash():
+                return things.stash(self.out, statement)
+            case s.Choose():
+                return things.choose(self.out, statement)
             case s.Change():
                 return self._change(statement)
             case s.Roll(value):
@@ -93,29 +87,42 @@ class StatementRules:
                 passed, failed = (sequence(set_word("passed", n), set_word("failed", 1 - n)) for n in (1, 0))
                 return test(against, against.name, passed, failed)
             case s.Fight():
-                return fight_script(self.out, statement, self.leave(statement.escape) if statement.escape else NOTHING)
+                leave = self.leave(statement.escape) if statement.escape else NOTHING
+                return sequence(set_word("fought", 1), fight_script(self.out, statement, self.body, leave))
             case s.If(condition, _, otherwise):
-                no = self.body(otherwise) if otherwise else NOTHING
-                return sequence(computable(condition), when(condition, self.body(statement), no))
+                return either_way(condition, self.body(statement), self.body(otherwise) if otherwise else NOTHING)
             case s.May(label, condition):
-                accept = Option(label, condition or TRUE, source=statement), self.body(statement)
+                option = Option(label, e.possibly(condition or TRUE), source=statement)
+                accept = option, sequence(assuming(condition), self.body(statement))
                 offer = decide("may", (Option("Leave it"), NOTHING), accept)
                 return sequence(self.conditions([statement]), offer)
+            case s.Do():
+                return self.body(statement)
             case s.Goto(target):
                 return sequence(begin, self.leave(target))
             case s.Ending(outcome, label):
                 return stop(outcome, label)
-            case s.Todo() | s.Allow():
+            case s.Todo():
+                return begin
+            case s.Allow():
                 return NOTHING
             case _:
                 assert_never(statement)
 
-    def _picks(self, kind: str, statement: s.AnyStatement, count: Expr, options: list[tuple[Option, Script]]) -> Script:
-        number = self.out.resolve(count)
-        if not isinstance(number, e.Number) or number.value < 0 or number.value.denominator != 1:
-            raise fault(self.out.book, statement, f"the number to {kind} must be a whole number, 0 or more")
-        one = when(apply("or", *[option.guard for option, _ in options]), decide(kind, *options))
-        return sequence(*[one] * min(int(number.value), len(options)))
+    def _making_room(self, statement: s.AnyStatement) -> Script:
+        if not self.out.book.groups:
+            return NOTHING
+        if isinstance(statement, s.Change):
+            counter = [e.Count(statement.counter.name)]
+            amount = self.out.resolve(statement.value)
+            only_falls = statement.operator == "-=" and isinstance(amount, e.Number) and amount.value >= 0
+            return things.making_room(self.out, [] if only_falls else counter, counter)
+        if not isinstance(statement, s.Gain | s.Choose | s.Lose | s.Stash):
+            return NOTHING
+        counters = statement.counters if isinstance(statement, s.Lose | s.Stash) else ()
+        moved = [*map(e.Flag, statement.flags), *map(e.Count, counters)]
+        takes_away = isinstance(statement, s.Lose) or (isinstance(statement, s.Stash) and not statement.restores)
+        return things.making_room(self.out, [] if takes_away else moved, moved)
 
     def _change(self, change: s.Change) -> Script:
         counter = self.out.counters[fold(change.counter.name)]

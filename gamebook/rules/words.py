@@ -15,8 +15,9 @@ def words_read(out: Assembler, parts: Iterable[s.AnyPart]) -> dict[e.Expr, Span 
     spans: dict[e.Expr, Span | None] = {}
     for part in parts:
         expressions = s.expressions_of(part)
-        if isinstance(part, s.Fight) and part.escape_after:
-            expressions.append(e.Word("rounds") >= part.escape_after)
+        if isinstance(part, s.Fight):
+            turns = [part.escape_after, *(modifier.rounds for modifier in part.modifiers)]
+            expressions += [e.Word("rounds") >= number for number in turns if number]
         for holder in e.walk(e.Op("and", tuple(expressions))):
             for read in e.children(holder):
                 if isinstance(read, e.Word):

@@ -1,0 +1,46 @@
+"""Copies of a book with its statements changed."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from gamebook.model import statements as s
+from gamebook.model.book import Book, Section
+
+Rewrite = Callable[[Sequence[s.AnyPart]], Iterable[s.AnyPart]]
+
+
+def rewritten(book: Book, change: Rewrite) -> Book:
+    """The book with `change` applied to each run of parts, the inner ones first.
+
+    A run is a block of effects, the actions, or a section's statements and then its choices.
+    """
+    done: dict[int, tuple[Any, ...]] = {}  # by identity, so that the uses of a define still share its effects
+
+    def block(effects: tuple[s.AnyPart, ...]) -> tuple[Any, ...]:
+        if id(effects) not in done:
+            done[id(effects)] = tuple(change([inside(part) for part in effects]))
+        return done[id(effects)]
+
+    def inside(part: Any) -> Any:
+        if isinstance(part, s.Fight):
+            return replace(part, flight=inside(part.flight), each_round=inside(part.each_round))
+        if isinstance(part, s.If):
+            return replace(part, effects=block(part.effects), otherwise=inside(part.otherwise))
+        return replace(part, effects=block(part.effects)) if isinstance(part, s.Holder) else part
+
+    def section(own: Section) -> Section:
+        parts = list(change([inside(part) for part in (*own.statements, *own.choices)]))
+        statements = tuple(part for part in parts if isinstance(part, s.AnyStatement))
+        return replace(own, statements=statements, choices=tuple(part for part in parts if isinstance(part, s.Choice)))
+
+    return replace(
+        book,
+        sections={key: section(own) for key, own in book.sections.items()},
+        defines={name: block(effects) for name, effects in book.defines.items()},
+        setup=block(book.setup),
+        actions=block(book.actions),
+        each=block(book.each),
+        after_fight=block(book.after_fight),
+        after_no_fight=block(book.after_no_fight),
+    )

@@ -1,0 +1,94 @@
+"""The things that a reader carries: gaining, choosing, losing, putting away, and running out of room."""
+
+from collections.abc import Iterable, Sequence
+
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import Group, fault
+from gamebook.model.names import fold
+from gamebook.rules.assembler import Assembler, stashed
+from gamebook.rules.script import NOTHING, Script, assign, change, decide, loop, mark, sequence, when
+from gamebook.rules.steps import Option
+
+Offers = list[tuple[Option, Script]]
+
+
+def gain(out: Assembler, flags: Sequence[str]) -> Script:
+    """Gaining one word of a state loses its others. Of two words that are gained at once, the last stays."""
+    replaced: set[str] = set()
+    for state in [group for group in out.book.groups if group.exclusive]:
+        if words := [flag for flag in flags if flag in state.flags]:
+            replaced |= set(state.flags) - {words[-1]}
+    return mark(gain=[flag for flag in flags if flag not in replaced], lose=list(replaced))
+
+
+def choose(out: Assembler, statement: s.Choose) -> Script:
+    offers = [(Option(f"Take {flag}", ~e.Flag(flag)), gain(out, [flag])) for flag in statement.flags]
+    return sequence(*[_pick("choose", offers)] * min(_how_many(out, "choose", statement), len(offers)))
+
+
+def lose(out: Assembler, statement: s.Lose) -> Script:
+    if statement.count is None:
+        return sequence(mark(lose=statement.flags), *[change(name, _least(out, name)) for name in statement.counters])
+    offers, number = _losses(out, statement.flags, statement.counters), _how_many(out, "lose", statement)
+    return sequence(*[_pick("lose", offers)] * (number if statement.counters else min(number, len(offers))))
+
+
+def stash(out: Assembler, statement: s.Stash) -> Script:
+    moves = []
+    for name in statement.flags:
+        away = stashed(name)
+        back = when(e.Flag(away), sequence(mark(lose=[away]), gain(out, [name])))
+        moves.append(back if statement.restores else when(e.Flag(name), mark(gain=[away], lose=[name])))
+    for name in statement.counters:
+        held, kept, least = e.Count(name), e.Count(stashed(name)), _least(out, name)
+        if statement.restores:
+            moves += [change(name, held + kept), assign(kept, 0)]
+        else:
+            moves += [assign(kept, kept + held - least), change(name, least)]
+    return sequence(*moves)
+
+
+def making_room(out: Assembler, raised: Iterable[e.Expr], lowered: Iterable[e.Expr] = ()) -> Script:
+    """The reader drops things from each group that these changes have made too full."""
+    raised, lowered = set(raised), set(lowered)
+    return sequence(
+        *[
+            keep_within(out, group)
+            for group in out.book.groups
+            if group.maximum and (raised & group.limited_by or lowered.intersection(e.walk(group.maximum)))
+        ]
+    )
+
+
+def keep_within(out: Assembler, group: Group) -> Script:
+    """The reader drops one thing after another, until the group fits."""
+    if group.maximum is None:
+        return NOTHING
+    offers = _losses(out, group.flags, group.counters)
+    can_drop = e.apply("or", *[option.guard for option, _ in offers])
+    is_too_full = (group.total > group.maximum) & can_drop
+    return loop(lambda again: when(is_too_full, sequence(decide("lose", *offers), again)))
+
+
+def _losses(out: Assembler, flags: Sequence[str], counters: Sequence[str]) -> Offers:
+    offers = [(Option(f"Give up {flag}", e.Flag(flag)), mark(lose=[flag])) for flag in flags]
+    for name in counters:
+        count = e.Count(name)
+        offers.append((Option(f"Give up one of {name}", count > _least(out, name)), change(name, count - 1)))
+    return offers
+
+
+def _pick(kind: str, offers: Offers) -> Script:
+    return when(e.apply("or", *[option.guard for option, _ in offers]), decide(kind, *offers), NOTHING)
+
+
+def _least(out: Assembler, counter: str) -> e.Expr:
+    return out.counters[fold(counter)].minimum
+
+
+def _how_many(out: Assembler, verb: str, statement: s.Choose | s.Lose) -> int:
+    number = out.resolve(statement.count or e.FALSE)
+    if not isinstance(number, e.Number) or number.value < 0 or number.value.denominator != 1:
+        raise fault(out.book, statement, f"the number to {verb} must be a whole number, 0 or more")
+    return int(number.value)
