@@ -5,7 +5,7 @@ from gamebook.analyses.common.detail import Death, Length, Watch
 from gamebook.analyses.common.result import Stage
 from gamebook.analyses.common.rolled import HeroOdds, Progress
 from gamebook.analyses.common.shape import Episode
-from gamebook.analyses.common.walkthrough import RouteStep
+from gamebook.analyses.common.walkthrough import Assumption, RouteStep
 from gamebook.analyses.fight import LuckAdvice
 from gamebook.analyses.items import Door, Item
 from gamebook.analyses.items.no_return import PointOfNoReturn
@@ -24,6 +24,7 @@ from gamebook.model.statements import Action, Choice, Ending, Statement
 __all__ = [
     "Action",
     "Advice",
+    "Assumption",
     "Chance",
     "Choice",
     "Counter",

@@ -67,6 +67,6 @@ def sweep(
     with share_bar("Solving") as progress:
         result = gamebook.sweep(book, vary, chart=chart, csv=table, progress=progress, **options)
     tell_written(table, chart)
-    answer(result, as_json, lambda: sweep_page(result))
+    answer(result, as_json, lambda: sweep_page(result, book))
     if any(row.enough is False for row in result.rows):
         sys.exit(NO)

@@ -21,7 +21,7 @@ def analyze(book: gamebook.Book, as_json: bool, picture: str | None) -> None:
     from gamebook.render.terminal.study import study_page
 
     study = gamebook.analyze(book, map=picture)
-    answer(study, as_json, lambda: study_page(study, gamebook.to_networkx(book), picture))
+    answer(study, as_json, lambda: study_page(study, book, picture))
 
 
 @click.command(short_help="A walkthrough of the shortest win.")
@@ -32,6 +32,7 @@ def analyze(book: gamebook.Book, as_json: bool, picture: str | None) -> None:
 @click.option("--minimize", metavar="X", help="Least X: fights, or an expression over the counters at the stop.")
 @click.option("--maximize", metavar="X", help="Most X.")
 @click.option("--safest", is_flag=True, help="The best reader's likeliest win, with the chance of winning.")
+@click.option("--sure", is_flag=True, help="Only by ways that meet no todo, and hang on no unknown.")
 @memory_option
 @takes_book
 def route(book: gamebook.Book, as_json: bool, **wishes: Any) -> None:

@@ -11,6 +11,7 @@ from gamebook.engine.odds.contract import Hero
 from gamebook.engine.odds.heroes import heroes
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.intervals import Bounds
+from gamebook.model import readings
 from gamebook.model.book import Book
 from gamebook.model.settings import Amount, with_values
 from gamebook.rules.lowering import lower
@@ -34,6 +35,15 @@ class CompiledBook:
     def with_values(self, values: Mapping[str, Amount]) -> CompiledBook:
         """The book with these params or starting values fixed: one hero of many, or one row of a sweep."""
         return CompiledBook(with_values(self.book, values)) if values else self
+
+    @cached_property
+    def doubts(self) -> list[readings.Doubt]:
+        return readings.doubts(self.book)
+
+    @cached_property
+    def sure(self) -> CompiledBook:
+        """The sure reading, which for a book with no todo and no unknown is the book itself."""
+        return CompiledBook(readings.sure(self.book)) if self.doubts else self
 
     @cached_property
     def graph(self) -> nx.DiGraph:

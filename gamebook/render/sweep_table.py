@@ -11,9 +11,12 @@ def sweep_table(sweep: Sweep) -> list[list[Cell]]:
         for name in sweep.rows[0].tally or ()
     }
     any_typical = any(row.detail_for == "typical" for row in sweep.rows)
+    any_doubt = any(row.bounds != (row.win, row.win) for row in sweep.rows)
 
     def cells(row: Row) -> list[tuple[str, Cell]]:
         found: list[tuple[str, Cell]] = [*row.set.items(), ("win", row.win)]
+        if any_doubt and row.bounds:
+            found += zip(("at least", "at most"), row.bounds, strict=True)
         if row.enough is not None:
             found.append(("enough", "yes" if row.enough else "no"))
         if any_typical:

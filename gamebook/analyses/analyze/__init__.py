@@ -1,15 +1,14 @@
 """`analyze`: the whole study of a book."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gamebook.analyses.analyze.forced import forced_sections
 from gamebook.analyses.common import shape
 from gamebook.analyses.common.caveats import play_caveats, search_caveats
 from gamebook.analyses.common.result import Caveat, Result
 from gamebook.analyses.common.shape import Episode
-from gamebook.analyses.common.walkthrough import sections_of
+from gamebook.analyses.common.walkthrough import Assumption, assumed, sections_of
 from gamebook.engine.compiled import CompiledBook
-from gamebook.engine.search.refinement import RefinementSearch
 from gamebook.graph import KINDS
 from gamebook.model.wording import listed
 
@@ -17,6 +16,8 @@ from gamebook.model.wording import listed
 @dataclass(frozen=True)
 class Analysis(Result):
     """`bottlenecks` and `naive_route` are of the map, conditions ignored. `forced` and `route` are of real plays.
+
+    `assumes` has the todos that `route` meets and the unknowns that it relies on.
 
     >>> import gamebook
     >>> gamebook.analyze(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win")).bottlenecks
@@ -38,12 +39,20 @@ class Analysis(Result):
     naive_route: list[str] | None
     route: list[str] | None
     caveats: list[Caveat]
+    assumes: list[Assumption] = field(default_factory=list)
 
 
 def analyze(compiled: CompiledBook) -> Analysis:
     book, graph = compiled.book, compiled.graph
     kinds = {kind: shape.of_kind(graph, kind) for kind in KINDS}
-    route, forced, caveats = _plays(compiled.search)
+    search = compiled.search
+    caveats = play_caveats(search, "route")
+    found = search.find(search.shortest(search.wins))
+    caveats += search_caveats(found)
+    route = found.play and sections_of(search.program, found.play)
+    forced, undecided = (None, []) if route is None else forced_sections(search, route)
+    if undecided:
+        caveats.append(Caveat("forced", f"the search gave up on {listed(undecided)}, which may be forced too"))
     fighting = set(kinds["combat"])
     cliques, is_all = shape.cliques(graph)
     if not is_all:
@@ -67,17 +76,5 @@ def analyze(compiled: CompiledBook) -> Analysis:
         naive_route=shape.naive_route(graph, shape.winning_sections(graph)),
         route=route,
         caveats=caveats,
+        assumes=assumed(search.program, found.play) if found.play else [],
     )
-
-
-def _plays(search: RefinementSearch) -> tuple[list[str] | None, list[str] | None, list[Caveat]]:
-    caveats = play_caveats(search, "route")
-    found = search.find(search.shortest(search.wins))
-    caveats += search_caveats(found)
-    if found.play is None:
-        return None, None, caveats
-    route = sections_of(search.program, found.play)
-    forced, undecided = forced_sections(search, route)
-    if undecided:
-        caveats.append(Caveat("forced", f"the search gave up on {listed(undecided)}, which may be forced too"))
-    return route, forced, caveats

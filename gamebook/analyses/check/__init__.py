@@ -2,22 +2,20 @@
 
 from dataclasses import dataclass, field
 
-from gamebook.analyses.check import dead_ends, impossible, written
+from gamebook.analyses.check import dead_ends, impossible, trust, written
 from gamebook.analyses.check.context import CheckContext, Finding
 from gamebook.analyses.common.caveats import play_caveats
 from gamebook.analyses.common.result import Caveat, Result
 from gamebook.engine.compiled import CompiledBook
 
 SEVERITIES = ("error", "warning", "note")
+_OF_PLAYS = (dead_ends.check_stuck, dead_ends.check_overlaps, dead_ends.check_traps, dead_ends.check_farming)
 _CHECKS = (
     written.check_links,
     written.check_reach,
     written.check_statements,
     written.check_unused_flags,
-    dead_ends.check_stuck,
-    dead_ends.check_overlaps,
-    dead_ends.check_traps,
-    dead_ends.check_farming,
+    *_OF_PLAYS,
     impossible.check_impossible,
     impossible.check_winnable,
 )
@@ -47,5 +45,13 @@ def check(compiled: CompiledBook, strict: bool = False) -> Check:
     caveats = play_caveats(context.coverage.search, "findings")
     for run in _CHECKS:
         run(context)
-    findings = sorted(context.findings, key=lambda f: (SEVERITIES.index(f.severity), f.file or "", f.line))
+    findings = trust.judged(context, lambda: _shown_by_plays(compiled.sure))
+    findings.sort(key=lambda f: (SEVERITIES.index(f.severity), f.file or "", f.line))
     return Check(findings, [*context.caveats, *caveats], strict)
+
+
+def _shown_by_plays(compiled: CompiledBook) -> list[Finding]:
+    context = CheckContext(compiled)
+    for run in _OF_PLAYS:
+        run(context)
+    return context.findings

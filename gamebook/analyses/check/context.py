@@ -25,7 +25,8 @@ class Finding:
     """A fault, or a thing worth a look. `section` is None in the header.
 
     `witness` is the sections of a shortest play that shows it, where there is one. `behind` are the sections that
-    no play enters because of it. `line` is 0 where the file has no lines; `file` is set for a book in a folder.
+    no play enters because of it. `line` is 0 where the file has no lines; `file` is set for a book in a folder, and
+    for a line of an overlay. A finding is not `proved` if a todo or an unknown could overturn it.
     """
 
     code: str
@@ -36,6 +37,7 @@ class Finding:
     witness: list[str] | None = None
     behind: list[str] = field(default_factory=list)
     file: str | None = field(default=None, metadata=OPTIONAL)
+    proved: bool = True
 
 
 class CheckContext:
@@ -46,6 +48,7 @@ class CheckContext:
     def __init__(self, compiled: CompiledBook) -> None:
         book, plain = compiled.book, compiled.program
         self.book, self.graph = book, compiled.graph
+        self.unsettled = compiled.doubts
         self._uncapped_bounds = compiled.bounds
         self.findings: list[Finding] = []
         self._doubts: dict[str, list[str]] = {}
@@ -121,18 +124,21 @@ class CheckContext:
         self,
         code: str,
         section: str | None,
-        line: int,
+        where: s.Written | int,
         message: str,
         shown: Found | None = None,
         behind: Iterable[str] = (),
     ) -> None:
+        """`where` is the part that is at fault, or a line of the section."""
         if self.waives(code, section):
             return
         witness = sections_of(self.program, shown.play) if shown and shown.play else None
         if shown and not shown.proved:
             self.doubt("witness", section)
-        file = (self.book.sections[section].file or None) if section else None
-        self.findings.append(Finding(code, s.CODES[code], section, line, message, witness, in_order(behind), file))
+        part = s.Written(line=where) if isinstance(where, int) else where
+        own = self.book.sections[section] if section else None
+        file = part.origin or (own and (own.origin or own.file)) or None
+        self.findings.append(Finding(code, s.CODES[code], section, part.line, message, witness, in_order(behind), file))
 
     def doubt(self, code: str, section: str | None) -> None:
         if not self.waives(code, section):

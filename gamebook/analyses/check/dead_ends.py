@@ -30,7 +30,7 @@ def check_stuck(context: CheckContext) -> None:
         assert shown.play is not None
         ends = _other_throws(context, shown.play)
         stuck = [end for end in ends if end.step in steps]
-        line = section.choices[0].line if section.choices else section.line
+        line: s.Written = section.choices[0] if section.choices else section
         if code == "dice-gap" and len(stuck) < len(ends):
             line = _line_beside_gap(context, section, shown.play) or line
             context.report(code, id, line, f"{id} has no choice for {_throws(context, section, stuck)}", shown)
@@ -38,7 +38,7 @@ def check_stuck(context: CheckContext) -> None:
             context.report("stuck", id, line, f"a reader can be stuck at {id}: {_ways_out(section)}", shown)
 
 
-def _line_beside_gap(context: CheckContext, section: Section, stuck: SearchNode) -> int | None:
+def _line_beside_gap(context: CheckContext, section: Section, stuck: SearchNode) -> s.Choice | None:
     """The choice whose range ends nearest to the roll that has none: the likeliest one to mend."""
     ranges = [choice for choice in section.choices if on_roll_alone(choice)]
     if not ranges:
@@ -50,7 +50,7 @@ def _line_beside_gap(context: CheckContext, section: Section, stuck: SearchNode)
         return e.substitute(condition, lambda leaf: e.Number(value) if leaf == e.Word("roll") else leaf) == e.TRUE
 
     nearby = [roll + sign * distance for distance in range(1, _WIDEST_GAP) for sign in (-1, 1)]
-    return next((choice.line for value in nearby for choice in ranges if is_open(choice, value)), None)
+    return next((choice for value in nearby for choice in ranges if is_open(choice, value)), None)
 
 
 def _dice_read(section: Section) -> set[e.Expr]:
@@ -123,7 +123,7 @@ def check_overlaps(context: CheckContext) -> None:
             place, other = next(way for way in rest if way[1] != one)
             roll = number_text(counters[program.slots[word("roll").name]])
             message = f"at {id}, a roll of {roll} leads both to {one} and to {other}"
-            context.report("dice-overlap", id, section.choices[place].line, message, shown)
+            context.report("dice-overlap", id, section.choices[place], message, shown)
 
 
 def check_traps(context: CheckContext) -> None:
@@ -147,7 +147,7 @@ def check_farming(context: CheckContext) -> None:
         if found.play is None:
             context.doubt("farming", section)
         else:
-            name, line = names[step.slot].strip(), step.source.line if step.source else 0
+            name, line = names[step.slot].strip(), step.source or 0
             message = f"a reader can repeat this line, and so raise {name} without end"
             context.report("farming", section, line, f"{message}; give {name} a max, or give this only once", found)
 

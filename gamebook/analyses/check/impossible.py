@@ -104,7 +104,7 @@ class _Impossible:
             f"; did you mean {meant}?" if meant else ""
         )
         behind = self._follow_ups(set(), {flag})
-        self.context.report("never-gained", section, part.line, message, behind=behind)
+        self.context.report("never-gained", section, part, message, behind=behind)
 
     def _report_gate(self, gate: _Gate) -> None:
         part, here = gate.part, f" at {gate.section}" if gate.section else ""
@@ -120,7 +120,7 @@ class _Impossible:
                 "impossible-condition",
                 f"this if{here}" if isinstance(part, s.If) else f'"{part.label}"{here}',
             )
-        self.context.report(code, gate.section, part.line, f"{subject} {reason}", behind=behind)
+        self.context.report(code, gate.section, part, f"{subject} {reason}", behind=behind)
 
     def _report_section(self, ids: list[str]) -> None:
         graph = self.context.graph

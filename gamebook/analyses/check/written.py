@@ -26,7 +26,7 @@ def check_links(context: CheckContext) -> None:
                 if meant := nearest(link.target, orphans[:1000]):
                     message += f"; did you mean {meant}, which nothing leads to?"
                 shown = context.shown_by("broken-link", section.id, context.unmapped.get((section.id, link.target), ()))
-                context.report("broken-link", section.id, link.part.line, message, shown)
+                context.report("broken-link", section.id, link.part, message, shown)
         if has_no_exit(section):
             shown = context.shown_by("no-exit", section.id, context.stuck.get(section.id, ()))
             message = f"{section.id} has no choice and no ending; give it a way on, or end it with win, death or end"
@@ -54,14 +54,15 @@ def check_reach(context: CheckContext) -> None:
 
 def check_statements(context: CheckContext) -> None:
     book = context.book
+    for doubt in context.unsettled:
+        code = "unexplained-ending" if doubt.words == s.UNEXPLAINED_ENDING else "todo"
+        words = doubt.words if doubt.is_todo else f"it is not known whether this holds: {doubt.words}"
+        hint = '; was a "turn to" forgotten?' if code != "todo" else ""
+        context.report(code, doubt.section, doubt.part, f"{doubt.section or 'the header'}: {words}{hint}")
     for section, part in all_parts(book):
-        if isinstance(part, s.Todo):
-            code = "unexplained-ending" if part.note == s.UNEXPLAINED_ENDING else "todo"
-            hint = '; was a "turn to" forgotten?' if code != "todo" else ""
-            context.report(code, section, part.line, f"{section or 'the header'}: {part.note}{hint}")
-        elif isinstance(part, s.Fight) and book.rules and not part.has_stats:
+        if isinstance(part, s.Fight) and book.rules and not part.has_stats:
             message = f"the fight with {listed(foe.name for foe in part.foes)} has no stats, so it is taken as won"
-            context.report("missing-stats", section, part.line, message)
+            context.report("missing-stats", section, part, message)
 
 
 def check_unused_flags(context: CheckContext) -> None:
@@ -75,4 +76,4 @@ def check_unused_flags(context: CheckContext) -> None:
         if flag not in tested and flag not in misspelt and places:
             section, part = places[0]
             where = listed(dict.fromkeys(section or "the header" for section, _ in places))
-            context.report("never-used", section, part.line, f"{flag} is given at {where}, but nothing asks for it")
+            context.report("never-used", section, part, f"{flag} is given at {where}, but nothing asks for it")

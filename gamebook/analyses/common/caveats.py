@@ -8,6 +8,7 @@ from gamebook.analyses.common.result import SET_UP, Caveat
 from gamebook.model import statements as s
 from gamebook.model.book import Book, all_parts
 from gamebook.model.names import in_order
+from gamebook.model.readings import doubts
 from gamebook.model.wording import counted
 from gamebook.rules.steps import Stop
 
@@ -17,13 +18,17 @@ if TYPE_CHECKING:  # the engine is slow to load, and a plain map needs none of i
 
 
 def todo_caveats(book: Book, key: str) -> list[Caveat]:
-    """Every answer about plays carries this while something in the book is not written down."""
-    places = [section for section, part in all_parts(book) if isinstance(part, s.Todo)]
-    if not places:
-        return []
-    first = "the header" if places[0] is None else f"section {places[0]}"
-    where = f"a todo, in {first}" if len(places) == 1 else f"{len(places):,} todos, the first in {first}"
-    return [Caveat(key, f"the book has {where}; what is not written down is left out of every play")]
+    """Every answer about plays carries these while the book has a todo or an unknown."""
+    found, caveats = doubts(book), []
+    for is_todo, one, noun, effect in (
+        (True, "a todo", "todos", "what is not written down is left out of every play"),
+        (False, "an unknown condition", "unknown conditions", "the reader is taken to decide whether one holds"),
+    ):
+        if places := [doubt.section for doubt in found if doubt.is_todo == is_todo]:
+            first = "the header" if places[0] is None else f"section {places[0]}"
+            where = f"{one}, in {first}" if len(places) == 1 else f"{len(places):,} {noun}, the first in {first}"
+            caveats.append(Caveat(key, f"the book has {where}; {effect}"))
+    return caveats
 
 
 def book_caveats(book: Book) -> list[Caveat]:

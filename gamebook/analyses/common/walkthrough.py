@@ -18,6 +18,7 @@ class RouteStep:
 
     `choice` is the way out, and `condition` what opens it. `needs` is what the reader must have here, `dice` what
     they must roll, and `does` what else they decide. `needed_at` says where each thing gained here will be needed.
+    `assumes` has the words of the todos that the visit meets, and of the unknowns that it relies on.
     """
 
     section: str | None
@@ -30,6 +31,21 @@ class RouteStep:
     dice: list[str] = field(default_factory=list)
     does: list[str] = field(default_factory=list)
     needed_at: dict[str, list[str]] = field(default_factory=dict)
+    assumes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """A todo that a route meets, or an unknown that it relies on. `section` is None in the set-up."""
+
+    section: str | None
+    words: str
+
+
+def assumed(program: Program, play: SearchNode) -> list[Assumption]:
+    """What a play assumes, each thing once, in the order in which it is met."""
+    visits = walkthrough(program, play)
+    return list(dict.fromkeys(Assumption(visit.section, words) for visit in visits for words in visit.assumes))
 
 
 def sections_of(program: Program, play: SearchNode) -> list[str]:
@@ -66,9 +82,11 @@ def _note_decision(visit: RouteStep, step: Step, way: int) -> None:
     match step, step.source:
         case Begin(), s.Fight(foes):
             visit.fights.append(" and ".join(foe.name for foe in foes))
+        case Begin(), s.Todo(words) if words not in visit.assumes:
+            visit.assumes.append(words)
         case Begin(), s.Goto(target):
             visit.choice = f"Go to {target}"
-        case Begin(), s.Choice(condition=e.Expr() as condition):
+        case Begin(), s.Choice(condition=e.Expr() as condition) if not e.unknowns(condition):
             visit.condition = plain_text(condition)
         case Decide(kind="choice", options=options), _:
             visit.choice = options[way].label

@@ -13,9 +13,12 @@ from gamebook.analyses.common.solved import Solved
 from gamebook.analyses.odds.strategy import Tip, strategy
 from gamebook.analyses.odds.thresholds import ACCURACY, reaches
 from gamebook.analyses.route import route
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
+from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
+from gamebook.model.readings import bounding
 from gamebook.support.errors import LimitError, Problem
 
 _SAMPLE_PLAYS, _SAMPLE_SECTIONS = 2_000, 10_000
@@ -27,6 +30,7 @@ class Odds(Result):
 
     Where stats are rolled, `win` is the mean over `heroes`, `even_odds` are the least of them that win half the
     time, and `detail_for` says whether the fields from `outcomes` on are for all of them or the typical one.
+    The true chance lies within `bounds`, whatever the book's todos and unknowns turn out to be.
 
     >>> import gamebook
     >>> gamebook.odds(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win"), reader="random").win
@@ -52,6 +56,7 @@ class Odds(Result):
     tally: dict[str, dict[Rational, Chance | None]] | None = field(default=None, metadata=OPTIONAL)
     strategy: list[Tip] | None = field(default=None, metadata=OPTIONAL)
     caveats: list[Caveat] = field(default_factory=list)
+    bounds: tuple[Chance, Chance] | None = field(default=None, metadata=OPTIONAL, kw_only=True)
 
 
 def odds(question: Question, progress: Callable[[Progress], object] | None = None) -> Odds:
@@ -75,7 +80,22 @@ def odds(question: Question, progress: Callable[[Progress], object] | None = Non
         message = "the book can be won, but the chance is too small for a float to hold"
         raise LimitError(Problem(message, book.file, fix="--exact gives it as a fraction"))
     caveats = [*book_caveats(book), *unmapped_caveats(question.survey.flow), *answer.caveats]
-    return judged(replace(answer, caveats=caveats), question.at_least)
+    return judged(replace(answer, caveats=caveats, bounds=_bounds(question, answer.win)), question.at_least)
+
+
+def _bounds(question: Question, win: Chance) -> tuple[Chance, Chance]:
+    doubts, is_random = question.compiled.doubts, question.reader == "random"
+    if not doubts:
+        return win, win
+
+    def win_of(reading: Book) -> Chance:
+        own = replace(question.hand_over(1), compiled=CompiledBook(reading), watch=(), tally=())
+        return over_heroes(own, own.heroes, [fate.win for fate in fates(own, own.heroes, False, None)]).win
+
+    low, high = bounding(question.compiled.book, is_random)
+    is_high_hopeful = not is_random and not any(doubt.is_todo for doubt in doubts)
+    # The three are solved apart, so rounding could put them out of order.
+    return min(win_of(low), win), win if is_high_hopeful else max(win_of(high), win)
 
 
 def _game(question: Question) -> Solved:
@@ -155,6 +175,8 @@ def judged(answer: Odds, bar: Fraction | None) -> Odds:
     """The answer with `at_least` and `enough` filled in, if there is a chance to reach."""
     if bar is None:
         return answer
+    if answer.bounds and reaches(answer.bounds[0], bar) != reaches(answer.bounds[1], bar):
+        answer = _warned(answer, "enough", "that chance is within the bounds, so the todos and unknowns decide it")
     is_exact = isinstance(answer.win, Fraction)
     if not is_exact and abs(Fraction(answer.win) - bar) < bar * ACCURACY:
         answer = _warned(

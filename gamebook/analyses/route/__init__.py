@@ -1,6 +1,6 @@
 """`route`: a shortest win, or the best one by some other measure, as a walkthrough."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -10,12 +10,14 @@ import networkx as nx
 from gamebook.analyses.common import shape
 from gamebook.analyses.common.caveats import book_caveats, play_caveats, search_caveats, unmapped_caveats
 from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
-from gamebook.analyses.common.walkthrough import RouteStep, sections_of, walkthrough
+from gamebook.analyses.common.walkthrough import Assumption, RouteStep, assumed, sections_of, walkthrough
 from gamebook.analyses.route import obstacles, scores
 from gamebook.engine.compiled import CompiledBook
+from gamebook.engine.machine import SearchNode
 from gamebook.engine.search.goals import FIGHTS, aimed, counting_fights
 from gamebook.engine.search.refinement import Found, RefinementSearch
 from gamebook.model.expressions import TRUE, Expr
+from gamebook.model.wording import listed
 from gamebook.rules.steps import Program
 from gamebook.support.errors import GamebookError, LimitError, Problem
 
@@ -30,6 +32,7 @@ class Route(Result):
     `shortest` is false where that is not proved. `value` is what was minimised or maximised.
     For the safest route, `value` is the best reader's chance of winning, and `chance` that of winning by this route.
     `setup` tells what comes before the first section, as each of the `steps` tells of one visit.
+    `assumes` has the todos that the route meets and the unknowns that it relies on; with none, it is sure.
 
     >>> import gamebook
     >>> gamebook.route(gamebook.parse("section 1 -> 2, 3\\nsection 2 death\\nsection 3 win")).route
@@ -45,6 +48,7 @@ class Route(Result):
     blocked: str | None = None
     chance: float | None = field(default=None, metadata=OPTIONAL)
     caveats: list[Caveat] = field(default_factory=list)
+    assumes: list[Assumption] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -121,17 +125,37 @@ def safest_route(game: "Solved", win: float) -> Route:
             raise LimitError(Problem("the book can be won, but the chance is too small to rank its wins", book.file))
         return Route(value=0.0, blocked=shortest.blocked, caveats=caveats)
     found = likeliest_win(game)
-    setup, *steps = walkthrough(game.program, found.play)
-    path = sections_of(game.program, found.play)
-    return Route(path, len(path), False, win, setup, steps, chance=found.chance, caveats=[*caveats, *found.caveats])
+    answer = _walked(game.program, found.play)
+    return replace(answer, shortest=False, value=win, chance=found.chance, caveats=[*caveats, *found.caveats])
+
+
+def sure_route(compiled: CompiledBook, goal: Goal, find: Callable[[CompiledBook], Route]) -> Route:
+    """What `find` gives for the sure reading. Where that has no route, it says if one that assumes something exists."""
+    answer = find(compiled.sure)
+    if not compiled.doubts:
+        return answer
+    if answer.route is not None:
+        why = "this route is sure, but one that meets a todo or an unknown may turn out better"
+        return replace(answer, caveats=[*answer.caveats, Caveat("route", why)])
+    if not answer.shortest:
+        return answer
+    hopeful = route(compiled, goal)
+    if not hopeful.assumes:
+        return replace(answer, blocked=hopeful.blocked or answer.blocked, caveats=hopeful.caveats)
+    places = listed(dict.fromkeys(assumption.section or "the start" for assumption in hopeful.assumes))
+    return replace(answer, blocked=f"every way meets a todo or hangs on an unknown; the shortest does so at {places}")
+
+
+def _walked(program: Program, play: SearchNode) -> Route:
+    setup, *steps = walkthrough(program, play)
+    path = sections_of(program, play)
+    return Route(path, len(path), setup=setup, steps=steps, assumes=assumed(program, play))
 
 
 def _told(compiled: CompiledBook, goal: Goal, program: Program, found: Found) -> Route:
     caveats = search_caveats(found)
     if found.play is not None:
-        setup, *steps = walkthrough(program, found.play)
-        path = sections_of(program, found.play)
-        return Route(path, len(path), found.proved, setup=setup, steps=steps, caveats=caveats)
+        return replace(_walked(program, found.play), shortest=found.proved, caveats=caveats)
     if not found.proved:
         return Route(shortest=False, blocked="the search gave up", caveats=caveats)
     graph = compiled.graph

@@ -20,8 +20,7 @@ def odds_together(
     question: Question, settings: Sequence[Setting], progress: Callable[[float], object]
 ) -> list[Odds] | None:
     """What `odds` would say for each setting; None unless the book's own dice can roll them all."""
-    groups = _heroes_of(question, settings)
-    if not all(groups):
+    if question.compiled.doubts or not all(groups := _heroes_of(question, settings)):
         return None
     everyone = sorted((hero for group in groups for hero in group), key=_stats)
     found = fates(question, everyone, False, lambda done: progress(done.done / done.total))
@@ -30,7 +29,7 @@ def odds_together(
     answers = [
         replace(_odds(question, group, [wins[_stats(h)] for h in group]), caveats=list(caveats)) for group in groups
     ]
-    return [judged(answer, question.at_least) for answer in answers]
+    return [judged(replace(answer, bounds=(answer.win, answer.win)), question.at_least) for answer in answers]
 
 
 def _heroes_of(question: Question, settings: Sequence[Setting]) -> list[list[Hero]]:

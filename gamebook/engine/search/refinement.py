@@ -20,9 +20,10 @@ from gamebook.engine.search.planner import plan
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.statements import Fight
 from gamebook.rules.steps import Begin, Program
+from gamebook.rules.unknowns import assumptions
 
 STATES = 400_000
-_SECTION = 1 << 24  # one more section outweighs any number of fights
+_MAJOR, _MINOR = 1 << 48, 1 << 24  # one more section outweighs any number of fights, and a fight any assumptions
 _BRIEF_SEARCH = 40_000
 
 
@@ -49,15 +50,16 @@ class RefinementSearch:
         self.fights = fight_steps(program)
         self.wins = program.stops("win")
         self.faults = program.stops("fault")
-        nodes = {*program.entries.values(), *self.fights, *self.wins, *self.faults, *landmarks}
+        self.assumptions = assumptions(program)
+        nodes = {*program.entries.values(), *self.fights, *self.wins, *self.faults, *self.assumptions, *landmarks}
         self.abstraction = FlagAbstraction(self.flow, nodes)
         self.concretizer = Concretizer(self.machine, self.abstraction.waypoints)
 
     def shortest(self, goals: Collection[int], avoid: Collection[int] = (), fights_first: bool = False) -> Query:
-        """The query for the fewest sections and then the fewest fights, or the other way round."""
-        section, fight = (1, _SECTION) if fights_first else (_SECTION, 1)
+        """The query for the fewest sections and the fewest fights, or the other way round; then the least assumed."""
+        section, fight = (_MINOR, _MAJOR) if fights_first else (_MAJOR, _MINOR)
         costs = dict.fromkeys(self.program.entries.values(), section) | dict.fromkeys(self.fights, fight)
-        return Query(goals, costs, frozenset(avoid))
+        return Query(goals, costs | dict.fromkeys(self.assumptions, 1), frozenset(avoid))
 
     def refuse_faults(self) -> bool:
         """Raise if a play can reach a fault in the book. Returns whether it is proved that none can."""

@@ -9,6 +9,7 @@ from gamebook.model.wording import counted, listed, percent
 from gamebook.render.terminal.chances import exactly, mean_text
 from gamebook.render.terminal.odds import with_detail
 from gamebook.render.terminal.page import Page
+from gamebook.render.terminal.trust import opening
 
 if TYPE_CHECKING:
     from gamebook.analyses.simulate import Simulation
@@ -20,13 +21,13 @@ _WIDEST_GRID = 12
 def simulation_page(result: Simulation, book: Book) -> Page:
     low, high = map(percent, result.interval)
     won = f"{round(result.win * result.plays):,} of {counted(result.plays, 'play')}"
-    page = Page().heading(f"The {result.reader} reader won {won}: {percent(result.win)}", f"seed {result.seed}")
+    page = opening(book).heading(f"The {result.reader} reader won {won}: {percent(result.win)}", f"seed {result.seed}")
     return with_detail(page.text(f"The true chance is between {low} and {high}, with 95% confidence."), result, book)
 
 
-def sweep_page(sweep: Sweep) -> Page:
+def sweep_page(sweep: Sweep, book: Book) -> Page:
     rows, names = sweep.rows, list(sweep.rows[0].set)
-    page = Page().heading(f"The {rows[0].reader} reader's chance of winning, by {listed(names)}")
+    page = opening(book).heading(f"The {rows[0].reader} reader's chance of winning, by {listed(names)}")
     columns = list(dict.fromkeys(row.set[names[-1]] for row in rows))
     lines = list(map(_cells, rows))
     if len(names) == 2 and len(columns) <= _WIDEST_GRID and not any(v for line in lines for _, v in line[1:]):
@@ -42,6 +43,8 @@ def sweep_page(sweep: Sweep) -> Page:
 def _cells(row: Row) -> list[tuple[str, str]]:
     """Each heading, and what stands under it. A column that is empty throughout is left out."""
     cells = [("wins", percent(row.win)), ("exactly", exactly(row.win))]
+    low, high = map(percent, row.bounds or (row.win, row.win))
+    cells.append(("bounds", f"{low} to {high}" if low != high else ""))
     if row.enough is not None:
         cells.append(("enough", "yes" if row.enough else "no"))
     if row.outcomes and row.length:

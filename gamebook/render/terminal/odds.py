@@ -13,6 +13,7 @@ from gamebook.model.expressions import Rational
 from gamebook.model.wording import counted, number_text, percent
 from gamebook.render.terminal.chances import exactly, how_often, mean_text, one_in
 from gamebook.render.terminal.page import Page, styled
+from gamebook.render.terminal.trust import gaps, opening
 
 _ROWS, _BAR = 12, 24
 _OUTCOMES = {
@@ -26,8 +27,16 @@ _OUTCOMES = {
 
 
 def odds_page(result: Odds, book: Book) -> Page:
-    headline = f"The {result.reader} reader " + (f"wins {how_often(result.win)}" if result.win else "never wins")
-    page = Page().heading(headline, f"the mean of {len(result.heroes):,} heroes" if result.heroes else "")
+    wins = f"the {result.reader} reader " + (f"wins {how_often(result.win)}" if result.win else "never wins")
+    whose = f"the mean of {len(result.heroes):,} heroes" if result.heroes else ""
+    low, high = result.bounds or (result.win, result.win)
+    if percent(low) == percent(high):
+        page = opening(book, "They make no difference to the chance of winning").heading("T" + wins[1:], whose)
+    else:
+        span = "could be anything" if (low, high) == (0, 1) else f"is between {percent(low)} and {percent(high)}"
+        page = Page().heading(f"The chance of winning is not known: it {span}")
+        page.text(f"The book has {gaps(book)}, which gamebook check --todos lists. An overlay can settle them.")
+        page.line().text(f"If no todo matters and the reader decides each unknown, {wins}", f" ({whose})" * bool(whose))
     if isinstance(result.win, Fraction) and result.win.denominator > 1:
         page.line(f"exactly {result.win}")
     if result.at_least is not None:

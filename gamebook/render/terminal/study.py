@@ -5,17 +5,23 @@ from collections.abc import Sequence
 import networkx as nx
 
 from gamebook.analyses.analyze import Analysis
+from gamebook.graph import to_networkx
+from gamebook.model.book import Book
 from gamebook.model.wording import counted, listed, percent
 from gamebook.render.terminal.page import Page, styled
+from gamebook.render.terminal.trust import list_assumptions, opening
 
 _IDS_SHOWN = 120
 _GROUPS_SHOWN = 4
 
 
-def study_page(study: Analysis, graph: nx.DiGraph, picture: str | None = None) -> Page:
+def study_page(study: Analysis, book: Book, picture: str | None = None) -> Page:
+    graph = to_networkx(book)
     kinds = {kind: len(sections) for kind, sections in study.kinds.items()}
     reach = "all reachable" if study.reachable == study.sections else f"{study.reachable:,} reachable"
-    page = Page().heading(study.title or "Untitled book")
+    page = opening(book, "So what is said of plays may not hold for the real book").heading(
+        study.title or "Untitled book"
+    )
     page.text(f"{counted(study.sections, 'section')}, {reach}; {counted(study.links, 'link')}.")
     page.text(
         f"{counted(kinds['death'], 'death')} ({percent(study.death_density, 'fixed')} of the sections), "
@@ -44,8 +50,11 @@ def _ways_to_win(page: Page, study: Analysis, graph: nx.DiGraph) -> None:
         page.text("`gamebook route` says what blocks the way.", indent=2)
     else:
         length = counted(len(study.route), "section")
-        page.heading(f"The shortest win {'found ' if unproved else ''}takes {length}", naive)
+        win = "hoped-for win" if study.assumes else "win"
+        page.heading(f"The shortest {win} {'found ' if unproved else ''}takes {length}", naive)
         page.text(_ids(study.route), indent=2)
+        if study.assumes:
+            list_assumptions(page, study.assumes)
     page.heading(f"Every path to a win passes {counted(len(study.bottlenecks), 'bottleneck')}", "dominators")
     page.text(_ids(study.bottlenecks), indent=2)
     bottlenecks = set(study.bottlenecks)

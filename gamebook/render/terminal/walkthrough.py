@@ -12,13 +12,16 @@ from gamebook.model.book import Book
 from gamebook.model.wording import counted, listed, percent
 from gamebook.render.terminal.chances import how_often
 from gamebook.render.terminal.page import Page, styled
+from gamebook.render.terminal.trust import route_opening
 
 
 def route_page(found: Route, book: Book, wishes: Mapping[str, Any]) -> Page:
     """`wishes` are the options that the route was asked for with."""
+    page = Page() if wishes.get("ignore_items") else route_opening(book, found.route is not None, found.assumes)
     if found.route is None:
-        return Page().heading("There is no route" if found.shortest else "No route was found").text(found.blocked)
-    page = Page().heading(_headline(found, wishes))
+        kind = "sure route" if wishes.get("sure") else "route"
+        return page.heading(f"There is no {kind}" if found.shortest else f"No {kind} was found").text(found.blocked)
+    page.heading(_headline(found, wishes))
     if wishes.get("ignore_items"):
         page.text("It ignores items, counters and dice, so a real play may not be able to follow it.")
     elif found.chance is not None:
@@ -47,6 +50,7 @@ def _headline(found: Route, wishes: Mapping[str, Any]) -> str:
     fights = sum(len(step.fights) for step in found.steps)
     size = counted(len(found.steps), "section") + (f" and {counted(fights, 'fight')}" if fights else "")
     what = f"way to {wishes['to']}" if wishes.get("to") else "win"
+    what = ("sure " if wishes.get("sure") else "hoped-for " if found.assumes else "") + what
     for wish, word in (("minimize", "least"), ("maximize", "most")):
         if wishes.get(wish):
             return f"The {what} with the {word} {wishes[wish]} has {found.value}, and takes {size}"
@@ -58,6 +62,8 @@ def _headline(found: Route, wishes: Mapping[str, Any]) -> str:
 
 
 def _events(step: RouteStep) -> Iterator[Text]:
+    for words in step.assumes:
+        yield styled(f"assumes “{words}”", "yellow")
     for foes in step.fights:
         yield styled(f"fight {foes}", "yellow")
     for throw in step.dice:
