@@ -5,6 +5,7 @@ from typing import Unpack
 
 from gamebook.engine.compiled import CompiledBook
 from gamebook.model.book import Book, find_section
+from gamebook.model.hero import with_hero
 from gamebook.model.settings import Settings, find_sections, with_values, with_wins
 
 
@@ -19,4 +20,4 @@ def compile_book(book: Book, **settings: Unpack[Settings]) -> CompiledBook:
         book = replace(book, start=find_section(book, start))
     if wins := find_sections(book, settings.get("win")):
         book = with_wins(book, wins)
-    return CompiledBook(book)
+    return CompiledBook(with_hero(book, settings.get("have") or (), settings.get("lack") or ()))

@@ -10,6 +10,7 @@ from gamebook.api.compiling import compile_book
 from gamebook.formats.guarding import plugged_in
 from gamebook.formats.registry import FORMATS, Format, called, lazy, ours
 from gamebook.model.book import Book
+from gamebook.model.hero import with_plain_counts
 from gamebook.model.settings import Settings
 from gamebook.support.errors import GamebookError, Problem
 from gamebook.support.files import FilePath, check_output, write_output
@@ -47,7 +48,7 @@ def convert(
     >>> 'label "win"' in convert(gamebook.load("treasure-trail"), to="prism").text
     True
     """
-    book = compile_book(book, **settings).book
+    book = with_plain_counts(compile_book(book, **settings).book)
     if path is not None:
         check_output(path, book.file)
         _spare_folder(path, book.file)

@@ -45,6 +45,8 @@ _BOOK_OPTIONS = (
     ),
     click.option("--start", metavar="ID", help="Start at this section."),
     click.option("--win", multiple=True, metavar="ID", help="Count this section as a win."),
+    click.option("--have", multiple=True, metavar="FLAG", help="The hero holds this from the start."),
+    click.option("--lack", multiple=True, metavar="FLAG", help="The hero never gains this."),
     click.option(
         "--format",
         metavar="FORMAT",
@@ -58,7 +60,7 @@ _BOOK_OPTIONS = (
 
 
 def takes_book(command: Command) -> Command:
-    """Gives a command the loaded book, with `--set`, `--start` and `--win` applied. It goes below its own options."""
+    """Gives a command the loaded book, with its overlays and settings applied. It goes below its own options."""
 
     @wraps(command)
     def run(name: str, load: Callable[[], Book], **options: Any) -> None:
@@ -71,17 +73,18 @@ def takes_loader(command: Command) -> Command:
     """Like `takes_book`, for a command that may read it again: gives BOOK as it was typed, and what loads it."""
 
     @wraps(command)
-    def run(book: str, set: dict[str, str], start: str, win: tuple[str, ...], **options: Any) -> None:
+    def run(book: str, **options: Any) -> None:
         from gamebook.api.compiling import compile_book
         from gamebook.formats.loading import load, read_stream
         from gamebook.support.files import STDIN
 
+        settings = {name: options.pop(name) for name in ("set", "start", "win", "have", "lack")}
         reading = {name: options.pop(name) for name in ("format", "story", "encoding")}
         reading["link_phrases"] = options.pop("link_phrase")
 
         def loader() -> Book:
             loaded = read_stream(sys.stdin.buffer, STDIN, **reading) if book == "-" else load(book, **reading)
-            loaded = compile_book(loaded, set=set, start=start, win=win).book
+            loaded = compile_book(loaded, **settings).book
             for note in (*loaded.notes, *_want_of_a_win(loaded)):
                 click.echo(str(Problem(note, loaded.file)), err=True)
             return loaded

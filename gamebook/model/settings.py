@@ -1,4 +1,4 @@
-"""The options that every question takes: `set`, `start` and `win`."""
+"""The options that every question takes: `set`, `start`, `win`, `have` and `lack`."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -17,11 +17,16 @@ Ids = Iterable[str | int] | str | int
 
 
 class Settings(TypedDict, total=False):
-    """`set` fixes params and starting values, `start` moves the start, and `win` names more winning sections."""
+    """`set` fixes params and starting values, `start` moves the start, and `win` names more winning sections.
+
+    The hero holds the flags in `have` from the start, and never gains those in `lack`.
+    """
 
     set: Mapping[str, Amount] | None
     start: str | int | None
     win: Ids | None
+    have: Iterable[str] | str | None
+    lack: Iterable[str] | str | None
 
 
 def with_values(book: Book, values: Mapping[str, Amount]) -> Book:
