@@ -1,19 +1,21 @@
 """A book that an importer puts together from model objects. It is checked by the code that checks a .book file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from gamebook.formats.book.expressions import ExpressionReader
+from gamebook.formats.book.groups import checked_group, checked_state
 from gamebook.formats.book.header import Header
-from gamebook.formats.book.scope import Scope, clean, id_of, text_of
+from gamebook.formats.book.scope import Scope, clean, id_of, text_of, words_of
 from gamebook.formats.book.statements import StatementReader
 from gamebook.formats.book.syntax import Complaint
 from gamebook.formats.text import tidy
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Book, Counter, Section, all_parts
+from gamebook.model.book import Book, Counter, Group, Section, all_parts, state_flag
 from gamebook.model.names import fold
+from gamebook.model.readings import doubts
 from gamebook.model.wording import counted
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean
@@ -82,7 +84,11 @@ class DraftSection(DraftBlock):
 
 @dataclass
 class Draft:
-    """The fields of a Book, in any order and unchecked. A counter named as one of the rules' stats alters that stat."""
+    """The fields of a Book, in any order and unchecked. A counter named as one of the rules' stats alters that stat.
+
+    A `Do` is looked up by its name in `defines`, each of which can use only those before it.
+    A state is an exclusive group of `state_flag`s, and the word that it starts with is a `Gain` in the set-up.
+    """
 
     file: str
     title: str = ""
@@ -97,6 +103,11 @@ class Draft:
     each: DraftBlock = field(default_factory=DraftBlock)
     setup: DraftBlock = field(default_factory=DraftBlock)
     sections: list[DraftSection] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)
+    defines: dict[str, Sequence[s.AnyStatement]] = field(default_factory=dict)
+    bonuses: list[s.Bonus] = field(default_factory=list)
+    after_fight: DraftBlock = field(default_factory=DraftBlock)
+    after_no_fight: DraftBlock = field(default_factory=DraftBlock)
 
     def section(self, id: str, title: str = "", text: str = "", line: int = 0, file: str = "") -> DraftSection:
         self.sections.append(DraftSection(id, title, text, line, file))
@@ -125,11 +136,9 @@ class Draft:
             if not section.choices and not section.ending and not leaves:
                 section.ending = s.Ending("end")
         book = self.build()
-        parts = [part for _, part in all_parts(book)]
-        links, todos = (sum(isinstance(part, kind) for part in parts) for kind in (s.Choice, s.Todo))
+        links = sum(isinstance(part, s.Choice) for _, part in all_parts(book))
         read = f"read as {kind}: {counted(len(book.sections), 'section')}, {counted(links, 'choice')}"
-        left = [f"{counted(todos, 'place')} not understood, and marked todo; check --todos lists them"] if todos else []
-        return replace(book, notes=(read, *left, *notes))
+        return replace(book, notes=(read, *_not_understood(book), *notes))
 
     @contextmanager
     def _at(self, line: int, section: DraftSection | None = None) -> Iterator[None]:
@@ -161,9 +170,24 @@ class Draft:
                 )
                 counter = replace(usual, minimum=low, maximum=high or usual.maximum, fatal=own.fatal or usual.fatal)
                 header.counters[fold(usual.name)] = counter
+        for group in self.groups:
+            with self._at(group.line):
+                header.declare_name(group.name, "state" if group.exclusive else "group", group.line)
+        for group in sorted(self.groups, key=lambda group: not group.exclusive):
+            with self._at(group.line):
+                _add_group(header, group)
         with self._at(0):
+            for name in self.defines:
+                header.declare_define(name)
+            for name, effects in self.defines.items():
+                header.add_define(name, effects, 0)
             header.setup.read(self.setup.statements, 0)
             header.each.read(self.each.statements, 0)
+            header.after_fight.read(self.after_fight.statements, 0)
+            header.after_no_fight.read(self.after_no_fight.statements, 0)
+        for bonus in self.bonuses:
+            with self._at(bonus.line):
+                header.add_bonus(bonus.value, bonus.condition, bonus.line)
         for action in self.actions:
             with self._at(action.line):
                 header.add_action(action.label, action.condition, action.effects, action.line)
@@ -179,6 +203,25 @@ class Draft:
             with self._at(choice.line or own.line, own):
                 choices.append(reader.checked_choice(choice, choice.line or own.line))
         return Section(id, title, text, tuple(reader.statements), tuple(choices), own.file, line=own.line)
+
+
+def _not_understood(book: Book) -> list[str]:
+    """The note that counts the todos and the unknowns, if there are any."""
+    found = doubts(book)
+    todos = sum(doubt.is_todo for doubt in found)
+    kinds = [("place", "todo", todos), ("condition", "unknown", len(found) - todos)]
+    said = [f"{counted(number, noun)} not understood, and marked {mark}" for noun, mark, number in kinds if number]
+    return ["; ".join([*said, "check --todos lists them"])] if said else []
+
+
+def _add_group(header: Header, own: Group) -> None:
+    if not own.exclusive:
+        members = [(member.name, room) for member, room in own.members]
+        header.add_group(checked_group(header.scope, own.name, members, own.maximum), own.line)
+    elif own.counters or own.maximum or tuple(state_flag(own.name, word) for word in words_of(own)) != own.flags:
+        raise Complaint(0, f"the state {own.name} can hold only the flags of its words")
+    else:
+        header.add_group(checked_state(header.scope, own.name, words_of(own)), own.line)
 
 
 def refuse_twins(headings: Iterable[tuple[str, str, int]], book_file: str) -> None:

@@ -4,6 +4,7 @@ FILE_BYTES = 50_000_000
 SECTIONS = 100_000
 FLAGS = 10_000
 NESTING = 100
+EXPANDED = 200_000  # statements that all the uses of defines stand for
 DICE = 100
 DIE_SIDES = 10_000
 DIGITS = 1_000

@@ -7,10 +7,13 @@ from lark import Lark, UnexpectedInput, UnexpectedToken
 from gamebook.model.names import is_reserved
 from gamebook.support.errors import did_you_mean, nearest
 
-HEADER_WORDS = ("format", "title", "author", "start", "rules", "param", "counter", "action", "each", "partial")
+HEADER_WORDS = (
+    *("format", "title", "author", "start", "rules", "param", "counter", "action", "each", "partial"),
+    *("define", "group", "state", "bonus", "after"),
+)
 _STATEMENT_WORDS = (
     *("gain", "learn", "lose", "choose", "roll", "test", "fight", "if", "may", "goto"),
-    *("win", "death", "end", "todo", "allow", "initial"),
+    *("win", "death", "end", "todo", "allow", "initial", "do", "stash", "restore"),
 )
 OPENING_WORDS = ("section", *_STATEMENT_WORDS, *HEADER_WORDS)
 _INNER_WORDS = ("if", "otherwise", "and", "or", "in", "of", "min", "max", "fatal", "bonus", "escape", "after", "until")
@@ -49,6 +52,15 @@ _SIGNS = (
 )
 # Habits of the printed page. "‸" is where the parser stopped; a fix may quote the pattern's groups.
 _HABITS = (
+    (r"\bunknown +‸\w", 'the words go in quotes: unknown "if the ferryman was paid"'),
+    (r"\bcount *‸\( *(\w+) *\)", r"a group's name is its count: \1"),
+    (r"\bhealth *‸\(", "write: health(foe)"),
+    (r"^ *each +‸round\b", 'each round belongs to a fight: fight "Orc" skill 6 stamina 5 each round: …'),
+    (r"^ *after +‸", "write: after fight: …, or after no fight: …"),
+    (r"^ *group\b.*‸", "write: group pack max 8: rope, meals, 2 * tent"),
+    (r"^ *state +\w.*‸", "write: state mood = calm of calm, angry"),
+    (r"\bfight\b.*\b(?:mock|without +\w+) +‸for\b|\bfight\b.*‸for\b", "for N follows bonus, deals, takes or drains"),
+    (r"\bfight\b.*\beach +(?:round *‸|‸round\b)", "write: each round: EFFECTS"),
     (r"\b(?:gain|learn) +‸(\d+) +(?!of\b)(\w+)", r"to raise a counter, write: \2 += \1"),
     (r"\blose +(\d+) +‸(\w+) *(?:$|[;#])", r"to lower a counter, write: \2 -= \1"),
     (r"\b(\w+) *‸/= *(\w+)", r"write: \1 = \1 / \2"),
@@ -76,7 +88,7 @@ _HABITS = (
     (r"->.*\bif\b.*‸otherwise", 'a choice has "if" or "otherwise", not both'),
     (r"->.*\bif\b.*‸[\"“]", 'the label comes before "if"'),
     (r"\bfight\b.*(?:\d‸,|\w‸:| ‸=)", 'write the stats like this: fight "Orc" skill 6 stamina 5'),
-    (r"\bfight\b.*‸(?:bonus|escape|damage|attacks)\b", "the order is: foes and their stats, bonus and escape, until"),
+    (r"\bfight\b.*‸(?:damage|attacks)\b", "the foes and their stats come first, then bonus, escape and the like"),
 )
 
 

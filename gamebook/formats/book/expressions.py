@@ -6,7 +6,7 @@ from typing import cast
 
 from lark import Token
 
-from gamebook.formats.book.scope import Scope
+from gamebook.formats.book.scope import Scope, name_of, text_of
 from gamebook.formats.book.syntax import BookNode, Complaint
 from gamebook.model import expressions as e
 from gamebook.model.names import fold, is_numeral
@@ -40,8 +40,8 @@ class ExpressionReader:
             raise Complaint(node, f"this throws over {limits.DICE} dice, which is the limit")
         return value
 
-    def condition(self, node: BookNode | e.Expr) -> e.Expr:
-        value = self.number(node)
+    def condition(self, node: BookNode | e.Expr, may_be_unknown: bool = True) -> e.Expr:
+        value = self.number(node, may_be_unknown)
         if not e.is_condition(value):
             text = plain_text(value)
             raise Complaint(node, f"{text} is a number, not a condition", f"did you mean {text} > 0?")
@@ -64,13 +64,23 @@ class ExpressionReader:
             raise Complaint(node, "this must be a whole number, 0 or more")
         return count
 
-    def number(self, node: BookNode | e.Expr) -> e.Expr:
+    def number(self, node: BookNode | e.Expr, may_be_unknown: bool = False) -> e.Expr:
         match expr := node if isinstance(node, e.Expr) else self._unchecked(node):
+            case e.Op(op, args) if op in e.LOGIC:
+                return e.Op(op, tuple([self.condition(arg, may_be_unknown) for arg in args]))
             case e.Op(op, args):
-                read = self.condition if op in e.LOGIC else self._compared if op in e.COMPARISONS else self.number
+                read = self._compared if op in e.COMPARISONS else self.number
                 return e.Op(op, tuple([read(arg) for arg in args]))
+            case e.Flag(name) | e.Count(name) if self.scope.groups and self.scope.look_up(name)[1] == "group":
+                total = self.scope.group(name).total
+                return total if isinstance(total, e.Op) else e.Op("*", (e.TRUE, total))
             case e.Flag() | e.Count() | e.Initial() | e.Param():
                 return type(expr)(self.scope.expect(expr.name, _KINDS[type(expr)]))
+            case e.Unknown(words):
+                if not may_be_unknown:
+                    fix = "it stands in the condition of a statement or a choice, alone or under and, or, not"
+                    raise Complaint(node, "unknown cannot stand in a number, a comparison or a standing bonus", fix)
+                return e.Unknown(text_of(words))
             case e.Visited(section):
                 return e.Visited(self.scope.section(section))
             case e.Word("roll") if not self.rolled:
@@ -87,12 +97,26 @@ class ExpressionReader:
                 return self.number(expr)
         return expr
 
+    def is_state(self, token: str) -> bool:
+        return self.scope.look_up(token)[1] == "state"
+
+    def state_word(self, state: str, word: BookNode, has_right_sign: bool) -> e.Flag:
+        """The flag that `state = word` stands for."""
+        if word.data != "named" or not has_right_sign:
+            name = name_of(state)
+            raise Complaint(word, f"{name} is a state: it holds a word, not a number", f"write: {name} = WORD")
+        return e.Flag(self.scope.state_flag(state, word.children[0]))
+
     def _unchecked(self, node: BookNode) -> e.Expr | BookNode:
         """The top of the expression as written: its names are still tokens, and its operands are still nodes."""
         parts = node.children
         match node.data:
             case "condition" | "conjunction" | "not_" | "within" | "least" | "most":
                 return e.Op(_OPERATIONS[node.data], tuple(parts))
+            case "comparison" if parts[0].data == "named" and self.is_state(parts[0].children[0]):
+                sign = parts[1].children[0]
+                held = self.state_word(parts[0].children[0], parts[2], sign in ("=", "!="))
+                return held if sign == "=" else e.Op("not", (held,))
             case "comparison":
                 return e.Op(str(parts[1].children[0]), (parts[0], parts[2]))
             case "sum" | "product":
@@ -113,6 +137,10 @@ class ExpressionReader:
                 return e.Initial(parts[0])
             case "visited":
                 return e.Visited(parts[0])
+            case "unknown":
+                return e.Unknown(parts[0])
+            case "foe_health":
+                return e.Word("foe_health")
             case "here":
                 return e.Here()
             case "word":

@@ -1,42 +1,79 @@
 """Fights, parsed or drafted, checked against the book's rules."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any
 
 from gamebook.formats.book.expressions import ExpressionReader
-from gamebook.formats.book.scope import text_of
-from gamebook.formats.book.syntax import BookNode, Complaint
+from gamebook.formats.book.scope import clause_stats, text_of
+from gamebook.formats.book.syntax import CLAUSE_WORDS, BookNode, Complaint
 from gamebook.model import expressions as e
 from gamebook.model.names import fold
-from gamebook.model.statements import Fight, Foe
+from gamebook.model.statements import Clause, Fight, Foe, Modifier
 from gamebook.support.errors import did_you_mean
 
 
 def unchecked_fight(node: BookNode) -> Fight:
     """The fight as written, still holding tokens and nodes."""
     written = [part.children for part in node.children if part.data == "foe"]
-    fight = Fight(tuple(Foe(name, tuple(zip(stats[::2], stats[1::2], strict=True))) for name, *stats in written))
-    for part in node.children[len(written) :]:
-        if getattr(fight, part.data) is not None:
-            raise Complaint(part, f"this fight already has its {part.data}")
-        fields = ("escape", "escape_after") if part.data == "escape" else (str(part.data),)
-        fight = replace(fight, **dict(zip(fields, part.children, strict=True)))
-    return fight
+    foes = tuple(Foe(name, tuple(zip(stats[::2], stats[1::2], strict=True))) for name, *stats in written)
+    fields: dict[str, Any] = {"modifiers": ()}
+    for clause in node.children[len(written) :]:
+        given = _fields(clause)
+        if "modifiers" in given:
+            given["modifiers"] = fields["modifiers"] + given["modifiers"]
+        elif (first := next(iter(given))) in fields:
+            raise Complaint(clause, f"this fight already has its {first.replace('_', ' ')}")
+        fields |= given
+    return Fight(foes, **fields)
+
+
+def _fields(clause: BookNode) -> dict[str, Any]:
+    """What a clause sets in its fight."""
+    parts = clause.children
+    match clause.data:
+        case "modifier" if parts[0].casefold() == "bonus" and parts[2] is None:
+            return {"bonus": parts[1]}
+        case "modifier":
+            return {"modifiers": (Modifier(parts[0].casefold(), parts[1], parts[2]),)}
+        case "escape":
+            flight = Clause(parts[2], parts[3].children if parts[3] else ())
+            return {"escape": parts[0], "escape_after": parts[1], "flight": flight}
+        case "each_round":
+            return {"each_round": Clause(None, parts[0].children)}
+        case "without":
+            return {"without": parts[0].children}
+        case "mock":
+            return {"mock": True}
+    return {"until": parts[0]}
 
 
 def checked_fight(reader: ExpressionReader, fight: Fight, where: object) -> Fight:
+    """All but the clauses that have effects."""
     foes, rules = tuple(_foe(reader, foe.name, foe.stats) for foe in fight.foes), reader.scope.rules
     if len({bool(foe.stats) for foe in foes}) > 1:
         raise Complaint(where, "some of these foes have stats, and some have none", "give stats to all, or to none")
     if len(foes) > 1 and foes[0].stats and rules and not rules.foes_together:
         message = f"foes come one at a time under the {rules.name} rules"
         raise Complaint(fight.foes[1].name, message, "give each its own fight")
+    used = {"mock": fight.mock, "without": fight.without, "for": any(own.rounds for own in fight.modifiers)}
+    for word in clause_stats(rules):
+        if used.get(word) or any(own.kind == word for own in fight.modifiers):
+            raise Complaint(where, f"{word} is a foe's stat under this book's rules, so a fight has no such clause")
+    lasting = [own for own in fight.modifiers if own.kind == "bonus" and own.rounds is None]
+    bonuses = [reader.number(value) for value in (fight.bonus, *(own.value for own in lasting)) if value]
+    modifiers = [own for own in fight.modifiers if own not in lasting]
     return Fight(
         foes,
-        fight.bonus and reader.number(fight.bonus),
+        e.Op("+", tuple(bonuses)) if bonuses[1:] else next(iter(bonuses), None),
         fight.escape and reader.scope.section(fight.escape),
         fight.escape_after and reader.how_many(fight.escape_after),
         fight.until and reader.condition(fight.until),
+        tuple(
+            Modifier(own.kind, reader.number(own.value), own.rounds and reader.how_many(own.rounds))
+            for own in modifiers
+        ),
+        reader.scope.flags(fight.without),
+        fight.mock,
     )
 
 
@@ -53,7 +90,7 @@ def _foe(reader: ExpressionReader, name: str, written: Sequence[tuple[str, BookN
     for token, value in written:
         stat = known.get(fold(token))
         if stat is None:
-            fix = did_you_mean(token, [*rules.foe_stats, "bonus", "escape", "until"])
+            fix = did_you_mean(token, [*rules.foe_stats, "bonus", "escape", "until", *sorted(CLAUSE_WORDS)])
             raise Complaint(token, f"a foe has no {token}", fix or f"it has: {', '.join(rules.foe_stats)}")
         if stat in stats:
             raise Complaint(token, f"this foe already has its {stat}")

@@ -1,25 +1,42 @@
 """The lines above the first section."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from gamebook.formats.book.expressions import ExpressionReader, number_of
+from gamebook.formats.book.groups import checked_group, checked_state
 from gamebook.formats.book.scope import Scope, name_of, text_of
 from gamebook.formats.book.statements import Parts, StatementReader
 from gamebook.formats.book.syntax import BookNode, Complaint
 from gamebook.formats.book.versions import VERSIONS
 from gamebook.model import expressions as e
-from gamebook.model.book import Book, Counter, Section
+from gamebook.model.book import Book, Counter, Group, Section
 from gamebook.model.names import fold
-from gamebook.model.statements import Action
+from gamebook.model.statements import Action, Bonus, Do, Gain
 from gamebook.rules.registry import RULE_SETS
+from gamebook.rules.ruleset import RuleSet
 from gamebook.support import limits
 from gamebook.support.errors import LimitError, Problem, did_you_mean, nearest
 
 ONCE = ("format", "title", "author", "start", "rules", "partial")
+# The lines that others use, in the order in which `prepare` takes them.
+PREPARED = ("state", "group", "define")
+
+
+def _rules_name(token: str) -> str:
+    return token.casefold().replace("_", "-")
+
+
+def likeliest_rules(token: str) -> RuleSet | None:
+    """The rules of this name, or else the nearest, so that one slip is one error."""
+    name = _rules_name(token)
+    known = RULE_SETS.at_hand if name in RULE_SETS.at_hand else RULE_SETS.all()
+    return known.get(name) or known.get(nearest(name, known) or "")
 
 
 class Header:
-    """Read in two passes, `declare` and then `read`, so that a name may be used above its declaration."""
+    """Read in three passes, `declare`, `prepare` and `read`, so that a name may be used above its declaration."""
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
@@ -29,7 +46,10 @@ class Header:
         self.actions: list[Action] = []
         self.each = StatementReader(ExpressionReader(scope))
         self.setup = StatementReader(ExpressionReader(scope), "the set-up")
-        self._above: StatementReader | None = None  # which of the two took the line above
+        self.after_fight = StatementReader(ExpressionReader(scope), "after fight")
+        self.after_no_fight = StatementReader(ExpressionReader(scope), "after no fight")
+        self.bonuses: list[Bonus] = []
+        self._above: StatementReader | None = None  # which of these took the line above
         self._declared_on: dict[str, int] = {}
 
     def text(self, keyword: str) -> str:
@@ -46,24 +66,67 @@ class Header:
             raise Complaint(
                 node.children[0], "there is no such format", f"write: format {' or '.join(map(str, VERSIONS))}"
             )
-        elif node.data in ("param", "counter"):
+        elif node.data in ("param", "counter", "group", "state"):
             self.declare_name(node.children[0], node.data, line)
+        elif node.data == "define":
+            self.declare_define(node.children[0])
+
+    def declare_define(self, token: str) -> None:
+        if fold(name_of(token)) in self.scope.defines:
+            raise Complaint(token, f"there is already a define named {name_of(token)}", "give one of them another name")
+        self.scope.defines[fold(name_of(token))] = None
 
     def declare_name(self, token: str, kind: str, line: int) -> None:
         name = name_of(token)
         if fold(name) in self._declared_on:
             raise Complaint(token, f"{name} was already declared on line {self._declared_on[fold(name)]}")
-        if kind == "param" and fold(name) in self.counters:
-            raise Complaint(token, f"{name} is one of the hero's stats", f"to fix it, write: counter {name} = 12")
+        if kind != "counter" and fold(name) in self.counters:
+            fix = f"to fix it, write: counter {name} = 12" if kind == "param" else f"give the {kind} another name"
+            raise Complaint(token, f"{name} is one of the hero's stats", fix)
         self._declared_on[fold(name)] = line
         self.scope.declare(name, kind)
 
+    def prepare(self, node: BookNode, line: int) -> None:
+        token, *parts = node.children
+        if node.data == "define":
+            self.add_define(token, parts[0].children, line)
+            return
+        with self._excusing(token):
+            if node.data == "state":
+                self.add_group(checked_state(self.scope, token, parts[1].children), line)
+            else:
+                written = [member.children for member in parts[1].children]
+                members = [(own[-1], number_of(own[0]) if own[0] else 1) for own in written]
+                self.add_group(checked_group(self.scope, token, members, parts[0]), line)
+        if node.data == "state" and parts[0]:
+            self.setup.read([Gain((self.scope.state_flag(token, parts[0]),), learned=True)], line)
+
+    @contextmanager
+    def _excusing(self, token: str) -> Iterator[None]:
+        try:
+            yield
+        except Complaint:
+            self.scope.excused.add(fold(name_of(token)))
+            raise
+
+    def add_group(self, group: Group, line: int) -> None:
+        self.scope.groups[fold(group.name)] = replace(group, line=line, origin=self.scope.origin)
+
+    def add_define(self, token: str, effects: Parts, line: int) -> None:
+        reader, name = StatementReader(ExpressionReader(self.scope)), name_of(token)
+        try:
+            reader.read(effects, line)
+        finally:  # a faulty define is not also missing wherever it is used
+            self.scope.defines[fold(name)] = Do(name, tuple(reader.statements))
+
+    def add_bonus(self, value: BookNode | e.Expr, guard: BookNode | e.Expr | None, line: int) -> None:
+        reader = ExpressionReader(self.scope)
+        condition = None if guard is None else reader.condition(guard, may_be_unknown=False)
+        self.bonuses.append(Bonus(reader.number(value), condition, line=line, origin=self.scope.origin))
+
     def read(self, node: BookNode, line: int) -> None:
         parts = node.children
-        above, self._above = (
-            self._above,
-            {"each": self.each, "effects": self.setup, "else_": self._above}.get(node.data),
-        )
+        above, self._above = self._above, None
         match node.data:
             case "param":
                 value = ExpressionReader(self.scope).constant(parts[1])
@@ -73,13 +136,18 @@ class Header:
                 self._counter(node, line)
             case "action":
                 self.add_action(parts[0], parts[1], parts[2].children, line)
-            case "each" if parts[0] is None:
-                self.each.read(parts[1].children, line)
-            case "each":
-                self.each.read([BookNode("if_", parts)], line)
+            case "bonus":
+                self.add_bonus(parts[0], parts[1], line)
+            case "each" | "after":
+                is_peaceful = node.data == "after" and len(parts[0].split()) == 3
+                hook = self.each if node.data == "each" else self.after_no_fight if is_peaceful else self.after_fight
+                self._above = hook
+                hook.read([BookNode("if_", parts[-2:])] if parts[-2] else parts[-1].children, line)
             case "effects":
+                self._above = self.setup
                 self.setup.read(parts, line)
             case "else_":
+                self._above = above
                 (above or StatementReader(ExpressionReader(self.scope))).read_else(node, line)
             case "choice" | "choices":
                 raise Complaint(node, "a choice stands above the first section", "start a section first: section 1")
@@ -97,23 +165,27 @@ class Header:
             actions=tuple(self.actions),
             each=tuple(self.each.statements),
             setup=tuple(self.setup.statements),
+            groups=tuple(sorted(self.scope.groups.values(), key=lambda group: not group.exclusive)),
+            defines={own.name: own.effects for own in self.scope.defines.values() if own},
+            bonuses=tuple(self.bonuses),
+            after_fight=tuple(self.after_fight.statements),
+            after_no_fight=tuple(self.after_no_fight.statements),
             file=file,
         )
 
     def add_action(self, label: str, guard: BookNode | e.Expr | None, effects: Parts, line: int) -> None:
         reader = StatementReader(ExpressionReader(self.scope), "an action")
-        self.actions.append(Action(text_of(label), *reader.guarded(guard, effects, line), line=line))
+        self.actions.append(
+            Action(text_of(label), *reader.guarded(guard, effects, line), line=line, origin=self.scope.origin)
+        )
 
     def use_rules(self, token: str) -> None:
-        name = token.casefold().replace("_", "-")
-        known = RULE_SETS.at_hand if name in RULE_SETS.at_hand else RULE_SETS.all()
-        # Go on with the likeliest rules, so that one slip is one error.
-        self.scope.rules = known.get(name) or known.get(nearest(name, known) or "")
+        name, self.scope.rules = _rules_name(token), likeliest_rules(token)
         for stat in self.scope.rules.stats if self.scope.rules else ():
             self.scope.declare(stat.name, "counter")
             self.scope.spellings[fold(stat.name)] = stat.name
             self.counters[fold(stat.name)] = stat
-        if name not in known:
+        if name not in RULE_SETS.at_hand and name not in (known := RULE_SETS.all()):
             self.scope.excuse_rules()
             fix = did_you_mean(name, known) or f"there are: {', '.join(known)}"
             fix = "\n  ".join([*(problem.message for problem in RULE_SETS.excuses(name)), fix])

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from gamebook.formats.book.diagnostics import HEADER_WORDS, OPENING_WORDS
 from gamebook.formats.book.expressions import ExpressionReader
-from gamebook.formats.book.header import Header
-from gamebook.formats.book.scope import Scope, id_of, text_of
+from gamebook.formats.book.header import PREPARED, Header, likeliest_rules
+from gamebook.formats.book.scope import Scope, clause_stats, id_of, text_of
 from gamebook.formats.book.statements import StatementReader
 from gamebook.formats.book.syntax import HEADING, BookNode, Complaint, has_comment, parse_line
 from gamebook.formats.book.versions import VERSIONS
@@ -17,7 +17,7 @@ from gamebook.formats.text import NO_CHARACTER, tidy
 from gamebook.model.book import Book, Section, with_constants
 from gamebook.model.expressions import Expr, Number, Param, walk
 from gamebook.model.names import fold
-from gamebook.model.statements import Choice
+from gamebook.model.statements import Choice, Do
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean, nearest
 
@@ -51,10 +51,7 @@ def read_book(text: str, file: str, origin: Callable[[int], int] = int) -> Book:
 
 def read_expression(book: Book, text: str) -> Expr:
     """An expression that a user typed, over the book's own names."""
-    scope = Scope()
-    for kind, names in (("param", book.params), ("counter", [counter.name for counter in book.counters])):
-        for name in names:
-            scope.declare(name, kind)
+    scope = Scope.of(book)
     prefix = "roll "
     try:
         first, *rest = parse_line(prefix + tidy(text)).children
@@ -118,6 +115,7 @@ class _BookReader:
 
     def _blocks(self) -> list[_Block]:
         blocks = [_Block()]
+        stats: frozenset[str] = frozenset()
         for line, text in enumerate(self.lines, 1):
             bare = text.strip()
             if bare.startswith(">"):
@@ -125,7 +123,9 @@ class _BookReader:
             elif bare and not bare.startswith("#"):
                 node = None
                 with self._on(line):
-                    node = parse_line(text)
+                    node = parse_line(text, stats)
+                if node and node.data == "rules":
+                    stats = clause_stats(likeliest_rules(node.children[0]))
                 if node and node.data == "section":
                     body = node.children[2]
                     blocks.append(_Block(line, node, lines=[(line, body)] if body else []))
@@ -141,8 +141,11 @@ class _BookReader:
         """Guess what a faulty line was for, so that it brings no errors after it."""
         first, second, *_ = [*re.findall(r'["“][^"”]*|\w+', text[:200]), "", ""]
         keyword = "section" if text[0].isdigit() else nearest(first, OPENING_WORDS)
-        if keyword in ("counter", "param"):
-            self.scope.excuse(second.lstrip('"“'), keyword)
+        name = second.lstrip('"“')
+        if keyword in ("counter", "param", "group", "state"):
+            self.scope.excuse(name, keyword)
+        elif keyword == "define":
+            self.scope.defines.setdefault(fold(name), Do(name, ()))
         elif keyword == "rules":
             self.scope.excuse_rules()
         return keyword
@@ -168,6 +171,9 @@ class _BookReader:
             with self._on(line):
                 self.header.declare(node, line)
                 declared.append((line, node))
+        for line, node in [entry for kind in PREPARED for entry in declared if entry[1].data == kind]:
+            with self._on(line):
+                self.header.prepare(node, self.origin(line))
         for line, node in sorted(declared, key=lambda entry: entry[0]):
             with self._on(line):
                 self.header.read(node, self.origin(line))

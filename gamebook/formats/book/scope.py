@@ -4,14 +4,17 @@ Text, names and ids come as the parser's tokens, or as plain strings from a draf
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lark import Token
 
-from gamebook.formats.book.syntax import Complaint
+from gamebook.formats.book.syntax import CLAUSE_WORDS, Complaint
 from gamebook.formats.text import NO_CHARACTER, tidy
+from gamebook.model.book import Book, Group, state_flag
+from gamebook.model.expressions import Flag
 from gamebook.model.names import fold, is_reserved, plain_id
-from gamebook.model.wording import name_text
+from gamebook.model.statements import Do
+from gamebook.model.wording import listed, name_text
 from gamebook.rules.registry import RULE_SETS
 from gamebook.rules.ruleset import RuleSet
 from gamebook.support import limits
@@ -58,8 +61,20 @@ def id_of(token: str) -> str:
     return section
 
 
+def clause_stats(rules: RuleSet | None) -> frozenset[str]:
+    """The words of a fight's clauses that these rules have as a foe's stats."""
+    return CLAUSE_WORDS.intersection(map(fold, rules.foe_stats if rules else ()))
+
+
+def words_of(state: Group) -> list[str]:
+    return [flag.removeprefix(state_flag(state.name, "")) for flag in state.flags]
+
+
 class Scope:
-    """An error has been reported for each `excused` name, or for its declaration, so no more is said against it."""
+    """An error has been reported for each `excused` name, or for its declaration, so no more is said against it.
+
+    `origin` is the overlay that is being read, if any. `expanded` counts the statements that `do` has stood for.
+    """
 
     def __init__(self) -> None:
         self.rules: RuleSet | None = None
@@ -67,7 +82,24 @@ class Scope:
         self.spellings: dict[str, str] = {}
         self.excused: set[str] = set()
         self.rules_excused = False
+        self.groups: dict[str, Group] = {}
+        self.defines: dict[str, Do | None] = {}  # None until it has been read
+        self.origin = ""
+        self.expanded = 0
         self._ids: dict[str, list[str]] = {}
+
+    @classmethod
+    def of(cls, book: Book) -> "Scope":
+        """With all that a book's header declares."""
+        scope = cls()
+        for kind, names in (("param", book.params), ("counter", [counter.name for counter in book.counters])):
+            for name in names:
+                scope.declare(name, kind)
+        for group in book.groups:
+            scope.declare(group.name, "state" if group.exclusive else "group")
+            scope.groups[fold(group.name)] = group
+        scope.defines = {fold(name): Do(name, effects) for name, effects in book.defines.items()}
+        return scope
 
     def declare(self, name: str, kind: str) -> None:
         self.kinds[fold(name)] = kind
@@ -83,7 +115,7 @@ class Scope:
         self.excused |= {fold(stat.name) for rules in RULE_SETS.at_hand.values() for stat in rules.stats}
 
     def look_up(self, token: str) -> tuple[str, str]:
-        """The name as first written, and whether it is a "counter", a "param" or a "flag"."""
+        """The name as first written, and whether it is a "counter", a "param", a "group", a "state" or a "flag"."""
         name = name_of(token)
         return self.spellings.setdefault(fold(name), name), self.kinds.get(fold(name), "flag")
 
@@ -94,8 +126,51 @@ class Scope:
         if kind == "flag":
             raise self.undeclared(token, name, kinds[0])
         fix = f"to change it, write {name} += 1 or {name} -= 1" if kind == "counter" and "flag" in kinds else ""
-        fix = "a param never changes; declare it as a counter" if kinds == ("counter",) else fix
+        fix = "a param never changes; declare it as a counter" if (kind, *kinds) == ("param", "counter") else fix
+        fix = f"set it or test it like this: {name} = WORD" if kind == "state" else fix
         raise Complaint(token, f"{name} is a {kind}, not a {kinds[0]}", fix)
+
+    def group(self, token: str) -> Group:
+        """The group or the state that was declared with this name."""
+        name = self.look_up(token)[0]
+        if fold(name) in self.groups:
+            return self.groups[fold(name)]
+        if fold(name) in self.excused:
+            return Group(name, ((Flag(name), 1),))
+        raise Complaint(token, f"{name} is used before its members are known", "declare it above this line")
+
+    def state_flag(self, token: str, word: str) -> str:
+        """The flag for one word of a state."""
+        state = self.group(token)
+        for flag, known in zip(state.flags, words := words_of(state), strict=True):
+            if fold(known) == fold(name_of(word)) or fold(state.name) in self.excused:
+                return flag
+        fix = did_you_mean(name_of(word), words) or f"it can be {listed(words, 'or')}"
+        raise Complaint(word, f"{state.name} is never {name_of(word)}", fix)
+
+    def things(self, tokens: Iterable[str], *kinds: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The flags and the counters in a list of names of these kinds. A group stands for its members."""
+        flags: list[str] = []
+        counters: list[str] = []
+        for token in tokens:
+            name, kind = self.look_up(token)
+            if kind not in kinds:
+                flags.append(self.expect(token, "flag"))
+            elif kind in ("group", "state"):
+                flags += self.group(token).flags
+                counters += self.group(token).counters
+            else:
+                (counters if kind == "counter" else flags).append(name)
+        return tuple(dict.fromkeys(flags)), tuple(dict.fromkeys(counters))
+
+    def flags(self, tokens: Sequence[str], *kinds: str) -> tuple[str, ...]:
+        """The same where no counter can stand, even in a group."""
+        flags, counters = self.things(tokens, "flag", "group", *kinds)
+        if counters:
+            group = next(token for token in tokens if self.things([token], "flag", "group", *kinds)[1])
+            message = f"{name_of(group)} holds the counter {counters[0]}, and only flags can stand here"
+            raise Complaint(group, message, "name the flags, or make a group of them")
+        return flags
 
     def undeclared(self, where: object, name: str, kind: str) -> Complaint:
         """A misspelling is reported wherever it stands, a missing line only once."""

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import assert_never
 
+from gamebook.formats.book.scope import words_of
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Book, Counter, fault
+from gamebook.model.book import Book, Counter, Group, fault
 from gamebook.model.names import fold, is_numeral, plain_id
 from gamebook.model.wording import expr_text, id_text, name_text, number_text, quoted
 from gamebook.rules.registry import rules_named
@@ -42,6 +43,14 @@ class Spelling:
         self._alike: dict[str, list[str]] = defaultdict(list)
         for section in book.sections:
             self._alike[fold(section)].append(section)
+        groups = [group for group in book.groups if not group.exclusive and len(group.members) > 1]
+        self._totals = {group.total: group.name for group in groups}
+        self._words = {
+            flag: (state.name, word)
+            for state in book.groups
+            if state.exclusive
+            for flag, word in zip(state.flags, words_of(state), strict=True)
+        }
 
     def id(self, section: str) -> str:
         """Unquoted, an id would be taken for any other that differs only in case."""
@@ -49,10 +58,36 @@ class Spelling:
         return id_text(section) if is_plain else quoted(section)
 
     def number(self, value: e.Expr) -> str:
-        return expr_text(value, _name, _SUM, self.id)
+        return expr_text(self._contracted(value), _name, _SUM, self.id)
 
     def condition(self, value: e.Expr) -> str:
-        return expr_text(value, _name, 0, self.id)
+        return expr_text(self._contracted(value), _name, 0, self.id)
+
+    def _contracted(self, value: e.Expr) -> e.Expr:
+        """With a group's name for its total, and a comparison for a state's flag. The result is only for spelling."""
+        match value if self.book.groups else None:
+            case e.Flag(flag) | e.Op("not", (e.Flag(flag),)) if flag in self._words:
+                return e.Op("=" if isinstance(value, e.Flag) else "!=", tuple(map(e.Flag, self._words[flag])))
+            case e.Op() if value in self._totals:
+                return e.Count(self._totals[value])
+            case e.Op(op, args):
+                return e.Op(op, tuple(map(self._contracted, args)))
+        return value
+
+    def _things(self, flags: tuple[str, ...], counters: tuple[str, ...] = (), states: bool = True) -> tuple[str, ...]:
+        """These names, with a group's wherever its members come next."""
+        groups = [own for own in self.book.groups if len(own.members) > 1 and (states or not own.exclusive)]
+        groups.sort(key=lambda own: -len(own.members))
+        names: list[str] = []
+        while groups and (flags or counters):
+            for own in groups:
+                if flags[: len(own.flags)] == own.flags and counters[: len(own.counters)] == own.counters:
+                    name, flags, counters = own.name, flags[len(own.flags) :], counters[len(own.counters) :]
+                    break
+            else:
+                name, flags, counters = (flags[0], flags[1:], counters) if flags else (counters[0], (), counters[1:])
+            names.append(name)
+        return (*names, *flags, *counters)
 
     def declarations(self) -> Iterator[str]:
         """The header, from its params on."""
@@ -63,12 +98,32 @@ class Spelling:
             yield f"param {_name(name)} = {number_text(value)}"
         stats = {stat.name: stat for stat in rules_named(book.rules).stats} if book.rules else {}
         yield from (self._counter(c, stats.get(c.name)) for c in book.counters if c != stats.get(c.name))
-        yield from map(self.statement, book.setup)
+        setup = list(book.setup)
+        for group in book.groups:
+            if not group.exclusive:
+                yield self._group(group)
+                continue
+            starts = [flag for flag in group.flags if setup[:1] == [s.Gain((flag,), learned=True)]]
+            opening = self.statement(setup.pop(0)) if starts else _name(group.name)
+            yield f"state {opening} of {_names(tuple(words_of(group)))}"
+        for name, effects in book.defines.items():
+            yield f"define {_name(name)}: {self.effects(effects) or self._block(effects)}"
+        for bonus in book.bonuses:
+            yield _words(f"bonus {self.number(bonus.value)}", self._guard(bonus.condition))
+        yield from map(self.statement, setup)
         for action in book.actions:
             yield self._guarded(f"action {quoted(action.label)}", action)
-        for part in book.each:
-            is_plain = isinstance(part, s.If) and part.effects and not part.otherwise
-            yield f"each{' ' if is_plain else ': '}{self.statement(part)}"
+        hooks = {"each": book.each, "after fight": book.after_fight, "after no fight": book.after_no_fight}
+        for opening, effects in hooks.items():
+            for part in effects:
+                is_plain = isinstance(part, s.If) and part.effects and not part.otherwise
+                yield f"{opening}{' ' if is_plain else ': '}{self.statement(part)}"
+
+    def _group(self, group: Group) -> str:
+        members = (_words(f"{room} *" if room > 1 else "", _name(own.name)) for own, room in group.members)
+        # Not contracted, since a max can name only the groups above it.
+        cap = f" max {expr_text(group.maximum, _name, _SUM, self.id)}" if group.maximum else ""
+        return f"group {_name(group.name)}{cap}: {', '.join(members)}"
 
     def _counter(self, counter: Counter, stat: Counter | None) -> str:
         usual, cap = stat or Counter(counter.name, e.FALSE), counter.maximum
@@ -106,8 +161,11 @@ class Spelling:
     def _block(self, effects: s.Effects) -> str:
         return _words("{", self.effects(effects), "}")
 
+    def _guard(self, condition: e.Expr | None) -> str:
+        return "" if condition is None else f"if {self.condition(condition)}"
+
     def _guarded(self, opening: str, part: s.Guarded, closed: bool = False) -> str:
-        guard = "" if part.condition is None else f"if {self.condition(part.condition)}"
+        guard = self._guard(part.condition)
         if closed or (isinstance(part, s.If | s.May) and not part.effects):
             return f"{_words(opening, guard)}: {self._block(part.effects)}"
         return _words(opening, guard) + (f": {self.effects(part.effects)}" if part.effects else "")
@@ -115,12 +173,20 @@ class Spelling:
     def statement(self, part: s.AnyStatement, closed: bool = False) -> str:
         """On one line. If `closed`, more may follow it."""
         match part:
+            case s.Gain((flag,), True) if flag in self._words:
+                return " = ".join(map(_name, self._words[flag]))
             case s.Gain(flags, learned):
-                return f"{'learn' if learned else 'gain'} {_names(flags)}"
-            case s.Lose(flags, count):
-                return _words("lose", "" if count is None else f"{self.number(count)} of", _names(flags))
+                return f"{'learn' if learned else 'gain'} {_names(self._things(flags, states=False))}"
+            case s.Lose(flags, count, counters):
+                names = self._things(flags, counters)
+                how_many = f"{self.number(count)} of" if count else "all" if set(names) & set(counters) else ""
+                return _words("lose", how_many, _names(names))
+            case s.Stash(flags, counters, restores):
+                return f"{'restore' if restores else 'stash'} {_names(self._things(flags, counters))}"
+            case s.Do(name):
+                return f"do {_name(name)}"
             case s.Choose(flags, count):
-                return f"choose {self.number(count)} of {_names(flags)}"
+                return f"choose {self.number(count)} of {_names(self._things(flags))}"
             case s.Change(counter, operator, value):
                 return f"{self.number(counter)} {operator} {self.number(value)}"
             case s.Roll(value):
@@ -128,7 +194,7 @@ class Spelling:
             case s.Test(against):
                 return f"test {self.number(against)}"
             case s.Fight():
-                return self._fight(part)
+                return self._fight(part, closed)
             case s.If(_, _, None):
                 return self._guarded("", part, closed)
             case s.If():
@@ -146,12 +212,25 @@ class Spelling:
             case _:
                 assert_never(part)
 
-    def _fight(self, fight: s.Fight) -> str:
+    def _fight(self, fight: s.Fight, closed: bool) -> str:
+        """`until` comes before a clause with effects, which may take the rest of the line."""
+        after = "" if fight.escape_after is None else f"after {self.number(fight.escape_after)}"
+        escape = "" if fight.escape is None else _words(f"escape {self.id(fight.escape)}", after)
+        until = "" if fight.until is None else f"until {self.condition(fight.until)}"
+        last = [escape, until]
+        if flight := fight.flight:
+            last = [until, self._guarded(escape, flight, bool(flight.effects and (closed or fight.each_round)))]
+        if each := fight.each_round:
+            last.append(self._guarded("each round", each, closed or not each.effects))
         foes = (_words(quoted(foe.name), *(f"{k} {self.number(v)}" for k, v in foe.stats)) for foe in fight.foes)
         return _words(
             f"fight {' and '.join(foes)}",
             "" if fight.bonus is None else f"bonus {self.number(fight.bonus)}",
-            "" if fight.escape is None else f"escape {self.id(fight.escape)}",
-            "" if fight.escape_after is None else f"after {self.number(fight.escape_after)}",
-            "" if fight.until is None else f"until {self.condition(fight.until)}",
+            *(
+                _words(own.kind, self.number(own.value), f"for {self.number(own.rounds)}" if own.rounds else "")
+                for own in fight.modifiers
+            ),
+            f"without {_names(self._things(fight.without, states=False))}" if fight.without else "",
+            "mock" * fight.mock,
+            *last,
         )

@@ -1,9 +1,10 @@
 """Statements and choices, parsed or drafted, to the model's, checked against the book's names and rules."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import assert_never
 
+from gamebook.formats.book.defines import use_of
 from gamebook.formats.book.expressions import ExpressionReader
 from gamebook.formats.book.fights import checked_fight, unchecked_fight
 from gamebook.formats.book.scope import text_of
@@ -14,17 +15,22 @@ from gamebook.support import limits
 from gamebook.support.errors import did_you_mean
 
 Parts = Sequence[BookNode | s.AnyStatement]
+_THINGS = ("flag", "group", "state", "counter")
+_LEAVING = ("fight", "goto", "win", "end")
 
 
 class StatementReader:
     """Reads one run of statements in order, into `statements`: a section, an action, `each`, the set-up, or a block.
 
-    `confined` names a place that may hold nothing that leaves it but a death. `depth` counts the blocks around it.
+    `confined` names a place that may hold none of the `barred` statements. `depth` counts the blocks around it.
     """
 
-    def __init__(self, reader: ExpressionReader, confined: str = "", depth: int = 0) -> None:
+    def __init__(
+        self, reader: ExpressionReader, confined: str = "", depth: int = 0, barred: Sequence[str] = _LEAVING
+    ) -> None:
         self.reader, self.scope, self.confined, self.depth = reader, reader.scope, confined, depth
         self.statements: list[s.AnyStatement] = []
+        self.barred = barred if confined else ()
         self.left_by = ""
 
     def read(self, parts: Parts, line: int) -> None:
@@ -37,7 +43,8 @@ class StatementReader:
                 raise Complaint(part, f"no play gets past the {left_by} before this", fix)
             its_line = unchecked.line or line
             try:
-                self.statements.append(replace(self._checked(unchecked, part, its_line), line=its_line))
+                checked = self._checked(unchecked, part, its_line)
+                self.statements.append(replace(checked, line=its_line, origin=self._origin(unchecked)))
             except Complaint as complaint:
                 complaint.line = complaint.line or unchecked.line
                 raise
@@ -60,7 +67,7 @@ class StatementReader:
 
     def choices(self, node: BookNode, line: int) -> list[s.Choice]:
         if node.data == "choices":
-            return [s.Choice(self._target(target), line=line) for target in node.children]
+            return [s.Choice(self._target(target), line=line, origin=self.scope.origin) for target in node.children]
         target, label, guard, effects = node.children
         otherwise = isinstance(guard, str)
         choice = s.Choice(target, label, None if otherwise else guard, otherwise, effects.children if effects else ())
@@ -69,16 +76,49 @@ class StatementReader:
     def checked_choice(self, choice: s.Choice, line: int) -> s.Choice:
         condition, effects = self.guarded(choice.condition, choice.effects, line)
         target = self._target(choice.target)
-        return s.Choice(target, text_of(choice.label), condition, choice.otherwise, effects, line=line)
+        return s.Choice(
+            target, text_of(choice.label), condition, choice.otherwise, effects, line=line, origin=self._origin(choice)
+        )
 
     def _block(self, parts: Parts, line: int) -> s.Effects:
         """What is rolled or ended in a block holds only there."""
-        inner = StatementReader(self.reader, self.confined, self.depth + 1)
+        inner = StatementReader(self.reader, self.confined, self.depth + 1, self.barred)
         inner.read(parts, line)
         return tuple(inner.statements)
 
     def _else(self, other: s.Else, line: int) -> s.Else:
-        return s.Else(self._block(other.effects, line), line=line)
+        return s.Else(self._block(other.effects, line), line=line, origin=self._origin(other))
+
+    def _origin(self, part: s.Written) -> str:
+        return part.origin or self.scope.origin
+
+    def _fight(self, fight: s.Fight, where: object, line: int) -> s.Fight:
+        def clause(own: s.Clause, place: str, *barred: str) -> s.Clause:
+            inner = StatementReader(self.reader, place, self.depth, ("fight", *barred))
+            its_line = own.line or line
+            return s.Clause(
+                *inner.guarded(own.condition, own.effects, its_line), line=its_line, origin=self._origin(own)
+            )
+
+        checked = checked_fight(self.reader, fight, where)
+        if (flight := fight.flight) and (flight.condition or flight.effects):
+            if not fight.escape:
+                raise Complaint(where, "this fight has the terms of an escape, but no section to escape to")
+            checked = replace(checked, flight=clause(flight, "an escape"))
+        if each := fight.each_round:
+            if each.condition:
+                each = replace(each, condition=None, effects=(s.If(each.condition, each.effects),))
+            # A goto would leave before the hero's losses are put back.
+            place = ("a round of a mock fight", "goto") if fight.mock else ("a round",)
+            checked = replace(checked, each_round=clause(each, *place))
+        return checked
+
+    def _do(self, name: str, where: object) -> s.Do:
+        define = use_of(self.scope, name, self.depth)
+        for part in s.nested(define.effects if self.barred else ()):
+            if (keyword := part.outcome if isinstance(part, s.Ending) else type(part).__name__.lower()) in self.barred:
+                raise Complaint(where, f"{self.confined} cannot hold {keyword}, and {define.name} has one")
+        return define
 
     def _target(self, target: BookNode | e.Expr | str) -> str | e.Expr:
         if isinstance(target, str):
@@ -96,6 +136,14 @@ class StatementReader:
                 return s.Gain(parts[0].children, learned=node.data == "learn")
             case "lose":
                 return s.Lose(parts[0].children)
+            case "lose_all":
+                return s.Lose((), None, parts[0].children)
+            case "stash" | "restore":
+                return s.Stash(parts[0].children, restores=node.data == "restore")
+            case "do":
+                return s.Do(parts[0], ())
+            case "change" if self.reader.is_state(parts[0]):
+                return s.Gain((self.reader.state_word(parts[0], parts[2], parts[1].children[0] == "=").name,), True)
             case "lose_some" | "choose":
                 return (s.Choose if node.data == "choose" else s.Lose)(parts[1].children, parts[0])
             case "change" | "change_initial":
@@ -127,11 +175,18 @@ class StatementReader:
             case s.Todo(note):
                 return s.Todo(text_of(note))
             case s.Gain(flags, learned):
-                return s.Gain(self._flags(flags), learned)
-            case s.Lose(flags, count):
-                return s.Lose(self._flags(flags), count and self.reader.how_many(count))
+                return s.Gain(self.scope.flags(flags), learned)
+            case s.Lose(flags, count, counters):
+                # A bare "lose stamina" is more likely a slip than meant to empty it.
+                kinds = _THINGS if count or counters else _THINGS[:-1]
+                flags, counters = self.scope.things((*flags, *counters), *kinds)
+                return s.Lose(flags, count and self.reader.how_many(count), counters)
+            case s.Stash(flags, counters, restores):
+                return s.Stash(*self.scope.things((*flags, *counters), *_THINGS), restores)
+            case s.Do(name):
+                return self._do(name, where)
             case s.Choose(flags, count):
-                return s.Choose(self._flags(flags), self.reader.how_many(count))
+                return s.Choose(self.scope.flags(flags, "state"), self.reader.how_many(count))
             case s.Change(counter, operator, value):
                 name = self.scope.expect(counter.name, "counter")
                 return s.Change(type(counter)(name), operator, self.reader.with_dice(value))
@@ -147,7 +202,7 @@ class StatementReader:
                 return s.May(text_of(label), *self.guarded(condition, effects, line))
             case s.Fight():
                 self._refuse_if_confined(where, "fight")
-                return checked_fight(self.reader, part, where)
+                return self._fight(part, where, line)
             case s.Goto(target):
                 self._leave(where, "goto")
                 return s.Goto(self.scope.section(target))
@@ -162,16 +217,12 @@ class StatementReader:
             case _:
                 assert_never(part)
 
-    def _flags(self, names: Iterable[str]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.scope.expect(name, "flag") for name in names))
-
     def _leave(self, where: object, keyword: str) -> None:
-        if keyword != "death":
-            self._refuse_if_confined(where, keyword)
+        self._refuse_if_confined(where, keyword)
         self.left_by = keyword
 
     def _refuse_if_confined(self, where: object, keyword: str) -> None:
-        if self.confined:
+        if keyword in self.barred:
             raise Complaint(where, f"{self.confined} cannot hold {keyword}", "put it in a section")
 
     def _refuse_if_deep(self, where: object, depth: int) -> None:

@@ -6,12 +6,14 @@ from itertools import accumulate
 from typing import Any, cast
 
 from lark import Lark, Token, Tree, UnexpectedInput
+from lark.lexer import PatternRE, TerminalDef
 
 from gamebook.formats.book.diagnostics import explain
 from gamebook.support import limits
 from gamebook.support.datafiles import GRAMMAR
 
 HEADING = re.compile(r"\s*section\b(?!\s*[-+*]?=)", re.IGNORECASE)
+CLAUSE_WORDS = frozenset({"deals", "takes", "drains", "for", "without", "mock"})
 _PLAIN = re.compile(r"\s*(section(?= [0-9]+$)|->) [0-9]+(?:, [0-9]+)*")
 _TEXT = r'"[^"\\\n]*"'
 _WORDY = re.compile(rf"\s*(?:(section|->) ([0-9]+|{_TEXT})|(todo)(?= \"))(?: ({_TEXT}))? *")
@@ -42,20 +44,27 @@ def column_of(where: object) -> int:
 
 
 @cache
-def _parser() -> Lark:
+def _parser(stats: frozenset[str]) -> Lark:
+    def give_way(terminal: TerminalDef) -> None:
+        if terminal.name.lstrip("_").lower() in stats:
+            terminal.pattern = PatternRE("(?!).")
+
     grammar = GRAMMAR.read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start="line", propagate_positions=True, tree_class=BookNode)
+    return Lark(
+        grammar, parser="lalr", start="line", propagate_positions=True, tree_class=BookNode, edit_terminals=give_way
+    )
 
 
-def parse_line(line: str) -> BookNode:
+def parse_line(line: str, stats: frozenset[str] = frozenset()) -> BookNode:
+    """`stats` are those of CLAUSE_WORDS that name a foe's stat under the book's rules, and so are no keywords."""
     if plain := _PLAIN.fullmatch(line):
         return _plain_tree(plain)
     if wordy := _WORDY.fullmatch(line):
         return _wordy_tree(wordy)
     try:
-        tree = cast(BookNode, _parser().parse(line))
+        tree = cast(BookNode, _parser(stats).parse(line))
     except UnexpectedInput as error:
-        raise Complaint(*explain(_parser(), line, error)) from None
+        raise Complaint(*explain(_parser(stats), line, error)) from None
     if len(line) > limits.NESTING and (_brackets(line) > limits.NESTING or _depth(tree) > _DEEPEST_TREE):
         raise Complaint(tree, f"this line is nested too deep: the limit is {limits.NESTING} brackets", "split it up")
     return tree

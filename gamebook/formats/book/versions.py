@@ -1,18 +1,30 @@
 """The versions of the .book format, which are also those of its JSON."""
 
+from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, all_parts
 
 VERSIONS = (1, 2)
+_FOE_HEALTH = e.Word("foe_health")
 
 
 def version_of(book: Book) -> int:
     """The earliest version that can hold the book."""
-    return 2 if any(_is_format_2(part) for _, part in all_parts(book)) else 1
+    if book.groups or book.defines or book.bonuses or book.after_fight or book.after_no_fight:
+        return 2
+    parts = [part for _, part in all_parts(book)]
+    values = [own.start for own in book.counters] + [value for part in parts for value in s.expressions_of(part)]
+    nodes = (node for value in values for node in e.walk(value))
+    is_new = any(map(_is_format_2, parts)) or any(isinstance(node, e.Unknown) or node == _FOE_HEALTH for node in nodes)
+    return 2 if is_new else 1
 
 
 def _is_format_2(part: s.AnyPart) -> bool:
-    """Whether it is an `else`, or needs braces."""
-    if isinstance(part, s.Else) or (isinstance(part, s.If | s.May) and not part.effects):
+    """Whether format 1 has no such part, or it needs braces."""
+    if isinstance(part, s.Fight):
+        return bool(part.modifiers or part.without or part.mock)
+    if isinstance(part, s.Lose):
+        return bool(part.counters)
+    if isinstance(part, s.Else | s.Clause | s.Stash) or (isinstance(part, s.If | s.May) and not part.effects):
         return True
     return isinstance(part, s.Guarded) and any(isinstance(inner, s.If | s.May) for inner in part.effects[:-1])
