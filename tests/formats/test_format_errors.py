@@ -77,7 +77,7 @@ def assert_one_error(marked: str, said: str) -> None:
         (f"{ORC} ^skill 6", "already has its skill"),
         (f"{ORC} attacks ^gold", "a number or a param"),
         (f"{ORC} bonus 1 ^bonus 2", "already has its bonus"),
-        (f"{ORC} until slain ^bonus 1", "their stats come first"),
+        (f"{ORC} bonus 1 ^damage 1", "their stats come first"),
         (f'^{ORC} and "Imp"', "give stats to all"),
         ("turn ^to 2", "write: -> 2"),
         ("^=> 2", 'starts with "->"'),
