@@ -7,6 +7,7 @@ from gamebook.analyses.common import shape
 from gamebook.graph import links
 from gamebook.model import statements as s
 from gamebook.model.book import Section, all_parts, flag_uses
+from gamebook.model.expressions import Word, walk
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed
 from gamebook.support.errors import nearest
@@ -63,6 +64,18 @@ def check_statements(context: CheckContext) -> None:
         if isinstance(part, s.Fight) and book.rules and not part.has_stats:
             message = f"the fight with {listed(foe.name for foe in part.foes)} has no stats, so it is taken as won"
             context.report("missing-stats", section, part, message)
+    fought = set()
+    for section, part in all_parts(book):
+        if isinstance(part, s.Fight) and section not in fought:
+            fought.add(section)
+            values = filter(None, [part.bonus, *(modifier.value for modifier in part.modifiers)])
+            read = {node for value in values for node in walk(value)}
+            if words := [word for word in ("rounds", "hits", "wounds") if Word(word) in read]:
+                message = (
+                    f"this fight reads {listed(words)} only once, as it begins, and so gets 0; "
+                    "for its first rounds, write for N, as in: bonus 2 for 1"
+                )
+                context.report("fixed-bonus", section, part, message)
 
 
 def check_unused_flags(context: CheckContext) -> None:
