@@ -49,15 +49,18 @@ def links(book: Book, section: Section) -> list[Link]:
             if isinstance(part, s.Goto):
                 yield Link(part.target, "goto", part, guard)
             elif isinstance(part, s.Fight) and part.escape is not None:
-                yield Link(part.escape, "escape", part, guard)
+                yield Link(part.escape, "escape", part, _both(guard, part.flight and part.flight.condition))
             for branch, own in s.branches(part):
-                both = [condition for condition in (guard, own) if condition is not None]
-                inner = apply("and", *both) if both else None
+                inner = _both(guard, own)
                 if isinstance(part, s.Choice):
                     yield Link(target_of(book, section.id, part), "choice", part, inner)
                 yield from within(branch.effects, inner)
 
     return list(within((*book.each, *section.statements, *section.choices), None))
+
+
+def _both(outer: Expr | None, inner: Expr | None) -> Expr | None:
+    return apply("and", outer, inner) if outer and inner else outer or inner
 
 
 def _way(link: Link) -> dict[str, Any]:
@@ -77,7 +80,7 @@ def _annotations(book: Book, section: Section, stats: list[str]) -> dict[str, An
     parts = list(section.parts())
     foes = [foe.name for part in parts if isinstance(part, s.Fight) for foe in part.foes]
     gains = [flag for part in parts for flag in s.gained_by(part)]
-    loses = [flag for part in parts if isinstance(part, s.Lose) for flag in part.flags]
+    loses = [flag for part in parts for flag in s.lost_by(part)]
     conditions = [condition for condition in map(s.condition_of, parts) if condition is not None]
     needs = [flag for condition in conditions for flag in asked_flags(condition)]
     needs += [n.name for c in conditions for n in walk(c) if isinstance(n, Count | Initial) and n.name not in stats]

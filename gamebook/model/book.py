@@ -71,6 +71,12 @@ def state_flag(state: str, word: str) -> str:
     return f"{state} is {word}"
 
 
+def state_words(book: "Book") -> dict[str, tuple[str, str]]:
+    """The state and the word that each state's flag stands for."""
+    states = [group for group in book.groups if group.exclusive]
+    return {flag: (own.name, flag.removeprefix(state_flag(own.name, ""))) for own in states for flag in own.flags}
+
+
 @dataclass(frozen=True, slots=True)
 class Section(Written):
     """One numbered section. `text` is its prose. `file` is set where the book is spread over several."""

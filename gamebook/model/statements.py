@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, assert_never
 
-from gamebook.model.expressions import TRUE, Count, Expr, Initial, apply
+from gamebook.model.expressions import TRUE, Count, Expr, Flag, Initial, apply
 
 # The findings of `check`, with their severities: the words that `allow` takes.
 CODES = {
@@ -283,6 +283,14 @@ def gained_by(part: Written) -> tuple[str, ...]:
 
 def lost_by(part: Written) -> tuple[str, ...]:
     return part.flags if isinstance(part, Lose) or (isinstance(part, Stash) and not part.restores) else ()
+
+
+def moved_by(part: Written) -> list[Flag | Count]:
+    """The flags and counters that this part itself can change."""
+    if isinstance(part, Change):
+        return [Count(part.counter.name)]
+    flags = part.flags if isinstance(part, Gain | Choose | Lose | Stash) else ()
+    return [*map(Flag, flags), *map(Count, part.counters if isinstance(part, Lose | Stash) else ())]
 
 
 def choice_guards(choices: Sequence[Choice]) -> list[Expr]:

@@ -113,6 +113,16 @@ def plain_text(expr: e.Expr) -> str:
     return expr_text(expr, str)
 
 
+def unknowns_text(condition: e.Expr, wanted: bool = True) -> str:
+    """What the unknowns of a condition must be, for it to hold."""
+    if isinstance(condition, e.Unknown):
+        return condition.words if wanted else f"not “{condition.words}”"
+    is_negated = isinstance(condition, e.Op) and condition.op == "not"
+    parts = [unknowns_text(part, wanted != is_negated) for part in e.children(condition)]
+    is_either = isinstance(condition, e.Op) and (condition.op == "or") == wanted
+    return ("; or " if is_either else "; ").join(dict.fromkeys(filter(None, parts)))
+
+
 def _operation_text(op: str, args: tuple[e.Expr, ...], name: Spelling, id: Spelling) -> str:
     binding = _BINDING[op]
     if op in ("not", "neg"):

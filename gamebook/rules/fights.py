@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from gamebook.model.book import fault
+from gamebook.model.book import Book, fault
 from gamebook.model.expressions import FALSE, TRUE, Count, Expr, Flag, Number, Word, apply, possibly, substitute
 from gamebook.model.statements import Clause, Fight, Modifier
 from gamebook.rules.assembler import Assembler
@@ -19,7 +19,6 @@ from gamebook.rules.script import (
     computable,
     count_up,
     decide,
-    jump,
     loop,
     require,
     require_whole,
@@ -40,6 +39,11 @@ def foe_health(index: int) -> Count:
     return Count(private(f"foe {index}"))
 
 
+def before_mock(counter: str) -> Count:
+    """Where a mock fight keeps what a fatal counter was."""
+    return Count(private(f"{counter} before the fight"))
+
+
 def fight_script(out: Assembler, fight: Fight, body: Callable[[Clause], Script], leave: Script) -> Script:
     """`body` gives the script of a clause's effects, and `leave` turns to the section of the fight's escape."""
     if not fight.has_stats:
@@ -47,7 +51,7 @@ def fight_script(out: Assembler, fight: Fight, body: Callable[[Clause], Script],
     rules = rules_named(out.book.rules or "")
     opening: list[Script] = [begin]
     foes = [_fighter(out, rules, fight, index, opening) for index in range(len(fight.foes))]
-    modifiers = [Modifier("bonus", _fixed(out, _whole_bonus(out, fight), "bonus", opening))]
+    modifiers = [Modifier("bonus", _fixed(out, whole_bonus(out.book, fight), "bonus", opening))]
     for index, modifier in enumerate(fight.modifiers):
         value = modifier.value if modifier.kind == "bonus" else apply("max", modifier.value, 0)
         modifiers.append(replace(modifier, value=_fixed(out, value, f"{modifier.kind} {index}", opening)))
@@ -84,12 +88,13 @@ def fight_script(out: Assembler, fight: Fight, body: Callable[[Clause], Script],
         return when(TRUE if surely_standing else standing, loop(partial(rounds, flee)), set_word("slain", 1))
 
     flee = sequence(body(fight.flight) if fight.flight else NOTHING, leave)
-    return sequence(*opening, _RESET, note_health, _mock(out, fighting, flee) if fight.mock else fighting(flee))
+    fought = _mock(out, fighting, flee, note_health) if fight.mock else fighting(flee)
+    return sequence(*opening, _RESET, note_health, fought)
 
 
-def _whole_bonus(out: Assembler, fight: Fight) -> Expr:
+def whole_bonus(book: Book, fight: Fight) -> Expr:
     """The fight's own bonus and the book's standing ones."""
-    standing = [bonus.value * bonus.condition if bonus.condition else bonus.value for bonus in out.book.bonuses]
+    standing = [bonus.value * bonus.condition if bonus.condition else bonus.value for bonus in book.bonuses]
     barred = set(map(Flag, fight.without))
     kept = [substitute(value, lambda leaf: FALSE if leaf in barred else leaf) for value in standing]
     return apply("+", fight.bonus or FALSE, *kept)
@@ -128,20 +133,39 @@ def _last_round(out: Assembler, fight: Fight, modifier: Modifier) -> int | None:
     return int(number.value)
 
 
-def _mock(out: Assembler, fighting: Callable[[Script], Script], flee: Script) -> Script:
+def _mock(out: Assembler, fighting: Callable[[Script], Script], flee: Script, note_health: Script) -> Script:
     """The fight ends where the hero would die. However it ends, each fatal counter is put back as it was."""
-    kept = {Count(own.name): Count(private(f"before {own.name}")) for own in out.book.counters if own.fatal}
+    kept = _copies(out)
     out.fractional.update(copy for counter, copy in kept.items() if not out.is_whole(counter))
-    put_back = sequence(*[assign(counter, copy) for counter, copy in kept.items()])
 
     def emit(out: Assembler, then: int) -> int:
-        fled, over = sequence(put_back, flee)(out, then), put_back(out, then)
-        out.fallen = over
-        first = fighting(jump(fled))(out, over)
+        over = _put_back(out, then)
+        out.fallen = note_health(out, over)
+        first = fighting(breaking_off(flee))(out, over)
         out.fallen = None
         return first
 
     return sequence(*[assign(copy, counter) for counter, copy in kept.items()], emit)
+
+
+def breaking_off(leave: Script) -> Script:
+    """Ends any mock fight that is under way, and then leaves."""
+
+    def emit(out: Assembler, then: int) -> int:
+        fallen, out.fallen = out.fallen, None
+        first = leave(out, then)
+        out.fallen = fallen
+        return first if fallen is None else _put_back(out, first)
+
+    return emit
+
+
+def _copies(out: Assembler) -> dict[Count, Count]:
+    return {Count(own.name): before_mock(own.name) for own in out.book.counters if own.fatal}
+
+
+def _put_back(out: Assembler, then: int) -> int:
+    return sequence(*[assign(counter, copy) for counter, copy in _copies(out).items()])(out, then)
 
 
 def _fighter(out: Assembler, rules: RuleSet, fight: Fight, index: int, opening: list[Script]) -> Fighter:

@@ -44,7 +44,7 @@ def _cell(foe: Fighter, bonus: Expr) -> Expr:
 def _hurt_hero(foe: Fighter, bonus: Expr) -> Script:
     loss = Lookup(_HERO_LOSES, _cell(foe, bonus))
     wounded = sequence(count_up("wounds"), hurt("endurance", loss))
-    killed = _outright("takes", sequence(change("endurance", 0), die))
+    killed = sequence(count_up("wounds"), _outright("takes", sequence(change("endurance", 0), die)))
     return when(loss > 0, wounded, when(loss < 0, killed, NOTHING))
 
 

@@ -10,7 +10,7 @@ from gamebook.rules.fights import FIGHT_WORDS
 from gamebook.rules.script import NOTHING, Script, decide, declare, loop, mark, sequence, set_word, sourced, stop, when
 from gamebook.rules.statements import StatementRules
 from gamebook.rules.steps import AnyStep, Enter, Option, Program, Stop
-from gamebook.rules.things import keep_within
+from gamebook.rules.things import making_room
 from gamebook.rules.unknowns import assuming
 from gamebook.rules.words import words_read
 from gamebook.support import limits
@@ -46,7 +46,7 @@ class _Lowering:
             self._visit(section)
         out.section, out.source, out.words = None, None, words_read(out, s.nested(book.setup))
         sheet = [sourced(counter, declare(counter)) for counter in book.counters]
-        fits = sequence(*[sourced(group, keep_within(out, group)) for group in book.groups if group.counters])
+        fits = making_room(out, [e.Count(counter.name) for counter in book.counters])
         start = sequence(*sheet, fits, self.rules.effects(book.setup), self._leave(book.start))(out, _ONWARD)
         return Program(book, out.steps, start, self.entries, out.flags, out.slots)
 

@@ -11,7 +11,7 @@ from gamebook.model.expressions import TRUE, Expr, apply
 from gamebook.model.names import fold
 from gamebook.rules import things
 from gamebook.rules.assembler import Assembler, initial_of, word
-from gamebook.rules.fights import fight_script
+from gamebook.rules.fights import breaking_off, fight_script
 from gamebook.rules.script import (
     NOTHING,
     Script,
@@ -99,7 +99,7 @@ class StatementRules:
             case s.Do():
                 return self.body(statement)
             case s.Goto(target):
-                return sequence(begin, self.leave(target))
+                return sequence(begin, breaking_off(self.leave(target)))
             case s.Ending(outcome, label):
                 return stop(outcome, label)
             case s.Todo():
@@ -117,10 +117,9 @@ class StatementRules:
             amount = self.out.resolve(statement.value)
             only_falls = statement.operator == "-=" and isinstance(amount, e.Number) and amount.value >= 0
             return things.making_room(self.out, [] if only_falls else counter, counter)
-        if not isinstance(statement, s.Gain | s.Choose | s.Lose | s.Stash):
-            return NOTHING
-        counters = statement.counters if isinstance(statement, s.Lose | s.Stash) else ()
-        moved = [*map(e.Flag, statement.flags), *map(e.Count, counters)]
+        moved = s.moved_by(statement)
+        rivals = [g for g in self.out.book.groups if g.exclusive and any(e.Flag(flag) in moved for flag in g.flags)]
+        moved += [member for state in rivals for member, _ in state.members]
         takes_away = isinstance(statement, s.Lose) or (isinstance(statement, s.Stash) and not statement.restores)
         return things.making_room(self.out, [] if takes_away else moved, moved)
 

@@ -7,7 +7,7 @@ from gamebook.model import statements as s
 from gamebook.model.book import Group, fault
 from gamebook.model.names import fold
 from gamebook.rules.assembler import Assembler, stashed
-from gamebook.rules.script import NOTHING, Script, assign, change, decide, loop, mark, sequence, when
+from gamebook.rules.script import NOTHING, Script, assign, change, decide, loop, mark, sequence, sourced, when
 from gamebook.rules.steps import Option
 
 Offers = list[tuple[Option, Script]]
@@ -50,25 +50,33 @@ def stash(out: Assembler, statement: s.Stash) -> Script:
 
 
 def making_room(out: Assembler, raised: Iterable[e.Expr], lowered: Iterable[e.Expr] = ()) -> Script:
-    """The reader drops things from each group that these changes have made too full."""
+    """The reader drops things from each group that these changes, or what is dropped for them, have made too full."""
     raised, lowered = set(raised), set(lowered)
-    return sequence(
-        *[
-            keep_within(out, group)
-            for group in out.book.groups
-            if group.maximum and (raised & group.limited_by or lowered.intersection(e.walk(group.maximum)))
-        ]
-    )
+    limited = [(group, group.maximum) for group in out.book.groups if group.maximum]
+    groups: list[Group] = []
+    while more := [
+        group
+        for group, maximum in limited
+        if group not in groups and (raised & group.limited_by or lowered.intersection(e.walk(maximum)))
+    ]:
+        groups += more
+        lowered.update(member for group in more for member, _ in group.members)
+    return _keep_within(out, [group for group, _ in limited if group in groups])
 
 
-def keep_within(out: Assembler, group: Group) -> Script:
-    """The reader drops one thing after another, until the group fits."""
-    if group.maximum is None:
-        return NOTHING
-    offers = _losses(out, group.flags, group.counters)
-    can_drop = e.apply("or", *[option.guard for option, _ in offers])
-    is_too_full = (group.total > group.maximum) & can_drop
-    return loop(lambda again: when(is_too_full, sequence(decide("lose", *offers), again)))
+def _keep_within(out: Assembler, groups: Sequence[Group]) -> Script:
+    """The reader drops one thing after another from the first group that is too full, until all fit."""
+
+    def dropping(again: Script) -> Script:
+        script = NOTHING
+        for group in reversed(groups):
+            if group.maximum is not None:
+                offers = _losses(out, group.flags, group.counters)
+                is_too_full = (group.total > group.maximum) & e.apply("or", *[option.guard for option, _ in offers])
+                script = sourced(group, when(is_too_full, sequence(decide("lose", *offers), again), script))
+        return script
+
+    return loop(dropping) if any(group.maximum for group in groups) else NOTHING
 
 
 def _losses(out: Assembler, flags: Sequence[str], counters: Sequence[str]) -> Offers:

@@ -2,6 +2,7 @@
 
 from gamebook.model import expressions as e
 from gamebook.model.statements import Todo
+from gamebook.model.wording import unknowns_text
 from gamebook.rules.assembler import Assembler
 from gamebook.rules.script import NOTHING, Script, begin, computable, decide, jump, sequence, sourced, when
 from gamebook.rules.steps import Begin, Option, Program
@@ -27,13 +28,13 @@ def evaluable(condition: e.Expr) -> Script:
 
 def either_way(condition: e.Expr, yes: Script, no: Script) -> Script:
     """Like `when`, but the reader decides if it hangs on an unknown."""
-    if not (words := e.unknowns(condition)):
+    if not e.unknowns(condition):
         return sequence(computable(condition), when(condition, yes, no))
 
     def emit(out: Assembler, then: int) -> int:
         holds, fails = jump(yes(out, then)), jump(no(out, then))
         options = [
-            (Option(f"{answer}: {'; '.join(words)}"), sequence(_marks(condition), onward))
+            (Option(f"{answer}: {unknowns_text(condition)}"), sequence(_marks(condition), onward))
             for answer, onward in (("No", fails), ("Yes", holds))
         ]
         undecided = when(e.possibly(condition), decide("unknown", *options), fails)

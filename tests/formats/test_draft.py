@@ -10,7 +10,7 @@ from gamebook.model.book import Counter
 from tests.naive import FLAVOURS, random_book
 
 
-@pytest.mark.parametrize("flavour", [*FLAVOURS, "branches"])
+@pytest.mark.parametrize("flavour", FLAVOURS)
 def test_random_books(flavour):
     for seed in range(15):
         book = gamebook.parse(random_book(seed, flavour))

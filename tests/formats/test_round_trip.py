@@ -69,7 +69,7 @@ def assert_round_trips(book):
         assert gamebook.convert(again, to=format).text == text
 
 
-@pytest.mark.parametrize("flavour", [*FLAVOURS, "branches"])
+@pytest.mark.parametrize("flavour", FLAVOURS)
 def test_random_books(flavour):
     for seed in range(15):
         assert_round_trips(gamebook.parse(random_book(seed, flavour)))

@@ -5,8 +5,9 @@ from collections import defaultdict
 from functools import cache, partial
 from typing import NamedTuple
 
-from tests.naive.game import chance, decision
-from tests.naive.sheet import dice, passing
+from gamebook.model.expressions import FALSE
+from tests.naive.game import chance, decision, either
+from tests.naive.sheet import Table, dice, passing
 
 # Foe's loss / hero's loss. A row for each random number, a column for each band of combat ratios.
 COMBAT_RESULTS = """
@@ -22,10 +23,11 @@ COMBAT_RESULTS = """
     6/0 7/0 8/0 9/0 10/0 11/0 12/0 14/0 16/0 18/0 K/0  K/0  K/0
 """
 BAND_TOPS = (-11, -9, -7, -5, -3, -1, 0, 2, 4, 6, 8, 10)
+FRESH = {"rounds": 0, "hits": 0, "wounds": 0, "foe_roll": 0}
 
 
 class Foe(NamedTuple):
-    lead: int  # the hero's skill and bonus, less this foe's skill
+    skill: int  # less the hero's bonuses that last the whole fight
     life: int
     damage: int
     attacks: int
@@ -34,14 +36,30 @@ class Foe(NamedTuple):
 class Battle(NamedTuple):
     foes: tuple
     wait: int  # rounds until the hero may escape
+    modifiers: tuple  # (kind, value, the rounds that it has left)
+    fallen: object  # in a mock fight, the step that takes the place of death
+    before: tuple  # in a mock fight, the fatal counters as they were
+
+    def values(self, kind):
+        return [value for own, value, left in self.modifiers if own == kind and left > 0]
+
+    def scaled(self, kind, loss):
+        factor = math.prod(self.values(kind))
+        return 0 if not factor else loss if loss == math.inf else math.floor(loss * factor)
 
 
 def fight(rules, statement, then):
     """The step that begins a fight."""
     if not statement.has_stats:
-        return lambda sheet: then(rules.note(sheet, rounds=0, hits=0, wounds=0, foe_roll=0, slain=True))
+        return lambda sheet: then(rules.note(sheet, **FRESH, foe_health=0, slain=True))
     kind = LoneWolf if rules.book.rules == "lone-wolf" else FightingFantasy
     return kind(rules, statement, then).begin
+
+
+def left(sheet):
+    """The sheet once any fight is over."""
+    before = dict(sheet.battle.before) if sheet.battle else {}
+    return sheet._replace(counters=Table({**sheet.counters, **before}), battle=None)
 
 
 class Fight:
@@ -49,51 +67,74 @@ class Fight:
 
     def __init__(self, rules, statement, then):
         self.rules, self.statement, self.then = rules, statement, then
-        self.gone = rules.unless_dead(partial(rules.leave, statement.escape))
+        away = partial(rules.leave, statement.escape)
+        fled = rules.body(statement.flight, away) if statement.flight else away
+        self.gone = rules.unless_dead(lambda sheet: fled(left(sheet)))
         self.round_over = rules.unless_dead(self.round_over)
+        self.after_round = rules.body(statement.each_round, self.go_on) if statement.each_round else self.go_on
 
     def begin(self, sheet):
         def value(expr, default=0):
             return default if expr is None else sheet.value(expr)
 
-        skill = sheet.counters[self.SKILL] + value(self.statement.bonus)
+        book, statement = self.rules.book, self.statement
+        bare = sheet._replace(flags=sheet.flags.difference(statement.without))
+        bonus = value(statement.bonus) + sum(bare.value(b.value) for b in book.bonuses if bare.holds(b.condition))
         foes = tuple(
             Foe(
-                skill - value(stats[self.SKILL]),
+                value(stats[self.SKILL]) - bonus,
                 max(0, value(stats[self.LIFE])),
                 value(stats.get("damage"), 2),
                 value(stats.get("attacks"), 1),
             )
-            for stats in (dict(foe.stats) for foe in self.statement.foes)
+            for stats in (dict(foe.stats) for foe in statement.foes)
         )
-        sheet = sheet._replace(battle=Battle(foes, value(self.statement.escape_after)))
-        sheet = self.rules.note(sheet, rounds=0, hits=0, wounds=0, foe_roll=0, slain=not _living(sheet))
+        modifiers = tuple(
+            (m.kind, value(m.value) if m.kind == "bonus" else max(0, value(m.value)), value(m.rounds, math.inf))
+            for m in statement.modifiers
+        )
+        before = tuple((c.name, sheet.counters[c.name]) for c in book.counters if c.fatal and statement.mock)
+        battle = Battle(foes, value(statement.escape_after), modifiers, self.end if statement.mock else None, before)
+        sheet = self.with_foes(sheet._replace(battle=battle), foes)
+        sheet = self.rules.note(sheet, **FRESH, slain=not _living(sheet))
         return self.before_round(sheet) if _living(sheet) else self.end(sheet)
 
     def before_round(self, sheet):
-        sheet = self.rules.note(sheet, foe_roll=0)
-        if self.statement.escape is None or sheet.battle.wait > 0:
-            return self.round(sheet)
-        return decision("escape", sheet, [(1, self.round, sheet), (0, self.escape, sheet)])
+        fresh, flight = self.rules.note(sheet, foe_roll=0), self.statement.flight
+        if self.statement.escape is None or sheet.battle.wait > 0 or not sheet.holds(flight and flight.condition):
+            return self.round(fresh)
+        return decision("escape", sheet, [(1, self.round, fresh), (0, self.escape, sheet)])
 
     def round_over(self, sheet):
-        sheet = sheet._replace(battle=sheet.battle._replace(wait=max(0, sheet.battle.wait - 1)))
-        sheet = self.rules.note(sheet, rounds=sheet.word("rounds") + 1, slain=not _living(sheet))
-        if not _living(sheet) or (self.statement.until is not None and sheet.holds(self.statement.until)):
-            return self.end(sheet)
-        return self.before_round(sheet)
+        battle, drain = sheet.battle, sum(sheet.battle.values("drains"))
+        modifiers = tuple((kind, value, max(0, left - 1)) for kind, value, left in battle.modifiers)
+        sheet = sheet._replace(battle=battle._replace(wait=max(0, battle.wait - 1), modifiers=modifiers))
+        sheet = self.with_foes(sheet, [foe._replace(life=max(0, foe.life - drain)) for foe in battle.foes])
+        return self.after_round(self.rules.note(sheet, rounds=sheet.word("rounds") + 1))
+
+    def go_on(self, sheet):
+        if not _living(sheet):
+            return self.end(self.rules.note(sheet, slain=True))
+        return either(self.statement.until or FALSE, self.end, self.before_round, sheet)
 
     def end(self, sheet):
-        return self.then(sheet._replace(battle=None))
+        return self.then(left(sheet))
+
+    def lead(self, sheet, foe):
+        return sheet.counters[self.SKILL] + sum(sheet.battle.values("bonus")) - foe.skill
+
+    def with_foes(self, sheet, foes):
+        sheet = sheet._replace(battle=sheet.battle._replace(foes=tuple(foes)))
+        return self.rules.note(sheet, foe_health=sum(foe.life for foe in foes))
 
     def hit(self, target, sheet, loss):
         foes = list(sheet.battle.foes)
-        foes[target] = foes[target]._replace(life=max(0, foes[target].life - loss))
-        sheet = sheet._replace(battle=sheet.battle._replace(foes=tuple(foes)))
-        return self.rules.note(sheet, hits=sheet.word("hits") + 1)
+        foes[target] = foes[target]._replace(life=max(0, foes[target].life - sheet.battle.scaled("deals", loss)))
+        return self.rules.note(self.with_foes(sheet, foes), hits=sheet.word("hits") + 1)
 
     def wound(self, sheet, loss):
-        return self.rules.note(self.rules.spend(sheet, self.LIFE, loss), wounds=sheet.word("wounds") + 1)
+        sheet = self.rules.spend(sheet, self.LIFE, sheet.battle.scaled("takes", loss))
+        return self.rules.note(sheet, wounds=sheet.word("wounds") + 1)
 
 
 class FightingFantasy(Fight):
@@ -129,7 +170,7 @@ class FightingFantasy(Fight):
         seen = "foe_roll" in self.rules.caps[sheet.section]
         options = [
             (weight, steps[result], self.rules.note(sheet, foe_roll=max(roll, sheet.word("foe_roll"))))
-            for (result, roll), weight in _clashes(foe.lead, seen).items()
+            for (result, roll), weight in _clashes(self.lead(sheet, foe), seen).items()
         ]
         return chance(sheet, options)
 
@@ -161,14 +202,18 @@ class LoneWolf(Fight):
 
     def round(self, sheet):
         options = []
-        for (dealt, taken), weight in _combat_results(sheet.battle.foes[0].lead).items():
-            after = self.hit(0, sheet, dealt) if dealt else sheet
-            options.append((weight, self.round_over, self.wound(after, taken) if taken else after))
+        for (dealt, taken), weight in self.results(sheet):
+            after = self.wound(sheet, taken) if taken else sheet
+            strikes = dealt and after.counters[self.LIFE]  # a hero who falls deals no blow
+            options.append((weight, self.round_over, self.hit(0, after, dealt) if strikes else after))
         return chance(sheet, options)
 
     def escape(self, sheet):
-        results = _combat_results(sheet.battle.foes[0].lead)
-        return chance(sheet, [(weight, self.gone, self.wound(sheet, taken)) for (_, taken), weight in results.items()])
+        losses = [(weight, taken) for (_, taken), weight in self.results(sheet)]
+        return chance(sheet, [(weight, self.gone, self.wound(sheet, n) if n else sheet) for weight, n in losses])
+
+    def results(self, sheet):
+        return _combat_results(self.lead(sheet, sheet.battle.foes[0])).items()
 
 
 def _living(sheet):

@@ -3,9 +3,12 @@
 A *step* is a function from a sheet to a `Move`; a step and a sheet together are a state of play.
 """
 
+from fractions import Fraction
 from typing import NamedTuple
 
 from tests.naive.sheet import Sheet
+
+HALF = Fraction(1, 2)
 
 
 class Move(NamedTuple):
@@ -27,7 +30,7 @@ class Node(NamedTuple):
     enter     the section's id
     fight     the Fight that begins
     take      the Choice taken
-    body      the If, Else, May or Action whose effects now run
+    body      the If, Else, May, Action, Do or Clause whose effects now run
     set       (counter, its clamped value), after an assignment
     """
 
@@ -80,6 +83,13 @@ def chance(sheet, options):
         state = tuple(state)
         merged[state] = merged[state] + weight if state in merged else weight
     return Move("chance", None, sheet, [(weight, *state) for state, weight in merged.items()])
+
+
+def either(condition, yes, no, sheet):
+    """The reader decides, if the condition hangs on an unknown."""
+    if len(verdicts := sheet.verdicts(condition)) == 2:
+        return decision("unknown", sheet, [(HALF, yes, sheet), (HALF, no, sheet)])
+    return yes(sheet) if True in verdicts else no(sheet)
 
 
 def decision(about, sheet, options):

@@ -7,16 +7,14 @@ import math
 import operator
 from fractions import Fraction
 from functools import cache, partial
-from itertools import combinations
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import all_parts, header_parts
-from tests.naive import fights
-from tests.naive.game import chance, decision, mark, stop, unfold
+from tests.naive import fights, things
+from tests.naive.game import HALF, chance, decision, either, mark, stop, unfold
 from tests.naive.sheet import Sheet, Table, passing
 
-HALF = Fraction(1, 2)
 ASSIGNMENTS = {"=": lambda _, new: new, "+=": operator.add, "-=": operator.sub, "*=": operator.mul}
 
 
@@ -34,9 +32,11 @@ class Rules:
         self.caps = {id: _word_caps(book, section) for id, section in book.sections.items()}
         # One step for each section, so that plays which meet there share their nodes.
         self.approach = cache(self.approach)
+        self.departure = cache(self.departure)
 
     def beginning(self):
         step = self.effects(self.book.setup, lambda sheet: self.approach(self.book.start)(_between(sheet)))
+        step = things.within_limits(self, step)
         for counter in reversed(self.book.counters):
             step = self.declaration(counter, step)
         return step
@@ -75,6 +75,8 @@ class Rules:
 
         def step(sheet):
             dead = any(sheet.counters.get(counter.name) == sheet.value(counter.minimum) for counter in fatal)
+            if dead and sheet.battle and sheet.battle.fallen:
+                return sheet.battle.fallen(sheet)
             return stop("death", sheet) if dead else then(sheet)
 
         return step
@@ -91,8 +93,14 @@ class Rules:
     def leave(self, target, sheet):
         if target not in self.book.sections:
             return stop("unmapped", _between(sheet)._replace(section=target))
-        visited = sheet.visited | ({sheet.section} & self.asked_about)
-        return self.approach(target)(_between(sheet)._replace(visited=visited))
+        return self.departure(target, sheet.fought)(fights.left(sheet))
+
+    def departure(self, target, fought):
+        def step(sheet):
+            visited = sheet.visited | ({sheet.section} & self.asked_about)
+            return self.approach(target)(_between(sheet)._replace(visited=visited))
+
+        return self.effects(self.book.after_fight if fought else self.book.after_no_fight, step)
 
     def approach(self, target):
         """Any number of actions, then the section itself."""
@@ -114,7 +122,7 @@ class Rules:
 
         def step(sheet):
             found = [(c, take) for c, take in ways if not c.otherwise and sheet.holds(c.condition)]
-            if all(c.hidden for c, _ in found):
+            if all(c.hidden or False in sheet.verdicts(c.condition) for c, _ in found):
                 found += [(c, take) for c, take in ways if c.otherwise]
             if not found:
                 return stop("unmapped" if self.book.partial and not ways else "stuck", sheet)
@@ -134,7 +142,7 @@ class Rules:
 
     def effects(self, statements, then):
         for statement in reversed(statements):
-            then = self.statement(statement, then)
+            then = self.statement(statement, things.within_limits(self, then))
         return then
 
     def body(self, guarded, then):
@@ -143,11 +151,16 @@ class Rules:
     def statement(self, statement, then):
         match statement:
             case s.Gain(flags):
-                return lambda sheet: then(sheet._replace(flags=sheet.flags.union(flags)))
-            case s.Lose(flags, None):
-                return lambda sheet: then(sheet._replace(flags=sheet.flags.difference(flags)))
+                return lambda sheet: then(things.gained(self.book, sheet, flags))
+            case s.Lose(count=None):
+                return lambda sheet: self.unless_dead(then)(things.emptied(self, sheet, statement))
+            case s.Stash(restores=restores):
+                move = things.restored if restores else things.stashed
+                return lambda sheet: self.unless_dead(then)(move(self, sheet, statement))
+            case s.Do():
+                return self.body(statement, then)
             case s.Lose() | s.Choose():
-                return self.picking(statement, then)
+                return things.picking(self, statement, then)
             case s.Change():
                 return self.change(statement, self.unless_dead(then))
             case s.Roll(expr):
@@ -155,10 +168,11 @@ class Rules:
             case s.Test(against):
                 return self.test(against, self.unless_dead(then))
             case s.Fight():
-                return partial(mark, "fight", statement, fights.fight(self, statement, then))
+                begin, matters = fights.fight(self, statement, then), self.book.after_fight or self.book.after_no_fight
+                return lambda sheet: mark("fight", statement, begin, sheet._replace(fought=bool(matters)))
             case s.If(condition, _, otherwise):
                 yes, no = self.body(statement, then), self.body(otherwise, then) if otherwise else then
-                return lambda sheet: yes(sheet) if sheet.holds(condition) else no(sheet)
+                return partial(either, condition, yes, no)
             case s.May():
                 return self.may(statement, then)
             case s.Goto(target):
@@ -176,17 +190,6 @@ class Rules:
             if not sheet.holds(statement.condition):
                 return then(sheet)
             return decision("may", sheet, [(HALF, body, sheet), (HALF, then, sheet)])
-
-        return step
-
-    def picking(self, statement, then):
-        losing = isinstance(statement, s.Lose)
-
-        def step(sheet):
-            pool = [flag for flag in dict.fromkeys(statement.flags) if (flag in sheet.flags) == losing]
-            picks = list(combinations(pool, min(len(pool), sheet.value(statement.count))))
-            sheets = [sheet._replace(flags=sheet.flags.symmetric_difference(pick)) for pick in picks]
-            return decision("pick", sheet, [(Fraction(1, len(picks)), then, after) for after in sheets])
 
         return step
 
@@ -219,7 +222,7 @@ class Rules:
 
 
 def _between(sheet):
-    return sheet._replace(words=Table(), battle=None)
+    return sheet._replace(words=Table(), battle=None, fought=False)
 
 
 def _expressions(parts):

@@ -21,7 +21,7 @@ class Table(dict):
 
 
 class Sheet(NamedTuple):
-    """Everything that a play remembers. `words` and `battle` last for one visit."""
+    """Everything that a play remembers. `words`, `battle` and `fought` last for one visit."""
 
     section: str
     params: Table
@@ -31,12 +31,24 @@ class Sheet(NamedTuple):
     visited: frozenset = frozenset()
     words: Table = Table()
     battle: tuple | None = None
+    fought: bool = False
+    stashed_flags: frozenset = frozenset()
+    stashed_counters: Table = Table()
 
     def word(self, word):
         return self.words.get(word, 0)
 
     def holds(self, condition):
-        return condition is None or bool(self.value(condition))
+        """Whether it can hold, if its unknowns fall well."""
+        return True in self.verdicts(condition)
+
+    def verdicts(self, condition):
+        """All that a condition can come to: one of True and False, or both if it hangs on an unknown."""
+        if isinstance(condition, e.Unknown):
+            return {False, True}
+        if isinstance(condition, e.Op) and condition.op in e.LOGIC:
+            return {bool(e.OPERATIONS[condition.op](*args)) for args in product(*map(self.verdicts, condition.args))}
+        return {condition is None or bool(self.value(condition))}
 
     def value(self, expr):
         match expr:

@@ -81,6 +81,9 @@ class CheckContext:
                 for option in step.options:
                     if option.source is not None:
                         self.offered.setdefault(id(option.source), []).append(index)
+            elif isinstance(step, Decide) and isinstance(step.source, s.Fight) and step.kind == "escape":
+                if step.source.flight:
+                    self.offered.setdefault(id(step.source.flight), []).append(index)
             elif isinstance(step, Stop) and step.outcome == "stuck":
                 self.stuck.setdefault(step.section or "", []).append(index)
             elif isinstance(step, Stop) and step.outcome == "unmapped":

@@ -9,7 +9,7 @@ from gamebook.analyses.common import shape
 from gamebook.graph import links
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import flag_uses, target_of
+from gamebook.model.book import flag_uses, header_of, target_of
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed
 from gamebook.support.errors import nearest
@@ -17,7 +17,7 @@ from gamebook.support.errors import nearest
 
 @dataclass(eq=False)
 class _Gate:
-    """A choice, `if`, `may` or action that plays come to, and none gets through. `lacks` is what no play gains."""
+    """A choice, `if`, `may`, escape or action that plays come to, and none gets through. `lacks` is what no play gains."""
 
     section: str | None
     part: s.Guarded
@@ -62,10 +62,13 @@ class _Impossible:
                 context.doubt("impossible-section", id)
         # The flags of which every source lies where no play goes.
         self.lost = set(self.tested) - set(self._gained_in_play())
-        self.gates = list(self._gates(None, (*self.book.setup, *self.book.actions, *self.book.each)))
+        gates = list(self._gates(None, header_of(self.book)))
         for section in self.book.sections.values():
             if context.is_entered(section.id):
-                self.gates += self._gates(section.id, (*section.statements, *section.choices))
+                gates += self._gates(section.id, (*section.statements, *section.choices))
+        # A part of a define is one gate, however many sections use it.
+        first = {id(gate.part): gate for gate in reversed(gates)}
+        self.gates = [gate for gate in gates if first[id(gate.part)] is gate]
 
     def report(self) -> None:
         if self.context.is_in_progress:
@@ -115,6 +118,8 @@ class _Impossible:
         if isinstance(part, s.Choice):
             target = target_of(self.book, gate.section or "", part)
             code, subject = "impossible-choice", f"the choice from {gate.section} to {target}"
+        elif isinstance(part, s.Clause):
+            code, subject = "impossible-condition", f"the escape{here}"
         else:
             code, subject = (
                 "impossible-condition",
@@ -161,8 +166,11 @@ class _Impossible:
 
     def _targets(self, gate: _Gate) -> list[str]:
         inside = {id(part) for part in (gate.part, *s.nested(gate.part.effects))}
-        sections = [self.book.sections[gate.section or self.book.start]]
-        return [link.target for section in sections for link in links(self.book, section) if id(link.part) in inside]
+        return [
+            link.target
+            for link in links(self.book, self.book.sections[gate.section or self.book.start])
+            if id(link.part) in inside or (isinstance(link.part, s.Fight) and link.part.flight is gate.part)
+        ]
 
     def _spread(self, firsts: list[str], claim: bool = True) -> list[str]:
         """These sections and those that they lead to, as far as no play enters them and no finding has them."""
@@ -180,16 +188,20 @@ class _Impossible:
     def _gates(self, section: str | None, parts: tuple[s.AnyPart, ...]) -> Iterator[_Gate]:
         context = self.context
         for part in parts:
-            if not isinstance(part, s.Guarded):
-                continue
-            happens = context.happens(part)
-            if happens is None:
-                context.doubt("impossible-choice" if isinstance(part, s.Choice) else "impossible-condition", section)
-            elif not happens and self._is_come_to(section, part):
-                yield _Gate(section, part, self._lacks(section, part))
+            if isinstance(part, s.Guarded):
+                yield from self._gate(section, part)
+            elif isinstance(part, s.Fight) and part.flight and part.flight.condition and context.happens(part):
+                yield from self._gate(section, part.flight)
             for branch, _ in s.branches(part):
                 if context.happens(branch):
                     yield from self._gates(section, branch.effects)
+
+    def _gate(self, section: str | None, part: s.Guarded) -> Iterator[_Gate]:
+        happens = self.context.happens(part)
+        if happens is None:
+            self.context.doubt("impossible-choice" if isinstance(part, s.Choice) else "impossible-condition", section)
+        elif not happens and self._is_come_to(section, part):
+            yield _Gate(section, part, self._lacks(section, part))
 
     def _is_come_to(self, section: str | None, part: s.Guarded) -> bool:
         steps = self.context.offered.get(id(part))
@@ -220,7 +232,7 @@ class _Impossible:
                     if self.context.happens(branch) is not False:
                         yield from within(branch.effects)
 
-        yield from within((*self.book.setup, *self.book.actions, *self.book.each))
+        yield from within(header_of(self.book))
         for section in self.book.sections.values():
             if self.context.is_entered(section.id) is not False:
                 yield from within((*section.statements, *section.choices))

@@ -16,10 +16,12 @@ def saturation_bounds(book: Book) -> dict[str, e.Rational]:
     read = [expr for part in parts for expr in s.expressions_of(part)] + [counter.start for counter in book.counters]
     nodes = [node for expr in read for node in e.walk(with_constants(expr, book.params))]
     changes = [part for part in parts if isinstance(part, s.Change)]
+    spent = {thing for part in parts if isinstance(part, s.Lose | s.Stash) for thing in s.moved_by(part)}
+    spent.update(thing for group in book.groups for thing in group.limited_by)
     found = {
         counter.name: _bound(book, counter, nodes, changes)
         for counter in book.counters
-        if counter.maximum is None and counter.name not in stat_names(book)
+        if counter.maximum is None and counter.name not in stat_names(book) and e.Count(counter.name) not in spent
     }
     return {name: bound for name, bound in found.items() if bound is not None}
 

@@ -34,7 +34,9 @@ def mentions(book: Book) -> dict[str, Mentions]:
     for section, part in all_parts(book):
         for flag in s.gained_by(part):
             found[flag].gained.add(section)
-        for flag in part.flags if isinstance(part, s.Lose) else ():
+        states = [group for group in book.groups if group.exclusive and set(group.flags) & set(s.gained_by(part))]
+        rivals = [flag for state in states for flag in state.flags if (flag,) != s.gained_by(part)]
+        for flag in (*s.lost_by(part), *rivals):
             found[flag].lost.add(section)
         for expr in s.expressions_of(part):
             for flag in _flags_in(expr):
@@ -45,8 +47,11 @@ def mentions(book: Book) -> dict[str, Mentions]:
                     found[flag].bars.append({section, target_of(book, section, part)})
                 else:
                     found[flag].bars.append({section})
-    for flag in (flag for counter in book.counters for flag in _flags_in(counter.start)):
+    limits = [group.maximum for group in book.groups if group.maximum]
+    for flag in (flag for expr in (*(counter.start for counter in book.counters), *limits) for flag in _flags_in(expr)):
         found[flag].tested.add(None)
+    for flag in (flag for group in book.groups if group.maximum for flag in group.flags if flag in found):
+        found[flag].lost.add(None)
     return {flag: found[flag] for flag in in_order(found)}
 
 

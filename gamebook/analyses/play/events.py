@@ -26,6 +26,31 @@ class Unwritten(Event):
 
 
 @dataclass(frozen=True)
+class Became(Event):
+    """A state takes one of its words."""
+
+    state: str
+    word: str
+
+
+@dataclass(frozen=True)
+class Overfilled(Event):
+    """The things of a group take more room than it has."""
+
+    group: str
+    total: Rational
+    maximum: Rational
+
+
+@dataclass(frozen=True)
+class Recovered(Event):
+    """A mock fight is over, and a counter is put back."""
+
+    name: str
+    value: Rational
+
+
+@dataclass(frozen=True)
 class Thrown(Event):
     """`total` is what the `formula` came to, where that is kept. `slot` is where the last dice went."""
 
@@ -78,7 +103,7 @@ class Changed(Event):
 
 @dataclass(frozen=True)
 class Marked(Event):
-    """`how` is "gain", "learn" or "lose"."""
+    """`how` is "gain", "learn", "lose", "put away" or "get back"."""
 
     how: str
     names: list[str]
@@ -86,19 +111,21 @@ class Marked(Event):
 
 @dataclass(frozen=True)
 class Faced(Event):
-    """A fight begins. Foes with no stats are taken as beaten."""
+    """A fight begins. Foes with no stats are taken as beaten. `bonus` includes the standing ones."""
 
     foes: list[tuple[str, dict[str, Rational]]]
     bonus: Rational = 0
+    is_mock: bool = False
 
 
 @dataclass(frozen=True)
 class Round(Event):
-    """A round begins, with the hero's stats, and the health of each foe still standing."""
+    """A round begins, with the hero's stats, and the health of each foe still standing, and the modifiers in force."""
 
     number: int
     stats: dict[str, Rational]
     foes: list[tuple[str, Rational]]
+    modifiers: tuple[tuple[str, Rational], ...] = ()
 
 
 @dataclass(frozen=True)

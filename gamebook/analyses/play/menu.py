@@ -9,19 +9,23 @@ from string import ascii_lowercase
 from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.needs import spoken
 from gamebook.analyses.play.stepper import Position, Stepper
+from gamebook.engine.machine import MachineState
 from gamebook.model import statements as s
-from gamebook.model.book import target_of
+from gamebook.model.book import Group, target_of
 from gamebook.model.names import fold, plain_id
 from gamebook.rules.steps import Decide, NoOp
 
 COMMANDS = {"f": "fight", "s": "sheet", "u": "undo", "q": "quit", "h": "help", "?": "help"}
-_KEYS = {"may": ("n", "y"), "luck": ("", "l"), "escape": ("", "e")}
+_KEYS = {"may": ("n", "y"), "unknown": ("n", "y"), "luck": ("", "l"), "escape": ("", "e")}
 _SPELT_OUT = {"n": "no", "y": "yes", "l": "luck", "e": "escape"}
 
 
 @dataclass(frozen=True)
 class Offer:
-    """`key` is what to type, and empty for Enter. `is_planned`: an action, to be taken on leaving the section."""
+    """`key` is what to type, and empty for Enter. `is_planned`: an action, to be taken on leaving the section.
+
+    `hangs_on` has the words of the unknowns without which it would be closed.
+    """
 
     key: str
     label: str
@@ -31,6 +35,7 @@ class Offer:
     needs: str = ""
     is_secret: bool = False
     is_planned: bool = False
+    hangs_on: str = ""
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,11 @@ class Menus:
             return Menu("choice", [*self._choices(at, step, ways), *actions], planned=planned)
         keys = _KEYS.get(step.kind) or (["", *_letters(len(step.options))] if step.kind == "action" else None)
         keys = keys or _letters(len(step.options))
-        offers = [Offer(keys[way], step.options[way].label, way) for way in ways]
+        offers = [Offer(keys[w], step.options[w].label, w, hangs_on=self._hangs_on(step, w, at.state)) for w in ways]
+        if step.kind == "unknown":
+            return Menu(step.kind, offers[::-1])
+        if isinstance(step.source, Group):
+            return Menu(step.kind, [replace(offer, label=spoken(offer.label)) for offer in offers])
         if isinstance(step.source, s.Choose | s.Lose) and step.source.count:
             picks = self._stepper.clerk.value(step.source.count, at.state)
             return Menu(step.kind, [replace(offer, label=spoken(offer.label)) for offer in offers], picks=picks)
@@ -91,6 +100,15 @@ class Menus:
             offers[0] = replace(offers[0], label=f"Go on to {target}", target=target)
         return Menu(step.kind, offers[::-1] if step.kind == "may" else offers, isinstance(step.source, s.Fight))
 
+    def _hangs_on(self, step: Decide, way: int, state: MachineState) -> str:
+        part = step.options[way].source
+        if isinstance(step.source, s.Fight) and step.kind == "escape" and way:
+            part = step.source.flight
+        guard = s.condition_of(part) if part else None
+        if step.kind == "choice":
+            guard = s.choice_guards(self._book.sections[step.section or ""].choices)[way]
+        return self._stepper.clerk.hangs_on(guard, state) if guard else ""
+
     def _choices(self, at: Position, step: Decide, ways: list[int]) -> list[Offer]:
         choices = [option.source for option in step.options if isinstance(option.source, s.Choice)]
         keeps_secrets = any(not choices[way].hidden for way in ways)
@@ -100,7 +118,8 @@ class Menus:
             if is_open or not choice.hidden:
                 needs = "" if is_open else self._stepper.clerk.needs(choice, at.state)
                 is_secret = choice.hidden and keeps_secrets
-                offers.append(Offer(target, step.options[way].label, way, target, is_open, needs, is_secret))
+                offer = Offer(target, step.options[way].label, way, target, is_open, needs, is_secret)
+                offers.append(replace(offer, hangs_on=self._hangs_on(step, way, at.state)) if is_open else offer)
         if not self._is_numbered:
             places = count(1)
             return [offer if offer.is_secret else replace(offer, key=str(next(places))) for offer in offers]
@@ -117,7 +136,16 @@ class Menus:
         trial = self._stepper.run(replace(at, state=(head, *at.state[1:]), story=[]), False, halt=index)
         ways = self._stepper.open_ways(trial.state)[1:] if trial.state[0] == index else []
         keys = _letters(len(step.options))
-        offers = [Offer(keys[way - 1], step.options[way].label, way, is_planned=True) for way in ways]
+        offers = [
+            Offer(
+                keys[way - 1],
+                step.options[way].label,
+                way,
+                is_planned=True,
+                hangs_on=self._hangs_on(step, way, trial.state),
+            )
+            for way in ways
+        ]
         return offers, trial.story if at.plan else []
 
 

@@ -1,11 +1,12 @@
 """What a closed option needs, in a reader's words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.wording import expr_text, listed
 
+States = Mapping[str, tuple[str, str]]
 _OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _BOUNDS = {
     "=": "of exactly {}",
@@ -22,30 +23,35 @@ _WORDS = {
     "unlucky": ("you to be unlucky", "you not to be unlucky"),
     "slain": ("every foe slain", "a foe left alive"),
 }
-_NUMBERS = {"roll": "a roll", "foe_roll": "a foe's roll"}
+_NUMBERS = {"roll": "a roll", "foe_roll": "a foe's roll", "foe_health": "a foe's health"}
 
 
 def spoken(name: str) -> str:
     return name.replace("_", " ")
 
 
-def needs(part: s.Written | None, holds: Callable[[e.Expr], bool]) -> str:
+def needs(part: s.Written | None, holds: Callable[[e.Expr], bool], states: States) -> str:
     """Only what is lacking now. Empty where the book gives no condition, as for an escape."""
     if isinstance(part, s.Choice) and part.otherwise:
         return "every other way to be closed"
     condition = s.condition_of(part) if part else None
-    return "" if condition is None else _lacking(condition, True, holds)
+    return "" if condition is None else _lacking(condition, True, holds, states)
 
 
-def _lacking(condition: e.Expr, wanted: bool, holds: Callable[[e.Expr], bool], inner: bool = False) -> str:
+def _lacking(
+    condition: e.Expr, wanted: bool, holds: Callable[[e.Expr], bool], states: States, inner: bool = False
+) -> str:
     match condition:
         case e.Op("not", (opposite,)):
-            return _lacking(opposite, not wanted, holds, inner)
+            return _lacking(opposite, not wanted, holds, states, inner)
         case e.Op("and" | "or" as op, args):
-            unmet = [arg for arg in args if holds(arg) != wanted] or list(args)
-            parts = [_lacking(arg, wanted, holds, inner or len(unmet) > 1) for arg in unmet]
+            unmet = [arg for arg in args if not holds(arg if wanted else ~arg)] or list(args)
+            parts = [_lacking(arg, wanted, holds, states, inner or len(unmet) > 1) for arg in unmet]
             text = listed(parts, "and" if (op == "and") == wanted else "or", most=len(parts))
             return f"({text})" if inner and len(parts) > 1 else text
+        case e.Flag(name) if name in states:
+            state, word = map(spoken, states[name])
+            return f"{state} {'' if wanted else 'not '}to be {word}"
         case e.Flag(name):
             return spoken(name) if wanted else f"you not to have {spoken(name)}"
         case e.Visited(section):

@@ -8,12 +8,11 @@ from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.hints import Hints
 from gamebook.analyses.play.menu import Menu, Menus, Offer
-from gamebook.analyses.play.narrator import Story, unwritten
+from gamebook.analyses.play.narrator import Story
 from gamebook.analyses.play.sheet import AdventureSheet
 from gamebook.analyses.play.stepper import Position, Stepper
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import fault_at
-from gamebook.model.book import header_parts
 from gamebook.support.errors import GamebookError
 
 
@@ -53,7 +52,7 @@ class Session:
         self._menus = Menus(self._stepper)
         self._hints: Hints | None = None
         self._past: list[tuple[Position, str]] = []
-        self._at = self._stepper.run(Position(self._stepper.machine.first[1:4], unwritten(list(header_parts(book)))))
+        self._at = self._stepper.run(Position(self._stepper.machine.first[1:4]))
 
     @property
     def story(self) -> Story:

@@ -7,8 +7,9 @@ from gamebook.analyses.play.needs import needs
 from gamebook.engine.machine import Machine, MachineState
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import all_parts
-from gamebook.rules.assembler import Assembler
+from gamebook.model.book import all_parts, state_words
+from gamebook.model.wording import number_text, unknowns_text
+from gamebook.rules.assembler import Assembler, stashed
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class AdventureSheet:
     limits: dict[str, e.Rational]
     carried: list[str]
     known: list[str]
+    states: list[str]
+    put_away: list[str]
 
 
 class Clerk:
@@ -31,6 +34,7 @@ class Clerk:
         self._names.slots = dict(machine.program.slots)
         gains = [part for _, part in all_parts(book) if isinstance(part, s.Gain)]
         self.learned = {flag for gain in gains if gain.learned for flag in gain.flags}
+        self.states = state_words(book)
 
     def value(self, expr: e.Expr, state: MachineState) -> Any:
         self._names.section = self._program.steps[state[0]].section
@@ -39,17 +43,29 @@ class Clerk:
     def needs(self, part: s.Written | None, state: MachineState) -> str:
         def holds(condition: e.Expr) -> bool:
             try:
-                return bool(self.value(condition, state))
+                return bool(self.value(e.possibly(condition), state))
             except ZeroDivisionError:  # play never works this part out, for an earlier one settles the matter
                 return False
 
-        return needs(part, holds)
+        return needs(part, holds, self.states)
+
+    def hangs_on(self, guard: e.Expr, state: MachineState) -> str:
+        """The words of the unknowns, if it is only by them that an open way is open."""
+        return unknowns_text(guard) if e.unknowns(guard) and not self.value(e.surely(guard), state) else ""
 
     def sheet(self, state: MachineState) -> AdventureSheet:
         counters, held = self._program.book.counters, self._program.flag_names(state[1])
         return AdventureSheet(
             {c.name: e.exact(self.value(e.Count(c.name), state)) for c in counters},
             {c.name: e.exact(self.value(c.maximum, state)) for c in counters if c.maximum is not None},
-            [name for name in held if name not in self.learned],
-            [name for name in held if name in self.learned],
+            [name for name in held if name not in self.learned and name not in self.states],
+            [name for name in held if name in self.learned and name not in self.states],
+            [name for name in held if name in self.states],
+            self._put_away(state),
         )
+
+    def _put_away(self, state: MachineState) -> list[str]:
+        flags, slots = self._program.flags, self._program.slots
+        amounts = {name: state[2][slots[stashed(name)]] for name in slots if stashed(name) in slots}
+        things = [name for name in flags if state[1] & flags.get(stashed(name), 0)]
+        return things + [f"{number_text(amount)} {name}" for name, amount in amounts.items() if amount]

@@ -10,7 +10,7 @@ from gamebook.analyses.play.sheet import Clerk
 from gamebook.engine.machine import Machine, MachineState
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Counter
+from gamebook.model.book import Book, Counter
 from gamebook.rules.steps import Begin, Contest, Decide, Enter, NoOp, Side, Step, Stop, Throw
 
 # After this many sections and rounds with no decision, the reader is asked whether to go on.
@@ -42,7 +42,7 @@ class Stepper:
         self.machine, self.steps = machine, machine.program.steps
         self.clerk = Clerk(machine)
         self._narrator = Narrator(machine, self.clerk)
-        self._action_names = _names(machine.program.book.actions)
+        self._action_names = _names(machine.program.book, machine.program.book.actions)
         # The nth die of a play is always the same draw, so undo cannot reroll it.
         self._random, self._draws = Random(seed), list[float]()
 
@@ -51,7 +51,10 @@ class Stepper:
         step = self.steps[at.state[0]]
         assert isinstance(step, Decide)
         if isinstance(choice := step.options[way].source, s.Choice):
-            changed = _names(choice.effects) | {e.Visited(at.section or "")}
+            book = self.machine.program.book
+            changed = _names(book, (*choice.effects, *book.after_fight, *book.after_no_fight)) | {
+                e.Visited(at.section or "")
+            }
             at.is_settled = not changed & self._action_names
         else:
             _unsettle(at)
@@ -106,7 +109,7 @@ class Stepper:
             return 0 if at.is_settled or ways == [0] else None
         if step.kind == "may" and ways == [0]:
             self._miss(at, step, 1)
-        is_plain = len(ways) == 1 or (at.fights_on and isinstance(step.source, s.Fight))
+        is_plain = len(ways) == 1 or (at.fights_on and isinstance(step.source, s.Fight) and step.kind != "unknown")
         return ways[0] if is_plain and step.kind != "choice" else None
 
     def _miss(self, at: Position, step: Decide, way: int) -> None:
@@ -171,14 +174,14 @@ def _starts_round(step: Step) -> bool:
     return isinstance(step, NoOp) and isinstance(step.source, s.Fight)
 
 
-def _names(parts: Iterable[s.AnyPart]) -> set[e.Expr]:
-    """The flags, counters and visits that these read or change."""
+def _names(book: Book, parts: Iterable[s.AnyPart]) -> set[e.Expr]:
+    """The flags, counters and visits that these read or change, and those that share a state or a limit with one."""
     found: list[e.Expr] = []
     for part in s.nested(parts):
-        found += [node for expr in s.expressions_of(part) for node in e.walk(expr)]
-        if isinstance(part, s.Change):
-            found.append(part.counter)
-        elif isinstance(part, s.Gain | s.Lose | s.Choose):
-            found += map(e.Flag, part.flags)
-    named = [e.Count(node.name) if isinstance(node, e.Initial) else node for node in found]
+        found += [*s.moved_by(part), *(node for expr in s.expressions_of(part) for node in e.walk(expr))]
+    named = {e.Count(node.name) if isinstance(node, e.Initial) else node for node in found}
+    for group in book.groups:
+        linked = set(map(e.Flag, group.flags)) if group.exclusive else group.limited_by
+        if not named.isdisjoint(linked):
+            named.update(linked)
     return {node for node in named if isinstance(node, e.Flag | e.Count | e.Visited)}

@@ -12,7 +12,7 @@ from gamebook.analyses.policy.situations import Held, Situation, numbers, situat
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Chance
 from gamebook.model import statements as s
-from gamebook.model.book import fault, find_section
+from gamebook.model.book import Group, fault, find_section
 from gamebook.model.settings import Amount
 from gamebook.model.wording import listed
 from gamebook.rules.assembler import word
@@ -85,15 +85,25 @@ class Policy:
         for index, step in [(i, x) for i, x in decisions if x.kind == "action" and x.exits[0] == entry][:1]:
             if len(machine.moves(*sheet.at(index))) > 1:
                 yield self._advice(sheet.at(index), step)
+        told: list[tuple[int, Advice]] = []
         picked: dict[int, int] = {}  # a statement that picks several things goes on from its last pick
         for index, step in decisions:
             if step.section == section and step.kind != "action" and not isinstance(step.source, s.Fight):
                 _, flags, counters = sheet.at(index)
                 state = index, picked.get(id(step.source), flags), counters
+                if isinstance(step.source, Group) and not self._is_too_full(state):
+                    continue
                 if len(machine.moves(*state)) >= (2 if step.kind == "may" else 1):
-                    yield self._advice(state, step)
+                    advice = self._advice(state, step)
+                    if (id(step.source), advice) not in told:  # what follows a fight is lowered once for each way out
+                        told.append((id(step.source), advice))
+                        yield advice
                     if step.kind in ("choose", "lose"):
                         picked[id(step.source)] = machine.moves(step.exits[self._game.choose(state)], *state[1:])[0][2]
+
+    def _is_too_full(self, dropping: MachineState) -> bool:
+        test = self._program.predecessors[dropping[0]][0]
+        return self._game.machine.moves(test, *dropping[1:])[0][1] == dropping[0]
 
     def _fight(
         self, section: str | None, foes: Mapping[str, Amount], sheet: Situation

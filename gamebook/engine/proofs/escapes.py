@@ -12,7 +12,8 @@ from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.inventories import able_to_reach
 from gamebook.engine.static.intervals import NO, YES, Bounds
 from gamebook.model import expressions as e
-from gamebook.model.statements import Action, Fight, If
+from gamebook.model.book import with_constants
+from gamebook.model.statements import Action, AnyPart, Change, Fight, If, moved_by, nested
 from gamebook.rules.steps import Assign, Begin, Branch, Decide, Enter, Stop, Throw
 from gamebook.support.graphs import postorder, sccs
 
@@ -27,6 +28,9 @@ class Escapes:
     def __init__(self, coverage: Coverage, bounds: Bounds) -> None:
         self.coverage, self.bounds, self.flow = coverage, bounds, coverage.flow
         self.program, self.steps = coverage.program, coverage.program.steps
+        fights = {index: self.steps[index].source for index in coverage.search.fights}
+        self._endless_fights = {i for i, own in fights.items() if isinstance(own, Fight) and self._may_never_end(own)}
+        self._ending_fights = [index for index in fights if index not in self._endless_fights]
         self.exits: list[list[int]] = []
         self._sure: list[list[int]] = []
         for index, step in enumerate(self.steps):
@@ -48,10 +52,34 @@ class Escapes:
         """Whether the hero either dies of this step or reads on the same way: a plain fight, or a fatal counter."""
         step = self.steps[index]
         if isinstance(step.source, Fight):
-            return step.source.escape is None and step.source.until is None
+            fight = step.source
+            return not (fight.escape or fight.until or fight.each_round or self._may_never_end(fight))
         if not isinstance(step, Branch) or isinstance(step.source, If):
             return False
         return isinstance(last := self.steps[step.exits[1]], Stop) and last.outcome == "death"
+
+    def _may_never_end(self, fight: Fight) -> bool:
+        """A rule set guarantees that a fight can end, but not one in which blows do less, or the hero is healed."""
+        book = self.program.book
+
+        def is_at_least(value: e.Expr, least: int) -> bool:
+            return isinstance(number := with_constants(value, book.params), e.Number) and number.value >= least
+
+        def heals(part: AnyPart) -> bool:
+            only_harms = isinstance(part, Change) and part.operator == "-=" and is_at_least(part.value, 0)
+            return not only_harms and any(own.fatal and e.Count(own.name) in moved_by(part) for own in book.counters)
+
+        factors = [m.value for m in fight.modifiers if m.kind in ("deals", "takes") and m.rounds is None]
+        return not all(is_at_least(factor, 1) for factor in factors) or any(map(heals, nested([fight])))
+
+    def visits_with_endless_fights(self) -> list[Region]:
+        """The steps of each section that has a fight which may never end."""
+
+        def within_visit(index: int) -> list[int]:
+            return [a for a in self.exits[index] if not isinstance(self.steps[a], Enter | Stop) and not self.is_menu(a)]
+
+        sections = dict.fromkeys(self.steps[index].section for index in sorted(self._endless_fights))
+        return [frozenset(postorder(self.program.entries[id], within_visit)) for id in sections if id is not None]
 
     def candidate_loops(self) -> Iterator[Region]:
         """The loops that neither the step graph nor the flag abstraction proves can be left."""
@@ -98,7 +126,7 @@ class Escapes:
 
     def _not_sure_to_leave(self, region: Region) -> set[int]:
         rest = set(region)
-        ends = {index: self._fight_ends(index) for index in self.coverage.search.fights if index in region}
+        ends = {index: self._fight_ends(index) for index in self._ending_fights if index in region}
         fights_before: dict[int, list[int]] = {}
         for fight, after_it in ends.items():
             for index in after_it:
@@ -116,7 +144,7 @@ class Escapes:
         return rest
 
     def _fight_ends(self, first: int) -> list[int]:
-        """The steps that can follow a fight. A rule set guarantees that every fight can end."""
+        """The steps that can follow a fight."""
         fight = self.steps[first].source
         passed = postorder(first, lambda index: self.exits[index] if self.steps[index].source is fight else ())
         return [index for index in passed if self.steps[index].source is not fight]

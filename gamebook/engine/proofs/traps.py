@@ -25,11 +25,12 @@ _WORK = 150_000
 def traps(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[list[str], Found]]:
     """The sections of each loop that is not proved safe, with a shortest play that is caught in it, if one is found."""
     search = _TrapSearch(coverage, bounds)
-    for loop in search.escapes.candidate_loops():
-        if not search.is_safe(loop, {}):
-            found = search.find(loop)
-            if found.play or not found.proved:
-                yield [coverage.program.steps[entry].section or "" for entry in search.entries(loop)], found
+    loops = [loop for loop in search.escapes.candidate_loops() if not search.is_safe(loop, {})]
+    looping = {entry for loop in loops for entry in search.entries(loop)}
+    for loop in [*loops, *filter(looping.isdisjoint, search.escapes.visits_with_endless_fights())]:
+        found = search.find(loop)
+        if found.play or not found.proved:
+            yield [coverage.program.steps[entry].section or "" for entry in search.entries(loop)], found
 
 
 class _TrapSearch:

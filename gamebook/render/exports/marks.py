@@ -58,7 +58,7 @@ def losses(book: Book, graph: nx.DiGraph, kept: Collection[str]) -> list[Caveat]
     }
     lost = [str(what) for key, what in found.items() if what and key not in kept]
     whys = [f"left out: {listed(lost)}"] if lost else []
-    if book.counters or book.params or any(map(_is_rule, parts)):
+    if book.counters or book.params or book.groups or any(map(_is_rule, parts)):
         whys.insert(0, "only the map is written: conditions are just labels, with no counters, dice or statements")
     words = [book.title, *book.sections, *(section.title + section.text * ("prose" in kept) for section in sections)]
     if any(map(UNWRITABLE.search, [*words, *(link_label(edge) for *_, edge in graph.edges(data=True))])):

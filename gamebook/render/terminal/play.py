@@ -28,6 +28,7 @@ _HELP = (
 _QUESTIONS = {
     "choose": "Choose one",
     "lose": "You must give one up",
+    "unknown": "The book does not say whether this is so. You decide:",
     "pause": "The book has gone a long way with nothing to decide, and may never stop.",
     "over": "Type u to undo, or Enter to leave.",
 }
@@ -61,7 +62,8 @@ def note_page(words: str) -> Page:
 def add_sheet(page: Page, sheet: AdventureSheet) -> Page:
     limits = {name: f"/{number_text(limit)}" for name, limit in sheet.limits.items()}
     numbers = [f"{spoken(name)} {number_text(n)}{limits.get(name, '')}" for name, n in sheet.counters.items()]
-    things = {"You have": sheet.carried, "You know": sheet.known}
+    numbers += map(spoken, sheet.states)
+    things = {"You have": sheet.carried, "You know": sheet.known, "Put away": sheet.put_away}
     lists = [f"{lead}: {', '.join(map(spoken, names))}" for lead, names in things.items() if names]
     for line in filter(None, (" · ".join(numbers), *lists)):
         page.text(styled(line, "blue"), indent=2)
@@ -73,7 +75,7 @@ def menu_page(menu: Menu, sheet: AdventureSheet, chances: Mapping[Offer, float])
     if menu.kind in ("choice", "action", "over"):
         add_sheet(page, sheet)
     elif menu.kind == "may":  # a shop makes several offers running
-        add_sheet(page, replace(sheet, carried=[], known=[]))
+        add_sheet(page, replace(sheet, carried=[], known=[], put_away=[]))
     if menu.kind in _QUESTIONS:
         page.text(_QUESTIONS[menu.kind], f" ({menu.picks} in all)" * (menu.picks > 1), indent=2)
     if menu.planned:
@@ -91,7 +93,7 @@ def menu_page(menu: Menu, sheet: AdventureSheet, chances: Mapping[Offer, float])
     starred = starred or [offer for offer in menu.offers if is_best(offer)]
     rows = [_row(offer, chances, offer in starred) for offer in menu.shown]
     if menu.in_fight and not chances:
-        options = [f"{offer.key or 'Enter'}: {offer.label}" for offer in menu.shown]
+        options = [f"{offer.key or 'Enter'}: {offer.label}{_proviso(offer)}" for offer in menu.shown]
         page.text(styled(" · ".join([*options, "f: Fight to the end"]), "dim"), indent=2)
     elif rows:
         rows += [[styled("f", "bold"), "", "Fight to the end"]] * menu.in_fight
@@ -101,12 +103,16 @@ def menu_page(menu: Menu, sheet: AdventureSheet, chances: Mapping[Offer, float])
     return page
 
 
+def _proviso(offer: Offer) -> str:
+    return f" (only if this is so: {offer.hangs_on})" * bool(offer.hangs_on)
+
+
 def _row(offer: Offer, chances: Mapping[Offer, float], is_best: bool) -> list[object]:
     hint = f"{'* ' * is_best}{percent(chances[offer])}" if offer in chances else ""
     hints = [styled(hint, "green" if is_best else "")] * bool(chances)
     if not offer.is_open:
         return [styled(f"({offer.key})", "dim"), *hints, styled(f"{offer.label} (needs {offer.needs})", "dim")]
-    label = styled(offer.label).append_text(styled(" (as you leave)" * offer.is_planned, "dim"))
+    label = styled(offer.label).append_text(styled(_proviso(offer) + " (as you leave)" * offer.is_planned, "dim"))
     return [styled(offer.key or "Enter", "bold"), *hints, label]
 
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from itertools import starmap
 
 from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.needs import spoken
+from gamebook.model.expressions import Rational
 from gamebook.model.wording import listed, number_text
 from gamebook.render.terminal.page import Page, styled
 
@@ -25,17 +27,21 @@ def tell(page: Page, story: Iterable[ev.Event]) -> Page:
             case ev.Entered(section):
                 page.line("").text(styled(f"{section.id}  {section.title}", "bold cyan"))
                 prose(page, section.text)
-            case ev.Faced(foes, bonus):
+            case ev.Faced(foes, bonus, is_mock):
                 for name, stats in foes:
                     numbers = ", ".join(f"{spoken(stat)} {number_text(value)}" for stat, value in stats.items())
                     numbers = numbers or "the book gives no stats, so you are taken to win"
                     page.text(styled(f"You fight {name}", "bold"), f": {numbers}", indent=2)
                 if bonus:
                     page.text(f"You fight at {'+' * (bonus > 0)}{number_text(bonus)}.", indent=2)
-            case ev.Round(number, own, standing):
+                if is_mock:
+                    page.text("It is a mock fight: it cannot kill you, and your wounds will not last.", indent=2)
+            case ev.Round(number, own, standing, modifiers):
                 sides = [[f"{spoken(name)} {number_text(n)}" for name, n in side] for side in (own.items(), standing)]
                 aside = " against ".join(", ".join(side) for side in sides)
                 page.text(styled(f"Round {number}", "bold"), styled(f" ({aside})", "dim"), indent=2)
+                if modifiers:
+                    page.text(f"This round, {listed(starmap(_modifier, modifiers))}.", indent=2)
             case ev.Stopped(outcome, label):
                 words, style = _ENDINGS[outcome]
                 if outcome == "unmapped" and label:
@@ -71,6 +77,15 @@ def sentence(event: ev.Event) -> tuple[str, str]:
             return words + ", slain" * bool(foe_name and not after), "yellow" * (not foe_name)
         case ev.Marked(how, names):
             return f"You {how}: {listed(map(spoken, names), most=len(names))}", "yellow"
+        case ev.Became(state, word):
+            return f"Now {spoken(state)} is {spoken(word)}", "yellow"
+        case ev.Overfilled(group, total, maximum):
+            return (
+                f"Too much in your {spoken(group)}: {number_text(total)}, with room for {number_text(maximum)}",
+                "yellow",
+            )
+        case ev.Recovered(name, value):
+            return f"The mock fight is over. Your {spoken(name)} is back to {number_text(value)}", "yellow"
         case ev.Acted(label):
             return label, "bold"
         case ev.Missed(label, needs):
@@ -80,6 +95,15 @@ def sentence(event: ev.Event) -> tuple[str, str]:
         case ev.Unwritten(note):
             return f"Todo, left out of play: {note}", "magenta"
     raise TypeError(event)
+
+
+def _modifier(kind: str, value: Rational) -> str:
+    if kind == "bonus":
+        return f"you fight at {'+' * (value > 0)}{number_text(value)} besides"
+    if kind == "drains":
+        return f"each foe also loses {number_text(max(value, 0))}"
+    harm = f"{number_text(value)} times the harm" if value > 0 else "no harm"
+    return f"you {'do' if kind == 'deals' else 'take'} {harm}"
 
 
 def _dice(faces: ev.Faces) -> str:
