@@ -26,6 +26,6 @@ def analyze(book: Book, *, map: FilePath | None = None, **settings: Unpack[Setti
         return analysis.analyze(compiled)
     from gamebook.render.maps.drawing import SUFFIXES, draw_map
 
-    check_output(map, book.file, SUFFIXES)
+    check_output(map, book.files, SUFFIXES)
     study = analysis.analyze(compiled)
     return replace(study, caveats=[*study.caveats, *draw_map(compiled, map, study.route).caveats])

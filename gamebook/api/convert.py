@@ -13,7 +13,7 @@ from gamebook.model.book import Book
 from gamebook.model.hero import with_plain_counts
 from gamebook.model.settings import Settings
 from gamebook.support.errors import GamebookError, Problem
-from gamebook.support.files import FilePath, check_output, write_output
+from gamebook.support.files import FilePath, check_output, overlay_beside, write_output
 
 # These need the map or the engine, which the formats' own layer does not know.
 _RENDERED = (
@@ -50,18 +50,26 @@ def convert(
     """
     book = with_plain_counts(compile_book(book, **settings).book)
     if path is not None:
-        check_output(path, book.file)
+        check_output(path, book.files)
         _spare_folder(path, book.file)
     writer = _writer_for(path) if to is None else called(to, writers(), "write")
     assert writer.write
     text, caveats = writer.write(book)
     if path is not None:
-        write_output(path, text, book.file)
+        write_output(path, text, book.files)
+        caveats = [*caveats, *_overlaid_twice(path, book)] if writer.read else caveats
     return Conversion(writer.name, text, list(book.notes), caveats)
 
 
 def writers() -> list[Format]:
     return [row for row in (*ours(), *_RENDERED, *plugged_in()) if row.write]
+
+
+def _overlaid_twice(path: FilePath, book: Book) -> list[Caveat]:
+    own = overlay_beside(Path(path))
+    if own.resolve() not in [Path(overlay).resolve() for overlay in book.overlays]:
+        return []
+    return [Caveat("text", f"{path} holds what {own} says, and reading it would apply that again; rename one of them")]
 
 
 def _spare_folder(path: FilePath, source: str) -> None:

@@ -45,7 +45,7 @@ def draw(
     """
     compiled = compile_book(book, **settings)
     if output is not None:
-        check_output(output, book.file, SUFFIXES)
+        check_output(output, book.files, SUFFIXES)
     if between is not None and around is not None:
         raise GamebookError(Problem("--between and --around are two different views", fix="give one of them"))
     if states and (route or episodes or items or doomed or heat or between is not None or around is not None):

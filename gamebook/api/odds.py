@@ -52,7 +52,7 @@ def odds(
     if chart is not None:
         from gamebook.render.charts import SUFFIXES, odds_chart
 
-        check_output(chart, book.file, SUFFIXES)
+        check_output(chart, book.files, SUFFIXES)
     if matrix is not None:
         from gamebook.analyses.markov import markov_chain
         from gamebook.render.matrices import matrix_paths, write_matrices

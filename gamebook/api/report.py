@@ -53,9 +53,9 @@ def report(
     """
     compiled = compile_book(book, **settings)
     if path is not None:
-        check_output(path, book.file, SUFFIXES)
+        check_output(path, book.files, SUFFIXES)
     data = gather(compiled, all_heroes, max_memory, progress)
     html = report_page(data)
     if path is not None:
-        write_output(path, html, book.file)
+        write_output(path, html, book.files)
     return Report(data.missing, data.caveats, html)

@@ -47,7 +47,7 @@ def simulate(
     if chart is not None:
         from gamebook.render.charts import SUFFIXES, odds_chart
 
-        check_output(chart, book.file, SUFFIXES)
+        check_output(chart, book.files, SUFFIXES)
     result = analysis.simulate(question, plays, seed, max_length, progress)
     if chart is not None:
         odds_chart(result, chart, compiled.book)

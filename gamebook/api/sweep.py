@@ -51,13 +51,13 @@ def sweep(
     book, memory, watched = compiled.book, memory_bytes(max_memory), counter_names(book, watch)
     axes, tallied = analysis.read_axes(book, vary, settings.get("set") or ()), counter_names(book, tally)
     if csv is not None:
-        check_output(csv, book.file)
+        check_output(csv, book.files)
     if chart is not None:
         from gamebook.render.charts import SUFFIXES, check_panels, sweep_chart
 
         if csv is not None and Path(csv).resolve() == Path(chart).resolve():
             raise GamebookError("--csv and --chart name the same file")
-        check_output(chart, book.file, SUFFIXES)
+        check_output(chart, book.files, SUFFIXES)
         check_panels(list(map(len, axes.values())), len(tallied))
     question = Question(compiled, reader, memory, exact, watched, tallied, read_chance(at_least), detail, all_heroes)
     result = analysis.sweep(question, axes, progress or (lambda share: None))

@@ -47,6 +47,7 @@ _BOOK_OPTIONS = (
     click.option("--win", multiple=True, metavar="ID", help="Count this section as a win."),
     click.option("--have", multiple=True, metavar="FLAG", help="The hero holds this from the start."),
     click.option("--lack", multiple=True, metavar="FLAG", help="The hero never gains this."),
+    click.option("--with", "overlays", multiple=True, type=FILE, help="An overlay to lay over the book."),
     click.option(
         "--format",
         metavar="FORMAT",
@@ -75,18 +76,27 @@ def takes_loader(command: Command) -> Command:
     @wraps(command)
     def run(book: str, **options: Any) -> None:
         from gamebook.api.compiling import compile_book
-        from gamebook.formats.loading import load, read_stream
+        from gamebook.formats.loading import load, read_stream, with_overlays
         from gamebook.support.files import STDIN
 
         settings = {name: options.pop(name) for name in ("set", "start", "win", "have", "lack")}
         reading = {name: options.pop(name) for name in ("format", "story", "encoding")}
         reading["link_phrases"] = options.pop("link_phrase")
+        overlays = options.pop("overlays")
 
         def loader() -> Book:
-            loaded = read_stream(sys.stdin.buffer, STDIN, **reading) if book == "-" else load(book, **reading)
+            if book == "-":
+                loaded = with_overlays(read_stream(sys.stdin.buffer, STDIN, **reading), overlays)
+            else:
+                loaded = load(book, overlays=overlays, **reading)
             loaded = compile_book(loaded, **settings).book
             for note in (*loaded.notes, *_want_of_a_win(loaded)):
                 click.echo(str(Problem(note, loaded.file)), err=True)
+            if click.get_current_context().command.name != "check":  # there they are findings
+                for stale in loaded.stale:
+                    click.echo(
+                        str(Problem(f"note: {stale.message} [stale-overlay]", stale.origin, stale.line)), err=True
+                    )
             return loaded
 
         command(book, loader, **options)

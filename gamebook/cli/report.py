@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -52,23 +53,23 @@ def _follow(name: str, load: Callable[[], gamebook.Book], output: str | None, op
     from gamebook.reporting.live.saves import saves
     from gamebook.reporting.live.server import serving
     from gamebook.reporting.page.page import report_page
-    from gamebook.support.files import check_output, write_output
+    from gamebook.support.files import check_output, overlay_beside, write_output
 
     # No save can mend these, so they end the command.
-    source = locate(name)
+    source, overlays = locate(name), click.get_current_context().params["overlays"]
     memory_bytes(options["max_memory"])
     if output is not None:
-        check_output(output, str(source), SUFFIXES)
+        check_output(output, (str(source), *overlays), SUFFIXES)
     with serving(notice_page(name)) as server:
         click.echo(f"Open {server.url} and it will follow {name} as you save. Ctrl-C stops.")
-        for _ in saves(source):
+        for _ in saves(source, overlay_beside(source), *map(Path, overlays)):
             try:
                 book = load()
                 with stages_bar() as progress:
                     data = gather(compile_book(book), progress=progress, **options)
                 server.show(report_page(data, live=True))
                 if output is not None:
-                    write_output(output, report_page(data), book.file)
+                    write_output(output, report_page(data), book.files)
                 _tell(output, len(data.missing))
             except GamebookError as error:
                 server.show(notice_page(name, error.problems))

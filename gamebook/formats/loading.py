@@ -1,7 +1,8 @@
 """Finds the book that a user names, and reads it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +14,7 @@ from gamebook.model.book import Book
 from gamebook.support import limits
 from gamebook.support.datafiles import bundled_books
 from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean
+from gamebook.support.files import FilePath, overlay_beside
 
 Phrases = Iterable[str] | str
 
@@ -24,25 +26,46 @@ def load(
     link_phrases: Phrases = (),
     story: str | None = None,
     encoding: str | None = None,
+    overlays: Iterable[FilePath] | FilePath = (),
 ) -> Book:
     """Read a file of any supported format, a folder of Twee files, or the bundled book of that name.
 
     `link_phrases` are more ways in which a manuscript says "turn to". `story` names one in a Twine archive.
     `encoding` overrides the one that is detected. The book's `notes` say what an import left.
+    `overlays` are laid over it in order, after NAME.overlay if that is beside it.
 
     >>> load("deathtrap-dungeon")
     <Book 'Deathtrap Dungeon': 400 sections>
     """
     name = os.fspath(source)
     path = locate(name)
-    try:
+    with _reading(name):
         if path.is_dir():
-            return _read(Source(b"", name, path, _phrases(link_phrases), story, encoding), format)
-        with path.open("rb") as stream:
-            file = name if path == Path(name) else path.name
-            return read_stream(stream, file, format, link_phrases, story, encoding=encoding)
-    except OSError as error:
-        raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename or name))) from None
+            book = _read(Source(b"", name, path, _phrases(link_phrases), story, encoding), format)
+        else:
+            with path.open("rb") as stream:
+                file = name if path == Path(name) else path.name
+                book = read_stream(stream, file, format, link_phrases, story, encoding=encoding)
+    named = [overlays] if isinstance(overlays, str | os.PathLike) else list(overlays)
+    own = overlay_beside(path)
+    if os.path.lexists(own) and not any(_is_same(own, other) for other in (path, *named)):
+        book = with_overlays(book, [own])
+        book = replace(book, notes=(*book.notes, f"applied {own}, which is beside it"))
+    return with_overlays(book, named)
+
+
+def with_overlays(book: Book, paths: Sequence[FilePath]) -> Book:
+    """The book with these files laid over it, in order."""
+    for name in map(os.fspath, paths):
+        from gamebook.formats.overlays import laid_over
+
+        if any(_is_same(name, earlier) for earlier in book.files):
+            raise GamebookError(Problem("this file has been read already", name, fix="name each file once"))
+        with _reading(name), Path(name).open("rb") as stream:
+            source = Source(_limited(stream, name), name)
+        book = laid_over(book, source)
+        book = replace(book, notes=(*book.notes, *(f"{name} is {note.partition(';')[0]}" for note in source.notes)))
+    return book
 
 
 def parse(text: str, *, format: str | None = "book", link_phrases: Phrases = (), story: str | None = None) -> Book:
@@ -78,10 +101,26 @@ def read_stream(
     encoding: str | None = None,
 ) -> Book:
     """Read a book from an open file, as `load` does. `file` is its name for messages."""
+    return _read(Source(_limited(stream, file), file, None, _phrases(link_phrases), story, encoding), format)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename or name))) from None
+
+
+def _is_same(one: FilePath, other: FilePath) -> bool:
+    return os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other)
+
+
+def _limited(stream: BinaryIO, file: str) -> bytes:
     data = stream.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise LimitError(Problem(f"the file is over {limits.FILE_BYTES // 10**6} MB, which is the limit", file))
-    return _read(Source(data, file, None, _phrases(link_phrases), story, encoding), format)
+    return data
 
 
 def _read(source: Source, format: str | None) -> Book:

@@ -15,6 +15,7 @@ from gamebook.model.statements import (
     Written,
     expressions_of,
     gained_by,
+    lost_by,
     nested,
 )
 from gamebook.support import display_hook
@@ -97,12 +98,21 @@ class Section(Written):
         return nested((*self.statements, *self.choices))
 
 
+@dataclass(frozen=True, slots=True)
+class Stale(Written):
+    """A line of an overlay that does not match the book. `section` is None in the header."""
+
+    section: str | None
+    message: str
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Book:
     """A gamebook. `sections` maps ids to sections in the order of the file; `counters` begins with the rules' stats.
 
     `after_fight` happens on leaving a section in which a fight began, and `after_no_fight` on leaving any other.
     `notes` say how much an import read, and what it left. `comments` counts those in its .book file.
+    `overlays` are the files that were laid over it, and `stale` those of their lines that did not match.
 
     >>> import gamebook
     >>> book = gamebook.load("deathtrap-dungeon")
@@ -130,6 +140,13 @@ class Book:
     file: str = field(default="", compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
     comments: int = field(default=0, compare=False)
+    overlays: tuple[str, ...] = field(default=(), compare=False)
+    stale: tuple[Stale, ...] = field(default=(), compare=False)
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """Its own file, and then its overlays."""
+        return self.file, *self.overlays
 
     def __repr__(self) -> str:
         return f"<Book {self.title or self.file!r}: {len(self.sections)} sections>"
@@ -171,6 +188,13 @@ def flag_uses(book: Book) -> tuple[Uses, Uses]:
         ):
             tested.setdefault(node.name, []).append((section, part))
     return gained, tested
+
+
+def flags_of(book: Book) -> list[str]:
+    """Every flag that the book names."""
+    gained, tested = flag_uses(book)
+    lost = [flag for _, part in all_parts(book) for flag in lost_by(part)]
+    return list(dict.fromkeys([*gained, *tested, *lost, *(flag for group in book.groups for flag in group.flags)]))
 
 
 def fault(book: Book, part: Written | None, message: str, fix: str = "") -> GamebookError:

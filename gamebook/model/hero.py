@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Book, all_parts, fault, flag_uses, state_flag, with_constants
+from gamebook.model.book import Book, all_parts, fault, flags_of, state_flag, with_constants
 from gamebook.model.names import fold
 from gamebook.model.rewriting import rewritten
 from gamebook.model.wording import listed
@@ -45,10 +45,7 @@ def _find_flags(book: Book, names: Names) -> list[str]:
     typed = [names] if isinstance(names, str) else list(names)
     if not typed:
         return []
-    gained, tested = flag_uses(book)
-    lost = [flag for _, part in all_parts(book) for flag in s.lost_by(part)]
-    members = [flag for group in book.groups for flag in group.flags]
-    known = {fold(flag): flag for flag in (*members, *lost, *tested, *gained)}
+    known = {fold(flag): flag for flag in flags_of(book)}
     found = []
     for name in typed:
         state, _, word = name.partition("=")

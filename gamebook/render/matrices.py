@@ -16,8 +16,8 @@ _MOST_STATES = 3_000
 
 def matrix_paths(path: FilePath, book: Book) -> tuple[Path, Path]:
     """FILE.csv and FILE-fundamental.csv. It raises if either could not or must not be written."""
-    first = check_output(path, book.file, [".csv"])
-    return first, check_output(first.with_stem(f"{first.stem}-fundamental"), book.file)
+    first = check_output(path, book.files, [".csv"])
+    return first, check_output(first.with_stem(f"{first.stem}-fundamental"), book.files)
 
 
 def write_matrices(chain: MarkovChain, path: FilePath, book: Book) -> tuple[Path, Path]:

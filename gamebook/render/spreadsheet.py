@@ -17,7 +17,7 @@ def write_csv(path: FilePath, rows: Iterable[Iterable[Cell]], book: Book) -> Non
     """Whole or not at all, and never over the book. None is an empty cell."""
     text = io.StringIO()
     csv.writer(text).writerows(map(_harmless, row) for row in rows)
-    write_output(path, text.getvalue(), book.file)
+    write_output(path, text.getvalue(), book.files)
 
 
 def _harmless(cell: Cell) -> Cell:

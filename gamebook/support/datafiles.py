@@ -6,6 +6,7 @@ _PACKAGE = Path(__file__).parent.parent
 _ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 
 GRAMMAR = _ROOT / "grammar" / "gamebook.lark"
+OVERLAY_GRAMMAR = _ROOT / "grammar" / "overlay.lark"
 
 
 def bundled_books() -> dict[str, Path]:

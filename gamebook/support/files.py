@@ -1,4 +1,4 @@
-"""Writes a user's file whole or not at all, and never over the book that it came from."""
+"""Writes a user's file whole or not at all, and never over the book that it came from, or an overlay."""
 
 import os
 import secrets
@@ -12,6 +12,15 @@ from gamebook.support.errors import GamebookError, Problem
 
 FilePath = str | os.PathLike[str]
 STDIN = "<stdin>"
+OVERLAY = ".overlay"
+
+
+def overlay_beside(book: Path) -> Path:
+    """Where a book's own overlay is, if it has one: NAME.overlay, beside NAME.txt or the folder NAME."""
+    if not os.path.isdir(book):
+        return book.with_suffix(OVERLAY)
+    folder = book.resolve() if book.name in ("", "..") else book
+    return folder.parent / (folder.name + OVERLAY)
 
 
 def twee_files(folder: Path) -> list[Path]:
@@ -25,11 +34,17 @@ def twee_files(folder: Path) -> list[Path]:
     ]
 
 
-def check_output(path: FilePath, source: str, suffixes: Collection[str] | None = None) -> Path:
-    """Refuse, before any long work, an output that could not or must not be written. `source` is the input."""
-    target = Path(path)
+def check_output(path: FilePath, sources: tuple[str, ...], suffixes: Collection[str] | None = None) -> Path:
+    """Refuse, before any long work, an output that could not or must not be written.
+
+    `sources` are the book's file, and then its overlays.
+    """
+    target, (source, *overlays) = Path(path), sources
     if _is_input(target, source):
         raise GamebookError(Problem("this is the book being read", str(path), fix="write to another file"))
+    is_named_so = target.suffix.lower() == OVERLAY and os.path.isfile(target)
+    if is_named_so or any(_is_input(target, overlay) for overlay in overlays):
+        raise GamebookError(Problem("this is an overlay", str(path), fix="write to another file"))
     if suffixes is not None and target.suffix.lower() not in suffixes:
         fix = f"end its name with one of: {', '.join(suffixes)}"
         raise GamebookError(Problem("cannot tell what to write from this name", str(path), fix=fix))
@@ -55,9 +70,9 @@ def _is_input(target: Path, source: str) -> bool:
     return False
 
 
-def write_output(path: FilePath, content: bytes | str, source: str) -> None:
+def write_output(path: FilePath, content: bytes | str, sources: tuple[str, ...]) -> None:
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-    target = check_output(path, source)
+    target = check_output(path, sources)
     try:
         if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
             target.write_bytes(data)

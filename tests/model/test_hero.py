@@ -4,7 +4,8 @@ import pytest
 
 import gamebook
 
-BODY = "\nsection 1\n-> 2 if a and b\n-> 3\nsection 2 win\nsection 3 death"
+ENDS = "\nsection 2 win\nsection 3 death"
+BODY = "\nsection 1\n-> 2 if a and b\n-> 3" + ENDS
 
 
 def wins(header, **settings):
@@ -52,3 +53,17 @@ def test_a_hero_who_cannot_be_is_refused(settings, words):
     with pytest.raises(gamebook.GamebookError) as raised:
         wins("counter gold = 1\ngain lantern", **settings)
     assert words in str(raised.value)
+
+
+def test_a_word_of_a_state_replaces_the_starting_word():
+    book = gamebook.parse("state mood = calm of calm, angry\nsection 1\n-> 2 if mood = angry\n-> 3 otherwise" + ENDS)
+    assert [gamebook.odds(book, have=have).win for have in ((), "mood=angry", "mood is calm")] == [0, 1, 0]
+    assert "state mood = angry of" in gamebook.convert(book, to="book", have="mood = angry", lack="mood=calm").text
+    for settings in ({"have": ["mood=calm", "mood=angry"]}, {"lack": "mood=calm"}):
+        with pytest.raises(gamebook.GamebookError, match="mood"):
+            gamebook.odds(book, **settings)
+
+
+def test_a_define_keeps_its_picks_outside_the_set_up():
+    text = "define pick: choose 1 of a, b, c\ndo pick\nsection 1 do pick\n-> 2 if a and b\n-> 3" + ENDS
+    assert [gamebook.odds(gamebook.parse(text), have=flag).win for flag in "ac"] == [1, 0]

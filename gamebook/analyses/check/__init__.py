@@ -14,6 +14,7 @@ _CHECKS = (
     written.check_links,
     written.check_reach,
     written.check_statements,
+    written.check_overlays,
     written.check_unused_flags,
     *_OF_PLAYS,
     impossible.check_impossible,

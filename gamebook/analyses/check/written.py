@@ -78,6 +78,12 @@ def check_statements(context: CheckContext) -> None:
                 context.report("fixed-bonus", section, part, message)
 
 
+def check_overlays(context: CheckContext) -> None:
+    for stale in context.book.stale:
+        section = stale.section if stale.section in context.book.sections else None
+        context.report("stale-overlay", section, stale, stale.message)
+
+
 def check_unused_flags(context: CheckContext) -> None:
     if context.is_in_progress:
         return

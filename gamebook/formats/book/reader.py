@@ -25,7 +25,7 @@ _MOST_PROBLEMS = 1000
 
 
 @dataclass
-class _Block:
+class Block:
     """The header, or a section. A line that could not be parsed has no node."""
 
     line: int = 0
@@ -46,7 +46,7 @@ def read_book(text: str, file: str, origin: Callable[[int], int] = int) -> Book:
         before = text[: stray.start()].split("\n")
         line, column = len(before), len(before[-1]) + 1
         raise GamebookError(Problem(f"U+{ord(stray[0]):04X} is not a character", file, line, column, fix="remove it"))
-    return _BookReader(text.split("\n"), file, origin).read()
+    return BookReader(text.split("\n"), file, origin).read()
 
 
 def read_expression(book: Book, text: str) -> Expr:
@@ -62,7 +62,7 @@ def read_expression(book: Book, text: str) -> Expr:
         raise GamebookError(Problem(c.message, "", 0, 0, text, c.fix)) from None
 
 
-class _BookReader:
+class BookReader:
     def __init__(self, lines: list[str], file: str, origin: Callable[[int], int]) -> None:
         self.lines, self.file, self.origin = lines, file, origin
         self.problems: list[Problem] = []
@@ -84,7 +84,7 @@ class _BookReader:
             self.header.book(sections, start, self.file),
             title=self.header.text("title"),
             author=self.header.text("author"),
-            text=_prose(top),
+            text=prose_of(top),
             partial="partial" in self.header.once,
             comments=sum(map(has_comment, self.lines)),
         )
@@ -113,9 +113,9 @@ class _BookReader:
         if sections > limits.SECTIONS:
             raise LimitError(Problem(f"the book has over {limits.SECTIONS:,} sections, which is the limit", self.file))
 
-    def _blocks(self) -> list[_Block]:
-        blocks = [_Block()]
-        stats: frozenset[str] = frozenset()
+    def _blocks(self) -> list[Block]:
+        blocks = [Block()]
+        stats = clause_stats(self.scope.rules)
         for line, text in enumerate(self.lines, 1):
             bare = text.strip()
             if bare.startswith(">"):
@@ -123,19 +123,22 @@ class _BookReader:
             elif bare and not bare.startswith("#"):
                 node = None
                 with self._on(line):
-                    node = parse_line(text, stats)
+                    node = self._parse(line, stats)
                 if node and node.data == "rules":
                     stats = clause_stats(likeliest_rules(node.children[0]))
                 if node and node.data == "section":
                     body = node.children[2]
-                    blocks.append(_Block(line, node, lines=[(line, body)] if body else []))
+                    blocks.append(Block(line, node, lines=[(line, body)] if body else []))
                 elif not node and self._make_allowance(bare) == "section":
-                    blocks.append(_Block(line))
+                    blocks.append(Block(line))
                 else:
                     blocks[-1].lines.append((line, node))
                     if node and node.data in HEADER_WORDS and len(blocks) > 1:
                         self._make_allowance(bare)
         return blocks
+
+    def _parse(self, line: int, stats: frozenset[str]) -> BookNode:
+        return parse_line(self.lines[line - 1], stats)
 
     def _make_allowance(self, text: str) -> str | None:
         """Guess what a faulty line was for, so that it brings no errors after it."""
@@ -150,7 +153,7 @@ class _BookReader:
             self.scope.excuse_rules()
         return keyword
 
-    def _name_sections(self, blocks: list[_Block]) -> None:
+    def _name_sections(self, blocks: list[Block]) -> None:
         first_lines: dict[tuple[bool, str], int] = {}
         for block in blocks:
             if block.heading:
@@ -178,7 +181,7 @@ class _BookReader:
             with self._on(line):
                 self.header.read(node, self.origin(line))
 
-    def _section(self, block: _Block) -> Section | None:
+    def _section(self, block: Block) -> Section | None:
         rolled = self.header.each.reader.rolled
         reader = StatementReader(ExpressionReader(self.scope, block.id or "0", rolled))
         sound = True  # the line above was read, so an else can be joined to it
@@ -209,9 +212,9 @@ class _BookReader:
             return None
         title = text_of(block.heading.children[1])
         line = self.origin(block.line)
-        return Section(block.id, title, _prose(block), tuple(reader.statements), tuple(choices), line=line)
+        return Section(block.id, title, prose_of(block), tuple(reader.statements), tuple(choices), line=line)
 
-    def _check_jump(self, choice: Choice, block: _Block, node: BookNode) -> None:
+    def _check_jump(self, choice: Choice, block: Block, node: BookNode) -> None:
         if isinstance(choice.target, str) or block.id is None:
             return
         if any(isinstance(part, Param) and part.name not in self.header.params for part in walk(choice.target)):
@@ -238,5 +241,5 @@ def _mentions_roll(text: str) -> bool:
     return any(nearest(word, ["roll"]) for word in re.findall(r"\w+", text[:200]))
 
 
-def _prose(block: _Block) -> str:
+def prose_of(block: Block) -> str:
     return "\n".join(block.prose).strip("\n")

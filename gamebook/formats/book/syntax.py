@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from itertools import accumulate
+from pathlib import Path
 from typing import Any, cast
 
 from lark import Lark, Token, Tree, UnexpectedInput
@@ -44,27 +45,30 @@ def column_of(where: object) -> int:
 
 
 @cache
-def _parser(stats: frozenset[str]) -> Lark:
+def _parser(stats: frozenset[str], more: tuple[Path, ...]) -> Lark:
     def give_way(terminal: TerminalDef) -> None:
         if terminal.name.lstrip("_").lower() in stats:
             terminal.pattern = PatternRE("(?!).")
 
-    grammar = GRAMMAR.read_text(encoding="utf-8")
+    grammar = "\n".join(path.read_text(encoding="utf-8") for path in (GRAMMAR, *more))
     return Lark(
         grammar, parser="lalr", start="line", propagate_positions=True, tree_class=BookNode, edit_terminals=give_way
     )
 
 
-def parse_line(line: str, stats: frozenset[str] = frozenset()) -> BookNode:
-    """`stats` are those of CLAUSE_WORDS that name a foe's stat under the book's rules, and so are no keywords."""
+def parse_line(line: str, stats: frozenset[str] = frozenset(), *more: Path) -> BookNode:
+    """`stats` are those of CLAUSE_WORDS that name a foe's stat under the book's rules, and so are no keywords.
+
+    `more` are grammars that extend the format's own.
+    """
     if plain := _PLAIN.fullmatch(line):
         return _plain_tree(plain)
     if wordy := _WORDY.fullmatch(line):
         return _wordy_tree(wordy)
     try:
-        tree = cast(BookNode, _parser(stats).parse(line))
+        tree = cast(BookNode, _parser(stats, more).parse(line))
     except UnexpectedInput as error:
-        raise Complaint(*explain(_parser(stats), line, error)) from None
+        raise Complaint(*explain(_parser(stats, more), line, error)) from None
     if len(line) > limits.NESTING and (_brackets(line) > limits.NESTING or _depth(tree) > _DEEPEST_TREE):
         raise Complaint(tree, f"this line is nested too deep: the limit is {limits.NESTING} brackets", "split it up")
     return tree

@@ -42,7 +42,7 @@ _HEADING, _MARGIN, _DPI = 0.9, 0.2, 130
 @contextmanager
 def chart(path: FilePath, book: Book, subtitle: str, width: float, height: float) -> Iterator[Figure]:
     """A headed figure with so many inches to draw in, which is written when the block ends."""
-    kind = check_output(path, book.file, SUFFIXES).suffix.lower()[1:]
+    kind = check_output(path, book.files, SUFFIXES).suffix.lower()[1:]
     width, height = max(width, 7), height + _HEADING
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the picture shows a box for it
@@ -56,7 +56,7 @@ def chart(path: FilePath, book: Book, subtitle: str, width: float, height: float
         yield figure
         content = io.BytesIO()
         figure.savefig(content, format=kind, dpi=_DPI, metadata=_UNDATED[kind])
-    write_output(path, _numbered_clips(content.getvalue()) if kind == "svg" else content.getvalue(), book.file)
+    write_output(path, _numbered_clips(content.getvalue()) if kind == "svg" else content.getvalue(), book.files)
 
 
 def _numbered_clips(svg: bytes) -> bytes:

@@ -11,23 +11,23 @@ _PAUSE_SECONDS = 0.2
 Stamps = dict[Path, tuple[int, ...]]
 
 
-def saves(book: Path) -> Iterator[None]:
-    """Yields at once, and then whenever the book has changed and is still again. No save is missed meanwhile."""
-    built = seen = stamps(book)
+def saves(book: Path, *overlays: Path) -> Iterator[None]:
+    """Yields at once, and then whenever the files have changed and are still again. An overlay may come and go."""
+    built = seen = stamps(book, *overlays)
     yield
     while True:
         time.sleep(_PAUSE_SECONDS)
-        before, seen = seen, stamps(book)
+        before, seen = seen, stamps(book, *overlays)
         if before == seen != built:
             built = seen
             yield
 
 
-def stamps(book: Path) -> Stamps:
+def stamps(book: Path, *overlays: Path) -> Stamps:
     """In a folder only the Twee files count, so the page itself may be written there."""
     found: Stamps = {}
     with suppress(OSError):  # a file that is being replaced is missing for a moment
-        for path in twee_files(book) if book.is_dir() else [book]:
+        for path in (*(twee_files(book) if book.is_dir() else [book]), *overlays):
             with suppress(OSError):
                 status = path.stat()
                 found[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

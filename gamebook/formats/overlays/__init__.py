@@ -1,0 +1,13 @@
+"""Overlays: small files of hand work, laid over a book of any format, so that it survives the next import."""
+
+from dataclasses import replace
+
+from gamebook.formats.overlays.reader import OverlayReader
+from gamebook.formats.source import Source
+from gamebook.model.book import Book
+
+
+def laid_over(book: Book, overlay: Source) -> Book:
+    """The book as this file changes it. Every kind of file that `--with` takes is told apart here."""
+    changed = OverlayReader(book, overlay).read()
+    return replace(changed, overlays=(*book.overlays, overlay.file))

@@ -1,0 +1,169 @@
+"""An overlay's file to the book that it makes, or to the list of everything that is wrong with it."""
+
+from dataclasses import replace
+
+from gamebook.formats.book.expressions import ExpressionReader
+from gamebook.formats.book.reader import Block, BookReader, prose_of
+from gamebook.formats.book.scope import id_of, text_of
+from gamebook.formats.book.syntax import BookNode, Complaint, parse_line
+from gamebook.formats.overlays.edits import Edit
+from gamebook.formats.overlays.header import OverlayHeader
+from gamebook.formats.overlays.lines import OWN_LINES, EditReader
+from gamebook.formats.overlays.sections import edited
+from gamebook.formats.source import Source
+from gamebook.model import expressions as e
+from gamebook.model import statements as s
+from gamebook.model.book import Book, Section, Stale, flags_of
+from gamebook.model.names import fold
+from gamebook.support import limits
+from gamebook.support.datafiles import OVERLAY_GRAMMAR
+from gamebook.support.errors import LimitError, Problem, did_you_mean
+
+
+class OverlayReader(BookReader):
+    """Each heading is applied as it is read, so a later one sees what an earlier one did."""
+
+    header: OverlayHeader
+
+    def __init__(self, book: Book, overlay: Source) -> None:
+        super().__init__(overlay.text.split("\n"), overlay.file, int)
+        self.header = OverlayHeader(book, overlay.file)
+        self.scope, self._book = self.header.scope, book
+        self._sections, self._stale = dict(book.sections), list(book.stale)
+        self._has_faulty_header = False
+        self._adding: set[int] = set()  # the lines that say "add section"
+
+    def read(self) -> Book:
+        self._refuse_what_is_beyond_us()
+        top, *blocks = self._blocks()
+        self._name_sections(blocks)
+        self._edit_header(top)
+        for block in blocks:
+            self._edit_section(block)
+        start = self._start(self._sections, sure=all(block.id for block in blocks)) or self._book.start
+        stale = tuple(sorted(self._stale[len(self._book.stale) :], key=lambda own: own.line))
+        book = replace(self._book, sections=self._sections, start=start, stale=(*self._book.stale, *stale))
+        self._refuse_clashes(book)
+        if self.problems:
+            raise self._failure()
+        if len(book.sections) > limits.SECTIONS:
+            raise LimitError(Problem(f"this makes over {limits.SECTIONS:,} sections, which is the limit", self.file))
+        return book
+
+    def _parse(self, line: int, stats: frozenset[str]) -> BookNode:
+        node = parse_line(self.lines[line - 1], stats, OVERLAY_GRAMMAR)
+        if node.data != "add_section":
+            return node
+        self._adding.add(line)
+        heading: BookNode = node.children[0]
+        return heading
+
+    def _name_sections(self, blocks: list[Block]) -> None:
+        known = set(self._sections)
+        for block in blocks:
+            if block.heading:
+                with self._on(block.line):
+                    id_of(block.heading.children[0])
+                    block.id = self.scope.section(block.heading.children[0])
+                    if block.line in self._adding and block.id not in known:
+                        known.add(block.id)
+                        self.scope.add_section(block.id)
+
+    def _edit_header(self, top: Block) -> None:
+        ours, theirs, is_ours = [], [], False
+        for line, node in top.lines:
+            if node:
+                is_ours = is_ours if node.data == "else_" else node.data in (*OWN_LINES, "remove_section")
+                (ours if is_ours else theirs).append((line, node))
+        before = len(self.problems)
+        self._read_header(theirs)
+        self._has_faulty_header = len(self.problems) > before
+        reader = EditReader(None, ExpressionReader(self.scope), ExpressionReader(self.scope))
+        for line, node in ours:
+            with self._on(line):
+                if node.data != "remove_section":
+                    reader.read(node, line)
+        edit = reader.edit()
+        self._book = self.header.joined(edit)
+        self._book = replace(self._book, text="\n".join(filter(None, [self._book.text, prose_of(top)])))
+        self._sections = dict(self._book.sections)
+        self._stale += edit.stale
+        for line, node in ours:
+            with self._on(line):
+                if node.data == "remove_section":
+                    self._remove_section(node.children[0], line)
+
+    def _remove_section(self, token: str, line: int) -> None:
+        section = self.scope.section(token)
+        if section == self._book.start and "start" not in self.header.once:
+            raise Complaint(token, f"the book starts at {section}", "name another start: start 2")
+        if self._sections.pop(section, None) is None:
+            self._miss(line, f"the book has no section {section} to remove")
+
+    def _edit_section(self, block: Block) -> None:
+        own = self._sections.get(block.id or "")
+        edit = self._edit_of(block, own)
+        if block.heading is None or block.id is None:
+            return
+        if block.line in self._adding:
+            if own:
+                self._miss(block.line, f"the book already has a section {block.id}, so this one is left out")
+                return
+            own, edit.clears = Section(block.id, line=block.line, origin=self.file), True
+        elif own is None:
+            meant = "" if block.id.isdigit() else did_you_mean(block.id, self._sections)
+            fix = meant or "to make one, write add before it"
+            self._miss(block.line, f"the book has no section {block.id}, so these lines are left out; {fix}")
+            return
+        text = "\n".join(filter(None, [own.text, prose_of(block)]))
+        own = replace(own, title=text_of(block.heading.children[1]) or own.title, text=text)
+        self._sections[block.id] = section = edited(self._book, own, edit)
+        self._stale += edit.stale
+        self._refuse_if_unplayable(section, block.line)
+
+    def _edit_of(self, block: Block, own: Section | None) -> Edit:
+        """In a section that the book has lost, nothing tells whether it rolled, so it is taken to have."""
+        is_lost = own is None and block.line not in self._adding
+        first = ExpressionReader(self.scope, block.id or "0", is_lost or _rolls(self._book.each))
+        befores = [node.children[0] for _, node in block.lines if node and node.data == "before"]
+        has_rolled = any(part.data == "roll" for effects in befores for part in effects.children)
+        last = replace(first, rolled=first.rolled or has_rolled or _rolls(own.statements if own else ()))
+        reader, is_sound, before = EditReader(block.id or "", first, last), True, len(self.problems)
+        for line, node in block.lines:
+            known = len(self.problems)
+            with self._on(line):
+                # What belongs to a faulty line brings no error of its own.
+                if node and (is_sound or node.data not in ("else_", "instead")):
+                    for link in reader.read(node, line):
+                        self._check_jump(link, block, node)
+            is_sound = node is not None and len(self.problems) == known
+        is_spoilt = self._has_faulty_header or len(self.problems) > before
+        return Edit(block.id) if is_spoilt else reader.edit()
+
+    def _miss(self, line: int, message: str) -> None:
+        self._stale.append(Stale(None, message, line=line, origin=self.file))
+
+    def _refuse_if_unplayable(self, section: Section, line: int) -> None:
+        """What a book's own file could not say."""
+        parts = [*s.nested(self._book.each), *section.parts()]
+        reads = (node for part in parts for expr in s.expressions_of(part) for node in e.walk(expr))
+        with self._on(line):
+            if e.Word("roll") in reads and not any(isinstance(part, s.Roll) for part in parts):
+                raise Complaint(0, f"section {section.id} reads roll, and now never rolls", "add: before: roll 2d6")
+        acts = [part for part in section.statements if not isinstance(part, s.Allow | s.Todo)]
+        for part in acts[:-1]:
+            with self._on(part.line if part.origin == self.file else line):
+                if isinstance(part, s.Goto | s.Ending):
+                    raise Complaint(0, "no play gets past this to the section's other statements", "remove them")
+
+    def _refuse_clashes(self, book: Book) -> None:
+        """A new name may be one of the book's flags only if every line with that flag has been removed."""
+        for key in self.header.new_names.keys() & map(fold, flags_of(book)) - self.scope.excused:
+            line, token = self.header.new_names[key]
+            with self._on(line):
+                fix = "use another name, or remove the lines that have it"
+                raise Complaint(token, f"the book has {self.scope.spellings[key]} as a flag", fix)
+
+
+def _rolls(statements: s.Effects) -> bool:
+    return any(_rolls(part.effects) if isinstance(part, s.Do) else isinstance(part, s.Roll) for part in statements)

@@ -1,0 +1,35 @@
+"""`remove`: takes out what was misread, and puts what follows `instead` in its place."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from gamebook.formats.overlays.edits import Edit
+from gamebook.model import statements as s
+
+
+def removed(parts: Sequence[s.AnyPart], place: str, edit: Edit) -> tuple[Any, ...]:
+    """Each removal takes the first part that it matches, so that a line which was read twice can be left once."""
+    kept = list(parts)
+    for removal in edit.removals:
+        if removal.place == place:
+            at = next((at for at, part in enumerate(kept) if _matches(removal.part, part)), None)
+            if at is None:
+                edit.misses(removal, f"{edit.place} has no such line to remove; `gamebook convert` shows its lines")
+            else:
+                kept[at : at + 1] = removal.instead
+    return tuple(kept)
+
+
+def _matches(given: s.AnyPart, part: s.AnyPart) -> bool:
+    """What is not given matches anything: an ending's label, an `else`, and all of a link but its target."""
+    if isinstance(given, s.Choice) and isinstance(part, s.Choice):
+        left_out = {name: getattr(part, name) for name in ("label", "effects") if not getattr(given, name)}
+        if given.condition is None and not given.otherwise:
+            left_out |= {"condition": part.condition, "otherwise": part.otherwise}
+        return replace(given, **left_out) == part
+    if isinstance(given, s.Ending) and isinstance(part, s.Ending):
+        return replace(given, label=given.label or part.label) == part
+    if isinstance(given, s.If) and isinstance(part, s.If):
+        return replace(given, otherwise=given.otherwise or part.otherwise) == part
+    return given == part
