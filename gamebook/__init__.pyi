@@ -3,6 +3,7 @@ from . import types as types
 from .analyses.analyze import Analysis as Analysis
 from .analyses.check import Check as Check
 from .analyses.common.result import Result as Result
+from .analyses.endings import Endings as Endings
 from .analyses.fight import FightOdds as FightOdds
 from .analyses.items import Ledger as Ledger
 from .analyses.markov import MarkovChain as MarkovChain
@@ -16,6 +17,7 @@ from .api.check import check as check
 from .api.convert import Conversion as Conversion
 from .api.convert import convert as convert
 from .api.draw import draw as draw
+from .api.endings import endings as endings
 from .api.fight import fight as fight
 from .api.graphs import product_graph as product_graph
 from .api.graphs import to_networkx as to_networkx

@@ -6,8 +6,10 @@ from gamebook.analyses.common.result import Stage
 from gamebook.analyses.common.rolled import HeroOdds, Progress
 from gamebook.analyses.common.shape import Episode
 from gamebook.analyses.common.walkthrough import Assumption, RouteStep
+from gamebook.analyses.endings import StoryEnding
 from gamebook.analyses.fight import LuckAdvice
 from gamebook.analyses.items import Door, Item
+from gamebook.analyses.items.counters import CounterUse
 from gamebook.analyses.items.no_return import PointOfNoReturn
 from gamebook.analyses.items.passes import Pass
 from gamebook.analyses.items.shopping import Errand
@@ -28,6 +30,7 @@ __all__ = [
     "Chance",
     "Choice",
     "Counter",
+    "CounterUse",
     "Death",
     "Door",
     "Ending",
@@ -50,6 +53,7 @@ __all__ = [
     "Settings",
     "Stage",
     "Statement",
+    "StoryEnding",
     "Tip",
     "Watch",
 ]

@@ -39,6 +39,7 @@ COMMANDS = [
             "analyze",
             "route",
             "route --safest",
+            "endings",
             "items",
             "check",
             "odds --detail --watch gold_coins",

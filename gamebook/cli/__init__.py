@@ -5,7 +5,7 @@ Heavy modules are imported inside the commands that need them, so that `--help` 
 
 import click
 
-from gamebook.cli import check, convert, designing, fight, items, maps, odds, play, plugins, report
+from gamebook.cli import check, convert, designing, endings, fight, items, maps, odds, play, plugins, report
 from gamebook.cli.process import MainGroup
 
 
@@ -16,6 +16,7 @@ from gamebook.cli.process import MainGroup
         maps.route,
         maps.draw,
         maps.books,
+        endings.endings,
         items.items,
         check.check,
         odds.odds,

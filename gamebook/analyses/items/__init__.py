@@ -1,12 +1,15 @@
 """`items`: the plot coupon ledger. What each item is for, which doors a win must use, and when it is too late."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gamebook.analyses.common.caveats import play_caveats
 from gamebook.analyses.common.mentions import Mentions, door_conditions, mentions
+from gamebook.analyses.common.reliance import own_flags, sources
 from gamebook.analyses.common.result import Caveat, Result
-from gamebook.analyses.items.necessity import Necessity, sources
+from gamebook.analyses.items.counters import CounterUse, counter_uses
+from gamebook.analyses.items.either import Alternatives
+from gamebook.analyses.items.necessity import Necessity
 from gamebook.analyses.items.no_return import PointOfNoReturn, outlook
 from gamebook.analyses.items.passes import Pass, passes
 from gamebook.analyses.items.shopping import Errand, errands
@@ -16,7 +19,7 @@ from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import with_gates
 from gamebook.engine.search.refinement import RefinementSearch
 from gamebook.model.expressions import asked_flags
-from gamebook.model.names import in_order
+from gamebook.model.names import in_order, natural_key
 from gamebook.model.wording import listed, plain_text
 
 
@@ -52,6 +55,7 @@ class Ledger(Result):
     """`shopping_list` has the essential items in the order in which one win collects them, and `errands` the details.
 
     `winnable` is None where the search gave up. `doomed` are the sections that are never entered with a win left.
+    `either` has the smallest sets of two or three flags of which every win needs one.
 
     >>> import gamebook
     >>> book = gamebook.parse("section 1 gain key\\n-> 2 if key\\nsection 2 win")
@@ -68,6 +72,8 @@ class Ledger(Result):
     doomed: list[str]
     winnable: bool | None
     caveats: list[Caveat]
+    either: list[list[str]] = field(default_factory=list)
+    counters: dict[str, CounterUse] = field(default_factory=dict)
 
 
 def items(compiled: CompiledBook) -> Ledger:
@@ -93,6 +99,7 @@ def items(compiled: CompiledBook) -> Ledger:
     ]
     keys = {gates[link]: sum(program.flags[name] for name in asked_flags(conditions[link])) for link in required}
     shopping = errands(search, found.play, needed.essential, keys, prospects.regions) if found.play and needed else {}
+    either, gaps = _either(needed) if needed and needed.wins else ([], [])
     return Ledger(
         {name: _item(named[name], name in essential, obtainable.get(name)) for name in named},
         rows,
@@ -102,8 +109,20 @@ def items(compiled: CompiledBook) -> Ledger:
         shopping,
         prospects.doomed,
         winnable,
-        [*_unproved(winnable, needed, gates, obtainable), *caveats, *doubts, *prospects.caveats],
+        [*_unproved(winnable, needed, gates, obtainable), *gaps, *caveats, *doubts, *prospects.caveats],
+        either,
+        counter_uses(book),
     )
+
+
+def _either(needed: Necessity) -> tuple[list[list[str]], list[Caveat]]:
+    program = needed.program
+    sets = Alternatives(needed.search, own_flags(program) & ~needed.essential & ~needed.undecided_flags, needed.wins)
+    names = [in_order(program.flag_names(mask)) for mask in sets.found]
+    names.sort(key=lambda flags: (len(flags), [*map(natural_key, flags)]))
+    if sets.complete and not needed.undecided_flags:
+        return names, []
+    return names, [Caveat("either", "the search gave up: each set that is listed is proved, but there may be more")]
 
 
 def _item(named: Mentions, essential: bool, obtainable: bool | None) -> Item:

@@ -1,30 +1,30 @@
 """What no win can do without: the essential flags and the required doors. One real win rules most of them out."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from itertools import pairwise
 
+from gamebook.analyses.common.reliance import own_flags, relied_on, sources
 from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.engine.flags.sets import bits
 from gamebook.engine.machine import SearchNode
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import without
 from gamebook.engine.search.refinement import STATES, RefinementSearch
-from gamebook.model.statements import Choose
-from gamebook.rules.steps import Assign, Mark, Program, Throw, is_private
 
 
 class Necessity:
     """Sorts the flags, as a mask, and the `gates`, as steps, into the needed and those left undecided.
 
     `win` is a real win. With none, the needed are those that a win would need if there were one.
+    `wins` are the real wins that it has met.
     """
 
     def __init__(self, search: RefinementSearch, gates: Collection[int], win: SearchNode | None) -> None:
         self.search, self.program = search, search.program
         self.essential, self.required = 0, set[int]()
-        self.undecided_flags = sum(bit for name, bit in self.program.flags.items() if not is_private(name))
+        self.undecided_flags = own_flags(self.program)
         self.undecided_gates = set(gates)
+        self.wins: list[SearchNode] = []
         self._budget = Budget(2 * STATES)
         if win is not None:
             self._learn_from(win)
@@ -35,8 +35,9 @@ class Necessity:
                 self._settle_flags()
 
     def _learn_from(self, win: SearchNode) -> None:
+        self.wins.append(win)
         self.undecided_gates.intersection_update(at.step for at in win.from_start())
-        self.undecided_flags &= sum({bit for _, bit in uses(self.search, win, self.undecided_flags)})
+        self.undecided_flags &= relied_on(self.search, win, self.undecided_flags)
 
     def _settle_on_the_map(self) -> None:
         """Most are needed even by a reader who could walk everywhere and keep everything."""
@@ -92,28 +93,3 @@ class Necessity:
         if win := self.search.prove(Query(self.search.wins, {}, steps), budget):
             self._learn_from(win)
         return win is not None
-
-
-def sources(program: Program) -> dict[int, list[int]]:
-    """For each flag's bit, the steps that gain it."""
-    found: dict[int, list[int]] = {bit: [] for bit in program.flags.values()}
-    for index, step in enumerate(program.steps):
-        for bit in bits(step.gain if isinstance(step, Mark) else 0):
-            found[bit].append(index)
-    return found
-
-
-def uses(search: RefinementSearch, play: SearchNode, flags: int) -> Iterator[tuple[SearchNode, int]]:
-    """Each moment at which the play would have gone otherwise if it had never gained one of these flags."""
-    steps, reads = search.program.steps, search.flow.formulas.reads
-    for at, after in pairwise(play.from_start()):
-        step = steps[at.step]
-        if isinstance(step.source, Choose):
-            yield from ((at, bit) for bit in bits(step.gain & flags if isinstance(step, Mark) else 0))
-        elif isinstance(step, Assign | Throw):
-            read = reads(step.value if isinstance(step, Assign) else step.sides)
-            yield from ((at, bit) for bit in bits(read & at.flags & flags))
-        else:
-            for bit in bits(search.flow.tested[at.step] & at.flags & flags):
-                if all(move[1] != after.step for move in search.machine.moves(at.step, at.flags & ~bit, at.counters)):
-                    yield at, bit

@@ -9,6 +9,7 @@ import networkx as nx
 
 from gamebook.analyses.common import shape
 from gamebook.analyses.common.caveats import todo_caveats
+from gamebook.analyses.common.reliance import own_flags
 from gamebook.analyses.common.result import Caveat
 from gamebook.analyses.items.passes import free_roam
 from gamebook.engine.budget import BudgetExhausted
@@ -19,7 +20,7 @@ from gamebook.engine.search.refinement import RefinementSearch
 from gamebook.model.book import Book, header_parts
 from gamebook.model.names import in_order, natural_key
 from gamebook.model.statements import gained_by
-from gamebook.rules.steps import Program, is_private
+from gamebook.rules.steps import Program
 from gamebook.support.graphs import distances
 
 _TANGLED = "the book has too many inventories to work out"
@@ -102,7 +103,7 @@ def _outlook(regions: LosingRegions, graph: nx.DiGraph, hopeful: set[str]) -> Ou
 def _missing(regions: LosingRegions, falls: Iterable[tuple[int, FlagSet]], graph: nx.DiGraph) -> Iterator[int]:
     """A flag whose first source is still ahead is blamed only if no other will do: the reader has not missed it."""
     program = regions.abstraction.program
-    own = regions.abstraction.flags & sum(bit for name, bit in program.flags.items() if not is_private(name))
+    own = regions.abstraction.flags & own_flags(program)
     ahead = _still_ahead(program, graph)
     for entry, fallen in falls:
         yield regions.wanting(entry, fallen, own & ~ahead[entry]) or regions.wanting(entry, fallen, own)

@@ -67,7 +67,7 @@ class _Walk:
         self.gifts = list(self._gifts(book.setup))
         while won := self._collect():
             self.held |= won
-        self.gifts = list(self._gifts((*book.actions, *book.each)))
+        self.gifts = list(self._gifts((*book.actions, *book.each, *book.after_fight, *book.after_no_fight)))
         self.walked = nx.DiGraph()
         self.one_way = ""
         self._enter(book.start)
@@ -129,8 +129,14 @@ def _doubts(book: Book) -> Iterator[str]:
         condition = s.condition_of(part)
         if isinstance(part, s.Lose | s.Choose):
             yield f"something is {'lost' if isinstance(part, s.Lose) else 'chosen'} in {where}"
+        elif isinstance(part, s.Stash):
+            yield f"something is put away or given back in {where}"
         elif isinstance(part, s.Choice) and part.otherwise:
             yield f"`otherwise` counts as open in {where}"
+        elif isinstance(part, s.Else):
+            yield f"`else` counts as open in {where}"
+        elif isinstance(part, s.Clause):
+            yield f"the course of a fight decides what happens in {where}"
         elif condition and delete_relaxation(plain := with_constants(condition, book.params)) != plain:
             yield f"a condition that asks for more than items counts as open in {where}"
         elif isinstance(part, s.Goto | s.Ending) and not (key and _closes(book.sections[key], part)):
@@ -139,6 +145,13 @@ def _doubts(book: Book) -> Iterator[str]:
             yield f"what is gained in {where} goes no further"
         elif isinstance(part, s.Choice) and any(map(s.gained_by, s.nested(part.effects))):
             yield f"something is gained only on the way out of {where}"
+    for group in book.groups:
+        if group.exclusive:
+            yield f"{group.name} is only one thing at a time"
+        elif group.maximum:
+            yield f"{group.name} holds only so much"
+    if any(map(s.gained_by, s.nested((*book.after_fight, *book.after_no_fight)))):
+        yield "something is gained only on the way out of a section"
     if any(counter.fatal for counter in book.counters):
         yield "the hero can die on the way"
 

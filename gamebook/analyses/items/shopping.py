@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gamebook.analyses.items.necessity import uses
+from gamebook.analyses.common.reliance import uses
 from gamebook.engine.flags.sets import bits
 from gamebook.engine.machine import SearchNode
 from gamebook.engine.proofs.losing_regions import LosingRegions

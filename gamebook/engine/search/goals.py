@@ -78,23 +78,35 @@ def counting_fights(program: Program) -> Program:
     return new
 
 
-def without(program: Program, flag: str) -> Program:
-    """The program in which a flag can never be gained. A `choose` no longer offers it."""
-    new, bit = _copy(program), program.flags[flag]
+def without(program: Program, *flags: str) -> Program:
+    """The program in which these flags can never be gained. A `choose` no longer offers them."""
+    new, banned, leaves = _copy(program), sum(program.flags[flag] for flag in flags), set(map(Flag, flags))
 
     def as_if_taken(guard: Expr) -> Expr:
-        return substitute(guard, lambda leaf: TRUE if leaf == Flag(flag) else leaf)
+        return substitute(guard, lambda leaf: TRUE if leaf in leaves else leaf)
 
     for index, step in enumerate(program.steps):
-        if isinstance(step, Mark) and step.gain & bit:
-            new.steps[index] = replace(step, gain=step.gain & ~bit)
-        elif isinstance(step.source, Choose) and isinstance(step, Branch):
+        if isinstance(step, Mark) and step.gain & banned:
+            new.steps[index] = replace(step, gain=step.gain & ~banned)
+        elif isinstance(step, Branch) and is_offer(program, step):
             yes, no = map(as_if_taken, step.conditions)
             new.steps[index] = replace(step, conditions=(yes, no))
-        elif isinstance(step.source, Choose) and isinstance(step, Decide):
+        elif isinstance(step, Decide) and is_offer(program, step):
             options = tuple(replace(option, guard=as_if_taken(option.guard)) for option in step.options)
             new.steps[index] = replace(step, options=options)
     return new
+
+
+def is_offer(program: Program, step: AnyStep) -> bool:
+    """Whether the step is a pick of a `choose`, or asks if any pick is left. Making room afterwards is neither."""
+    if not isinstance(step.source, Choose):
+        return False
+    pick = program.steps[step.exits[0]] if isinstance(step, Branch) else step
+    return isinstance(pick, Decide) and pick.kind == "choose" and (pick is step or step.guards[0] == _any_open(pick))
+
+
+def _any_open(pick: Decide) -> Expr:
+    return apply("or", *pick.guards)
 
 
 def with_gates(program: Program, links: Collection[tuple[str, str]]) -> tuple[Program, dict[tuple[str, str], int]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gamebook.analyses.items import Item, Ledger
 from gamebook.model.book import Book
+from gamebook.model.readings import doubts
 from gamebook.model.wording import counted, listed
 from gamebook.render.terminal.page import Page, styled
 
@@ -13,7 +14,9 @@ _ROLES = {"essential": "bold", "unobtainable": "red", "optional": ""}
 
 def ledger_page(ledger: Ledger, book: Book) -> Page:
     page = Page().heading(book.title or "Untitled book")
+    _trust(page, book)
     _shopping_list(page, ledger)
+    _either(page, ledger)
     _points_of_no_return(page, ledger)
     if ledger.items:
         _items(page, ledger.items)
@@ -24,7 +27,36 @@ def ledger_page(ledger: Ledger, book: Book) -> Page:
             for number, row in enumerate(ledger.passes, 1)
         ]
         _table(page, [">pass", "held", ">in reach", "won"], rows)
+    _counters(page, ledger)
     return page
+
+
+def _trust(page: Page, book: Book) -> None:
+    found = doubts(book)
+    todos = sum(doubt.is_todo for doubt in found)
+    numbers = {"todo": todos, "unknown": len(found) - todos}
+    if what := listed(counted(number, noun) for noun, number in numbers.items() if number):
+        hope = ["every todo does nothing"] * bool(todos) + ["every unknown goes your way"] * bool(numbers["unknown"])
+        risk = "any of it may change" if todos else "a win may need more, or be impossible"
+        page.text(
+            styled(f"Not settled: the book has {what}.", "yellow"),
+            f" What follows assumes that {listed(hope)}, so {risk}. `gamebook check --todos` lists them.",
+        )
+
+
+def _either(page: Page, ledger: Ledger) -> None:
+    if ledger.either:
+        page.heading("Every win needs one item from each line" if ledger.either[1:] else "Every win needs one of these")
+        _table(page, [""], [[listed(flags, "or")] for flags in ledger.either])
+
+
+def _counters(page: Page, ledger: Ledger) -> None:
+    rows = [
+        [name, _places(use.set_in, "set" in use.header), _places(use.tested_in, "tested" in use.header)]
+        for name, use in ledger.counters.items()
+    ]
+    if rows:
+        page.heading(counted(len(rows), "counter")).table(["counter", "set at", "tested at"], rows, indent=2)
 
 
 def _shopping_list(page: Page, ledger: Ledger) -> None:

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from gamebook.analyses.common.mentions import mentions
+from gamebook.analyses.common.reliance import uses
 from gamebook.analyses.common.walkthrough import sections_of
-from gamebook.analyses.items.necessity import uses
 from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.search.astar import Query
