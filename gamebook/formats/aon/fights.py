@@ -1,7 +1,9 @@
 """Combats, fought in turn, and evading them."""
 
 import re
+from dataclasses import replace
 
+from gamebook.formats.aon.conditions import is_willing, price
 from gamebook.formats.aon.passage import AonPassage, AonWay
 from gamebook.formats.aon.text import plain, words
 from gamebook.formats.aon.wording import IF, NUMBER, SHEET, TURN_TO, WISH, any_of, number
@@ -29,28 +31,60 @@ _WINS = re.compile(
     r"|si (?:vences|ganas)(?: (?:en )?(?:el|la|este|esta) (?:combate|lucha|pelea))?)"
     r"(?=,? (?:turn|pasa)|, (?:you|puedes) )"
 )
+# A way with one of these may be taken in the midst of the fight.
+_MIDWAY = any_of(
+    r"lose|still (?:fighting|in combat)|reduced?|falls|wound\w*|as soon as|at any (?:time|point|stage)|stop|continues",
+    r"pierdes|sigues|reduc\w+|en cualquier momento",
+)
 
 
-def read_fights(passage: AonPassage, section: DraftSection) -> None:
+def take_escape(passage: AonPassage) -> s.Fight:
+    """A fight with no foes, but with the escape that they all have. That takes the place of a way."""
+    if not passage.combats:
+        return s.Fight(())
+    for way in passage.ways:
+        if won := _WINS.match(way.unread):
+            way.unread = way.unread[won.end() :]
+    evasions = [way for way in passage.ways if _EVADE.search(way.unread)]
+    if len(evasions) != 1 or len(passage.ways) == 1 or not all(map(_stats, passage.combats)):
+        return s.Fight(())
+    way = evasions[0]
+    passage.ways.remove(way)
+    rounds = _rounds_before(way)
+    if rounds is None or (rounds and len(passage.combats) > 1):  # rounds are not counted from one foe to the next
+        flight = s.Clause(e.Unknown(way.quote), price(way), line=way.element.sourceline)
+        return s.Fight((), escape=way.target, flight=flight)
+    return s.Fight((), escape=way.target, escape_after=e.Number(rounds) if rounds else None)
+
+
+def read_fights(passage: AonPassage, escape: s.Fight, section: DraftSection) -> None:
     if not passage.combats:
         return
-    escape, after = _take_escape(passage)
+    order = {element: at for at, element in enumerate(passage.element.iter("choice", "combat"))}
+    for way in passage.ways[:-1]:
+        if order[way.element] < order[passage.combats[0]] and not _EVADE.search(way.unread):
+            passage.ways.remove(way)
+            section.add(_avoiding(way), line=way.element.sourceline)
     for combat in passage.combats:
         name, stats = words(combat.find("enemy")) or "Enemy", _stats(combat)
         if stats:
-            section.add(s.Fight((s.Foe(name, stats),), escape=escape, escape_after=after), line=combat.sourceline)
+            section.add(replace(escape, foes=(s.Foe(name, stats),)), line=combat.sourceline)
         else:
             section.add(s.Fight((s.Foe(name),)), s.Allow(("missing-stats",)), line=combat.sourceline)
             section.todo("this fight has no plain combat skill and endurance, so it is taken as won", combat.sourceline)
     for way in passage.ways:
-        if won := _WINS.match(way.unread):
-            way.unread = way.unread[won.end() :]
-    order = {element: at for at, element in enumerate(passage.element.iter("choice", "combat"))}
-    for way in passage.ways:
-        if order[way.element] < order[passage.combats[-1]] or _EVADE.search(way.unread):
-            note = f"the way to {way.target} may avoid the fight, but is taken only after winning it"
-            section.todo(note, way.element.sourceline)
-            way.unread = ""
+        is_midway = way.condition and _MIDWAY.search(way.unread) and not way.unread.startswith("if you win")
+        if order[way.element] < order[passage.combats[-1]] or _EVADE.search(way.unread) or is_midway:
+            note = f"the way to {way.target} may cut the fight short, but is taken only after winning it"
+            section.todo(f"{note}: {way.quote}", way.element.sourceline)
+
+
+def _avoiding(way: AonWay) -> s.If | s.May:
+    """A way that is printed above the foes."""
+    effects = (*price(way), s.Goto(way.target))
+    if way.condition and not is_willing(way):
+        return s.If(way.condition, effects)
+    return s.May(way.label or "Avoid the fight", way.condition, effects)
 
 
 def _stats(combat: Element) -> tuple[tuple[str, e.Expr], ...]:
@@ -58,19 +92,6 @@ def _stats(combat: Element) -> tuple[tuple[str, e.Expr], ...]:
     stats = {_STATS.get(plain(stat.get("class", "")), ""): words(stat) for stat in attributes}
     regular = len(attributes) == 2 and all(re.fullmatch(r"[0-9]{1,4}", stats.get(name, "")) for name in _STATS.values())
     return tuple((name, literal(n)) for name, n in stats.items()) if regular and int(stats["endurance"]) else ()
-
-
-def _take_escape(passage: AonPassage) -> tuple[str | None, e.Expr | None]:
-    """The fights' `escape`, which takes the place of a way, and its `after`."""
-    evasions = [way for way in passage.ways if _EVADE.search(way.unread)]
-    if len(evasions) != 1 or len(passage.ways) == 1 or not all(map(_stats, passage.combats)):
-        return None, None
-    way = evasions[0]
-    rounds = _rounds_before(way)
-    if rounds is None or (rounds and len(passage.combats) > 1):  # rounds are not counted from one foe to the next
-        return None, None
-    passage.ways.remove(way)
-    return way.target, e.Number(rounds) if rounds else None
 
 
 def _rounds_before(way: AonWay) -> int | None:

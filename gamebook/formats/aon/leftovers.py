@@ -1,4 +1,4 @@
-"""A `todo` for whatever may bear on play, and was not understood."""
+"""A `todo` for each effect or way out that was not understood."""
 
 import re
 from collections.abc import Iterator
@@ -6,32 +6,32 @@ from itertools import groupby
 
 from lxml import etree
 
-from gamebook.formats.aon.passage import AonPassage, AonSentence, AonWay
+from gamebook.formats.aon.passage import AonPassage, AonSentence
 from gamebook.formats.aon.text import character, excerpt, plain, words
-from gamebook.formats.aon.wording import IF, SHEET, TURN_TO, WISH, any_of
+from gamebook.formats.aon.wording import RANDOM_TABLE, SHEET, TURN_TO
 from gamebook.formats.markup import Element
+from gamebook.model.expressions import unknowns
 
-# A free choice may still need something, or spend it.
-_NEEDS = any_of(
-    r"use|using|have(?! been)|possess|pay|buy|give|able|can afford|disciplines?|spell|bow",
-    r"usar\w*|utilizar\w*|emplear\w*|tienes|posees|pagar\w*|comprar\w*|disciplinas?|arco",
+# The books give a thing that can be carried a capital letter.
+_TAKEN = re.compile(r"\b(?:[Yy]ou (?:\w+ly )?(?:take|pocket|keep|pick up)|(?:hands|gives) you) (?:an?|the|this) [A-Z]")
+# A throw, or a bonus to it, that does nothing but decide the way on.
+_THROW = re.compile(
+    rf"(?:now,? |ahora,? )?(?:pick a number from the|(?:elige|escoge) un numero (?:de|en) la) {RANDOM_TABLE}\."
+    r"|if [^.]*, (?:you may )?(?:add|deduct|subtract) \d+ (?:to|from) (?:the|this|that) number"
+    r"(?: (?:that )?you have (?:picked|chosen))?\."
 )
 
 
 def leftovers(passage: AonPassage) -> Iterator[tuple[str, Element]]:
     """Each note, with the element that it is about."""
+    all_unknown = len(passage.ways) > 1 and all(unknowns(way.condition) for way in passage.ways)
     for block, group in groupby(passage.prose, lambda sentence: sentence.block):
-        if unread := [sentence.text for sentence in group if _matters(sentence)]:
+        if unread := [sentence.text for sentence in group if _matters(sentence, all_unknown)]:
             yield f"not played: {excerpt(' '.join(unread))}", block
     for way in passage.ways:
-        if _is_conditional(way):
-            state = "is only partly read" if way.condition else "is left open"
-            yield f"the way to {way.target} {state}: {excerpt(way.text)}", way.element
         printed = re.findall(r"[0-9]+", words(way.element.find("link-text")))
         if printed and way.target not in printed:
             yield f"the text says {printed[-1]}, but its link, which is followed, leads to {way.target}", way.element
-    for way in passage.puzzles:
-        yield f"a puzzle, taken as solved, leads to {way.target}", way.element
     for footnote in passage.element.iterfind("footnotes/footnote"):
         if _is_rule(plain(words(footnote))):
             yield f"a footnote is not played: {excerpt(words(footnote))}", footnote
@@ -44,10 +44,8 @@ def _is_rule(text: str) -> bool:
     return bool(SHEET.search(text) or TURN_TO.search(text))
 
 
-def _matters(sentence: AonSentence) -> bool:
+def _matters(sentence: AonSentence, all_unknown: bool) -> bool:
     """Lists are of things to take."""
-    return not sentence.understood and (sentence.block.tag in ("ul", "ol") or _is_rule(sentence.plain))
-
-
-def _is_conditional(way: AonWay) -> bool:
-    return bool(IF.search(WISH.sub("", way.unread)) or SHEET.search(way.unread) or _NEEDS.search(way.unread))
+    if sentence.understood or (all_unknown and _THROW.fullmatch(sentence.plain)):
+        return False
+    return sentence.block.tag in ("ul", "ol") or _is_rule(sentence.plain) or bool(_TAKEN.search(sentence.text))

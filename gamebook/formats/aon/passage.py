@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from gamebook.formats.aon.text import plain, sentences, words
+from gamebook.formats.aon.text import excerpt, plain, sentences, words
 from gamebook.formats.markup import Element
 from gamebook.model.expressions import Expr
+
+_CLOSING_LINK = re.compile(r"(?:^|[,;.] | by )(?:turn(?:ing)? to|pasa(?:ndo)? al(?: número)?) \d+\.?$", re.IGNORECASE)
 
 
 @dataclass
@@ -27,10 +29,20 @@ class AonWay:
     text: str
     element: Element
     condition: Expr | None = None
+    otherwise: bool = False
     unread: str = field(init=False)
 
     def __post_init__(self) -> None:
         self.unread = plain(self.text)
+
+    @property
+    def label(self) -> str:
+        return excerpt(_CLOSING_LINK.sub("", self.text), 100)
+
+    @property
+    def quote(self) -> str:
+        """The words for an `unknown`."""
+        return excerpt(_CLOSING_LINK.sub("", self.text)) or self.text or f"the puzzle that leads to {self.target}"
 
 
 def section_number(id: str | None) -> str | None:

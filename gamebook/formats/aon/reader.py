@@ -2,14 +2,15 @@
 
 import re
 
+from gamebook.formats.aon.conditions import mark_unknowns, price
 from gamebook.formats.aon.disciplines import Disciplines
 from gamebook.formats.aon.endings import read_ending
-from gamebook.formats.aon.fights import read_fights
+from gamebook.formats.aon.fights import read_fights, take_escape
 from gamebook.formats.aon.hero import set_up
 from gamebook.formats.aon.leftovers import leftovers
 from gamebook.formats.aon.passage import AonPassage, AonWay, section_number
 from gamebook.formats.aon.rolls import read_roll
-from gamebook.formats.aon.text import excerpt, plain, words
+from gamebook.formats.aon.text import plain, words
 from gamebook.formats.aon.wording import any_of
 from gamebook.formats.draft import Draft, DraftSection, literal
 from gamebook.formats.markup import Element, parse_xml
@@ -23,7 +24,6 @@ _ANSWER = any_of(
 )
 # A footnote to the puzzle itself speaks of the answer too, but does not open like this.
 _THIS_IS = re.compile(r"(?:this|esta)\b")
-_CLOSING_LINK = re.compile(r"(?:^|[,;.] | by )(?:turn(?:ing)? to|pasa(?:ndo)? al(?: número)?) \d+\.?$", re.IGNORECASE)
 
 
 def read(source: Source) -> Book:
@@ -73,16 +73,18 @@ def _answer_notes(passage: AonPassage) -> list[Element]:
 
 
 def _fill(section: DraftSection, passage: AonPassage, disciplines: Disciplines) -> None:
-    read_fights(passage, section)
-    if roll := read_roll(passage, disciplines):
-        section.add(roll)
-    else:
+    escape = take_escape(passage)
+    if not (roll := read_roll(passage, disciplines)):
         disciplines.guard(passage.ways)
+    mark_unknowns(passage)
+    read_fights(passage, escape, section)
+    if roll:
+        section.add(roll)
     for note, element in leftovers(passage):
         section.todo(note, element.sourceline)
     for way in passage.ways:
-        label = excerpt(_CLOSING_LINK.sub("", way.text), 100)
-        section.link(way.target, label, when=way.condition, line=way.element.sourceline)
+        choice = s.Choice(way.target, way.label, way.condition, way.otherwise, price(way), line=way.element.sourceline)
+        section.choices.append(choice)
     for way in passage.puzzles:
         is_hidden = section_number(f"sect{way.target}")  # the text does not print the number
-        section.link(literal(way.target) if is_hidden else way.target, line=way.element.sourceline)
+        section.link(literal(way.target) if is_hidden else way.target, when=way.condition, line=way.element.sourceline)

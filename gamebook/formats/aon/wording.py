@@ -48,7 +48,7 @@ SHEET = any_of(
     r"(?:first|second|third|every|each) round|(?:can|may) evade|medi-kit",
     r"(?:if|unless) you (?:do not )?(?:have|possess)|you (?:may|can) (?:take|keep|pick up|buy|purchase)",
     r"(?:number|total) you (?:have )?(?:picked|chosen)",
-    r"you (?:have )?(?:lose|lost) (?:your|all your) (?:weapons?|backpack|equipment)",
+    r"you (?:have |\w+ly )?(?:lose|lost) (?:your|all your) (?:weapons?|backpack|equipment)",
     r"puntos? de resistencia|tu resistencia|destreza en el combate|carta de accion|comidas?|coronas",
     r"objetos? (?:especial(?:es)?|de (?:la )?mochila)|lista de armas|borra|inmunes?|asaltos|puedes eludir",
     r"(?:si|a menos que) (?:no )?(?:posees|tienes|poseas|tengas)|puedes (?:coger|quedarte|llevarte)",

@@ -34,6 +34,10 @@ class _Step:
             section.add(*([s.If(condition, effects)] if condition else effects), line=tag.line)
 
 
+def _written(tag: Tag) -> str:
+    return f"[{f'{tag.name} {tag.about}'.strip()}]{tag.inner}"
+
+
 def _learning(flag: str) -> list[s.AnyStatement]:
     return [s.Gain((flag,), learned=True)] if flag else []
 
@@ -44,6 +48,7 @@ class Playing:
         self.begun = set() if is_setup else set(sheet.begun_at_once)  # counters that surely have a value
         self.steps: list[_Step] = []
         self.test: Sequence[e.Expr] = []  # what the next link needs
+        self.tests: list[Tag] = []  # the last few tags that say so
         self.implied = False  # the test is only the other side of an xor
         self.unless: list[e.Expr] = []  # what must hold for the reader to read on
         self.priced: _Step | None = None
@@ -59,12 +64,12 @@ class Playing:
             elif tag.name == "random":
                 self._random(tag, [later for later in tags[number:] if later.is_link])
                 break
-            elif is_sound(tag) and tag.name in ("has", "hasnot", *_COMPARISONS):
-                self._test(tag, number, last_changed.get(self.sheet.name(tag), 0) > number)
+            elif tag.name in ("has", "hasnot", *_COMPARISONS):
+                self._test(tag, number, is_sound(tag) and last_changed.get(self.sheet.name(tag), 0) > number)
             elif is_sound(tag):
                 self._change(tag)
             elif tag.name not in _NO_EFFECT:
-                self.section.todo(f"[{f'{tag.name} {tag.about}'.strip()}]{tag.inner} is not understood", tag.line)
+                self.section.todo(f"{_written(tag)} is not understood", tag.line)
         for step in self.steps:
             step.write(self.section)
 
@@ -98,10 +103,12 @@ class Playing:
             self._add(link, [e.apply("=", e.Word("roll"), face)])
 
     def _test(self, tag: Tag, number: int, changes_later: bool) -> None:
-        if self.test and not self.implied:
-            self.section.todo("several conditions stand before one link, and only the last is read", tag.line)
+        # Of several tests before one link, the last is read, and it is not known whether the others count.
+        self.tests = [*self.tests[-2:], tag] if self.test and not self.implied else [tag]
         name, self.implied = self.sheet.name(tag), False
-        if tag.name in _COMPARISONS:
+        if not is_sound(tag):
+            self.test = [e.Unknown(_written(tag))]
+        elif tag.name in _COMPARISONS:
             self.test = [e.Op(_COMPARISONS[tag.name], (e.Count(name), literal(tag.inner)))]
         else:
             self.test = [e.Flag(name) if tag.name == "has" else ~e.Flag(name)]
@@ -109,6 +116,8 @@ class Playing:
             kept = f"passed test {number + 1} of {self.section.id}"
             self.steps += [_Step(tag, [], [s.Lose((kept,))]), _Step(tag, [*self.test], _learning(kept))]
             self.test = [e.Flag(kept)]
+        if earlier := self.tests[:-1]:
+            self.test = [self.test[0] & e.Unknown(" ".join(map(_written, earlier)))]
 
     def _change(self, tag: Tag) -> None:
         name = self.sheet.name(tag)

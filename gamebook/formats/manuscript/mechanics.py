@@ -1,10 +1,11 @@
-"""A section's fights, test of luck, choices and ending. What is not plain enough to be a rule is left as a todo."""
+"""A section's fights, test of luck, choices and ending. What is not plain enough to be a rule is only marked."""
 
 import re
 from itertools import pairwise
 
 from gamebook.formats.draft import DraftSection
 from gamebook.formats.manuscript import wording as w
+from gamebook.formats.manuscript.conditions import LinkConditions
 from gamebook.formats.manuscript.passages import ManuscriptPassage, shortened
 from gamebook.formats.manuscript.phrases import Mention
 from gamebook.formats.manuscript.scores import sure_changes
@@ -14,7 +15,6 @@ from gamebook.model import expressions as e
 from gamebook.model import statements as s
 
 _SPEECH = re.compile(r"“[^“”]*”|\"[^\"]*\"|«[^«»]*»|(?<!\w)[‘'](?:[^‘’']|['’](?=\w)){1,600}['’]")
-_NEAR = 250  # how many characters after a condition its link can be
 
 
 class Mechanics:
@@ -23,6 +23,7 @@ class Mechanics:
         self.statements: list[tuple[int, s.AnyStatement]] = []
         self.guards: dict[Mention, e.Word] = {}
         self.foes = [block for block in blocks if block.name and block.rules == rules]
+        self.conditions = LinkConditions(passage)
         self.jumps = False
         # The text without what people say; the words that become rules are then blanked too.
         self.unread = list(_SPEECH.sub(lambda found: " " * len(found[0]), passage.text))
@@ -37,8 +38,11 @@ class Mechanics:
         choices = self._fights()
         self._luck()
         if self.foes and len(choices) > 1 and not self.guards:
-            passage.leave(choices[0].start, "every way on was left open, however the fight goes")
+            for link in choices:
+                if not w.VICTORY.search(passage.sentence_at(link.start).text):
+                    passage.leave(link.start, "this link may cut the fight short, but was read as following it")
         self._leftovers()
+        self._avoid(passage.links[: len(passage.links) - len(choices)])
         outcome = "" if passage.links else passage.ending or self._ending()
         if passage.ending and passage.links:
             passage.leave(0, "this section is marked as an ending, but has links")
@@ -49,14 +53,20 @@ class Mechanics:
         for aside, line in passage.asides:
             if re.search("[0-9]", aside.text) or w.STAT.search(aside.text) or w.CONDITION.search(aside.text):
                 section.todo(f"{aside.kind} was left out: “{shortened(' '.join(aside.text.split()))}”", line)
-        # A section that names a place twice offers one way there.
-        ways = {(link.target, self.guards.get(link)): link for link in reversed(choices)}
-        for (target, guard), link in sorted(ways.items(), key=lambda way: way[1]):
-            section.link(target, passage.label(link), when=guard, line=passage.line_at(link.end - 1))
+        self._offer(choices, section)
         if outcome:
             section.ending = s.Ending(outcome)
         elif not passage.links and not self.jumps:
             section.todo(s.UNEXPLAINED_ENDING)
+
+    def _offer(self, choices: list[Mention], section: DraftSection) -> None:
+        guards = self.conditions.found | self.guards
+        rest = None if self.guards else self.conditions.otherwise(choices)
+        # A section that names a place twice offers one way there.
+        ways = {(link.target, guards.get(link)): link for link in reversed(choices)}
+        for (target, guard), link in sorted(ways.items(), key=lambda way: way[1]):
+            label, line = self.passage.label(link), self.passage.line_at(link.end - 1)
+            section.choices.append(s.Choice(target, label, None if link == rest else guard, link == rest, line=line))
 
     def _understood(self, start: int, end: int) -> None:
         self.unread[start:end] = " " * (end - start)
@@ -80,13 +90,18 @@ class Mechanics:
         for won in w.VICTORY.finditer(passage.text, last):
             if len(after) == 1:
                 self._understood(*won.span())
-        for link in passage.links_in(0, last):
-            if after:
-                label = passage.label(link) or "Avoid the fight"
-                self.statements.append((link.start, s.May(label, None, (s.Goto(link.target),))))
-            else:
-                passage.leave(link.start, "this link comes before the fight, but was read as following it")
+        for link in [] if after else passage.links:
+            passage.leave(link.start, "this link comes before the fight, but was read as following it")
         return after or passage.links
+
+    def _avoid(self, links: list[Mention]) -> None:
+        for link in links:
+            condition, leaving = self.conditions.found.get(link), (s.Goto(link.target),)
+            if condition and not w.WILLING.search(self.passage.sentence_at(link.start).text):
+                self.statements.append((link.start, s.If(condition, leaving)))
+            else:
+                label = self.passage.label(link) or "Avoid the fight"
+                self.statements.append((link.start, s.May(label, condition, leaving)))
 
     def _luck(self) -> None:
         passage = self.passage
@@ -107,8 +122,8 @@ class Mechanics:
             return
         self.statements.append((test.start(), s.Test(e.Count("luck"))))
         self._understood(*test.span())
-        if not self._guard(results):
-            passage.leave(test.start(), "what follows from this test of luck was left open")
+        if not self._guard(results) and not (results and len(passage.links_in(test.end(), len(passage.text))) > 1):
+            passage.leave(test.start(), "what follows from this test of luck was not read")
 
     def _guard(self, results: list[tuple[tuple[int, int], str]]) -> bool:
         """Only where each of the two results has one link, or is a death, and nothing else leads on."""
@@ -140,28 +155,34 @@ class Mechanics:
 
     def _leftovers(self) -> None:
         passage = self.passage
-        for start, end, whole in passage.sentences:
+        for sentence in passage.sentences:
+            start, end, whole = sentence
             # Stray quotation marks must not hide the condition on a link.
             links = passage.links_in(start, end)
             text = "".join(self.unread[start:end])
             if links and not text[links[0].end - start - 1].strip():
                 text = whole
-            condition = w.CONDITION.search(text)
-            opens = condition and len(text[: condition.start()].strip()) < 12
+            changes = w.SCORE.search(text) and (w.CHANGE.search(text) or re.search(r"[-+−]\s?\d", text))
+            throws = (w.DICE.search(text) or w.OTHER_TEST.search(text)) and not changes
+            decides = throws and self.conditions.throw(sentence) and not self.foes
+            self.conditions.read(sentence, text)
+            is_loose = self.conditions.is_loose(sentence, text, bool(self.foes))
             if w.HIDDEN_JUMP.search(text):
                 self.jumps = True
                 passage.leave(start, "a section number to work out or remember was not followed")
             elif w.UNFINISHED_LINK.search(text):
                 self.jumps = True
                 passage.leave(start, "this link has no number in figures")
-            elif w.DICE.search(text):
+            elif w.DICE.search(text) and not decides:
                 passage.leave(start, "this roll of the dice was not made a rule")
-            elif w.SCORE.search(text) and (w.CHANGE.search(text) or re.search(r"[-+−]\s?\d", text)):
+            elif changes:
                 passage.leave(start, "this change to a score was not made a rule")
-            elif w.OTHER_TEST.search(text):
+            elif w.OTHER_TEST.search(text) and not decides:
                 passage.leave(start, "this test was not made a rule")
-            elif condition and (links or (opens and (self.foes or passage.links_in(end, end + _NEAR)))):
-                passage.leave(start, "this condition was left open")
+            elif is_loose:
+                passage.leave(start, "what follows from this condition was not read")
+            elif w.SHEET.search(text) and not (links and w.CONDITION.search(text) and not w.CHANGE.search(text)):
+                passage.leave(start, "this change to the hero's sheet was not made a rule")
             elif self.foes and end > self.foes[0].start and w.FIGHT_RULE.search(text):
                 passage.leave(start, "this rule of the fight was not read")
             elif passage.links and w.DEATH.search(text) and (w.IF.search(text) or not w.HEDGE.search(text)):

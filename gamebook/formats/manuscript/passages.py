@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gamebook.formats.manuscript.lines import Aside, Hyperlink, ManuscriptLine
 from gamebook.formats.manuscript.phrases import NUMBER, Mention, Phrases, doubtful_links
-from gamebook.formats.manuscript.wording import DICE, FORBIDDEN, STAT
+from gamebook.formats.manuscript.wording import DICE, STAT
 from gamebook.model.names import plain_id
 
 _SENTENCE_END = re.compile(
@@ -128,9 +128,6 @@ class ManuscriptPassage:
                 links.pop(phrase.end, None)
                 start, end = min(start, phrase.start), max(end, phrase.end)
             links[end] = Mention(start, end, target)
-        for link in links.values():
-            if FORBIDDEN.search(self.text[max(link.start - 12, 0) : link.start]):
-                self.leave(link.start, "this link may be one not to follow, but was left open")
         self.links = sorted(links.values(), key=lambda link: link.end)
         for doubt in doubtful_links(self.text):
             around = self.text[max(doubt.start - 60, 0) : doubt.end + 30]

@@ -9,11 +9,12 @@ from gamebook.formats.manuscript import wording as w
 from gamebook.formats.manuscript.headings import Heading, Outline, outline
 from gamebook.formats.manuscript.lines import BOLD, Manuscript, ManuscriptLine
 from gamebook.formats.manuscript.mechanics import Mechanics
-from gamebook.formats.manuscript.passages import ManuscriptPassage, Places
+from gamebook.formats.manuscript.passages import ManuscriptPassage, Places, shortened
 from gamebook.formats.manuscript.phrases import Phrases
 from gamebook.formats.manuscript.stat_blocks import stat_blocks
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
+from gamebook.model.expressions import Unknown
 from gamebook.model.wording import counted, listed
 
 _CLOSING = 400  # the characters at the end of an introduction, where it says how to begin
@@ -117,9 +118,9 @@ def _begin(draft: Draft, front: ManuscriptPassage, places: Places) -> list[str]:
     if len(closing) > 1:
         draft.start = "introduction" if "introduction" not in places.sections else "introduction (0)"
         section = draft.section(draft.start, line=front.line_at(told[-1].start))
-        section.todo("the introduction names several places to start; all were left open")
+        sentences = {link.target: front.sentence_at(link.start).text for link in told}
         for target in closing:
-            section.link(target)
+            section.link(target, when=Unknown(shortened(sentences[target])))
     elif closing and closing != ["1"]:
         draft.start = closing[0]
         return [f"the story starts at {draft.start}, as its introduction says"]

@@ -45,6 +45,25 @@ LUCKY = any_of(
 OTHERWISE = any_of(
     "otherwise|if not|if you are not(?=,)|sinon|altrimenti|si no(?=,)|sonst|andernfalls|senão|caso contrário"
 )
+LACKING = any_of(
+    r"if you (?:do not|don't|have not|haven't|did not|didn't|cannot|can't)"
+    r"(?: have (?:it|one|this item))?(?=,| turn| go)",
+    "or else|else(?=,| turn| go)|failing that|in any other case",
+)
+# Anyone may take such a link, since anyone may decline.
+DECLINING = any_of(r"if (?:not|you (?:do not|don't)[^.]{0,60}?),? or (?:if you )?(?:do not|don't) (?:wish|want) to")
+WILLING = any_of(
+    "wish|want|choose|decide|prefer|rather|like to|you may|you can|voulez|souhaitez|désirez|préférez|vuoi|preferisci"
+    "|quieres|deseas|prefieres|willst|möchtest|quiser(?:es)?|preferir"
+)
+AT_ONCE = any_of("immediately|at once|you must|immédiatement|subito|inmediatamente|sofort|imediatamente")
+# A change to what the hero carries or has noted.
+SHEET = any_of(
+    r"(?:adventure|character) sheet|action chart|equipment list|cross (?:\w+ ){0,4}off|(?:note|write) down|make a note",
+    r"(?:record|note|tick|gain) the code ?word",
+    r"(?:pay|deduct|lose|gain|add|take) \d+ (?:gold|coins?|provisions?|meals?)",
+    "feuille d'aventure|(?:foglio|registro) d(?:'|i )avventura|hoja de personaje|abenteuerblatt|folha de aventuras?",
+)
 VICTORY = any_of(
     r"(?:if|should) you (?:win|survive|(?:manage to )?(?:defeat|kill|slay|beat)|are (?:victorious"
     r"|triumphant|still alive))",

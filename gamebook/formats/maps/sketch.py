@@ -14,7 +14,8 @@ from gamebook.model.wording import counted, listed
 
 ENDINGS = ("win", "death", "end")
 _CONDITION = re.compile(r"\b(if|unless|needs?|requires?|only with|(un)?lucky|roll)\b", re.IGNORECASE)
-# A map says that something is needed, not how it bears on play. So the reader always has this, and no way is shut.
+_OTHERWISE = re.compile(r"(otherwise|else|no|not|without|fail\w*)\b", re.IGNORECASE)
+# A map says that something is needed, not how it bears on play. The reader always has this, which keeps the colour.
 _STAND_IN = "something unnamed"
 
 
@@ -100,22 +101,33 @@ class Sketch:
         return start
 
 
+def _conditions(ways: list[MapWay]) -> list[e.Expr | None]:
+    asked = [way.condition or (way.label if _CONDITION.search(way.label) else "") for way in ways]
+    if any(asked):
+        asked = [
+            words or (way.label if _OTHERWISE.match(way.label) else "") for way, words in zip(ways, asked, strict=True)
+        ]
+    return [e.Unknown(words) if words.strip() else None for words in asked]
+
+
 def _write(place: Place, section: DraftSection) -> None:
     for doubt in place.doubts:
         section.todo(doubt)
+    conditions = _conditions(place.ways)
     if "requirement" in place.kinds:
-        needs = ", ".join(place.needs) or "something"
-        with section.when(e.Flag(_STAND_IN)):
-            section.todo(f"{needs} is needed here, but the map does not say for what")
+        needed = f"{', '.join(place.needs) or 'something'} is needed here"
+        conditions = conditions if any(conditions) else [e.Unknown(needed)] * len(place.ways)
+        conditions = [condition and e.Flag(_STAND_IN) & condition for condition in conditions]
+        if not place.ways:
+            with section.when(e.Flag(_STAND_IN)):
+                section.todo(f"{needed}, but the map does not say for what")
     if "combat" in place.kinds:
         section.add(*(s.Fight((s.Foe(foe),)) for foe in place.foes or ["unnamed foe"]))
     if "item" in place.kinds:
         section.add(s.Gain(tuple(place.gains or [f"item at {place.id}"])))
         section.todo(f"something is found here, but the map does not say {'on what terms' if place.gains else 'what'}")
-    for way in place.ways:
-        section.link(way.target, way.label, line=way.line)
-        if condition := way.condition or (way.label if _CONDITION.search(way.label) else ""):
-            section.todo(f"the link to {way.target} is left open, though it is marked: {condition}", way.line)
+    for way, condition in zip(place.ways, conditions, strict=True):
+        section.link(way.target, way.label, condition, way.line)
     if ending := next((kind for kind in ENDINGS if kind in place.kinds), ""):
         if place.ways:
             section.todo(f"marked as an ending ({ending}), but links lead on from it; they are left open")

@@ -15,7 +15,7 @@ _BACK = re.compile(r"previous\(\)|\(history: ?\)'s last|last of \(history: ?\)")
 
 @dataclass
 class TwineWays:
-    """`doubts` are what was left open, each with its offset in the passage."""
+    """`doubts` are the ways out that were not followed for sure, each with its offset in the passage."""
 
     links: list[Exit] = field(default_factory=list)
     doubts: list[tuple[str, int]] = field(default_factory=list)
@@ -47,8 +47,11 @@ class Exits:
                 sources.setdefault(link.target, {})[name] = None
         for name, exits in reached.items():
             if back := next((exit for exit in exits if exit.kind == "back"), None):
-                ways[name].links += [replace(back, target=source) for source in sources.get(name, ()) if source != name]
-                ways[name].doubts.append(("the link back is left open to every passage that leads here", back.at))
+                ways[name].links += [
+                    replace(back, target=source, guard=f"the link back leads to {source}")
+                    for source in sources.get(name, ())
+                    if source != name
+                ]
         return ways
 
     def within(self, name: str) -> Iterator[Exit]:
@@ -67,7 +70,7 @@ class Exits:
         ways = TwineWays()
         plain = {exit.target for exit in exits if exit.kind in ("link", "goto") and not exit.guard}
         for exit in exits:
-            if doubt := self._doubt(exit, plain):
+            if doubt := self._doubt(exit):
                 ways.doubts.append((doubt, exit.at))
             if exit.kind in ("link", "goto"):
                 ways.links += [replace(exit, target=target) for target in self._candidates(exit)]
@@ -76,7 +79,7 @@ class Exits:
             ways.doubts.append((f"the passage goes to {jump.target} at once; its other links are left open", jump.at))
         return ways
 
-    def _doubt(self, exit: Exit, plain: set[str]) -> str:
+    def _doubt(self, exit: Exit) -> str:
         if exit.kind == "unread":
             return f"{exit.target} were not read"
         if exit.computed:
@@ -85,8 +88,6 @@ class Exits:
             return f"{what} is worked out in play, from {shortened(exit.target)}; {left}"
         if exit.kind == "include":
             return "" if exit.target in self.own else f"it includes {exit.target}, but no passage has that name"
-        if exit.kind != "back" and exit.guard and (exit.kind == "goto" or exit.target not in plain):
-            return f"the link to {exit.target} is left open, though it depends on {exit.guard}"
         return ""
 
     def _matters(self, exit: Exit, widgets: Mapping[str, object]) -> bool:

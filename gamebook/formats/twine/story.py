@@ -9,7 +9,8 @@ from gamebook.formats.draft import Draft, DraftSection
 from gamebook.formats.source import Source
 from gamebook.formats.twine import dialects
 from gamebook.formats.twine.exits import Exits, TwineWays
-from gamebook.formats.twine.reading import TwineReading, prose
+from gamebook.formats.twine.reading import Exit, TwineReading, prose, shortened
+from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
@@ -111,8 +112,16 @@ class Story:
 def _write(passage: TwinePassage, ways: TwineWays, section: DraftSection) -> None:
     for doubt, at in dict(ways.doubts).items():
         section.todo(doubt, passage.line_at(at))
-    for link in {(link.target, link.label): link for link in ways.links}.values():
-        section.link(link.target, link.label, line=passage.line_at(link.at))
+    # A jump that is made leaves no time to follow a link.
+    jumps = dict.fromkeys(link.guard for link in ways.links if link.kind == "goto" and link.guard)
+    staying = ~e.Unknown(shortened(" or ".join(jumps))) if jumps else None
+    alike: dict[tuple[str, str], list[Exit]] = {}
+    for link in ways.links:
+        alike.setdefault((link.target, link.label), []).append(link)
+    for (target, label), links in alike.items():
+        guards = dict.fromkeys(link.guard for link in links)
+        condition = staying if "" in guards else e.apply("or", *map(e.Unknown, guards))
+        section.link(target, label, condition, passage.line_at(links[-1].at))
     for tag in passage.tags:
         if (ending := _ENDINGS.get(tag.lower())) and ways.links:
             section.todo(f"tagged {tag}, but links lead on from it; they are left open")
