@@ -49,7 +49,7 @@ def links(book: Book, section: Section) -> list[Link]:
             if isinstance(part, s.Goto):
                 yield Link(part.target, "goto", part, guard)
             elif isinstance(part, s.Fight) and part.escape is not None:
-                yield Link(part.escape, "escape", part, _both(guard, part.flight and part.flight.condition))
+                yield Link(part.escape, "escape", part, _both(guard, part.flight.condition if part.flight else None))
             for branch, own in s.branches(part):
                 inner = _both(guard, own)
                 if isinstance(part, s.Choice):

@@ -56,7 +56,7 @@ def load(
 
 def with_overlays(book: Book, paths: Sequence[FilePath]) -> Book:
     """The book with these files laid over it, in order."""
-    for name in map(os.fspath, paths):
+    for name in [os.fspath(path) for path in paths]:
         from gamebook.formats.overlays import laid_over
 
         if any(_is_same(name, earlier) for earlier in book.files):

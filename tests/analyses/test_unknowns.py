@@ -17,6 +17,10 @@ from tests.naive import FLAVOURS, best_chance, cheapest, replay, sample
 CASES = [(seed, flavour) for flavour in FLAVOURS for seed in range(8)]
 
 
+def can_be_played(game, route, **goal):
+    return next(replay(game, route, **goal), None) is not None
+
+
 def hidden(book, seed):
     dice, numbers = Random(seed), count()
     conditions, effects = dice.choice([(0.3, 0), (0.15, 0.03), (0, 0.06)])
@@ -51,9 +55,9 @@ def test_what_is_sure_holds_in_the_true_book(seed, flavour):
         assert low - 1e-9 <= true <= high + 1e-9
     sure, hopeful = gamebook.route(rough, sure=True), gamebook.route(rough)
     if sure.route:
-        assert replay(game, sure.route) and not sure.assumes
+        assert can_be_played(game, sure.route) and not sure.assumes
     if hopeful.route and not hopeful.assumes:
-        assert replay(game, hopeful.route) and sure.length == hopeful.length
+        assert can_be_played(game, hopeful.route) and sure.length == hopeful.length
     true_faults = {(f.code.replace("dice-gap", "stuck"), f.section) for f in gamebook.check(book).findings}
     for finding in gamebook.check(rough).findings:
         if not finding.proved:
@@ -65,7 +69,7 @@ def test_what_is_sure_holds_in_the_true_book(seed, flavour):
             assert all(cheapest(game, to=section) is None for section in unentered)
         elif finding.code in ("stuck", "dice-gap", "dice-overlap"):
             assert (finding.code.replace("dice-gap", "stuck"), finding.section) in true_faults
-            assert replay(game, finding.witness, to=finding.section)
+            assert can_be_played(game, finding.witness, to=finding.section)
         elif finding.code == "endless-loop":
             assert any(code == finding.code for code, _ in true_faults)
 
@@ -112,7 +116,7 @@ def test_the_bounds_of_the_odds():
 
 
 def test_a_todo_after_a_deadly_fight_may_have_saved_the_hero():
-    text = 'rules fighting-fantasy\nsection 1\n fight "Giant" skill 30 stamina 9\n todo "with the bow"\n -> 2\nsection 2 win'
+    text = 'rules fighting-fantasy\nsection 1\n fight "Giant" skill 30 stamina 9\n todo "bow"\n -> 2\nsection 2 win'
     assert gamebook.odds(gamebook.parse(text), set={"skill": 7, "stamina": 14, "luck": 7}).bounds == (0, 1)
 
 

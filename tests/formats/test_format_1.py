@@ -13,7 +13,9 @@ from gamebook.formats.book.writer import write
 from gamebook.formats.json.writer import write as write_json
 
 BOOKS = Path(__file__).parent / "format_1"
-WORDS = "unknown define do group stash restore state without deals takes drains mock for each round no health foe else all"
+WORDS = (
+    "unknown define do group stash restore state without deals takes drains mock for each round no health foe else all"
+)
 
 
 def blow(foes, bonus):

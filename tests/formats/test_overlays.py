@@ -53,14 +53,26 @@ section 1 gain a | -> 3 :: section 1 remove all | gain b | -> 2 :: section 1 gai
 section 1 roll 1d6 | -> 2, 3 :: section 1 -> 2 if roll > 3 :: section 1 roll 1d6 | -> 2 if roll > 3 | -> 3
 section 1 -> 2 :: section 1 before: if a: gain b | else: gain c :: section 1 if a: gain b | else: gain c | -> 2
 section 1 -> 2 | section 4 end :: remove section 4 | start 2 | title "T" :: title "T" | start 2 | section 1 -> 2
-counter n = 1 max 5 | param p = 1 | section 1 -> 2 :: counter N = 2 | param p = 3 :: counter n = 2 max 5 | param p = 3 | section 1 -> 2
-counter luck = 9 | section 1 -> 2 :: rules fighting-fantasy :: rules fighting-fantasy | counter luck = 9 | section 1 -> 2
-gain a | action "X": gain b | section 1 -> 2 :: remove action "X": gain b | gain c | before: gain d :: gain d; gain a; gain c | section 1 -> 2
+counter n = 1 max 5 | param p = 1 | section 1 -> 2 \
+  :: counter N = 2 | param p = 3 \
+  :: counter n = 2 max 5 | param p = 3 | section 1 -> 2
+counter luck = 9 | section 1 -> 2 \
+  :: rules fighting-fantasy \
+  :: rules fighting-fantasy | counter luck = 9 | section 1 -> 2
+gain a | action "X": gain b | section 1 -> 2 \
+  :: remove action "X": gain b | gain c | before: gain d \
+  :: gain d; gain a; gain c | section 1 -> 2
 state m = x of x, y | gain a | each: gain b | section 1 -> 2 :: remove all :: state m = x of x, y | section 1 -> 2
-group g: a, b | define d: gain a | section 1 -> 2 :: bonus 1 if a | after fight: do d | section 1 lose g :: group g: a, b | define d: gain a | bonus 1 if a | after fight: do d | section 1 lose g | -> 2
-define d: todo "x"; gain a | section 1 do d | -> 2 :: done "x" | section 1 do d :: define d: gain a | section 1 do d; do d | -> 2
+group g: a, b | define d: gain a | section 1 -> 2 \
+  :: bonus 1 if a | after fight: do d | section 1 lose g \
+  :: group g: a, b | define d: gain a | bonus 1 if a | after fight: do d | section 1 lose g | -> 2
+define d: todo "x"; gain a | section 1 do d | -> 2 \
+  :: done "x" | section 1 do d \
+  :: define d: gain a | section 1 do d; do d | -> 2
 define d: todo "x" | section 1 do d; todo "x" | -> 2 :: section 1 done "x" :: define d: todo "x" | section 1 do d | -> 2
-section 1 -> 2 :: counter done = 0 | counter remove = 0 | section 1 done = 1; remove += 1 :: counter done = 0 | counter remove = 0 | section 1 done = 1; remove += 1 | -> 2
+section 1 -> 2 \
+  :: counter done = 0 | counter remove = 0 | section 1 done = 1; remove += 1 \
+  :: counter done = 0 | counter remove = 0 | section 1 done = 1; remove += 1 | -> 2
 """
 
 

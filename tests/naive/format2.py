@@ -85,6 +85,7 @@ class ClausesAuthor(Author):
             line += pick("", f": {{ {self.effects()} }}")
         if maybe(0.35):
             jump = f"if {pick('rounds >= 2', 'wounds > 0')}: goto {self.target(here)}"
-            line += f" each round: {{ {pick(f'{self.life} -= 1', f'{self.skill} = 5', jump, self.guarded(self.effect()))} }}"
+            effect = pick(f"{self.life} -= 1", f"{self.skill} = 5", jump, self.guarded(self.effect()))
+            line += f" each round: {{ {effect} }}"
         words += self.rng.sample(["slain", "not slain", "health(foe) > 1", "wounds >= 2", "hits >= 1", "rounds = 1"], 2)
         return pick("", "", "", f"if {self.condition()}: ", 'may "Attack": ') + line

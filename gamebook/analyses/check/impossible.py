@@ -17,7 +17,7 @@ from gamebook.support.errors import nearest
 
 @dataclass(eq=False)
 class _Gate:
-    """A choice, `if`, `may`, escape or action that plays come to, and none gets through. `lacks` is what no play gains."""
+    """A guarded part that plays come to, and none gets through. `lacks` is what no play gains."""
 
     section: str | None
     part: s.Guarded
@@ -56,10 +56,10 @@ class _Impossible:
         self.context, self.book, self.reasons = context, context.book, Reasons(context)
         self.gained, self.tested = flag_uses(self.book)
         self.on_map = on_map = shape.reachable(context.graph)
-        self.unclaimed = {id: None for id in context.graph if id in on_map and context.is_entered(id) is False}
-        for id in on_map:
-            if context.is_entered(id) is None:
-                context.doubt("impossible-section", id)
+        self.unclaimed = {own: None for own in context.graph if own in on_map and context.is_entered(own) is False}
+        for own in on_map:
+            if context.is_entered(own) is None:
+                context.doubt("impossible-section", own)
         # The flags of which every source lies where no play goes.
         self.lost = set(self.tested) - set(self._gained_in_play())
         gates = list(self._gates(None, header_of(self.book)))

@@ -70,9 +70,9 @@ def check_statements(context: CheckContext) -> None:
             fought.add(section)
             values = filter(None, [part.bonus, *(modifier.value for modifier in part.modifiers)])
             read = {node for value in values for node in walk(value)}
-            if words := [word for word in ("rounds", "hits", "wounds") if Word(word) in read]:
+            if early := [word for word in ("rounds", "hits", "wounds") if Word(word) in read]:
                 message = (
-                    f"this fight reads {listed(words)} only once, as it begins, and so gets 0; "
+                    f"this fight reads {listed(early)} only once, as it begins, and so gets 0; "
                     "for its first rounds, write for N, as in: bonus 2 for 1"
                 )
                 context.report("fixed-bonus", section, part, message)

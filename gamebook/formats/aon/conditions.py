@@ -14,7 +14,8 @@ _NEEDS = any_of(
     r"usar\w*|utilizar\w*|emplear\w*|tienes|posees|pagar\w*|comprar\w*|disciplinas?|arco",
 )
 _EFFECT = any_of(
-    r"erase|deduct\w*|restore|regain|add|cross off|(?:lose|losing|gain) \w+ (?:\w+ )?(?:endurance|combat skill|points?)",
+    r"erase|deduct\w*|restore|regain|add|cross off",
+    r"(?:lose|losing|gain) \w+ (?:\w+ )?(?:endurance|combat skill|points?)",
     r"pay\w*|buy\w*|purchase|action chart|borra\w*|resta\w*|suma\w*|pierdes \d+|pagar\w*|comprar\w*|carta de accion",
 )
 _HAVE_NOT = r"if you (?:do not (?:have|possess)|(?:have|possess) (?:neither|none|no))|si no (?:posees|tienes)"

@@ -70,7 +70,9 @@ class OverlayReader(BookReader):
                         self.scope.add_section(block.id)
 
     def _edit_header(self, top: Block) -> None:
-        ours, theirs, is_ours = [], [], False
+        ours: list[tuple[int, BookNode]] = []
+        theirs: list[tuple[int, BookNode]] = []
+        is_ours = False
         for line, node in top.lines:
             if node:
                 is_ours = is_ours if node.data == "else_" else node.data in (*OWN_LINES, "remove_section")
@@ -158,7 +160,7 @@ class OverlayReader(BookReader):
 
     def _refuse_clashes(self, book: Book) -> None:
         """A new name may be one of the book's flags only if every line with that flag has been removed."""
-        for key in self.header.new_names.keys() & map(fold, flags_of(book)) - self.scope.excused:
+        for key in (self.header.new_names.keys() & map(fold, flags_of(book))) - self.scope.excused:
             line, token = self.header.new_names[key]
             with self._on(line):
                 fix = "use another name, or remove the lines that have it"

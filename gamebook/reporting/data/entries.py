@@ -12,6 +12,8 @@ _KINDS = {s.Fight: "fight", s.Gain: "gain", s.Choose: "gain", s.Lose: "lose", s.
 _KINDS |= {s.Ending: "ending", s.Todo: "todo"}
 _ENDINGS = {"win": "you win", "death": "you die", "end": "the story ends"}
 _COMPARISONS = {"=": "is", "!=": "is not", "<": "is under", "<=": "is at most", ">": "is over", ">=": "is at least"}
+_MODIFIERS = {"bonus": "your attack is changed by {}", "deals": "what the foe loses is multiplied by {}"}
+_MODIFIERS |= {"takes": "what you lose is multiplied by {}", "drains": "the foe also loses {} in each round"}
 _WORDS = {"passed": "you passed the test", "failed": "you failed the test", "slain": "the foe is slain"}
 _WORDS |= {"lucky": "you are lucky", "unlucky": "you are unlucky"}
 
@@ -27,7 +29,16 @@ def header(book: Book) -> list[StatementLine]:
     ]
     lines += [StatementLine("other", _counter(counter)) for counter in book.counters] + _lines(book, book.setup)
     lines += [_line(book, action) for action in book.actions]
-    return lines + [_line(book, part, "in every section: ") for part in book.each if not isinstance(part, s.Allow)]
+    for group in book.groups:
+        if group.maximum is not None:
+            lines.append(StatementLine("other", f"Your {group.name} can hold {plain_text(group.maximum)}."))
+    for bonus in book.bonuses:
+        text = f"In a fight, your attack is changed by {plain_text(bonus.value)}{_if(bonus.condition)}."
+        lines.append(StatementLine("fight", text, _flags(bonus)))
+    rules = {"in every section": book.each, "after a fight": book.after_fight}
+    for when, parts in (rules | {"after a section with no fight": book.after_no_fight}).items():
+        lines += [_line(book, part, f"{when}: ") for part in parts if not isinstance(part, s.Allow)]
+    return lines
 
 
 def _counter(counter: Counter) -> str:
@@ -57,7 +68,7 @@ def _flags(part: s.AnyPart) -> list[str]:
     names: list[str] = []
     for inner in s.nested([part]):
         names += [node.name for expr in s.expressions_of(inner) for node in e.walk(expr) if isinstance(node, e.Flag)]
-        names += inner.flags if isinstance(inner, s.Gain | s.Lose | s.Choose) else ()
+        names += inner.flags if isinstance(inner, s.Gain | s.Lose | s.Choose | s.Stash) else ()
     return list(dict.fromkeys(names))
 
 
@@ -65,9 +76,15 @@ def _told(book: Book, part: s.AnyStatement | s.Action) -> str:
     match part:
         case s.Gain(flags, learned):
             return f"{'learn' if learned else 'gain'} {_all(flags)}"
-        case s.Lose(flags, count) | s.Choose(flags, count):
-            some = f"{plain_text(with_constants(count, book.params))} of " if count else ""
-            return f"{'lose' if isinstance(part, s.Lose) else 'choose'} {some}{_all(flags)}"
+        case s.Choose(flags, count):
+            return f"choose {plain_text(with_constants(count, book.params))} of {_things(book, flags)}"
+        case s.Lose(flags, count, counters):
+            some = f"{plain_text(with_constants(count, book.params))} of " if count else "all of " * bool(counters)
+            return f"lose {some}{_things(book, (*flags, *counters))}"
+        case s.Stash(flags, counters, restores):
+            return f"{'get back' if restores else 'hand over'} {_things(book, (*flags, *counters))}"
+        case s.Do(_, effects):
+            return _effects(book, effects)
         case s.Change(counter, "+=" | "-=" as operator, value):
             return f"{'gain' if operator == '+=' else 'lose'} {_amount(value)} {plain_text(counter)}"
         case s.Change(counter, operator, value):
@@ -78,7 +95,7 @@ def _told(book: Book, part: s.AnyStatement | s.Action) -> str:
         case s.Test(against):
             return f"test {'your' if isinstance(against, e.Count) else 'against'} {plain_text(against)}"
         case s.Fight():
-            return _fight(part)
+            return _fight(book, part)
         case s.If(condition, effects, otherwise):
             rest = f"; otherwise: {_effects(book, otherwise.effects)}" if otherwise else ""
             return f"if {_clause(condition)}: {_effects(book, effects)}{rest}"
@@ -104,15 +121,26 @@ def _effects(book: Book, effects: s.Effects) -> str:
     return "; ".join(words) or "nothing happens"
 
 
-def _fight(fight: s.Fight) -> str:
+def _fight(book: Book, fight: s.Fight) -> str:
     words = ["fight " + _all([_foe(foe) for foe in fight.foes])]
     if fight.bonus is not None:
         words.append(f"your attack is changed by {plain_text(fight.bonus)}")
+    for modifier in fight.modifiers:
+        span = f" until the end of round {plain_text(modifier.rounds)}" if modifier.rounds else ""
+        words.append(_MODIFIERS[modifier.kind].format(plain_text(modifier.value)) + span)
+    if fight.without:
+        words.append(f"you get no bonus from {_things(book, fight.without)}")
+    if fight.mock:
+        words.append("it does you no lasting harm")
+    if fight.each_round:
+        words.append(f"after each round: ({_effects(book, fight.each_round.effects)})")
     if fight.until is not None:
         words.append(f"it stops when {_clause(fight.until)}")
     if fight.escape is not None:
         after = "" if fight.escape_after is None else f" after round {plain_text(fight.escape_after)}"
-        words.append(f"you may escape to {fight.escape}{after}")
+        words.append(f"you may escape to {fight.escape}{after}{_if(fight.flight.condition if fight.flight else None)}")
+    if fight.flight and fight.flight.effects:
+        words.append(f"if you do: ({_effects(book, fight.flight.effects)})")
     return "; ".join(words)
 
 
@@ -131,6 +159,8 @@ def _clause(condition: e.Expr, inside: bool = False) -> str:
             return f"you have {name}"
         case e.Op("not", (e.Flag(name),)):
             return f"you don't have {name}"
+        case e.Unknown(words):
+            return f"“{words}” (not known)"
         case e.Visited(section):
             return f"you have been to {section}"
         case e.Op("not", (e.Visited(section),)):
@@ -159,6 +189,15 @@ def _subject(expr: e.Expr) -> str:
 
 def _amount(value: e.Expr) -> str:
     return plain_text(value) if isinstance(value, e.Number | e.Dice) else f"({plain_text(value)})"
+
+
+def _things(book: Book, names: tuple[str, ...]) -> str:
+    """Things, with a group's name in place of all its members."""
+    for group in book.groups:
+        members = {*group.flags, *group.counters}
+        if len(members) > 1 and members <= set(names):
+            names = (f"your {group.name}", *(name for name in names if name not in members))
+    return _all(names)
 
 
 def _all(names: tuple[str, ...] | list[str]) -> str:
