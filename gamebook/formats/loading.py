@@ -11,10 +11,12 @@ from gamebook.formats.book.reader import read_book
 from gamebook.formats.recognising import format_of
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
+from gamebook.model.readings import doubts
+from gamebook.model.wording import counted
 from gamebook.support import limits
 from gamebook.support.datafiles import bundled_books
 from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean
-from gamebook.support.files import FilePath, overlay_beside
+from gamebook.support.files import OVERLAY, FilePath, overlay_beside
 
 Phrases = Iterable[str] | str
 
@@ -39,6 +41,9 @@ def load(
     """
     name = os.fspath(source)
     path = locate(name)
+    if path.suffix == OVERLAY and format is None and path.is_file():
+        fix = "name the book: NAME.overlay beside it is applied, and --with gives any other"
+        raise GamebookError(Problem("this is an overlay, not a book", name, fix=fix))
     with _reading(name):
         if path.is_dir():
             book = _read(Source(b"", name, path, _phrases(link_phrases), story, encoding), format)
@@ -49,8 +54,8 @@ def load(
     named = [overlays] if isinstance(overlays, str | os.PathLike) else list(overlays)
     own = overlay_beside(path)
     if os.path.lexists(own) and not any(_is_same(own, other) for other in (path, *named)):
-        book = with_overlays(book, [own])
         book = replace(book, notes=(*book.notes, f"applied {own}, which is beside it"))
+        named.insert(0, own)
     return with_overlays(book, named)
 
 
@@ -63,8 +68,11 @@ def with_overlays(book: Book, paths: Sequence[FilePath]) -> Book:
             raise GamebookError(Problem("this file has been read already", name, fix="name each file once"))
         with _reading(name), Path(name).open("rb") as stream:
             source = Source(_limited(stream, name), name)
-        book = laid_over(book, source)
-        book = replace(book, notes=(*book.notes, *(f"{name} is {note.partition(';')[0]}" for note in source.notes)))
+        gaps, book = _gaps(book), laid_over(book, source)
+        notes = [f"{name} is {note.partition(';')[0]}" for note in source.notes]
+        if (left := _gaps(book)) != gaps:  # the import's own count no longer holds
+            notes.append(f"{name} leaves {left}")
+        book = replace(book, notes=(*book.notes, *notes))
     return book
 
 
@@ -110,6 +118,12 @@ def _reading(name: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename or name))) from None
+
+
+def _gaps(book: Book) -> str:
+    found = doubts(book)
+    todos = sum(doubt.is_todo for doubt in found)
+    return f"{counted(todos, 'todo')} and {counted(len(found) - todos, 'unknown')}"
 
 
 def _is_same(one: FilePath, other: FilePath) -> bool:

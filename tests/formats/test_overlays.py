@@ -160,3 +160,15 @@ def test_the_books_own_overlay_is_applied_once_and_never_written_over(laid, tmp_
         with pytest.raises(gamebook.GamebookError, match="this is an overlay"):
             gamebook.convert(gamebook.load("b.book", overlays="0.txt"), name, to="book")
     assert "again" in gamebook.convert(gamebook.load("b.book"), "b.json").caveats[-1].why
+
+
+def test_a_note_counts_the_gaps_that_an_overlay_leaves(laid):
+    book = laid('section 1 todo "a"; todo "b" | -> 2 if unknown "c"', 'section 1 done "a"', "section 1 gain key")
+    assert book.notes == ("0.txt leaves 1 todo and 1 unknown",)
+
+
+def test_an_overlay_is_not_taken_for_a_book(tmp_path):
+    (tmp_path / "b.overlay").write_text("section 1 win")
+    with pytest.raises(gamebook.GamebookError, match="this is an overlay, not a book"):
+        gamebook.load("b.overlay")
+    assert list(gamebook.load("b.overlay", format="book").sections) == ["1"]

@@ -110,7 +110,9 @@ def test_a_twee_folder_is_watched_but_not_the_page_in_it(tmp_path):
 def test_live_follows_the_author(tmp_path):
     book, page = tmp_path / "a.book", tmp_path / "a.html"
     book.write_text("section 1\n <b>slip</b>\n")
-    command = [sys.executable, "-m", "gamebook", "report", book, "--live", "-o", page, "--win", "2"]
+    named = tmp_path / "more.overlay"
+    named.touch()
+    command = [sys.executable, "-m", "gamebook", "report", book, "--live", "-o", page, "--win", "2", "--with", named]
     with subprocess.Popen(
         command,
         env=ENVIRONMENT,
@@ -139,6 +141,15 @@ def test_live_follows_the_author(tmp_path):
             (tmp_path / "new").write_text(BOOK.format("Second draft"))
             (tmp_path / "new").replace(book)
             assert len({broken, first, shows("Second draft")[1]}) == 3
+            overlay = tmp_path / "a.overlay"
+            overlay.write_text("gian rope")
+            shows("a.overlay:1")
+            overlay.write_text('title "Laid over"')
+            shows("Laid over")
+            overlay.unlink()
+            shows("Second draft")
+            named.write_text('title "Named"')
+            shows("<title>Named")
             process.send_signal(signal.SIGINT)
             assert process.wait(20) == 130 and "Traceback" not in process.stderr.read()
         finally:

@@ -27,7 +27,7 @@ WITH_EXAMPLES = [
     if ">>> " in path.read_text(encoding="utf-8")
 ]
 # Options that are `load`'s, or only say how to print; and those that the command knows by another name.
-NOT_FOR_FUNCTIONS = {"book", "as_json", "format", "link_phrase", "story", "encoding", "todos", "live"}
+NOT_FOR_FUNCTIONS = {"book", "as_json", "format", "link_phrase", "story", "encoding", "overlays", "todos", "live"}
 RENAMED = {"picture": "map", "table": "csv"}
 
 

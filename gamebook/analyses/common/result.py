@@ -18,7 +18,7 @@ class Result:
 
     >>> import gamebook
     >>> gamebook.odds(gamebook.load("treasure-trail"), exact=True).to_dict()
-    {'reader': 'best', 'win': '899/1944', 'caveats': []}
+    {'reader': 'best', 'win': '899/1944', 'caveats': [], 'bounds': ['899/1944', '899/1944']}
     """
 
     caveats: list[Caveat]

@@ -13,8 +13,16 @@ EXAMPLES = dict(re.findall(r"^##+ (.+)\n(?:(?!#).*\n)*?```diff\n((?:[-+ ].*\n)+)
 QUIETED = {"Waiving a finding": ["farming"], "A map in progress": ["broken-link", "never-gained"]}
 
 
-def check(diff, side):
-    return gamebook.check(gamebook.parse("".join(line[1:] for line in diff.splitlines(True) if line[0] in (" ", side))))
+@pytest.fixture
+def check(tmp_path):
+    def checked(diff, side):
+        text = "".join(line[1:] for line in diff.splitlines(True) if line[0] in (" ", side))
+        book, _, overlay = text.partition("# the overlay\n")
+        (tmp_path / "a.book").write_text(book)
+        (tmp_path / "a.overlay").write_text(overlay)
+        return gamebook.check(gamebook.load(tmp_path / "a.book"))
+
+    return checked
 
 
 def test_every_code_has_an_example_under_its_severity():
@@ -25,12 +33,12 @@ def test_every_code_has_an_example_under_its_severity():
 
 
 @pytest.mark.parametrize("heading", EXAMPLES)
-def test_the_fault_is_found(heading):
+def test_the_fault_is_found(check, heading):
     assert sorted(finding.code for finding in check(EXAMPLES[heading], "-").findings) == QUIETED.get(heading, [heading])
 
 
 @pytest.mark.parametrize("heading", EXAMPLES)
-def test_the_fix_is_clean(heading):
+def test_the_fix_is_clean(check, heading):
     result = check(EXAMPLES[heading], "+")
     assert result.findings == []
     assert [caveat for caveat in result.caveats if caveat.key in CODES] == []
