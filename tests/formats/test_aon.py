@@ -1,9 +1,12 @@
+import re
+
 import pytest
 
 import gamebook
 from gamebook import GamebookError
 from gamebook.formats.aon import read
 from gamebook.formats.source import Source
+from gamebook.model.expressions import Unknown
 from gamebook.model.statements import UNEXPLAINED_ENDING, Allow, Todo
 
 HEAD = """<?xml version="1.0" encoding="ISO-8859-1"?>
@@ -47,12 +50,15 @@ def todos(section):
 
 def meaning(section):
     played = [part for part in section.statements if not isinstance(part, Todo | Allow)]
-    return played, [(way.target, way.condition) for way in section.choices]
+    ways = [(way.target, way.condition, way.otherwise) for way in section.choices]
+    return re.sub(r"Unknown\(words=(['\"]).*?\1\)", "Unknown", repr((played, ways)))
 
 
 def assert_reads(body, expected, left=0):
     section = book(body).sections["1"]
-    wanted = gamebook.parse(f"rules lone-wolf\nsection 1\n{expected}".replace("|", "\n")).sections["1"]
+    wanted = gamebook.parse(
+        f"rules lone-wolf\nsection 1\n{expected}".replace("|", "\n").replace("?", 'unknown "x"')
+    ).sections["1"]
     assert meaning(section) == meaning(wanted)
     assert len(todos(section)) == left
 
@@ -68,10 +74,10 @@ def test_the_set_up_follows_the_rules_pages():
     assert (found.counters, found.params, found.setup[-1]) == (wanted.counters, wanted.params, wanted.setup[-1])
 
 
-def test_disciplines_with_no_rule_for_choosing_stay_open():
+def test_disciplines_with_no_rule_for_choosing_are_unknown():
     found = book(choice(2, "If you possess Hunting,") + choice(3, "If not,"), rules("<p>Some lore.</p>"))
-    assert [way.condition for way in found.sections["1"].choices] == [None, None]
-    assert len(todos(found.sections["1"])) == 2
+    ways = [(way.condition, way.otherwise) for way in found.sections["1"].choices]
+    assert ways == [(Unknown("If you possess Hunting"), False), (None, True)]
     assert any("Disciplines" in part.note for part in found.setup)
 
 
@@ -95,17 +101,17 @@ def test_ranges_become_rolls(pick, low, high, expected):
 
 
 @pytest.mark.parametrize(
-    ("pick", "low"),
+    ("pick", "low", "left"),
     [
-        (". If you carry an Oar, add 2.", "If it is 0-4,"),
-        (" and double it.", "If it is 0-4,"),
-        (". Pick a number from the Random Number Table.", "If it is 0-4,"),
-        (".", "If it is 0, 2, or 4,"),
-        (".", "If it is 0-4, or if you are barefoot,"),
+        (". If you carry an Oar, add 2.", "If it is 0-4,", 0),
+        (" and double it.", "If it is 0-4,", 1),
+        (". Pick a number from the Random Number Table.", "If it is 0-4,", 0),
+        (".", "If it is 0, 2, or 4,", 0),
+        (".", "If it is 0-4, or if you are barefoot,", 0),
     ],
 )
-def test_a_throw_is_read_whole_or_left_open(pick, low):
-    assert_reads(PICK.format(pick) + choice(2, low) + choice(3, "If it is 5-9,"), "-> 2, 3", left=3)
+def test_a_throw_is_read_whole_or_not_known(pick, low, left):
+    assert_reads(PICK.format(pick) + choice(2, low) + choice(3, "If it is 5-9,"), "-> 2 if ?|-> 3 if ?", left)
 
 
 @pytest.mark.parametrize(
@@ -122,10 +128,13 @@ def test_a_throw_is_read_whole_or_left_open(pick, low):
             "-> 2 if Hunting or Nexus|-> 3 if not Hunting and not Nexus",
             0,
         ),
-        ("If you possess Hunting, or an Oar,", "If you do not,", "-> 2, 3", 2),
-        ("If you possess Hunting and the rank of Pilot,", "If you do not,", "-> 2, 3", 2),
-        ("If you possess Grand Nexus,", "If you do not,", "-> 2, 3", 2),
-        ("If you wish to use Hunting, or an Oar,", "If you'd rather see if it floats,", "-> 2, 3", 1),
+        ("If you possess Hunting, or an Oar,", "If you do not,", "-> 2 if ?|-> 3 otherwise", 0),
+        ("If you possess Hunting and the rank of Pilot,", "If you do not,", "-> 2 if ?|-> 3 otherwise", 0),
+        ("If you possess Grand Nexus,", "If you do not,", "-> 2 if ?|-> 3 otherwise", 0),
+        ("If you wish to use Hunting, or an Oar,", "If you'd rather see if it floats,", "-> 2 if ?|-> 3", 0),
+        ("If you have an Oar and wish to use it,", "If you do not,", "-> 2 if ?|-> 3 if ?", 0),
+        ("If you have an Oar,", "If you do not have one, or do not wish to use it,", "-> 2 if ?|-> 3", 0),
+        ("If you wish to show him your Oar,", "If you wish to leave the Oar alone,", "-> 2 if ?|-> 3", 0),
     ],
 )
 def test_disciplines_become_flags(first, second, expected, left):
@@ -142,9 +151,10 @@ EEL = 'fight "Eel" combat_skill 11 endurance 9'
         (2, "You can evade the eels at any time;", f"{EEL} escape 2|{EEL} escape 2|-> 3", 0),
         (1, "You may evade it after three rounds;", f"{EEL} escape 2 after 3|-> 3", 0),
         (1, "Puedes eludir la anguila tras el primer asalto;", f"{EEL} escape 2 after 1|-> 3", 0),
-        (2, "You may evade them after three rounds;", f"{EEL}|{EEL}|-> 2, 3", 1),
-        (1, "If you carry an Oar, you may evade;", f"{EEL}|-> 2, 3", 1),
-        (1, "If it bites you twice,", f"{EEL}|-> 2, 3", 1),
+        (2, "You may evade them after three rounds;", f"{EEL} escape 2 if ?|{EEL} escape 2 if ?|-> 3", 0),
+        (1, "If you wish to avoid the eel at any time by diving,", f"{EEL} escape 2|-> 3", 0),
+        (1, "If you carry an Oar, you may evade;", f"{EEL} escape 2 if ?|-> 3", 0),
+        (1, "If it bites you twice,", f"{EEL}|-> 2 if ?|-> 3", 0),
     ],
 )
 def test_fights_and_evading(foes, evade, expected, left):
@@ -154,13 +164,16 @@ def test_fights_and_evading(foes, evade, expected, left):
 def test_odd_fights_are_marked():
     assert_reads(combat(health="target") + choice(3, ""), 'fight "Eel"|-> 3', left=1)
     assert_reads(combat(health="RESISTENCIA") + choice(3, ""), f"{EEL}|-> 3")
-    assert_reads(choice(2, "If you wish to swim off,") + combat() + choice(3, ""), f"{EEL}|-> 2, 3", left=1)
+    assert_reads(
+        choice(2, "If you wish to swim off,") + combat() + choice(3, ""),
+        f'may "If you wish to swim off": goto 2|{EEL}|-> 3',
+    )
 
 
 def test_puzzles_are_hidden_jumps():
-    assert_reads('<puzzle idrefs="sect2 sect3">Count the masts.</puzzle>', "-> (2)|-> (3)", left=2)
+    assert_reads('<puzzle idrefs="sect2 sect3">Count the masts.</puzzle>', "-> (2) if ?|-> (3) if ?")
     found = book("<p>Cuenta.</p>", notes='Esta es la respuesta correcta a la <a idref="sect1">1</a>.').sections["1"]
-    assert meaning(found) == meaning(gamebook.parse("section 1 -> (2)").sections["1"])
+    assert meaning(found) == meaning(gamebook.parse('section 1 -> (2) if unknown "x"').sections["1"])
 
 
 @pytest.mark.parametrize(
@@ -173,12 +186,41 @@ def test_puzzles_are_hidden_jumps():
         ("<choice>Las anguilas cenan.</choice>", "end", 0),
         ("<choice>Cuenta y pasa a la sección del total.</choice>", "end", 2),
         (choice(3, "") + "<deadend>Or else, mud.</deadend>", "-> 3", 1),
+        (choice(3, "If you float,") + "<deadend>If not, mud.</deadend>", "if ?: death|-> 3 if ?", 0),
+        (choice(3, "If you row,") + "<choice>If you sink, you have failed.</choice>", "if ?: end|-> 3 if ?", 0),
+        (
+            PICK.format(".") + choice(3, "If it is 0-6,") + "<choice>If it is 7-9, you drown.</choice>",
+            "roll 1d10 - 1|if roll in 7..9: death|-> 3 if roll in 0..6",
+            0,
+        ),
+        (choice(3, "If not 9, your life ends here. With a 9,"), "-> 3 if ?", 1),
+        ("<p>On a bad day, your life ends here.</p>" + choice(3, ""), "-> 3", 1),
         ('<choice idref="sect3"><link-text>Turn to 2</link-text>.</choice>', "-> 3", 1),
         ("<p>Lose 2 <typ>ENDURANCE</typ> points.</p><ul><li>Oar</li></ul>" + choice(3, ""), "-> 3", 2),
     ],
 )
 def test_endings_and_what_is_left(body, expected, left):
     assert_reads(body, expected, left)
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("In the surf you sadly lose your Backpack and Weapons.", 1),
+        ("You take the Shell.", 1),
+        ("The tide has left a Tarred Oar.", 1),
+        ("You hurl the Oar at the gulls.", 1),
+        ("The Oar is heavy.", 0),
+        ("You take the path to Saltby.", 0),
+    ],
+)
+def test_a_thing_that_changes_hands_is_marked(text, left):
+    assert_reads(f"<p>{text}</p>" + choice(3, "If you have an Oar,"), "-> 3 if ?", left)
+
+
+def test_the_price_of_a_way_is_a_todo_on_that_way():
+    found = book(choice(3, "If you wish to jump, lose 2 ENDURANCE points and") + choice(2, "If you wish to stay,"))
+    assert [[type(effect) for effect in way.effects] for way in found.sections["1"].choices] == [[Todo], []]
 
 
 def test_an_answer_with_no_puzzle_is_not_called_unreachable():

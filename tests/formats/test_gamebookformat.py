@@ -1,6 +1,7 @@
 import pytest
 
 import gamebook
+from gamebook.model.expressions import Flag, Unknown
 
 
 def book(start, more=""):
@@ -53,6 +54,11 @@ def test_prose_and_what_is_not_understood():
     assert (read.title, read.start, gate.text) == ("Fen", "gate", "A wide fen. Fly back.")
     assert [(todo.line, todo.note) for todo in gate.statements] == [(8, "[spell x]Fly is not understood")]
     assert "out (line 2)" in read.notes[-1]
+
+
+def test_of_several_tests_before_a_link_the_earlier_are_unknown():
+    [way] = book("[has]oar[/has] [has]boat[/has] [[home]]").sections["gate"].choices
+    assert way.condition == Flag("boat") & Unknown("[has]oar")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from gamebook import GamebookError, check, parse
 from gamebook.formats.manuscript import read_text
 from gamebook.formats.source import Source
 from gamebook.model import statements as s
+from gamebook.model.expressions import unknowns
 from gamebook.model.wording import expr_text
 
 STORY = {
@@ -236,12 +237,6 @@ def test_luck(text, statements, guards):
             "Test your Luck. If you are Lucky, you find a coin. If you are Unlucky, you do not. Turn to 2.",
             "test of luck",
         ),
-        ("You may Test your Luck. If you are Lucky, turn to 2. If you are Unlucky, turn to 3.", "test of luck"),
-        ("Test your Luck. Turn to 2 if you are Lucky, or to 3 if you are Unlucky.", "test of luck"),
-        ("If you have the key, turn to 2. If not, turn to 3.", "condition"),
-        ("Do you have a lamp? If so, turn to 2.", "condition"),
-        ("When you are asked for the key, turn to 2.", "condition"),
-        ("Se hai la chiave, vai al 2.", "condition"),
         ("Lose half of your STAMINA points. Turn to 2.", "score"),
         ("Roll one die. On an odd number, turn to 2.", "dice"),
         ("Add 20 to the number of this section, or turn to 2.", "work out"),
@@ -257,7 +252,28 @@ def test_luck(text, statements, guards):
 def test_what_is_not_understood_is_left_open_and_marked(text, left):
     section = first(text)
     assert left in todos(section)[0]
-    assert all(choice.condition is None for choice in section.choices)
+    assert all(choice.condition is None or unknowns(choice.condition) for choice in section.choices)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("You may Test your Luck. If you are Lucky, turn to 2. If you are Unlucky, turn to 3.", "unknown unknown"),
+        ("Test your Luck. Turn to 2 if you are Lucky, or to 3 if you are Unlucky.", "unknown unknown"),
+        ("If you have the key, turn to 2. If not, turn to 3.", "unknown otherwise"),
+        ("If you have the key, turn to 2. To knock, turn to 3.", "unknown free"),
+        ("If you have the key, turn to 2. Turn to 3.", "unknown unknown"),
+        ("If you wish to knock, turn to 2. If not, turn to 3.", "free free"),
+        ("Roll one die. On an odd number, turn to 2. On an even one, turn to 3.", "unknown unknown"),
+        ("Do you have a lamp? If so, turn to 2.", "unknown"),
+        ("When you are asked for the key, turn to 2.", "unknown"),
+        ("Se hai la chiave, vai al 2.", "unknown"),
+    ],
+)
+def test_a_condition_that_is_not_read_is_unknown(text, expected):
+    ways = first(text).choices
+    kinds = ["otherwise" if way.otherwise else "unknown" if unknowns(way.condition) else "free" for way in ways]
+    assert kinds == expected.split()
 
 
 def test_luck_after_a_fight():

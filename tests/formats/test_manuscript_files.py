@@ -39,7 +39,10 @@ def test_encodings_and_line_ends(opened, extension, write, encoding, line_end):
 def test_letter_case(opened, case):
     def meaning(text):
         sections = opened("txt", text).sections.values()
-        return [([type(p) for p in x.statements], [(c.target, c.condition) for c in x.choices]) for x in sections]
+        return [
+            ([type(p) for p in x.statements], [(c.target, repr(c.condition).lower()) for c in x.choices])
+            for x in sections
+        ]
 
     text = SAMPLES["txt"](12).decode()
     assert meaning(case(text)) == meaning(text)

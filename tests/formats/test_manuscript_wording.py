@@ -3,6 +3,7 @@
 import pytest
 
 from gamebook import parse
+from gamebook.model.expressions import unknowns
 from tests.formats.test_manuscript import STORY, first, read, rules, todos, typed
 
 
@@ -80,10 +81,10 @@ def test_a_change_that_is_not_sure_is_a_todo(text):
         "Se tiveres a chave, vai para o 2.",
     ],
 )
-def test_a_link_that_is_not_free_has_a_todo(text):
+def test_a_link_that_is_not_free_is_marked(text):
     section = first(text)
     assert [choice.target for choice in section.choices] == ["2"]
-    assert todos(section)
+    assert unknowns(section.choices[0].condition) or todos(section)
 
 
 @pytest.mark.parametrize("text", ["You win a goldfish.", "Has ganado una moneda.", "You are dead tired."])

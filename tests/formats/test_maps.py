@@ -2,6 +2,7 @@ import pytest
 
 import gamebook
 from gamebook.model.book import all_parts
+from gamebook.model.readings import doubts
 from gamebook.model.statements import Todo
 
 LINKS = [("1", "2"), ("1", "12"), ("2", "12")]
@@ -33,6 +34,10 @@ def todos(book):
     return [section for section, part in all_parts(book) if isinstance(part, Todo)]
 
 
+def unknown_at(book):
+    return [doubt.section for doubt in doubts(book) if not doubt.is_todo]
+
+
 def dot(body):
     return gamebook.parse(f"digraph {{\n{body}\n}}", format="dot")
 
@@ -50,7 +55,7 @@ def test_colours_are_kinds_and_shut_no_way():
         "6": ["end"],
         "7": ["end"],
     }
-    assert todos(book) == ["3", "4"]
+    assert (todos(book), unknown_at(book)) == (["3"], ["4"])
     assert gamebook.route(book, to="7").route == ["1", "4", "7"]
     assert {finding.severity for finding in gamebook.check(book).findings} == {"note"}
 
@@ -72,7 +77,8 @@ def test_a_cluster_about_a_key_is_no_legend_and_a_default_colour_no_kind():
 
 def test_arrows_follow_their_direction_and_a_red_node_keeps_its_links():
     book = dot('2 -> 1 [dir=back]; 2 -> 3 [dir=both]; 3 [color=red image="absent.png"]; 1 -> 3 [label="if armed"]')
-    assert (links(book), todos(book)) == ([("1", "2"), ("1", "3"), ("2", "3"), ("3", "2")], ["1", "3"])
+    assert (links(book), todos(book)) == ([("1", "2"), ("1", "3"), ("2", "3"), ("3", "2")], ["3"])
+    assert unknown_at(book) == ["1"]
 
 
 @pytest.mark.parametrize("writer", ["draw", "dot", "graphml"])
@@ -81,7 +87,7 @@ def test_our_own_maps_read_back(writer, run):
     book, original = gamebook.parse(text, format=None), gamebook.parse(BOOK)
     assert (sorted(links(book)), kinds(book)) == (sorted(links(original)), kinds(original))
     assert (book.title, book.start, book.sections[book.start].title) == (original.title, "the ford", "Shallows")
-    assert "2" in todos(book)
+    assert "2" in unknown_at(book)
 
 
 def test_a_poster_reads_back_across_its_panels(run, dungeon):

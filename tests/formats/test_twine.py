@@ -4,6 +4,7 @@ import pytest
 
 import gamebook
 from gamebook.model.book import all_parts
+from gamebook.model.readings import doubts
 from gamebook.model.statements import Todo
 
 
@@ -61,10 +62,13 @@ def test_a_plain_link(format, text):
         ("Chapbook", "[if key; append]\n[[Cave]]"),
     ],
 )
-def test_a_doubtful_link_stays_open_with_a_todo(format, text):
+def test_a_doubtful_link_is_hoped_for_but_not_sure(format, text):
     book = story(format, f"First line.\n{text}")
     assert [target for target, _ in links(book)] == ["Cave"]
-    assert [(section, line) for section, line, _ in todos(book)] == [("Start", 3 + text.count("\n"))]
+    assert {(doubt.section, doubt.part.line) for doubt in doubts(book)} == {("Start", 3 + text.count("\n"))}
+    assert gamebook.route(book, win="Cave").route == ["Start", "Cave"]
+    assert gamebook.route(book, win="Cave", sure=True).route is None
+    assert list(gamebook.odds(book, win="Cave").bounds) == [0, 1]
 
 
 @pytest.mark.parametrize("text", ['<a data-passage="Cave">Go</a>', "[img[a.png][Cave]]", '<<goto "Cave">>[img[b.png]]'])
@@ -91,7 +95,7 @@ def test_a_widget_lends_its_links():
 def test_a_link_back_is_no_ending(code):
     book = story("", "[[Bag]] <<nobr>>" if "previous" in code else "[[Bag]]", f":: Bag\n{code}")
     assert [target for target, _ in links(book, "Bag")] == ["Start"]
-    assert len(todos(book)) == 1
+    assert [doubt.words for doubt in doubts(book)] == ["the link back leads to Start"]
 
 
 def test_a_target_broken_over_a_line():

@@ -23,7 +23,7 @@ class Deprived(Rewritten):
         if isinstance(statement, s.Gain | s.Choose):
             statement = replace(statement, flags=tuple(flag for flag in statement.flags if flag not in self.lacked))
         step = super().statement(statement, then)
-        if isinstance(statement, s.Ending):
+        if isinstance(statement, s.Ending) and statement.label != "not known from here on":  # the sure reading's stop
             return lambda sheet: mark("ending", (self.homes[id(statement)], statement.outcome), step, sheet)
         return step
 

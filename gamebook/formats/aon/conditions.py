@@ -4,6 +4,7 @@ import re
 
 from gamebook.formats.aon.passage import AonPassage, AonWay
 from gamebook.formats.aon.text import excerpt
+from gamebook.formats.aon.things import CarriedThings
 from gamebook.formats.aon.wording import IF, SHEET, WISH, any_of
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
@@ -16,6 +17,7 @@ _NEEDS = any_of(
 _EFFECT = any_of(
     r"erase|deduct\w*|restore|regain|add|cross off",
     r"(?:lose|losing|gain) \w+ (?:\w+ )?(?:endurance|combat skill|points?)",
+    r"pick up|ignore any (?:wounds?|\w+ loss\w*|endurance)",
     r"pay\w*|buy\w*|purchase|action chart|borra\w*|resta\w*|suma\w*|pierdes \d+|pagar\w*|comprar\w*|carta de accion",
 )
 _HAVE_NOT = r"if you (?:do not (?:have|possess)|(?:have|possess) (?:neither|none|no))|si no (?:posees|tienes)"
@@ -34,16 +36,16 @@ _WILLING = any_of(r"wish|want|choose|decide|prefer|may|can|deseas|quieres|decide
 _AT_ONCE = any_of(r"turn (?:immediately|at once)|immediately turn|pasa inmediatamente")
 
 
-def mark_unknowns(passage: AonPassage) -> None:
+def mark_unknowns(passage: AonPassage, things: CarriedThings) -> None:
     compelling: list[e.Expr] = []  # a reader who meets one of these reads no further
     for way in passage.ways:
         if declines := _DECLINES.match(way.unread):
             way.unread = way.unread[declines.end() :]
         first = passage.ways[0]
-        is_second = len(passage.ways) == 2 and way is not first and not passage.combats
+        is_second = len(passage.ways) == 2 and way is not first and way.target and not passage.combats
         if is_second and e.unknowns(first.condition) and not is_willing(first) and _LACKS.fullmatch(way.unread):
             way.otherwise, way.condition = True, None
-        elif _is_conditional(way):
+        elif _is_conditional(way) or (things.are_used(way.text) and not declines):
             way.condition = (way.condition or e.TRUE) & e.Unknown(way.quote)
         elif compelling and not way.condition:
             way.condition = ~e.apply("or", *compelling)

@@ -1,20 +1,16 @@
 """How a section with no way out ends. The translations, and a few English sections, mark no dead end."""
 
-from gamebook.formats.aon.passage import AonPassage
-from gamebook.formats.aon.wording import TURN_TO, any_of
+from gamebook.formats.aon.passage import AonPassage, AonWay
+from gamebook.formats.aon.wording import DEATH, FAILURE, TURN_TO
 from gamebook.formats.draft import DraftSection
+from gamebook.model import expressions as e
 from gamebook.model import statements as s
 
-_OVER = r"(?:ends?|is over|are over|acaban?|terminan?|concluyen?|finalizan?|final|fin|acabado|terminado|concluido)"
-_DEATH = any_of(
-    rf"(?:your life|tu vida)\b[^.]{{0,80}}\b{_OVER}",
-    rf"{_OVER}\b[^.]{{0,40}}\btu vida",
-    r"with your life|you are dead|your doom|con tu vida|perdido (?:\w+ )?la vida|tu perdicion|mueres",
-)
-_FAILURE = any_of(
-    rf"(?:your (?:mission|quest|adventure)|tu (?:mision|busqueda|aventura))\b[^.]{{0,40}}\b{_OVER}",
-    r"you have failed|has? fracasado",
-)
+
+def ending_beside(way: AonWay) -> s.If:
+    """An ending that is printed among the choices."""
+    is_death = way.element.tag == "deadend" or DEATH.search(way.unread)
+    return s.If(way.condition or e.Unknown(way.quote), (s.Ending("death" if is_death else "end"),))
 
 
 def read_ending(passage: AonPassage, section: DraftSection, is_last: bool) -> None:
@@ -26,11 +22,11 @@ def read_ending(passage: AonPassage, section: DraftSection, is_last: bool) -> No
         section.ending = s.Ending("death")
     elif is_last:
         section.ending = s.Ending("win")
-    elif _DEATH.search(close):
+    elif DEATH.search(close):
         section.ending = s.Ending("death")
     else:
         section.ending = s.Ending("end")
         # A <choice> with no link is how the translations set off an ending.
         set_off = passage.prose and passage.prose[-1].block.tag == "choice" and not TURN_TO.search(close)
-        if not set_off and not _FAILURE.search(close):
+        if not set_off and not FAILURE.search(close):
             section.todo(s.UNEXPLAINED_ENDING)

@@ -16,7 +16,9 @@ _STATS = {
     **dict.fromkeys(["combatskill", "closecombatskill", "destreza en el combate"], "combat_skill"),
     **dict.fromkeys(["endurance", "resistencia"], "endurance"),
 }
-_EVADE = any_of(r"evade|eludir|evadir(?:te)?")
+_EVADE = any_of(
+    r"(?<!attempting to )evade|eludir|evadir(?:te)?", r"(?:avoid|escape|flee)(?= [^.]{0,40}at any (?:time|point|stage))"
+)
 _AFTER = re.compile(
     rf"\b(?:after (?:the )?|(?:despues del?|tras) (?:el )?)({NUMBER}) (?:rounds?(?: of combat)?|asaltos?)\b"
 )
@@ -45,7 +47,7 @@ def take_escape(passage: AonPassage) -> s.Fight:
     for way in passage.ways:
         if won := _WINS.match(way.unread):
             way.unread = way.unread[won.end() :]
-    evasions = [way for way in passage.ways if _EVADE.search(way.unread)]
+    evasions = [way for way in passage.ways if way.target and _EVADE.search(way.unread)]
     if len(evasions) != 1 or len(passage.ways) == 1 or not all(map(_stats, passage.combats)):
         return s.Fight(())
     way = evasions[0]
@@ -60,9 +62,9 @@ def take_escape(passage: AonPassage) -> s.Fight:
 def read_fights(passage: AonPassage, escape: s.Fight, section: DraftSection) -> None:
     if not passage.combats:
         return
-    order = {element: at for at, element in enumerate(passage.element.iter("choice", "combat"))}
+    order = {element: at for at, element in enumerate(passage.element.iter("choice", "deadend", "combat"))}
     for way in passage.ways[:-1]:
-        if order[way.element] < order[passage.combats[0]] and not _EVADE.search(way.unread):
+        if way.target and order[way.element] < order[passage.combats[0]] and not _EVADE.search(way.unread):
             passage.ways.remove(way)
             section.add(_avoiding(way), line=way.element.sourceline)
     for combat in passage.combats:
@@ -75,7 +77,7 @@ def read_fights(passage: AonPassage, escape: s.Fight, section: DraftSection) -> 
     for way in passage.ways:
         is_midway = way.condition and _MIDWAY.search(way.unread) and not way.unread.startswith("if you win")
         if order[way.element] < order[passage.combats[-1]] or _EVADE.search(way.unread) or is_midway:
-            note = f"the way to {way.target} may cut the fight short, but is taken only after winning it"
+            note = f"the way to {way.target or 'an ending'} may cut the fight short, but is taken only after winning it"
             section.todo(f"{note}: {way.quote}", way.element.sourceline)
 
 

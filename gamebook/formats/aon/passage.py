@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from gamebook.formats.aon.text import excerpt, plain, sentences, words
+from gamebook.formats.aon.wording import DEATH, FAILURE
 from gamebook.formats.markup import Element
 from gamebook.model.expressions import Expr
 
@@ -23,7 +24,7 @@ class AonSentence:
 
 @dataclass
 class AonWay:
-    """A link. `unread` is the part of its text, made plain, that is still to be accounted for."""
+    """A link, or with no `target` an ending beside the links. `unread` is its plain text still unaccounted for."""
 
     target: str
     text: str
@@ -60,19 +61,30 @@ class AonPassage:
         self.element = element
         self.blocks: list[Element] = [block for block in element.iterfind("data/*") if block.tag != "section"]
         self.combats = self._all("combat")
-        self.dead_ends = self._all("deadend")
         self.ways = [AonWay(to, words(choice), choice) for choice in self._all("choice") for to in _targets(choice)]
+        fatal = [block for block in self.blocks if self.ways and _is_conditional_ending(block)]
+        self.ways += (AonWay("", words(block), block) for block in fatal)
+        self.dead_ends = [dead_end for dead_end in self._all("deadend") if dead_end not in fatal]
         self.puzzles = [AonWay(to, words(puzzle), puzzle) for puzzle in self._all("puzzle") for to in _targets(puzzle)]
         self.paragraphs = [(block, text) for block in self.blocks if (text := _paragraph(block))]
         self.prose = [
             AonSentence(sentence, block)
             for block, text in self.paragraphs
-            if block.tag != "combat" and not _targets(block)
+            if block.tag != "combat" and not _targets(block) and block not in fatal
             for sentence in sentences(text)
         ]
 
     def _all(self, tag: str) -> list[Element]:
         return [found for block in self.blocks for found in block.iter(tag)]
+
+
+def _is_conditional_ending(block: Element) -> bool:
+    if block.tag not in ("choice", "deadend") or _targets(block):
+        return False
+    text = plain(words(block))
+    return text.startswith(("if ", "si ")) and (
+        block.tag == "deadend" or bool(DEATH.search(text) or FAILURE.search(text))
+    )
 
 
 def _paragraph(block: Element) -> str:

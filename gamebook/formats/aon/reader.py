@@ -4,13 +4,14 @@ import re
 
 from gamebook.formats.aon.conditions import mark_unknowns, price
 from gamebook.formats.aon.disciplines import Disciplines
-from gamebook.formats.aon.endings import read_ending
+from gamebook.formats.aon.endings import ending_beside, read_ending
 from gamebook.formats.aon.fights import read_fights, take_escape
 from gamebook.formats.aon.hero import set_up
 from gamebook.formats.aon.leftovers import leftovers
 from gamebook.formats.aon.passage import AonPassage, AonWay, section_number
 from gamebook.formats.aon.rolls import read_roll
 from gamebook.formats.aon.text import plain, words
+from gamebook.formats.aon.things import CarriedThings
 from gamebook.formats.aon.wording import any_of
 from gamebook.formats.draft import Draft, DraftSection, literal
 from gamebook.formats.markup import Element, parse_xml
@@ -36,11 +37,12 @@ def read(source: Source) -> Book:
     orphans = _link_answers(dict(passages))
     draft = Draft(source.file, words(root.find("meta/title")), _author(root))
     disciplines = set_up(draft, {page.get("id"): page for page in root.iter("section")})
+    things = CarriedThings((passage for _, passage in passages), disciplines.flags)
     last = max((id for id, _ in passages), key=int)
     for id, passage in passages:
         text = "\n\n".join(paragraph for _, paragraph in passage.paragraphs)
         section = draft.section(id, text=text, line=passage.element.sourceline)
-        _fill(section, passage, disciplines)
+        _fill(section, passage, disciplines, things)
         read_ending(passage, section, id == last)
         if id in orphans:
             section.todo("this is the answer to a puzzle, but the file does not say where the puzzle is")
@@ -72,17 +74,20 @@ def _answer_notes(passage: AonPassage) -> list[Element]:
     return [note for note, text in notes if _THIS_IS.match(text) and _ANSWER.search(text)]
 
 
-def _fill(section: DraftSection, passage: AonPassage, disciplines: Disciplines) -> None:
+def _fill(section: DraftSection, passage: AonPassage, disciplines: Disciplines, things: CarriedThings) -> None:
     escape = take_escape(passage)
     if not (roll := read_roll(passage, disciplines)):
         disciplines.guard(passage.ways)
-    mark_unknowns(passage)
+    mark_unknowns(passage, things)
     read_fights(passage, escape, section)
     if roll:
         section.add(roll)
-    for note, element in leftovers(passage):
+    for note, element in leftovers(passage, things):
         section.todo(note, element.sourceline)
     for way in passage.ways:
+        if not way.target:
+            section.add(ending_beside(way), line=way.element.sourceline)
+            continue
         choice = s.Choice(way.target, way.label, way.condition, way.otherwise, price(way), line=way.element.sourceline)
         section.choices.append(choice)
     for way in passage.puzzles:

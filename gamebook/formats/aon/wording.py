@@ -47,9 +47,20 @@ SHEET = any_of(
     r"\d+ (?:lune|kika|nobles?|ren|points?|rounds?|arrows?)|erase|deduct|immune|rounds? of (?:combat|ammunition)",
     r"(?:first|second|third|every|each) round|(?:can|may) evade|medi-kit",
     r"(?:if|unless) you (?:do not )?(?:have|possess)|you (?:may|can) (?:take|keep|pick up|buy|purchase)",
-    r"(?:number|total) you (?:have )?(?:picked|chosen)",
+    r"(?:number|total) you (?:have )?(?:picked|chosen)|you (?:may|can) only [^.]{0,60}once",
     r"you (?:have |\w+ly )?(?:lose|lost) (?:your|all your) (?:weapons?|backpack|equipment)",
     r"puntos? de resistencia|tu resistencia|destreza en el combate|carta de accion|comidas?|coronas",
     r"objetos? (?:especial(?:es)?|de (?:la )?mochila)|lista de armas|borra|inmunes?|asaltos|puedes eludir",
     r"(?:si|a menos que) (?:no )?(?:posees|tienes|poseas|tengas)|puedes (?:coger|quedarte|llevarte)",
+)
+
+_OVER = r"(?:ends?|is over|are over|acaban?|terminan?|concluyen?|finalizan?|final|fin|acabado|terminado|concluido)"
+DEATH = any_of(
+    rf"(?:your life|tu vida)\b[^.]{{0,80}}\b{_OVER}",
+    rf"{_OVER}\b[^.]{{0,40}}\btu vida",
+    r"with your life|you (?:are dead|die|drown)|your doom|con tu vida|perdido (?:\w+ )?la vida|tu perdicion|mueres",
+)
+FAILURE = any_of(
+    rf"(?:your (?:mission|quest|adventure)|tu (?:mision|busqueda|aventura))\b[^.]{{0,40}}\b{_OVER}",
+    r"you have failed|has? fracasado",
 )

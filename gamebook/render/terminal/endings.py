@@ -4,13 +4,14 @@ from gamebook.analyses.endings import Endings, StoryEnding
 from gamebook.model.book import Book
 from gamebook.model.wording import counted, listed
 from gamebook.render.terminal.page import Page, styled
+from gamebook.render.terminal.trust import opening
 
 _KINDS = {"win": "green", "end": "", "death": "red"}
 _ROUTE = 5
 
 
 def endings_page(found: Endings, book: Book) -> Page:
-    page = Page().heading(book.title or "Untitled book")
+    page = opening(book, "An ending that they could change is not settled").heading(book.title or "Untitled book")
     if not found.endings:
         return page.text("It has no ending: nothing says `win`, `death` or `end`.")
     ordered = [ending for kind in _KINDS for ending in found.endings if ending.kind == kind]

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 
 from gamebook.analyses.items import Item, Ledger
 from gamebook.model.book import Book
-from gamebook.model.readings import doubts
 from gamebook.model.wording import counted, listed
 from gamebook.render.terminal.page import Page, styled
+from gamebook.render.terminal.trust import opening
 
 _ROWS = 12
 _ROLES = {"essential": "bold", "unobtainable": "red", "optional": ""}
 
 
 def ledger_page(ledger: Ledger, book: Book) -> Page:
-    page = Page().heading(book.title or "Untitled book")
-    _trust(page, book)
+    page = opening(book, "So a win may need more than this, or less").heading(book.title or "Untitled book")
     _shopping_list(page, ledger)
     _either(page, ledger)
     _points_of_no_return(page, ledger)
@@ -29,19 +28,6 @@ def ledger_page(ledger: Ledger, book: Book) -> Page:
         _table(page, [">pass", "held", ">in reach", "won"], rows)
     _counters(page, ledger)
     return page
-
-
-def _trust(page: Page, book: Book) -> None:
-    found = doubts(book)
-    todos = sum(doubt.is_todo for doubt in found)
-    numbers = {"todo": todos, "unknown": len(found) - todos}
-    if what := listed(counted(number, noun) for noun, number in numbers.items() if number):
-        hope = ["every todo does nothing"] * bool(todos) + ["every unknown goes your way"] * bool(numbers["unknown"])
-        risk = "any of it may change" if todos else "a win may need more, or be impossible"
-        page.text(
-            styled(f"Not settled: the book has {what}.", "yellow"),
-            f" What follows assumes that {listed(hope)}, so {risk}. `gamebook check --todos` lists them.",
-        )
 
 
 def _either(page: Page, ledger: Ledger) -> None:

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import gamebook
 from gamebook.cli import main
+from gamebook.model.readings import doubts, sure
 from tests.naive import FLAVOURS, sample
 from tests.naive import endings as naive
 
@@ -78,6 +79,7 @@ def test_the_page(tmp_path):
     path = tmp_path / "a.book"
     path.write_text('section 1 -> 2, 3\nsection 2 win "[b]Home"\nsection 3\ntodo "a toll"\n-> 4\nsection 4 death')
     page = CliRunner().invoke(main, ["endings", str(path)]).stdout
+    assert page.startswith("This book is not all written down")
     assert "2 endings: 1 in reach and 1 not settled." in page
     assert "[b]Home" in page
     assert "assumes “a toll” at 3" in page
@@ -92,12 +94,14 @@ def key_of(ending):
 def test_against_brute_force(seed, flavour):
     book = sample(seed, flavour, 1500).book
     found, lengths = gamebook.endings(book), naive.lengths(book)
+    surely = naive.lengths(sure(book)) if doubts(book) else lengths
     deprived = {flag: naive.lengths(book, [flag]) for flag in naive.flags_of(book)}
-    assert [caveat for caveat in found.caveats if "partial" not in caveat.why] == []
+    assert [caveat for caveat in found.caveats if "gave up" in caveat.why] == []
     assert {key for key in lengths if key[1]} <= {(ending.section, ending.kind) for ending in found.endings}
     for ending in found.endings:
         key = key_of(ending)
-        assert (ending.reachable, ending.length) == (key in lengths, lengths.get(key))
+        reachable = True if key in surely else None if key in lengths else False
+        assert (ending.reachable, ending.length) == (reachable, surely.get(key, lengths.get(key)))
         assert set(ending.needs) == {flag for flag in deprived if key in lengths and key not in deprived[flag]}
 
 

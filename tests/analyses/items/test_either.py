@@ -29,7 +29,7 @@ def test_giving_up_is_a_caveat(monkeypatch):
 
 def test_counters():
     text = (
-        "counter gold = 3\neach gold += 1\nsection 1 gold = gold * 2\n-> 2\nsection 2 -> 3 if gold > 1\nsection 3 win"
+        "counter gold = 3\neach: gold += 1\nsection 1 gold = gold * 2\n-> 2\nsection 2 -> 3 if gold > 1\nsection 3 win"
     )
     counters = gamebook.items(gamebook.parse(text)).to_dict()["counters"]
     assert counters == {"gold": {"set_in": ["1"], "tested_in": ["2"], "header": ["set"]}}
