@@ -57,8 +57,8 @@ def test_prose_and_what_is_not_understood():
 
 
 def test_of_several_tests_before_a_link_the_earlier_are_unknown():
-    [way] = book("[has]oar[/has] [has]boat[/has] [[home]]").sections["gate"].choices
-    assert way.condition == Flag("boat") & Unknown("[has]oar")
+    [way] = book("[has item]oar[/has] [has item]boat[/has] [[home]]").sections["gate"].choices
+    assert way.condition == Flag("boat") & Unknown("[has item]oar")
 
 
 @pytest.mark.parametrize(
