@@ -5,7 +5,6 @@ Such a set holds a flag that each win relies on, so only the hitting sets of the
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 from gamebook.analyses.common.reliance import relied_on, sources
@@ -40,6 +39,7 @@ class Alternatives:
         self.complete = False
         self._budget = Budget(STATES)
         self._sources = sources(self.program)
+        self._searches: dict[int, RefinementSearch] = {}
         self._wins: list[_Win] = []
         with suppress(BudgetExhausted):
             for win in wins:
@@ -83,12 +83,8 @@ class Alternatives:
         self._budget.spend(len(abstraction.arcs) // 4)
         if abstraction.within_reach(banned=banned).isdisjoint(self.search.wins):
             return False
-        # A win that never picks the flags up is quicker to look for than one in a rewritten book, and tells more.
-        finds = {step for bit in bits(banned) for step in self._sources[bit]}
-        with self._budget.attempt(STATES // 8) as share:
-            if win := self._shunning.prove(Query(self.search.wins, {}, finds), share):
-                self._learn_from(self._shunning, win)
-                return True
+        if self._wins_shunning(banned, nearest.relied):
+            return True
         self._budget.spend(len(self.program.steps))
         deprived = RefinementSearch(without(self.program, *self.program.flag_names(banned)))
         with self._budget.attempt(STATES // 4) as share:
@@ -97,8 +93,34 @@ class Alternatives:
             return win is not None
         return None
 
-    @cached_property
-    def _shunning(self) -> RefinementSearch:
-        """A search that can avoid any step that gains a suspect."""
-        finds = [step for bit in bits(self.suspects) for step in self._sources[bit]]
-        return RefinementSearch(self.program, finds, self.search.flow)
+    def _wins_shunning(self, banned: int, others: int) -> bool:
+        """Looks for a win that never picks the flags up, but for those that no reader can pass by.
+
+        That is quicker than rewriting the book for each set. One that shuns the `others` too settles more sets.
+        """
+        forced = sum(bit for bit in bits(banned) if not self._might_shun(self._shunning(0), bit))
+        search, shunned = self._shunning(forced), banned & ~forced
+        most = shunned
+        for bit in bits(others & ~banned):
+            most |= bit if self._might_shun(search, most | bit) else 0
+        for flags in dict.fromkeys((most, shunned)):
+            with self._budget.attempt(STATES // 8) as share:
+                if win := search.prove(Query(search.wins, {}, self._finds(flags)), share):
+                    self._learn_from(search, win, forced)
+                    return True
+        return False
+
+    def _might_shun(self, search: RefinementSearch, flags: int) -> bool:
+        self._budget.spend(len(search.abstraction.arcs) // 16)
+        return not search.abstraction.within_reach(self._finds(flags)).isdisjoint(search.wins)
+
+    def _finds(self, flags: int) -> set[int]:
+        return {step for bit in bits(flags) for step in self._sources[bit]}
+
+    def _shunning(self, lacked: int) -> RefinementSearch:
+        """A search of the book without these flags, which can avoid any step that gains a suspect."""
+        if lacked not in self._searches:
+            self._budget.spend(len(self.program.steps))
+            program = without(self.program, *self.program.flag_names(lacked))
+            self._searches[lacked] = RefinementSearch(program, self._finds(self.suspects & ~lacked))
+        return self._searches[lacked]

@@ -1,5 +1,7 @@
 """The page of `endings`: those that a play gets to, those in doubt, and those out of reach."""
 
+import textwrap
+
 from gamebook.analyses.endings import Endings, StoryEnding
 from gamebook.model.book import Book
 from gamebook.model.wording import counted, listed
@@ -8,6 +10,7 @@ from gamebook.render.terminal.trust import opening
 
 _KINDS = {"win": "green", "end": "", "death": "red"}
 _ROUTE = 5
+_QUOTE = 50
 
 
 def endings_page(found: Endings, book: Book) -> Page:
@@ -51,5 +54,6 @@ def _route(ending: StoryEnding) -> str:
 def _why(ending: StoryEnding) -> str:
     if not ending.assumes:
         return "no route was found, but none is ruled out"
-    first, more = ending.assumes[0], len(ending.assumes) - 1
-    return f"assumes “{first.words}” at {first.section or 'the start'}" + (f", and {more:,} more" if more else "")
+    last, count = ending.assumes[-1], len(ending.assumes)
+    quoted = f"“{textwrap.shorten(last.words, _QUOTE, placeholder='…')}” at {last.section or 'the start'}"
+    return f"assumes {count:,} things, last {quoted}" if count > 1 else f"assumes {quoted}"

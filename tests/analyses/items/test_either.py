@@ -27,6 +27,12 @@ def test_giving_up_is_a_caveat(monkeypatch):
     assert "either" in [caveat.key for caveat in gamebook.items(gamebook.parse(SPEAR)).caveats]
 
 
+def test_the_page(run):
+    page = run("items", "-", book=f'counter gold = 1\ntodo "x"\n{SPEAR}').stdout
+    assert page.startswith("This book is not all written down")
+    assert "Every win needs one of these\n  kinship or spear" in page
+
+
 def test_counters():
     text = (
         "counter gold = 3\neach: gold += 1\nsection 1 gold = gold * 2\n-> 2\nsection 2 -> 3 if gold > 1\nsection 3 win"
