@@ -24,6 +24,7 @@ from gamebook.rules.script import (
     require_whole,
     sequence,
     set_word,
+    settle,
     when,
 )
 from gamebook.rules.steps import Option, private
@@ -135,7 +136,7 @@ def _last_round(out: Assembler, fight: Fight, modifier: Modifier) -> int | None:
 
 def _mock(out: Assembler, fighting: Callable[[Script], Script], flee: Script, note_health: Script) -> Script:
     """The fight ends where the hero would die. However it ends, each fatal counter is put back as it was."""
-    kept = _copies(out)
+    kept = {Count(own.name): before_mock(own.name) for own in out.book.counters if own.fatal}
     out.fractional.update(copy for counter, copy in kept.items() if not out.is_whole(counter))
 
     def emit(out: Assembler, then: int) -> int:
@@ -160,12 +161,9 @@ def breaking_off(leave: Script) -> Script:
     return emit
 
 
-def _copies(out: Assembler) -> dict[Count, Count]:
-    return {Count(own.name): before_mock(own.name) for own in out.book.counters if own.fatal}
-
-
 def _put_back(out: Assembler, then: int) -> int:
-    return sequence(*[assign(counter, copy) for counter, copy in _copies(out).items()])(out, then)
+    fatal = [counter for counter in out.book.counters if counter.fatal]
+    return sequence(*[settle(counter, before_mock(counter.name), harmless=True) for counter in fatal])(out, then)
 
 
 def _fighter(out: Assembler, rules: RuleSet, fight: Fight, index: int, opening: list[Script]) -> Fighter:

@@ -115,7 +115,7 @@ class Narrator:
             is_result = name in self._on_sheet or name == word("roll").name  # and not a running total
             if is_result and (thrown := _unfinished(story, step)):
                 story[-1] = replace(thrown, total=after)
-        elif before != after and step.value == before_mock(name):
+        elif before != after and name in self._on_sheet and before_mock(name) in e.walk(step.value):
             story.append(ev.Recovered(name, after))
         elif before != after and name in self._on_sheet:
             story.append(ev.Changed(self._on_sheet[name], before, after))

@@ -80,6 +80,8 @@ def test_the_grid_itself_solves_random_books(flavour):
         f'section 1\nmay "Pray": initial stamina += 2; stamina += 1d3\n{RAT}\n'
         "-> 2 if stamina > initial stamina / 3\n-> 3",
         'section 1\nfight "Twin" skill skill stamina stamina\n-> 2',
+        f'section 1\nmay "Pray": initial stamina += 2; stamina += 1d3\n{RAT} mock escape 3\n-> 4 if slain\n-> 3\n'
+        f"section 4\n{RAT}\n-> 2",
     ],
 )
 def test_fights_and_loops_with_meals_and_a_potion(story, reader):
@@ -90,6 +92,30 @@ def test_fights_and_loops_with_meals_and_a_potion(story, reader):
     assert solution.win == close(expected.win)
     if reader == "best":
         assert winnable(solution.section_values()) == close(winnable(expected.section_values()))
+
+
+@pytest.mark.parametrize("reader", ["best", "random"])
+@pytest.mark.parametrize(
+    "story",
+    [
+        "{giak} mock\nif not slain: endurance -= 3",
+        "initial endurance += 2; endurance += 1d3\n{giak} mock",
+        "kept = endurance\n{giak}\nkept -= endurance\nif kept > 3: death",
+        '{giak} until rounds = 1\nkept = health(foe)\nfight "Giak" combat_skill 12 endurance kept',
+        'endurance -= 1d3\nfight "Twin" combat_skill 9 endurance endurance',
+    ],
+)
+def test_a_rare_copy_of_an_axis_leaves_it_an_axis(story, reader):
+    giak = 'fight "Giak" combat_skill 12 endurance 9'
+    book = gamebook.parse(
+        "rules lone-wolf\ncounter combat_skill = 11\ncounter endurance = 1d2 + 9\ncounter kept = 0\n"
+        f"section 1\n{story.format(giak=giak)}\n-> 2\nsection 2\n{giak}\nwin"
+    )
+    layout = Layout(Dataflow(lower(book)))
+    assert layout.program.slots["endurance"] in layout.axes
+    grid, explicit, rolled = both(book, reader)
+    assert grid.wins(rolled) == close(explicit.wins(rolled))
+    assert grid.solve(rolled[0]).traffic().passes == close(explicit.solve(rolled[0]).traffic().passes)
 
 
 def test_a_state_off_the_grid_gets_a_grid_of_its_own():

@@ -18,6 +18,7 @@ Location = tuple[int, int]  # a step, and the story's flags
 class Kind(Enum):
     EXIT = auto()  # leaves the block by exit `number`
     SET = auto()  # sets the slot that has this `number`
+    SPLIT = auto()  # likewise, from the axes: the operands are in pairs, of a case's condition and its value
     THROW = auto()  # likewise, to `detail[0]` dice
     MARK = auto()  # gains and loses the flags in `detail`
     CHANCE = auto()  # the operands are the chances of the exits
@@ -156,7 +157,9 @@ class Segments:
                 op = BlockOp(Kind.MARK, detail=(step.gain & live & ~story, step.lose & live & ~story))
         elif isinstance(step, Assign | Throw):
             if live & self.flow.formulas.counter_bit(step.slot):
-                if isinstance(step, Assign):
+                if isinstance(step, Assign) and (cases := operands.cases(step, flags)):
+                    op = BlockOp(Kind.SPLIT, (), cases, step.slot)
+                elif isinstance(step, Assign):
                     op = BlockOp(Kind.SET, (), (operands.of(step.value, flags),), step.slot)
                 else:
                     op = BlockOp(Kind.THROW, (), (operands.of(step.sides, flags),), step.slot, (step.count,))
@@ -190,7 +193,7 @@ class Segments:
         written = fixed = reads = 0
         for op in ops:
             changes = sum(op.detail) if op.kind is Kind.MARK else 0
-            if op.kind in (Kind.SET, Kind.THROW):
+            if op.kind in (Kind.SET, Kind.SPLIT, Kind.THROW):
                 changes = self.flow.formulas.counter_bit(op.number) & self.layout.side
             written |= changes
             for operand in op.operands:

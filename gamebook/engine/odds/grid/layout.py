@@ -18,6 +18,7 @@ from gamebook.support.graphs import sccs
 
 # Past the first, only counters that change within a fight or an action become axes.
 _FEW_CELLS, _MOST_CELLS = 6_000, 60_000
+_MOST_CASES = 400  # into which one assignment is split
 _ANY_WHOLE = Interval(-math.inf, math.inf)
 
 
@@ -33,7 +34,8 @@ class Layout:
     """Divides the variables into three masks: `story` flags, `gridded` counters and the `side` state.
 
     `axes` are the gridded slots, outermost first. `ranks` orders the steps' SCCs topologically, and `places` the steps
-    in reverse postorder. `looping` are the steps in an SCC that enters a section.
+    in reverse postorder. `looping` are the steps in an SCC that enters a section. `cases` has the values of each
+    axis that is copied into the side state: such an assignment is split into a case for each.
     """
 
     def __init__(self, flow: Dataflow) -> None:
@@ -50,6 +52,8 @@ class Layout:
                 is_story = any(isinstance(program.steps[index], Enter) for index in scc)
                 (self.looping if is_story else inner_loops).update(scc)
         self.axes = self._pick_axes(sheets, inner_loops | self.looping)
+        copied = flow.formulas.slots_in(self._feeding(self.axes, {}))
+        self.cases = {slot: self._values_ever(slot, _hulls(sheets)) for slot in copied}
         self.cells = math.prod(span.high - span.low + 1 for span in self._spans(self.axes, _hulls(sheets)))
         self.story = formulas.all_flags & ~sum(program.flags[name] for name in action_only_flags(program.book))
         self.gridded = sum(map(formulas.counter_bit, self.axes))
@@ -63,6 +67,8 @@ class Layout:
             raise UnsuitedError
         ranges = tuple(range(int(span.low), int(span.high) + 1) for span in spans)
         if math.prod(map(len, ranges)) > 4 * _MOST_CELLS:
+            raise UnsuitedError
+        if any(not set(ranges[self.axes.index(slot)]).issubset(cases) for slot, cases in self.cases.items()):
             raise UnsuitedError
         return ranges
 
@@ -95,19 +101,53 @@ class Layout:
         # A cap that never changes is an axis of one value, so that heroes who differ in it share their plans.
         caps = [program.slots[initial_of(c.name).name] for c in program.book.counters if program.slots[c.name] in axes]
         axes += [slot for slot in caps if not self._settings[slot]]
-        while fed := self._feeding(axes):
+        # An axis that seldom changes costs little in the side state. The others are worth a split.
+        copied = formulas.slots_in(self._feeding(axes, {}))
+        busy = [slot for is_seldom, *_, slot, _ in wanted if not is_seldom and slot in copied]
+        cases = {slot: self._values_ever(slot, known) for slot in busy}
+        while fed := self._feeding(axes, cases):
             axes = [slot for slot in axes if not fed & formulas.counter_bit(slot)]
         return axes
 
-    def _feeding(self, axes: list[int]) -> int:
-        """A mask of the axes that are read by a throw, or by an assignment to a counter that is no axis."""
+    def _feeding(self, axes: list[int], cases: Mapping[int, range]) -> int:
+        """A mask of the axes that a throw reads, or an assignment to the side state that cannot be split by `cases`."""
         formulas, live, sources = self.flow.formulas, self.flow.live, 0
+        gridded = sum(map(formulas.counter_bit, axes))
         for slot, settings in self._settings.items():
             for value, steps in settings.items():
                 is_live = any(live[self.program.steps[at].exits[0]] & formulas.counter_bit(slot) for at in steps)
                 if is_live and (slot not in axes or isinstance(value, e.Dice)):
-                    sources |= formulas.reads(value)
-        return sources & sum(map(formulas.counter_bit, axes))
+                    read = formulas.reads(value) & gridded
+                    split = {axis: cases[axis] for axis in cases if read & formulas.counter_bit(axis) and cases[axis]}
+                    is_few = split and math.prod(map(len, split.values())) <= _MOST_CASES
+                    if is_few and not isinstance(value, e.Dice) and self._is_rare(slot, value, gridded):
+                        read &= ~sum(map(formulas.counter_bit, split))
+                    sources |= read
+        return sources
+
+    def _is_rare(self, slot: int, value: e.Expr, gridded: int) -> bool:
+        """Whether this assignment is in no fight's rounds and no action, and adds nothing up on a loop of sections."""
+        flow, steps = self.flow, self._settings[slot][value]
+        is_total = flow.dependency_closure(flow.formulas.reads(value) & ~gridded) & flow.formulas.counter_bit(slot)
+        return self._repeated.isdisjoint(steps) and (not is_total or self.looping.isdisjoint(steps))
+
+    @cached_property
+    def _repeated(self) -> set[int]:
+        """The steps on a cycle that enters no section."""
+        steps = self.program.steps
+        found = sccs(self.flow.order, lambda at: () if isinstance(steps[at], Enter) else steps[at].exits)
+        return {at for scc in found if len(scc) > 1 for at in scc}
+
+    def _values_ever(self, slot: int, known: Mapping[int, Interval]) -> range:
+        """An axis's values for any hero, if each statement that moves its cap runs once. Empty if they are too many."""
+        name = list(self.program.slots)[slot]
+        cap = self.program.slots[cap_name := initial_of(name).name]
+        held = {cap_name: known[cap]}
+        for value, steps in self._settings[cap].items():
+            for _ in {id(self.program.steps[at].source) for at in steps}:
+                held[cap_name] = held[cap_name].hull(interval(value, lambda name: held.get(name, _ANY_WHOLE)))
+        [span] = self._spans([slot], {**known, cap: held[cap_name]})
+        return range(int(span.low), int(span.high) + 1) if _size(span) <= _MOST_CASES else range(0)
 
     def _spans(self, slots: list[int], known: Mapping[int, Interval]) -> list[Interval]:
         caps = {initial_of(counter.name).name for counter in self.program.book.counters}
@@ -115,6 +155,9 @@ class Layout:
         def transfer(held: list[Interval]) -> list[Interval]:
             def value_of(name: str) -> Interval:
                 slot = self.program.slots[name]
+                match list(self._settings[slot]):
+                    case [e.Count(original)] if slot not in slots and self.program.slots[original] in slots:
+                        slot = self.program.slots[original]  # it only ever holds a copy
                 return held[slots.index(slot)] if slot in slots else known[slot] if name in caps else _ANY_WHOLE
 
             values = [[interval(value, value_of) for value in self._settings[slot]] for slot in slots]

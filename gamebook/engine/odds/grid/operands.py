@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 from gamebook.engine.odds.grid.layout import Layout
 from gamebook.engine.static.formulas import Formula
 from gamebook.model import expressions as e
 from gamebook.rules import dice
-from gamebook.rules.steps import Contest, Decide, is_never
+from gamebook.rules.steps import Assign, Contest, Decide, is_never
 
 
 @dataclass(eq=False, slots=True)
@@ -22,6 +23,7 @@ class Operand:
 class Operands:
     def __init__(self, layout: Layout) -> None:
         self._story, self._flags, self._formulas = layout.story, layout.program.flags, layout.flow.formulas
+        self._layout = layout
         self._by_identity: dict[tuple[int, int], Operand] = {}
         self._contests: dict[object, Operand] = {}
         self._of = cache(lambda expr: Operand(self._formulas.compile(expr), self._formulas.reads(expr)))
@@ -35,6 +37,21 @@ class Operands:
 
     def counter(self, name: str) -> Operand:
         return self._of(e.Count(name))
+
+    def cases(self, step: Assign, flags: int) -> tuple[Operand, ...]:
+        """If the step sets the side state from axes: for each value of theirs, its condition and then what is set."""
+        layout, names = self._layout, list(self._layout.program.slots)
+        read = self._formulas.slots_in(self._formulas.reads(step.value) & layout.gridded)
+        if not read or step.slot in layout.axes:
+            return ()
+        found: list[e.Expr] = []
+        for values in product(*[layout.cases[slot] for slot in read]):
+            case: dict[e.Expr, e.Expr] = {
+                e.Count(names[slot]): e.Number(n) for slot, n in zip(read, values, strict=True)
+            }
+            found.append(e.apply("and", *[e.apply("=", *pair) for pair in case.items()]))
+            found.append(_given(self._filled(step.value, flags), case))
+        return tuple(map(self._of, found))
 
     def chances(self, contest: Contest, flags: int) -> list[Operand]:
         """The chance of each exit."""
@@ -65,3 +82,7 @@ class Operands:
             return e.Number(int(bool(flags & bit))) if bit else node
 
         return e.substitute(expr, leaf) if self._formulas.reads(expr) & self._story else expr
+
+
+def _given(expr: e.Expr, values: dict[e.Expr, e.Expr]) -> e.Expr:
+    return e.substitute(expr, lambda leaf: values.get(leaf, leaf))

@@ -176,6 +176,11 @@ class _PlanBuilder:
             return [
                 (then, with_counter(side, op.number, n), move, _scaled(weight, float(share))) for n, share in totals
             ]
+        if op.kind is Kind.SPLIT:
+            return [
+                (then, with_counter(side, op.number, value.formula(*side)), move, self._times(weight, case, side, move))
+                for case, value in zip(op.operands[::2], op.operands[1::2], strict=True)
+            ]
         if op.number in self.planner.layout.axes:
             return [(then, side, (*move, (op.number, self._bound(op.operands[0], side))), weight)]
         return [(then, with_counter(side, op.number, op.operands[0].formula(*side)), move, weight)]
