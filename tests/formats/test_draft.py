@@ -16,6 +16,11 @@ def test_random_books(flavour):
         book = gamebook.parse(random_book(seed, flavour))
         draft = Draft("", rules=book.rules, partial=book.partial, params=book.params, counters=book.counters)
         draft.actions += book.actions
+        draft.groups += book.groups
+        draft.bonuses += book.bonuses
+        draft.defines = dict(book.defines)
+        draft.after_fight.add(*book.after_fight)
+        draft.after_no_fight.add(*book.after_no_fight)
         draft.each.add(*book.each)
         draft.setup.add(*book.setup)
         for section in book.sections.values():

@@ -141,7 +141,6 @@ def test_the_writer_keeps_the_names_of_groups_and_states():
         (f"section 2 {RAT} deals 2 for ^1.5", "whole number"),
         (f"section 2 {RAT} ^deal 2", "did you mean deals?"),
         (f"section 2 {RAT} each round: ^{RAT}", "a round cannot hold fight"),
-        (f"section 2 {RAT} mock each round: ^goto 1", "mock fight cannot hold goto"),
         (f"define a: {RAT}\nsection 2 {RAT} escape 1: ^do a", "an escape cannot hold fight"),
         ("each ^round: n += 1", "belongs to a fight"),
         ("n = health^(rat)", "health(foe)"),

@@ -6,8 +6,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from gamebook.model.expressions import FALSE
-from tests.naive.game import chance, decision, either
-from tests.naive.sheet import Table, dice, passing
+from tests.naive.game import chance, decision, either, mark
+from tests.naive.sheet import dice, passing
 
 # Foe's loss / hero's loss. A row for each random number, a column for each band of combat ratios.
 COMBAT_RESULTS = """
@@ -56,10 +56,11 @@ def fight(rules, statement, then):
     return kind(rules, statement, then).begin
 
 
-def left(sheet):
+def left(rules, sheet):
     """The sheet once any fight is over."""
-    before = dict(sheet.battle.before) if sheet.battle else {}
-    return sheet._replace(counters=Table({**sheet.counters, **before}), battle=None)
+    for name, value in sheet.battle.before if sheet.battle else ():
+        sheet = rules.put(sheet, name, value)
+    return sheet._replace(battle=None)
 
 
 class Fight:
@@ -69,7 +70,7 @@ class Fight:
         self.rules, self.statement, self.then = rules, statement, then
         away = partial(rules.leave, statement.escape)
         fled = rules.body(statement.flight, away) if statement.flight else away
-        self.gone = rules.unless_dead(lambda sheet: fled(left(sheet)))
+        self.gone = rules.unless_dead(lambda sheet: fled(left(rules, sheet)))
         self.round_over = rules.unless_dead(self.round_over)
         self.after_round = rules.body(statement.each_round, self.go_on) if statement.each_round else self.go_on
 
@@ -103,7 +104,10 @@ class Fight:
         fresh, flight = self.rules.note(sheet, foe_roll=0), self.statement.flight
         if self.statement.escape is None or sheet.battle.wait > 0 or not sheet.holds(flight and flight.condition):
             return self.round(fresh)
-        return decision("escape", sheet, [(1, self.round, fresh), (0, self.escape, sheet)])
+        return decision("escape", sheet, [(1, self.round, fresh), (0, self.flee, sheet)])
+
+    def flee(self, sheet):
+        return mark("flee", self.statement, self.escape, sheet)
 
     def round_over(self, sheet):
         battle, drain = sheet.battle, sum(sheet.battle.values("drains"))
@@ -118,7 +122,7 @@ class Fight:
         return either(self.statement.until or FALSE, self.end, self.before_round, sheet)
 
     def end(self, sheet):
-        return self.then(left(sheet))
+        return self.then(left(self.rules, sheet))
 
     def lead(self, sheet, foe):
         return sheet.counters[self.SKILL] + sum(sheet.battle.values("bonus")) - foe.skill

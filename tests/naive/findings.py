@@ -141,13 +141,15 @@ class Plays:
                     yield section, part, self.nodes("decision", "escape") & self.after(self.at("fight", part), True)
 
     def unused_parts(self):
-        """(section, part, whether a play gets as far as it) for each choice, `if` and `may` that no play takes."""
+        """(section, part, whether a play gets as far as it) for each choice, `if`, `may` or escape never taken."""
         for section, part in all_parts(self.book):
             if isinstance(part, s.Choice) and not self.at("take", part):
                 asked = self.nodes("decision", "choice", section) | self.nodes("stop", "stuck", section)
                 yield section, part, bool(asked)
             elif isinstance(part, s.If | s.May) and part.condition is not None and not self.at("body", part):
                 yield section, part, bool(self.at("reach", part))
+            elif isinstance(part, s.Fight) and part.flight and part.flight.condition and not self.at("flee", part):
+                yield section, part.flight, bool(self.at("fight", part))
 
     def knock_on(self, section, part):
         """Whether the part reads something that a statement or section out of every play's reach would change."""

@@ -35,6 +35,7 @@ class ThingsAuthor(Author):
             return super().effect()
         some = self.pick("pack", "pack", self.flag(), *["gold"] * self.money)
         options = [f"stash {some}", f"restore {some}", "restore pack", f"lose {self.pick('', '1 of ', '2 of ')}pack"]
+        options += ["lose all gold, gem"] * self.money
         options += [f"mood = {self.pick('calm', 'angry', 'sad')}"] * 2 * self.has_state
         return self.pick(*options, *[f"do {name}" for name in self.defines] * 2)
 
@@ -51,10 +52,13 @@ class ClausesAuthor(Author):
     def __init__(self, rng, flavour):
         super().__init__(rng, rng.choice(["fighting-fantasy", "lone-wolf"]))
         self.size = min(self.size, 5)
+        self.has_copies = self.maybe(0.35)
         self.skill = "skill" if self.life == "stamina" else "combat_skill"
 
     def header(self):
         pick, lines = self.pick, super().header()
+        if self.has_copies:
+            lines.append("counter kept = 2 max 9")
         if self.maybe(0.5):
             lines.append(f"bonus {pick(2, -3, 12)}{pick('', ' if key', ' if key', ' if gem and not key')}")
         if self.maybe(0.3):
@@ -66,17 +70,27 @@ class ClausesAuthor(Author):
             lines.append(f"after no fight{pick('', ' if key')}: {pick(f'{self.life} += 1', self.effect())}")
         return lines
 
+    def statements(self, here, words):
+        lines = super().statements(here, words)
+        if self.has_copies and self.maybe(0.6):
+            words += ["kept > 2", f"kept = {self.life}"]
+            wounds = ["health(foe)"] * 2 * lines[0].startswith("fight")
+            lines.append(f"kept = {self.pick(self.life, f'kept - {self.life} + 3', *wounds)}")
+        return lines
+
     def fight(self, here, words):
         pick, maybe = self.pick, self.maybe
         if self.rules == "lone-wolf":
-            line = f'fight "Giak" combat_skill {pick(4, 10, 13, 17, 25)} endurance {pick(3, 6, 9)}'
+            health = pick(3, 6, 9, *["kept"] * 2 * self.has_copies)
+            line = f'fight "Giak" combat_skill {pick(4, 10, 13, 17, 25)} endurance {health}'
         else:
             line = "fight " + " and ".join(self.foe() for _ in range(pick(1, 1, 1, 2)))
         for clause in self.rng.sample(["bonus", "deals", "takes", "drains"], pick(0, 1, 1, 2)):
             rounds = pick("", " for 1", " for 2")
             value = pick(-3, 4, "6 * key") if clause == "bonus" else pick(1, 2, 2, "1 + gem", *[0, 0] * bool(rounds))
             line += f" {clause} {value}{rounds}"
-        line += " without key" * maybe(0.25) + " mock" * maybe(0.25)
+        is_mock = maybe(0.25)
+        line += " without key" * maybe(0.25) + " mock" * is_mock
         if maybe(0.2):
             line += " until " + pick("rounds >= 2", "health(foe) <= 2", "wounds > 0", 'unknown "it yields"')
         if maybe(0.4):
@@ -85,7 +99,8 @@ class ClausesAuthor(Author):
             line += pick("", f": {{ {self.effects()} }}")
         if maybe(0.35):
             jump = f"if {pick('rounds >= 2', 'wounds > 0')}: goto {self.target(here)}"
-            effect = pick(f"{self.life} -= 1", f"{self.skill} = 5", jump, self.guarded(self.effect()))
+            effects = [f"{self.life} -= 1", f"{self.skill} = 5", self.guarded(self.effect())]
+            effect = pick(*effects, jump, *[f"initial {self.life} = 3"] * is_mock)
             line += f" each round: {{ {effect} }}"
         words += self.rng.sample(["slain", "not slain", "health(foe) > 1", "wounds >= 2", "hits >= 1", "rounds = 1"], 2)
         return pick("", "", "", f"if {self.condition()}: ", 'may "Attack": ') + line

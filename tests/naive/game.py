@@ -29,6 +29,7 @@ class Node(NamedTuple):
     stop      the outcome, at `sheet.section`
     enter     the section's id
     fight     the Fight that begins
+    flee      the Fight from which the hero tries to escape
     take      the Choice taken
     body      the If, Else, May, Action, Do or Clause whose effects now run
     set       (counter, its clamped value), after an assignment

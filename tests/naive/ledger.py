@@ -42,8 +42,11 @@ def roles(book):
     game = Rewritten(book).game()
     parts = [part for _, part in all_parts(book)]
     read = [node for part in parts for expr in s.expressions_of(part) for node in e.walk(expr)]
+    read += [node for group in book.groups if group.maximum for node in e.walk(group.maximum)]
     tested = {node.name for node in read if isinstance(node, e.Flag)}
-    named = tested.union(*(part.flags for part in parts if isinstance(part, s.Gain | s.Lose | s.Choose)))
+    named = tested.union(*(part.flags for part in parts if isinstance(part, s.Gain | s.Lose | s.Choose | s.Stash)))
+    given = {flag for part in parts if isinstance(part, s.Gain) for flag in part.flags}
+    named.update(*(group.flags for group in book.groups if group.exclusive and given.intersection(group.flags)))
     gained = set().union(*(node.sheet.flags for node in game))
 
     def role(flag):

@@ -93,7 +93,7 @@ class Rules:
     def leave(self, target, sheet):
         if target not in self.book.sections:
             return stop("unmapped", _between(sheet)._replace(section=target))
-        return self.departure(target, sheet.fought)(fights.left(sheet))
+        return self.departure(target, sheet.fought)(fights.left(self, sheet))
 
     def departure(self, target, fought):
         def step(sheet):

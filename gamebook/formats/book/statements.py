@@ -93,8 +93,8 @@ class StatementReader:
         return part.origin or self.scope.origin
 
     def _fight(self, fight: s.Fight, where: object, line: int) -> s.Fight:
-        def clause(own: s.Clause, place: str, *barred: str) -> s.Clause:
-            inner = StatementReader(self.reader, place, self.depth, ("fight", *barred))
+        def clause(own: s.Clause, place: str) -> s.Clause:
+            inner = StatementReader(self.reader, place, self.depth, ("fight",))
             its_line = own.line or line
             return s.Clause(
                 *inner.guarded(own.condition, own.effects, its_line), line=its_line, origin=self._origin(own)
@@ -108,9 +108,7 @@ class StatementReader:
         if each := fight.each_round:
             if each.condition:
                 each = replace(each, condition=None, effects=(s.If(each.condition, each.effects),))
-            # A goto would leave before the hero's losses are put back.
-            place = ("a round of a mock fight", "goto") if fight.mock else ("a round",)
-            checked = replace(checked, each_round=clause(each, *place))
+            checked = replace(checked, each_round=clause(each, "a round"))
         return checked
 
     def _do(self, name: str, where: object) -> s.Do:

@@ -72,7 +72,8 @@ def test_the_samples_hold_every_code():
 def exact_and_well_formed(case):
     assert all(caveat.key not in s.CODES for caveat in case.result.caveats)
     for finding in case.result.findings:
-        assert finding.severity == s.CODES[finding.code]
+        assert finding.severity == s.CODES[finding.code] or (not finding.proved and finding.severity == "warning")
+        assert finding.proved or case.found("todo")
         assert 0 < finding.line <= case.text.count("\n"), finding
         assert finding.witness is None or case.plays.replay(finding.witness), finding
 
@@ -181,7 +182,8 @@ def loose_ends(case):
     parts = [part for _, part in all_parts(case.book)]
     bare = [part.line for part in parts if isinstance(part, s.Fight) and not part.has_stats and case.book.rules]
     assert [finding.line for finding in case.found("missing-stats")] == bare
-    assert [finding.line for finding in case.found("todo")] == [p.line for p in parts if isinstance(p, s.Todo)]
+    doubted = {p.line for p in parts if isinstance(p, s.Todo) or any(isinstance(x, e.Unknown) for x in read_by(p))}
+    assert {finding.line for finding in case.found("todo")} == doubted
 
 
 @pytest.fixture(scope="module", params=BOOKS)

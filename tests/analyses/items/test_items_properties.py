@@ -15,7 +15,8 @@ def studied(seed, flavour):
     case = sample(seed, flavour)
     print(case.text)
     found = gamebook.items(case.book)
-    assert [c for c in found.caveats if c.key != "passes" and "partial" not in c.why] == []
+    others = [c for c in found.caveats if c.key != "passes" and "partial" not in c.why]
+    assert ["unknown condition" in c.why for c in others] == [True] * ('unknown "' in case.text)
     return case, found
 
 

@@ -37,11 +37,16 @@ def fights_in(result):
     return sum(len(step.fights) for step in result.steps)
 
 
+def assert_exact(case, result):
+    """Its one caveat is that the book has unknowns, if it does."""
+    assert ["unknown condition" in caveat.why for caveat in result.caveats] == [True] * ('unknown "' in case.text)
+
+
 def check_route(case, fights_first=False, **wishes):
     """The route is as cheap as any, and a play can follow it with just the fights that it lists."""
     result = gamebook.route(case.book, **wishes, minimize="fights" if fights_first else None)
     best = cheapest(case.game, **wishes, fights_first=fights_first)
-    assert result.caveats == []
+    assert_exact(case, result)
     assert (result.route is None) == (best is None), wishes
     if best is not None:
         assert result.shortest
@@ -94,7 +99,7 @@ def test_best_score(case, rng, wish, best_of):
     score = SCORES.get(text, lambda _: 7)
     result = gamebook.route(case.book, **{wish: text})
     wins = [(score(sheet), cost.length) for cost, sheet in goals(case.game)]
-    assert result.caveats == []
+    assert_exact(case, result)
     assert (result.route is None) == (not wins)
     if wins:
         value = best_of(value for value, _ in wins)
@@ -119,7 +124,7 @@ def test_analysis_of_the_map(case):
 
 def test_forced_sections(case):
     study, best = gamebook.analyze(case.book), cheapest(case.game)
-    assert study.caveats == []
+    assert_exact(case, study)
     if best is None:
         assert (study.route, study.forced, study.forced_fights) == (None, None, None)
     else:
