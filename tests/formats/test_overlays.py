@@ -131,6 +131,9 @@ def test_every_error_names_the_overlays_line(laid):
         ("section 1 | counter c = 1", "belongs in the header"),
         ("-> 2", "above the first section"),
         ("remove section 1", "starts at 1"),
+        ("section 1 gain a; done", "done must have a line of its own"),
+        ('section 1 done "x"; gain a', "done must have a line of its own"),
+        ('section 1 gian "a; done"', "gian"),
     ]:
         with pytest.raises(gamebook.GamebookError, match=f"0.txt:.*{words}"):
             laid("section 1 roll 1d6 | -> 2 if roll > 1", overlay)
@@ -172,3 +175,26 @@ def test_an_overlay_is_not_taken_for_a_book(tmp_path):
     with pytest.raises(gamebook.GamebookError, match="this is an overlay, not a book"):
         gamebook.load("b.overlay")
     assert list(gamebook.load("b.overlay", format="book").sections) == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("overlay", "ask", "line"),
+    [
+        ("# | counter n = 0 | section 1 n += 1 | -> 2 if n >= 10", gamebook.odds, 2),
+        (
+            "counter n = 0 | section 1 | n += 1 | -> 2 if n >= 10",
+            lambda book: gamebook.convert(book, to="prism"),
+            3,
+        ),
+        ("counter n = 0 | section 1 | n = 1 / n", gamebook.odds, 3),
+    ],
+)
+def test_an_error_in_play_names_the_overlays_line(laid, overlay, ask, line):
+    book = laid("section 1 -> 1, 2", overlay)
+    with pytest.raises(gamebook.GamebookError) as raised:
+        ask(book)
+    assert [(problem.file, problem.line) for problem in raised.value.problems] == [("0.txt", line)]
+
+
+def test_the_report_names_the_overlays_line(laid):
+    assert "(line 2 of 0.txt)" in gamebook.report(laid("section 1 -> 2, 3", "# | section 9 win")).html

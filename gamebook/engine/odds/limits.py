@@ -8,7 +8,7 @@ from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Reader
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.intervals import Bounds
-from gamebook.model.book import Counter
+from gamebook.model.book import Counter, problem_at
 from gamebook.model.expressions import Dice, walk
 from gamebook.model.wording import listed
 from gamebook.rules.fights import FIGHT_WORDS
@@ -37,8 +37,9 @@ def no_bound(flow: Dataflow, reader: Reader, slots: Collection[int]) -> NoBoundE
         fix = "let the loop change it only while it is below some number"
     has, it = ("has", "it") if len(names) == 1 else ("have", "them")
     message = f"{listed(names)} {has} no bound: a loop can change {it} for ever, so there is no end to the states"
-    line = counters[0].line if counters else 0
-    return NoBoundError(Problem(message, program.book.file, line, fix=_either([fix, _estimate(reader)])))
+    return NoBoundError(
+        problem_at(program.book, next(iter(counters), None), message, _either([fix, _estimate(reader)]))
+    )
 
 
 def too_big(flow: Dataflow, reader: Reader, states: Iterable[MachineState], memory_bytes: int) -> LimitError:

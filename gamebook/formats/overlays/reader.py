@@ -1,5 +1,6 @@
 """An overlay's file to the book that it makes, or to the list of everything that is wrong with it."""
 
+import re
 from dataclasses import replace
 
 from gamebook.formats.book.expressions import ExpressionReader
@@ -18,6 +19,12 @@ from gamebook.model.names import fold
 from gamebook.support import limits
 from gamebook.support.datafiles import OVERLAY_GRAMMAR
 from gamebook.support.errors import LimitError, Problem, did_you_mean
+
+# One of an overlay's own words, joined by ";" as if it were a statement. Quoted text is matched only to be passed over.
+_JOINED = re.compile(
+    r'"(?:\\.|[^"\\])*"|#.*|;\s*(done|before|instead|add|remove)\b(?!\s*[-+*]?=)|\b(done)\s*(?:"[^"]*"\s*)?;',
+    re.IGNORECASE,
+)
 
 
 class OverlayReader(BookReader):
@@ -51,7 +58,13 @@ class OverlayReader(BookReader):
         return book
 
     def _parse(self, line: int, stats: frozenset[str]) -> BookNode:
-        node = parse_line(self.lines[line - 1], stats, OVERLAY_GRAMMAR)
+        try:
+            node = parse_line(self.lines[line - 1], stats, OVERLAY_GRAMMAR)
+        except Complaint:
+            for found in _JOINED.finditer(self.lines[line - 1]):
+                if word := found.lastindex:
+                    raise Complaint(found.start(word) + 1, f"{found[word]} must have a line of its own") from None
+            raise
         if node.data != "add_section":
             return node
         self._adding.add(line)

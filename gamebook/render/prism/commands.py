@@ -15,13 +15,14 @@ from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.ranges import Ranges
 from gamebook.engine.static.spans import span
 from gamebook.model import expressions as e
+from gamebook.model.book import problem_at
 from gamebook.render.prism.contests import ContestOdds, contest_odds
 from gamebook.render.prism.corridors import past_corridors
 from gamebook.render.prism.tidy import tidy
 from gamebook.rules import dice
 from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 from gamebook.support import limits
-from gamebook.support.errors import LimitError, Problem
+from gamebook.support.errors import LimitError
 
 Variable = e.Flag | e.Count
 # Past these a command ends, or commands would grow exponentially.
@@ -152,8 +153,7 @@ class Composer:
         sizes = range(int(max(low, 1)), int(min(high, limits.DIE_SIDES)) + 1)
         if step.count * sum(sizes) > _MOST_TOTALS:
             message = f"a PRISM model must list every total of these dice, and over {_MOST_TOTALS:,} is too many"
-            line = step.source.line if step.source else 0
-            raise LimitError(Problem(message, self.flow.program.book.file, line, fix="use fewer dice, or fewer sides"))
+            raise LimitError(problem_at(self.flow.program.book, step.source, message, "use fewer dice, or fewer sides"))
         for sides in sizes:
             if opening := self._given(run, e.apply("=", step.sides, sides)):
                 totals = dice.totals(step.count, sides).items()

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from pathlib import Path
 
 from gamebook.analyses.common.caveats import book_caveats
 from gamebook.analyses.common.result import Caveat
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model import expressions as e
 from gamebook.model.book import Book
-from gamebook.model.statements import Fight
+from gamebook.model.statements import Fight, Written
 from gamebook.render.prism.commands import Command, Composer, Run, Variable
 from gamebook.render.prism.contests import ContestOdds
 from gamebook.render.prism.names import Names, comment, display_name
@@ -70,9 +71,9 @@ class _Model:
     def faults(self) -> list[Caveat]:
         ends = {run.step for commands in self.places.values() for command in commands for _, run in command.results}
         stops = [step for end in sorted(ends) if isinstance(step := self.steps[end], Stop) and step.outcome == "fault"]
-        faults = sorted({(stop.source.line if stop.source else 0, stop.label) for stop in stops})
-        why = 'if a play can fail at line {} ({}), it ends there with the label "fault"'
-        return [Caveat("fault", why.format(*fault)) for fault in faults]
+        faults = {(at.line, _line(at), stop.label) for stop in stops for at in [stop.source or Written()]}
+        why = 'if a play can fail at {} ({}), it ends there with the label "fault"'
+        return [Caveat("fault", why.format(place, label)) for _, place, label in sorted(faults)]
 
     def _module(self) -> Iterator[str]:
         first, last = self._place(self.flow.program.start), self.endings[_ENDINGS[-1]]
@@ -102,7 +103,7 @@ class _Model:
         heading = f"Section {section}" + (f', "{title}"' if title else "")
         if isinstance(step.source, Fight):
             heading += ": fighting " + " and ".join(foe.name for foe in step.source.foes)
-        return heading + (f" (line {step.source.line})" if step.source and step.source.line else "")
+        return heading + (f" ({_line(step.source)})" if step.source and step.source.line else "")
 
     def _command(self, place: int, command: Command) -> Iterator[str]:
         guard = " & ".join([f"{self.at}={self.numbers[place]}", *self._conditions(command.opening)])
@@ -158,3 +159,7 @@ class _Model:
         if scale > 1:
             return " " + comment(f"{name}, times {scale}")
         return "" if self.identifiers[variable] == name.replace(" ", "_") else " " + comment(name)
+
+
+def _line(part: Written) -> str:
+    return f"line {part.line}" + f" of {Path(part.origin).name!r}" * bool(part.origin)

@@ -10,6 +10,7 @@ from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.intervals import Bounds
 from gamebook.engine.static.ranges import RangeAnalysis, Ranges
 from gamebook.engine.static.spans import LARGEST, Span, span
+from gamebook.model.book import problem_at
 from gamebook.render.prism.names import display_name
 from gamebook.rules.steps import Assign, Mark
 from gamebook.support.errors import LimitError, Problem
@@ -40,7 +41,7 @@ def find_ranges(flow: Dataflow) -> Ranges:
 def _range_problem(flow: Dataflow, name: str, held: Span) -> Problem:
     program, called = flow.program, display_name(name)
     changes = [step for step in program.steps if isinstance(step, Assign) and step.slot == program.slots[name]]
-    line = max((step.source.line for step in changes if step.source), default=0)
+    last = max((step.source for step in changes if step.source), key=lambda part: part.line, default=None)
     if not held.is_bounded:
         why, fix = f"no bound was found for {called}", "give the counter a max, or cap the value with min()"
     elif held.scale != 1:
@@ -48,7 +49,7 @@ def _range_problem(flow: Dataflow, name: str, held: Span) -> Problem:
     else:
         why, fix = f"{called} may pass {LARGEST:,}", "give the counter a lower max"
     message = f"PRISM needs a range of whole numbers for each counter, and {why}"
-    return Problem(message, program.book.file, line, fix=fix)
+    return problem_at(program.book, last, message, fix)
 
 
 def _rising(flow: Dataflow, bounds: Bounds, loose: list[str]) -> list[int]:

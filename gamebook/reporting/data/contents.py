@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, TypeVar
 
 from gamebook.analyses.analyze import Analysis
@@ -30,7 +31,8 @@ def attempt(work: Callable[[], Part]) -> Part | Missing:
         return work()
     except GamebookError as error:
         first = error.problems[0]
-        return Missing(f"line {first.line}: " * bool(first.line) + first.message, first.fix)
+        of = "" if first.file.startswith("<") else f" of {Path(first.file).name}"
+        return Missing(f"line {first.line}{of}: " * bool(first.line) + first.message, first.fix)
 
 
 @dataclass(frozen=True)

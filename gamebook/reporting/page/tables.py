@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import networkx as nx
 
@@ -30,6 +31,11 @@ def widths(graph: nx.DiGraph, episodes: Iterable[Episode]) -> list[int]:
     """For each episode, the most sections that lie side by side."""
     back = back_links(graph, graph.graph["start"])
     return [max(map(len, levels(graph, episode.sections, back))) for episode in episodes]
+
+
+def file_name(finding: Finding) -> str:
+    """Without its folders, since the page may be sent to others."""
+    return Path(finding.file or "").name
 
 
 def by_code(findings: Iterable[Finding]) -> list[list[tuple[int, Finding]]]:
