@@ -260,3 +260,18 @@ def test_other_encodings_give_the_same_book(encoding, newline):
 def test_bad_files_are_refused(text, cause):
     with pytest.raises(GamebookError, match=cause):
         read(Source(text.encode(), "salt.xml"))
+
+
+@pytest.mark.parametrize("command", [["odds"], ["simulate", "--plays", "20"], ["route", "--safest"]])
+def test_no_answer_about_a_raw_import_leads_with_a_percentage(command, run):
+    hero = ["--set", "combat_skill=9", "--set", "endurance=9"]
+    lines = run(*command, "-", *hero, book=xml(combat() + choice(3, "If you have an Oar,"))).stdout.splitlines()
+    headline = next(line for line in lines if line.startswith("The"))
+    assert "%" not in headline
+
+
+def test_nor_does_the_report(tmp_path):
+    gamebook.report(book(choice(3, "If you have an Oar,"), front=""), tmp_path / "salt.html")
+    text = (tmp_path / "salt.html").read_text("utf-8")
+    assert "This book is not all written down" in text
+    assert "to win, played well" not in text

@@ -9,7 +9,7 @@ from gamebook.model.wording import counted, listed, percent
 from gamebook.render.terminal.chances import exactly, mean_text
 from gamebook.render.terminal.odds import with_detail
 from gamebook.render.terminal.page import Page
-from gamebook.render.terminal.trust import opening
+from gamebook.render.terminal.trust import gaps, opening
 
 if TYPE_CHECKING:
     from gamebook.analyses.simulate import Simulation
@@ -21,8 +21,15 @@ _WIDEST_GRID = 12
 def simulation_page(result: Simulation, book: Book) -> Page:
     low, high = map(percent, result.interval)
     won = f"{round(result.win * result.plays):,} of {counted(result.plays, 'play')}"
-    page = opening(book).heading(f"The {result.reader} reader won {won}: {percent(result.win)}", f"seed {result.seed}")
-    return with_detail(page.text(f"The true chance is between {low} and {high}, with 95% confidence."), result, book)
+    outcome, page = f"{result.reader} reader won {won}: {percent(result.win)}", opening(book)
+    if gaps(book):
+        page.heading("These plays are of the hopeful reading", f"seed {result.seed}")
+        page.text(f"If no todo matters and the reader decides each unknown, the {outcome}.")
+        page.text(f"That reading's chance is between {low} and {high}, with 95% confidence.")
+    else:
+        page.heading(f"The {outcome}", f"seed {result.seed}")
+        page.text(f"The true chance is between {low} and {high}, with 95% confidence.")
+    return with_detail(page, result, book)
 
 
 def sweep_page(sweep: Sweep, book: Book) -> Page:

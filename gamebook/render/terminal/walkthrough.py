@@ -25,8 +25,9 @@ def route_page(found: Route, book: Book, wishes: Mapping[str, Any]) -> Page:
     if wishes.get("ignore_items"):
         page.text("It ignores items, counters and dice, so a real play may not be able to follow it.")
     elif found.chance is not None:
+        hoping = "If all that it assumes is so, the" if found.assumes else "The"
         page.text(
-            f"The chance of winning by just these sections is {percent(found.chance)}. "
+            f"{hoping} chance of winning by just these sections is {percent(found.chance)}. "
             "With other dice, other deeds may be best: gamebook odds --detail says when."
         )
     elif any(step.dice or step.fights for step in found.steps):
@@ -55,6 +56,8 @@ def _headline(found: Route, wishes: Mapping[str, Any]) -> str:
         if wishes.get(wish):
             return f"The {what} with the {word} {wishes[wish]} has {found.value}, and takes {size}"
     if wishes.get("safest"):
+        if found.assumes:
+            return f"The likeliest {what} takes {size}"
         return f"The best reader wins {how_often(found.value or 0)}, and the likeliest way takes {size}"
     if wishes.get("ignore_items"):
         return f"The naive route takes {size}"

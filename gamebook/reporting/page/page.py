@@ -11,6 +11,7 @@ import networkx as nx
 from markupsafe import Markup
 
 from gamebook.graph import to_networkx
+from gamebook.model.readings import doubts
 from gamebook.model.wording import counted, percent
 from gamebook.render.maps.looks import FILLS, HEAT, heat_colour, heat_ink
 from gamebook.reporting.data import Missing, ReportData
@@ -38,6 +39,7 @@ def report_page(report: ReportData, live: bool = False) -> str:
             **vars(report),
             caveats=[*(caveat.why for caveat in report.caveats), *drawn["caveats"]],
             graph=graph,
+            is_whole=not doubts(report.book),
             no_map=drawn.get("missing"),
             data=data | {"scene": drawn, "heat": HEAT},
             fills=FILLS,
