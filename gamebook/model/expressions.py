@@ -236,9 +236,10 @@ def asked_flags(condition: Expr, wanted: bool = True) -> list[str]:
     """The flags that a condition asks for; with `wanted` false, those that it asks the reader to be without."""
     if isinstance(condition, Flag):
         return [condition.name] if wanted else []
-    if isinstance(condition, Op) and condition.op == "not":
-        wanted = not wanted
-    return list(dict.fromkeys([name for part in children(condition) for name in asked_flags(part, wanted)]))
+    op, parts = condition.op if isinstance(condition, Op) else "", children(condition)
+    less_is_better = {"not": 0, "neg": 0, "<": 0, "<=": 0, ">": 1, ">=": 1}.get(op)
+    found = [name for at, part in enumerate(parts) for name in asked_flags(part, wanted != (at == less_is_better))]
+    return list(dict.fromkeys(found))
 
 
 def unknowns(condition: Expr | None) -> list[str]:

@@ -179,9 +179,9 @@ def on_roll_alone(part):
 
 
 def first_tests(book):
-    """{flag: the first line that reads it}"""
+    """{flag: the first line that reads it}, where a define is read at its uses."""
     found = {}
-    for _, part in sorted(all_parts(book), key=lambda pair: pair[1].line):
+    for _, part in all_parts(book):
         for node in read_by(part):
             if isinstance(node, e.Flag):
                 found.setdefault(node.name, part.line)

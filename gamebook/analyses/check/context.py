@@ -84,6 +84,8 @@ class CheckContext:
             elif isinstance(step, Decide) and isinstance(step.source, s.Fight) and step.kind == "escape":
                 if step.source.flight:
                     self.offered.setdefault(id(step.source.flight), []).append(index)
+                    # Its condition is met even if the parting blow kills.
+                    self.taken.setdefault(id(step.source.flight), []).append(step.exits[1])
             elif isinstance(step, Stop) and step.outcome == "stuck":
                 self.stuck.setdefault(step.section or "", []).append(index)
             elif isinstance(step, Stop) and step.outcome == "unmapped":

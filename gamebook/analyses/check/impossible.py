@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gamebook.analyses.check.context import CheckContext
-from gamebook.analyses.check.reasons import Reasons, rests_on_dice
+from gamebook.analyses.check.reasons import Reasons, meant_by, rests_on_dice
 from gamebook.analyses.common import shape
 from gamebook.graph import links
 from gamebook.model import expressions as e
@@ -12,7 +12,6 @@ from gamebook.model import statements as s
 from gamebook.model.book import flag_uses, header_of, target_of
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed
-from gamebook.support.errors import nearest
 
 
 @dataclass(eq=False)
@@ -102,7 +101,8 @@ class _Impossible:
             (place for place in places if not self.context.waives("never-gained", place[0])), places[0]
         )
         where = listed(dict.fromkeys(section or "the header" for section, _ in places))
-        meant = nearest(flag, sorted(self.gained.keys() - self.tested.keys())) or nearest(flag, self.gained)
+        unused = sorted(self.gained.keys() - self.tested.keys())
+        meant = meant_by(self.book, flag, unused) or meant_by(self.book, flag, self.gained)
         message = f"{flag} is asked for at {where}, but nothing gives it" + (
             f"; did you mean {meant}?" if meant else ""
         )

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from gamebook.analyses.check.context import CheckContext
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import flag_uses
+from gamebook.model.book import Book, flag_uses
 from gamebook.model.wording import listed, plain_text
+from gamebook.support.errors import nearest
 
 
 def demands(condition: e.Expr) -> list[e.Expr]:
@@ -19,6 +20,12 @@ def demands(condition: e.Expr) -> list[e.Expr]:
 def rests_on_dice(condition: e.Expr | None) -> bool:
     leaves = [node for node in e.walk(condition or e.TRUE) if not isinstance(node, e.Op | e.Number | e.Param)]
     return bool(leaves) and all(node == e.Word("roll") for node in leaves)
+
+
+def meant_by(book: Book, flag: str, given: Collection[str]) -> str | None:
+    """The flag of which this may be a misspelling. A state's words are declared, so they are never misspelt."""
+    words = {word for group in book.groups if group.exclusive for word in group.flags}
+    return None if flag in words else nearest(flag, [other for other in given if other not in words])
 
 
 class Reasons:

@@ -3,6 +3,7 @@
 import networkx as nx
 
 from gamebook.analyses.check.context import CheckContext
+from gamebook.analyses.check.reasons import meant_by
 from gamebook.analyses.common import shape
 from gamebook.graph import links
 from gamebook.model import statements as s
@@ -89,10 +90,13 @@ def check_unused_flags(context: CheckContext) -> None:
         return
     gained, tested = flag_uses(context.book)
     # A misspelt test leaves its flag unused too, and is told of once, as never-gained.
-    misspelt = {nearest(flag, gained.keys() - tested.keys()) for flag in tested.keys() - gained.keys()}
+    misspelt = {meant_by(context.book, flag, gained.keys() - tested.keys()) for flag in tested.keys() - gained.keys()}
+    # To give one word of a state is to take away its others.
+    states = [group.flags for group in context.book.groups if group.exclusive]
+    used = set(tested).union(*[words for words in states if not tested.keys().isdisjoint(words)])
     for flag, places in gained.items():
         places = [place for place in places if not context.waives("never-used", place[0])]
-        if flag not in tested and flag not in misspelt and places:
+        if flag not in used and flag not in misspelt and places:
             section, part = places[0]
             where = listed(dict.fromkeys(section or "the header" for section, _ in places))
             context.report("never-used", section, part, f"{flag} is given at {where}, but nothing asks for it")

@@ -205,3 +205,23 @@ def test_an_ending_named_as_a_win_is_explained():
     book = gamebook.parse("1\nTurn to 2.\n\n2\nThe door swings open.\n", format="txt")
     assert [finding.code for finding in gamebook.check(book).findings] == ["unexplained-ending"]
     assert gamebook.check(book, win="2").findings == []
+
+
+def test_an_escape_that_always_kills_is_still_open():
+    text = (
+        "rules fighting-fantasy\ncounter stamina = 1\ncounter luck = 0\ngain horse\n"
+        'section 1\nfight "Orc" skill 7 stamina 2 escape 2 if horse\n-> 2\nsection 2 win'
+    )
+    assert gamebook.check(gamebook.parse(text)).findings == []
+
+
+def test_a_word_of_a_state_is_used_if_another_is_tested_and_is_no_misspelling():
+    text = "state mood = calm of calm, angry, sad\nsection 1\n-> 2 if mood != sad\n-> 1: mood = angry\nsection 2 win"
+    [finding] = gamebook.check(gamebook.parse(text)).findings
+    assert finding.message == "mood is sad is asked for at 1, but nothing gives it"
+
+
+def test_a_light_pack_does_not_ask_for_its_members():
+    text = "group pack: rope, gem\ngain rope\nsection 1\n-> 2 if pack < 1\n-> 2\nsection 2 gain gem; win"
+    [finding] = gamebook.check(gamebook.parse(text)).findings
+    assert finding.message.endswith("but every play has rope here")

@@ -162,9 +162,11 @@ def flags(case):
     if case.is_quiet or (case.may_be_quiet and not missing and not idle):
         assert missing + idle + case.found("unreachable") == []
         return
+    states = [group.flags for group in case.book.groups if group.exclusive and tests.keys() & set(group.flags)]
+    unused = gifts.difference(tests, *states)
     assert sorted(finding.line for finding in missing) == sorted(tests[flag] for flag in tests.keys() - gifts)
-    assert len(idle) == len(gifts - tests.keys())
-    for findings, names in ((missing, tests.keys() - gifts), (idle, gifts - tests.keys())):
+    assert len(idle) == len(unused)
+    for findings, names in ((missing, tests.keys() - gifts), (idle, unused)):
         assert all(any(name in finding.message for finding in findings) for name in names)
 
 

@@ -6,6 +6,7 @@ import networkx as nx
 import pytest
 
 import gamebook
+from gamebook.model.readings import doubts
 from tests.naive import FLAVOURS, ledger, sample, spell_out
 
 SEEDS = range(20)
@@ -16,7 +17,7 @@ def studied(seed, flavour):
     print(case.text)
     found = gamebook.items(case.book)
     others = [c for c in found.caveats if c.key != "passes" and "partial" not in c.why]
-    assert ["unknown condition" in c.why for c in others] == [True] * ('unknown "' in case.text)
+    assert {"unknown condition" in c.why for c in others} == ({True} if doubts(case.book) else set())
     return case, found
 
 

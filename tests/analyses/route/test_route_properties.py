@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 import gamebook
+from gamebook.model.readings import doubts
 from tests.naive import FLAVOURS, cheapest, goals, maps, replay, sample
 
 SEEDS = range(25)
@@ -39,7 +40,7 @@ def fights_in(result):
 
 def assert_exact(case, result):
     """Its one caveat is that the book has unknowns, if it does."""
-    assert ["unknown condition" in caveat.why for caveat in result.caveats] == [True] * ('unknown "' in case.text)
+    assert ["unknown condition" in caveat.why for caveat in result.caveats] == [True] * bool(doubts(case.book))
 
 
 def check_route(case, fights_first=False, **wishes):
