@@ -110,12 +110,12 @@ def takes_loader(command: Command) -> Command:
 def _want_of_a_win(book: Book) -> list[str]:
     """Most imports cannot tell which ending wins, and a bare "never wins" would mislead. Dice procedures need none."""
     from gamebook.model.book import all_parts
-    from gamebook.model.statements import Ending, Todo
+    from gamebook.model.readings import doubts
+    from gamebook.model.statements import Ending
     from gamebook.model.wording import listed
 
-    parts = [part for _, part in all_parts(book)]
-    is_rough = book.notes or any(isinstance(part, Todo) for part in parts)
-    if not is_rough or any(isinstance(part, Ending) and part.outcome == "win" for part in parts):
+    has_win = any(isinstance(part, Ending) and part.outcome == "win" for _, part in all_parts(book))
+    if has_win or not (book.notes or doubts(book)):
         return []
     ends = [id for id, section in book.sections.items() if section.ending and section.ending.outcome == "end"]
     return ["no section is marked as a win; name one with --win ID" + f" (it ends at {listed(ends)})" * bool(ends)]

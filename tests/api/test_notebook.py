@@ -47,4 +47,5 @@ def test_a_long_table_says_what_is_left_out():
 
 
 def test_exact_odds_stay_fractions():
-    assert table(gamebook.odds(gamebook.load("treasure-trail"), exact=True)).text_content() == "readerbestwin899/1944"
+    shown = table(gamebook.odds(gamebook.load("treasure-trail"), exact=True)).text_content()
+    assert shown == "readerbestwin899/1944bounds899/1944, 899/1944"

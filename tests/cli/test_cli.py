@@ -18,7 +18,7 @@ def test_the_study_and_its_map(run):
 def test_the_keys_of_the_json(run):
     assert " ".join(run("analyze", "antevault", "--json").json) == (
         "title sections links reachable kinds death_density bottlenecks forced forced_fights episodes cliques loops "
-        "naive_route route caveats"
+        "naive_route route caveats assumes"
     )
     found = run("route", "antevault", "--json").json
     assert {"route", "length", "shortest", "value", "steps", "caveats"} <= found.keys()

@@ -156,12 +156,12 @@ ABOUT_PLAYS += [f"draw {overlay}" for overlay in ("--route", "--doomed", "--stat
 
 
 @pytest.mark.parametrize("command", ABOUT_PLAYS)
-def test_answers_about_plays_carry_the_todo_before_and_after_convert(run, command):
+def test_answers_about_plays_carry_the_unknown_before_and_after_convert(run, command):
     Path("a.twee").write_text(TWEE)
     for name in ("a.twee", "a.book", "a.json"):
         run("convert", "a.twee", "-o", name)
         result = run(*command.split(), name, "--win", "Cave", "--json")
-        assert any("todo" in caveat["why"] for caveat in result.json["caveats"]), name
+        assert any("unknown condition" in caveat["why"] for caveat in result.json["caveats"]), name
         assert "--win" not in result.stderr
 
 
@@ -211,7 +211,7 @@ def test_nothing_in_a_folder_is_overwritten(run, folder, name):
 
 def test_a_bundled_book_is_not_overwritten():
     with pytest.raises(gamebook.GamebookError, match="the book being read"):
-        check_output(bundled_books()["three-seals"], gamebook.load("three-seals").file)
+        check_output(bundled_books()["three-seals"], gamebook.load("three-seals").files)
 
 
 def test_the_file_on_standard_input_is_not_overwritten(tmp_path):

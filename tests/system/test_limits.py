@@ -72,6 +72,7 @@ ROWS = {
     "Sections": "{SECTIONS:,}",
     "Flags": "{FLAGS:,}",
     "Brackets inside one another": "{NESTING:,}",
+    "Statements that all the uses of `do` stand for": "{EXPANDED:,}",
     "Digits in a number, or characters in a section's id": "{DIGITS:,}",
     "Dice in one expression": "{DICE:,}",
     "Sides of a die": "{DIE_SIDES:,}",

@@ -71,7 +71,7 @@ class ExpressionReader:
             case e.Op(op, args):
                 read = self._compared if op in e.COMPARISONS else self.number
                 return e.Op(op, tuple([read(arg) for arg in args]))
-            case e.Flag(name) | e.Count(name) if self.scope.groups and self.scope.look_up(name)[1] == "group":
+            case e.Flag(name) | e.Count(name) if self.scope.look_up(name)[1] == "group":
                 total = self.scope.group(name).total
                 return total if isinstance(total, e.Op) else e.Op("*", (e.TRUE, total))
             case e.Flag() | e.Count() | e.Initial() | e.Param():

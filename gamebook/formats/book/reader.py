@@ -25,7 +25,7 @@ _MOST_PROBLEMS = 1000
 
 
 @dataclass
-class Block:
+class LineBlock:
     """The header, or a section. A line that could not be parsed has no node."""
 
     line: int = 0
@@ -113,8 +113,8 @@ class BookReader:
         if sections > limits.SECTIONS:
             raise LimitError(Problem(f"the book has over {limits.SECTIONS:,} sections, which is the limit", self.file))
 
-    def _blocks(self) -> list[Block]:
-        blocks = [Block()]
+    def _blocks(self) -> list[LineBlock]:
+        blocks = [LineBlock()]
         stats = clause_stats(self.scope.rules)
         for line, text in enumerate(self.lines, 1):
             bare = text.strip()
@@ -128,9 +128,9 @@ class BookReader:
                     stats = clause_stats(likeliest_rules(node.children[0]))
                 if node and node.data == "section":
                     body = node.children[2]
-                    blocks.append(Block(line, node, lines=[(line, body)] if body else []))
+                    blocks.append(LineBlock(line, node, lines=[(line, body)] if body else []))
                 elif not node and self._make_allowance(bare) == "section":
-                    blocks.append(Block(line))
+                    blocks.append(LineBlock(line))
                 else:
                     blocks[-1].lines.append((line, node))
                     if node and node.data in HEADER_WORDS and len(blocks) > 1:
@@ -153,7 +153,7 @@ class BookReader:
             self.scope.excuse_rules()
         return keyword
 
-    def _name_sections(self, blocks: list[Block]) -> None:
+    def _name_sections(self, blocks: list[LineBlock]) -> None:
         first_lines: dict[tuple[bool, str], int] = {}
         for block in blocks:
             if block.heading:
@@ -181,7 +181,7 @@ class BookReader:
             with self._on(line):
                 self.header.read(node, self.origin(line))
 
-    def _section(self, block: Block) -> Section | None:
+    def _section(self, block: LineBlock) -> Section | None:
         rolled = self.header.each.reader.rolled
         reader = StatementReader(ExpressionReader(self.scope, block.id or "0", rolled))
         sound = True  # the line above was read, so an else can be joined to it
@@ -214,7 +214,7 @@ class BookReader:
         line = self.origin(block.line)
         return Section(block.id, title, prose_of(block), tuple(reader.statements), tuple(choices), line=line)
 
-    def _check_jump(self, choice: Choice, block: Block, node: BookNode) -> None:
+    def _check_jump(self, choice: Choice, block: LineBlock, node: BookNode) -> None:
         if isinstance(choice.target, str) or block.id is None:
             return
         if any(isinstance(part, Param) and part.name not in self.header.params for part in walk(choice.target)):
@@ -241,5 +241,5 @@ def _mentions_roll(text: str) -> bool:
     return any(nearest(word, ["roll"]) for word in re.findall(r"\w+", text[:200]))
 
 
-def prose_of(block: Block) -> str:
+def prose_of(block: LineBlock) -> str:
     return "\n".join(block.prose).strip("\n")

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from gamebook.formats.book.expressions import ExpressionReader
-from gamebook.formats.book.reader import Block, BookReader, prose_of
+from gamebook.formats.book.reader import BookReader, LineBlock, prose_of
 from gamebook.formats.book.scope import id_of, text_of
 from gamebook.formats.book.syntax import BookNode, Complaint, parse_line
 from gamebook.formats.overlays.edits import Edit
@@ -71,7 +71,7 @@ class OverlayReader(BookReader):
         heading: BookNode = node.children[0]
         return heading
 
-    def _name_sections(self, blocks: list[Block]) -> None:
+    def _name_sections(self, blocks: list[LineBlock]) -> None:
         known = set(self._sections)
         for block in blocks:
             if block.heading:
@@ -82,7 +82,7 @@ class OverlayReader(BookReader):
                         known.add(block.id)
                         self.scope.add_section(block.id)
 
-    def _edit_header(self, top: Block) -> None:
+    def _edit_header(self, top: LineBlock) -> None:
         ours: list[tuple[int, BookNode]] = []
         theirs: list[tuple[int, BookNode]] = []
         is_ours = False
@@ -115,7 +115,7 @@ class OverlayReader(BookReader):
         if self._sections.pop(section, None) is None:
             self._miss(line, f"the book has no section {section} to remove")
 
-    def _edit_section(self, block: Block) -> None:
+    def _edit_section(self, block: LineBlock) -> None:
         own = self._sections.get(block.id or "")
         edit = self._edit_of(block, own)
         if block.heading is None or block.id is None:
@@ -136,7 +136,7 @@ class OverlayReader(BookReader):
         self._stale += edit.stale
         self._refuse_if_unplayable(section, block.line)
 
-    def _edit_of(self, block: Block, own: Section | None) -> Edit:
+    def _edit_of(self, block: LineBlock, own: Section | None) -> Edit:
         """In a section that the book has lost, nothing tells whether it rolled, so it is taken to have."""
         is_lost = own is None and block.line not in self._adding
         first = ExpressionReader(self.scope, block.id or "0", is_lost or _rolls(self._book.each))
