@@ -38,7 +38,7 @@ def whys(result):
 
 def test_the_treasure_trail_in_fractions(run):
     found = run("odds", "treasure-trail", "--exact", "--watch", "Result", "--tally", "result", "--json").json
-    assert " ".join(found) == "reader win outcomes endings deaths visits length watch tally caveats"
+    assert " ".join(found) == "reader win outcomes endings deaths visits length watch tally caveats bounds"
     assert found["endings"] == {"intel": "899/1944", "loot": "1045/1944"}
     assert found["outcomes"]["stuck"] == "0"
     assert found["visits"]["trail"] == "1223/324"
@@ -49,7 +49,12 @@ def test_the_treasure_trail_in_fractions(run):
 
 
 def test_only_what_was_asked_for_is_in_the_json(run):
-    assert run("odds", "-", "--json", book=COIN).json == {"reader": "best", "win": 0.5, "caveats": []}
+    assert run("odds", "-", "--json", book=COIN).json == {
+        "reader": "best",
+        "win": 0.5,
+        "caveats": [],
+        "bounds": [0.5, 0.5],
+    }
 
 
 def test_a_tally_counts_values_that_nothing_reads():

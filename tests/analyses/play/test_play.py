@@ -144,7 +144,8 @@ def test_targets_luck_and_escape(play):
 
 def test_the_sheet_keeps_what_can_no_longer_matter(play):
     sheet = play("counter n = 3 max 9\nsection 1\n gain hat; learn tune; n += 1\n win", "", "--json").json["sheet"]
-    assert sheet == {"counters": {"n": 4}, "limits": {"n": 9}, "carried": ["hat"], "known": ["tune"]}
+    flags = {"carried": ["hat"], "known": ["tune"], "states": [], "put_away": []}
+    assert sheet == {"counters": {"n": 4}, "limits": {"n": 9}, **flags}
 
 
 @pytest.mark.parametrize(

@@ -62,8 +62,8 @@ def test_the_treasure_trail():
 
 
 @pytest.mark.parametrize("reader", ["best", "random"])
-def test_each_rolled_hero_gets_its_own_odds_over_several_crowds(reader, monkeypatch):
-    monkeypatch.setattr(engine, "_CROWD", 5000)
+def test_each_rolled_hero_gets_its_own_odds_over_several_batches(reader, monkeypatch):
+    monkeypatch.setattr(engine, "_BATCH_PLAYS", 5000)
     book = gamebook.parse(
         "rules fighting-fantasy\ncounter skill = 1d3 + 6\ncounter stamina = 2d2 + 3\ncounter luck = 9\n"
         'section 1\nfight "Orc" skill 8 stamina 5\nwin'

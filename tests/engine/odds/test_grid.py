@@ -10,6 +10,7 @@ from gamebook.engine.odds.grid.solver import GridSolver
 from gamebook.engine.odds.heroes import heroes
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.rules.lowering import lower
+from gamebook.rules.steps import Begin
 from tests.naive import FLAVOURS, sample
 
 MEMORY = 2**30
@@ -116,6 +117,13 @@ def test_a_rare_copy_of_an_axis_leaves_it_an_axis(story, reader):
     grid, explicit, rolled = both(book, reader)
     assert grid.wins(rolled) == close(explicit.wins(rolled))
     assert grid.solve(rolled[0]).traffic().passes == close(explicit.solve(rolled[0]).traffic().passes)
+
+
+def test_endless_rounds_do_not_make_a_play_endlessly_long():
+    book = gamebook.parse(f"{HERO}section 1\n{RAT} each round: luck -= 1\n-> 2\nsection 2 win")
+    grid, _, [hero] = both(book, "random")
+    noted = [index for index, step in enumerate(lower(book).steps) if isinstance(step, Begin)]
+    assert grid.solve(hero).traffic(noted).longest == 2
 
 
 def test_a_state_off_the_grid_gets_a_grid_of_its_own():

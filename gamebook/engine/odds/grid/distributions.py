@@ -38,7 +38,7 @@ class Distribution(NamedTuple):
 
 
 class ForwardWalk:
-    """Propagates distributions in topological order. `is_cut` once negligible mass in a loop has been dropped."""
+    """Propagates distributions in topological order. `is_cut` once negligible mass in a loop of sections is dropped."""
 
     def __init__(self, tables: Tables, visit: Callable[[RowKey], Visit]) -> None:
         self.tables, self.visit, self.layout = tables, visit, tables.cells.layout
@@ -68,7 +68,7 @@ class ForwardWalk:
                 least = mass.least + isinstance(steps[key.step], Enter) + used[0]
                 more = Distribution(least, rows[used[0] : used[-1] + 1])
                 if iteration > _MANY_ITERATIONS and ranks[after.step] == rank and rows.sum() < _NEGLIGIBLE:
-                    self.is_cut = True
+                    self.is_cut |= after.step in self.layout.looping  # a fight's rounds add nothing to the length
                     continue
                 yield after, more
                 if after in waiting:
