@@ -257,7 +257,7 @@ def test_a_phone_taps_pinches_and_has_a_dark_map(show):
 
 def test_a_finding_lights_its_witness_and_todos_do_not_bury_it(show):
     page = show(html(CAVE.replace("section 5 -> 6", "section 5\n" + '  todo "later"\n' * 200 + "  -> 6")))
-    assert "(not exact)" in page.inner_text(".figures")
+    assert "%" not in page.inner_text(".figures") and "not all written down" in page.inner_text("body")
     page.get_by_role("tab", name="Checks").click()
     assert "later" not in page.inner_text("body")
     page.locator(".findings.error li", has_text="99").get_by_role("button").click()
