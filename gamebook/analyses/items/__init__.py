@@ -8,7 +8,7 @@ from gamebook.analyses.common.mentions import Mentions, door_conditions, mention
 from gamebook.analyses.common.reliance import own_flags, sources
 from gamebook.analyses.common.result import Caveat, Result
 from gamebook.analyses.items.counters import CounterUse, counter_uses
-from gamebook.analyses.items.either import Alternatives
+from gamebook.analyses.items.either import LARGEST, Alternatives
 from gamebook.analyses.items.necessity import Necessity
 from gamebook.analyses.items.no_return import PointOfNoReturn, outlook
 from gamebook.analyses.items.passes import Pass, passes
@@ -120,9 +120,11 @@ def _either(needed: Necessity) -> tuple[list[list[str]], list[Caveat]]:
     sets = Alternatives(needed.search, own_flags(program) & ~needed.essential & ~needed.undecided_flags, needed.wins)
     names = [in_order(program.flag_names(mask)) for mask in sets.found]
     names.sort(key=lambda flags: (len(flags), [*map(natural_key, flags)]))
-    if sets.complete and not needed.undecided_flags:
+    settled = 0 if needed.undecided_flags else sets.settled
+    if settled == LARGEST:
         return names, []
-    return names, [Caveat("either", "the search gave up: each set that is listed is proved, but there may be more")]
+    more = "more sets of three" if settled == 2 else "more"
+    return names, [Caveat("either", f"the search gave up: each set that is listed is proved, but there may be {more}")]
 
 
 def _item(named: Mentions, essential: bool, obtainable: bool | None) -> Item:

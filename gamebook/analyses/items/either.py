@@ -16,7 +16,7 @@ from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import without
 from gamebook.engine.search.refinement import STATES, RefinementSearch
 
-_LARGEST = 3
+LARGEST = 3
 
 
 class _Win(NamedTuple):
@@ -28,15 +28,15 @@ class _Win(NamedTuple):
 
 
 class Alternatives:
-    """`found` are the sets of two or three of the `suspects`, as masks. Each is proved; `complete` if that is all.
+    """`found` are the sets of two or three of the `suspects`, as masks. Each is proved.
 
-    `wins` are real wins, at least one. No suspect is essential.
+    None is missing that has up to `settled` flags. `wins` are real wins, at least one. No suspect is essential.
     """
 
     def __init__(self, search: RefinementSearch, suspects: int, wins: Iterable[SearchNode]) -> None:
         self.search, self.program, self.suspects = search, search.program, suspects
         self.found: list[int] = []
-        self.complete = False
+        self.settled = 0
         self._budget = Budget(STATES)
         self._sources = sources(self.program)
         self._searches: dict[int, RefinementSearch] = {}
@@ -50,7 +50,7 @@ class Alternatives:
         """A set that some win does without grows by each flag that the win relies on."""
         undecided: list[int] = []
         level = {0}
-        for _ in range(_LARGEST + 1):
+        for size in range(LARGEST + 1):
             larger: set[int] = set()
             for banned in sorted(level):
                 self._budget.spend(1 + (len(self._wins) + len(self.found)) // 16)
@@ -63,7 +63,7 @@ class Alternatives:
                         continue
                 larger.update(banned | bit for bit in bits(self._witness(banned) or 0))
             level = larger
-        self.complete = not undecided
+            self.settled = self.settled if undecided else size
 
     def _witness(self, banned: int) -> int | None:
         """The flags relied on by a known win that does without these; the fewest, if there are several."""
@@ -71,7 +71,7 @@ class Alternatives:
         return min(fitting, key=int.bit_count, default=None)
 
     def _learn_from(self, search: RefinementSearch, win: SearchNode, lacked: int = 0) -> None:
-        self._wins.append(_Win(win, lacked, relied_on(search, win, self.suspects & ~lacked, _LARGEST, self._budget)))
+        self._wins.append(_Win(win, lacked, relied_on(search, win, self.suspects & ~lacked, LARGEST, self._budget)))
 
     def _wins_without(self, banned: int) -> bool | None:
         """None if the search gives up."""

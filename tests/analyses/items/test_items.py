@@ -59,7 +59,9 @@ def test_deathtrap_dungeon(dungeon):
 
 def test_an_open_world(benchmark_book):
     found = gamebook.items(benchmark_book("open-world-400"))
-    assert (len(found.shopping_list), found.passes[-1].reach, found.no_return, found.caveats) == (6, 400, [], [])
+    assert (len(found.shopping_list), found.passes[-1].reach, found.no_return) == (6, 400, [])
+    assert sum(len(flags) == 2 for flags in found.either) == 9
+    assert all(caveat.why.endswith("more sets of three") for caveat in found.caveats)
 
 
 def test_a_missed_key():
