@@ -44,7 +44,8 @@ def roles(book):
     read = [node for part in parts for expr in s.expressions_of(part) for node in e.walk(expr)]
     read += [node for group in book.groups if group.maximum for node in e.walk(group.maximum)]
     tested = {node.name for node in read if isinstance(node, e.Flag)}
-    named = tested.union(*(part.flags for part in parts if isinstance(part, s.Gain | s.Lose | s.Choose | s.Stash)))
+    moves = [part for part in parts if isinstance(part, s.Gain | s.Lose | s.Choose | s.Stash)]
+    named = tested.union(*(part.flags for part in moves if not (isinstance(part, s.Stash) and part.restores)))
     given = {flag for part in parts if isinstance(part, s.Gain) for flag in part.flags}
     named.update(*(group.flags for group in book.groups if group.exclusive and given.intersection(group.flags)))
     gained = set().union(*(node.sheet.flags for node in game))
