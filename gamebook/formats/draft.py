@@ -138,7 +138,7 @@ class Draft:
         book = self.build()
         links = sum(isinstance(part, s.Choice) for _, part in all_parts(book))
         read = f"read as {kind}: {counted(len(book.sections), 'section')}, {counted(links, 'choice')}"
-        return replace(book, notes=(read, *_not_understood(book), *notes))
+        return replace(book, notes=(read, *not_understood(book), *notes))
 
     @contextmanager
     def _at(self, line: int, section: DraftSection | None = None) -> Iterator[None]:
@@ -205,7 +205,7 @@ class Draft:
         return Section(id, title, text, tuple(reader.statements), tuple(choices), own.file, line=own.line)
 
 
-def _not_understood(book: Book) -> list[str]:
+def not_understood(book: Book) -> list[str]:
     """The note that counts the todos and the unknowns, if there are any."""
     found = doubts(book)
     todos = sum(doubt.is_todo for doubt in found)

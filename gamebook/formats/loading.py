@@ -60,20 +60,42 @@ def load(
 
 
 def with_overlays(book: Book, paths: Sequence[FilePath]) -> Book:
-    """The book with these files laid over it, in order."""
-    for name in [os.fspath(path) for path in paths]:
+    """The book with these files laid over it, in order. Mechanics replace all its rules, so they go first."""
+    sources = [_source(os.fspath(path)) for path in paths]
+    for source in sorted(sources, key=lambda source: not _is_mechanics(source)):
         from gamebook.formats.overlays import laid_over
 
-        if any(_is_same(name, earlier) for earlier in book.files):
-            raise GamebookError(Problem("this file has been read already", name, fix="name each file once"))
-        with _reading(name), Path(name).open("rb") as stream:
-            source = Source(_limited(stream, name), name)
+        if any(_is_same(source.file, earlier) for earlier in book.files):
+            raise GamebookError(Problem("this file has been read already", source.file, fix="name each file once"))
+        if _is_mechanics(source):
+            book = _with_mechanics(book, source)
+            continue
         gaps, book = _gaps(book), laid_over(book, source)
-        notes = [f"{name} is {note.partition(';')[0]}" for note in source.notes]
+        notes = [f"{source.file} is {note.partition(';')[0]}" for note in source.notes]
         if (left := _gaps(book)) != gaps:  # the import's own count no longer holds
-            notes.append(f"{name} leaves {left}")
+            notes.append(f"{source.file} leaves {left}")
         book = replace(book, notes=(*book.notes, *notes))
     return book
+
+
+def _source(name: str) -> Source:
+    with _reading(name), Path(name).open("rb") as stream:
+        return Source(_limited(stream, name), name)
+
+
+def _is_mechanics(source: Source) -> bool:
+    return source.glimpse.lstrip().startswith("<") and "<mechanics" in source.glimpse
+
+
+def _with_mechanics(book: Book, source: Source) -> Book:
+    from gamebook.formats.kai import with_mechanics
+
+    objects = Path(source.file).with_name("objects.xml")
+    if book.overlays:
+        raise source.error(f"{book.overlays[0]} has given this book its mechanics already")
+    if not objects.is_file():
+        raise source.error("these mechanics need objects.xml, which is not beside them", fix=f"put it at {objects}")
+    return with_mechanics(book, source, _source(str(objects)))
 
 
 def parse(text: str, *, format: str | None = "book", link_phrases: Phrases = (), story: str | None = None) -> Book:

@@ -1,11 +1,12 @@
 """Copies of a book with its statements changed."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Section
+from gamebook.model.expressions import Expr
 
 Rewrite = Callable[[Sequence[s.AnyPart]], Iterable[s.AnyPart]]
 
@@ -44,3 +45,22 @@ def rewritten(book: Book, change: Rewrite) -> Book:
         after_fight=block(book.after_fight),
         after_no_fight=block(book.after_no_fight),
     )
+
+
+def with_expressions(book: Book, change: Callable[[Expr], Expr]) -> Book:
+    """The book with `change` applied to each whole expression in it."""
+    done: dict[int, Any] = {}
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, Expr):
+            return change(value)
+        if isinstance(value, tuple):
+            return done[id(value)] if id(value) in done else done.setdefault(id(value), tuple(map(changed, value)))
+        if isinstance(value, dict):
+            return {key: changed(own) for key, own in value.items()}
+        if is_dataclass(value) and not isinstance(value, type):
+            return replace(value, **{own.name: changed(getattr(value, own.name)) for own in fields(value)})
+        return value
+
+    result: Book = changed(book)
+    return result

@@ -7,6 +7,7 @@ _ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 
 GRAMMAR = _ROOT / "grammar" / "gamebook.lark"
 OVERLAY_GRAMMAR = _ROOT / "grammar" / "overlay.lark"
+LONE_WOLF_OVERLAYS = _ROOT / "books" / "lone-wolf"
 
 
 def bundled_books() -> dict[str, Path]:

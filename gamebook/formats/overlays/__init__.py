@@ -8,6 +8,6 @@ from gamebook.model.book import Book
 
 
 def laid_over(book: Book, overlay: Source) -> Book:
-    """The book as this file changes it. Every kind of file that `--with` takes is told apart here."""
+    """The book as this file changes it."""
     changed = OverlayReader(book, overlay).read()
     return replace(changed, overlays=(*book.overlays, overlay.file))
