@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from gamebook.analyses.common.picks import number_picked
 from gamebook.engine.machine import SearchNode
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
@@ -67,7 +68,7 @@ def walkthrough(program: Program, play: SearchNode) -> list[RouteStep]:
             visit.loses += program.flag_names(at.flags & ~after.flags)
             found_in |= dict.fromkeys(gains, visit)
         elif isinstance(step, Throw | Contest):
-            visit.dice += _dice(step, after.edge)
+            visit.dice += _dice(program, step, after.edge)
         else:
             _note_decision(visit, step, after.edge)
         for name in _needs(program, step, after.edge, at.flags):
@@ -96,16 +97,20 @@ def _note_decision(visit: RouteStep, step: Step, way: int) -> None:
             visit.does.append(options[way].label)
 
 
-def _dice(step: Throw | Contest, way: int) -> list[str]:
+def _dice(program: Program, step: Throw | Contest, way: int) -> list[str]:
     """What the dice must do. The rounds of a fight are left out: the reader need only come through it."""
     match step, step.source:
         case Contest(), s.Test(e.Count(name) | e.Param(name)):
             if name.casefold() == "luck":
                 return ["be unlucky" if way else "be lucky"]
             return [f"{'fail' if way else 'pass'} the {name} test"]
-        case Throw(count=count, sides=sides), s.Roll() | s.Change() | Counter() as source:
+        case Throw(count=count, sides=sides) as step, s.Roll() | s.Change() | Counter() as source:
             name = source.counter.name if isinstance(source, s.Change) else getattr(source, "name", "")
-            return [f"roll {way} on {plain_text(e.Dice(count, sides))}" + (f" for {name}" if name else "")]
+            if (picked := number_picked(program, step, way, count)) is None:
+                throw = f"roll {way} on {plain_text(e.Dice(count, sides))}"
+            else:
+                throw = f"pick {picked}" if count == 1 else f"pick {count} numbers that total {picked}"
+            return [throw + (f" for {name}" if name else "")]
     return []
 
 

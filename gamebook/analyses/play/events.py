@@ -52,7 +52,10 @@ class Recovered(Event):
 
 @dataclass(frozen=True)
 class Thrown(Event):
-    """`total` is what the `formula` came to, where that is kept. `slot` is where the last dice went."""
+    """`total` is what the `formula` came to, where that is kept. `slot` is where the last dice went.
+
+    If `is_picked`, the faces are numbers from the Random Number Table.
+    """
 
     purpose: str
     formula: str
@@ -60,6 +63,7 @@ class Thrown(Event):
     total: Rational | None
     source: Written | None
     slot: int
+    is_picked: bool = False
 
 
 @dataclass(frozen=True)

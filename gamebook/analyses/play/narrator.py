@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from gamebook.analyses.common.picks import number_picked
 from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.needs import spoken
 from gamebook.analyses.play.sheet import Clerk
@@ -61,6 +62,8 @@ class Narrator:
 
     def throw(self, story: Story, step: Throw, faces: ev.Faces) -> None:
         total = sum(faces) if self._slot_names[step.slot] == word("roll").name else None
+        picks = tuple(pick for face in faces if (pick := number_picked(self._program, step, face)) is not None)
+        faces = picks or faces
         match step.source:
             case Counter(name, formula) | s.Change(e.Count(name) | e.Initial(name), _, formula):
                 pass
@@ -68,10 +71,12 @@ class Narrator:
                 name = ""
             case _:
                 name, formula = self._slot_names[step.slot].strip(), e.Dice(step.count, step.sides)
+        if picks and isinstance(step.source, s.Fight):
+            name = ""
         if (earlier := _unfinished(story, step)) and earlier.slot != step.slot:
             story[-1] = replace(earlier, faces=earlier.faces + faces, total=total, slot=step.slot)
         else:
-            story.append(ev.Thrown(name, expr_text(formula, spoken), faces, total, step.source, step.slot))
+            story.append(ev.Thrown(name, expr_text(formula, spoken), faces, total, step.source, step.slot, bool(picks)))
 
     def contest(self, story: Story, step: Contest, hero: ev.Score, other: ev.Score, way: int) -> None:
         if not other.name:

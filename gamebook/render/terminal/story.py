@@ -63,7 +63,9 @@ def sentence(event: ev.Event) -> tuple[str, str]:
     match event:
         case ev.Thrown(purpose, formula, faces, total):
             result = f" → {number_text(total)}" if total is not None and [total] != list(faces) else ""
-            return f"You roll {formula}{f' for {spoken(purpose)}' * bool(purpose)}: {_dice(faces)}{result}", ""
+            aim = f" for {spoken(purpose)}" * bool(purpose)
+            throw = "pick from the Random Number Table" if event.is_picked else f"roll {formula}"
+            return f"You {throw}{aim}: {_dice(faces)}{result}", ""
         case ev.Tested(stat, dice, passed):
             verdict = ("unlucky", "lucky") if stat.name.casefold() == "luck" else ("failed", "passed")
             words = f"You test your {spoken(stat.name)}: {_sum(dice)} against {number_text(stat.total)}"
