@@ -53,7 +53,7 @@ def _follow(name: str, load: Callable[[], gamebook.Book], output: str | None, op
     from gamebook.reporting.live.saves import saves
     from gamebook.reporting.live.server import serving
     from gamebook.reporting.page.page import report_page
-    from gamebook.support.files import check_output, overlay_beside, write_output
+    from gamebook.support.files import check_output, objects_beside, overlay_beside, write_output
 
     # No save can mend these, so they end the command.
     source, overlays = locate(name), click.get_current_context().params["overlays"]
@@ -62,7 +62,9 @@ def _follow(name: str, load: Callable[[], gamebook.Book], output: str | None, op
         check_output(output, (str(source), *overlays), SUFFIXES)
     with serving(notice_page(name)) as server:
         click.echo(f"Open {server.url} and it will follow {name} as you save. Ctrl-C stops.")
-        for _ in saves(source, overlay_beside(source), *map(Path, overlays)):
+        laid = [Path(overlay) for overlay in overlays]
+        objects = [objects_beside(path) for path in laid if path.suffix.lower() == ".xml"]
+        for _ in saves(source, overlay_beside(source), *laid, *objects):
             try:
                 book = load()
                 with stages_bar() as progress:

@@ -16,7 +16,7 @@ from gamebook.model.wording import counted
 from gamebook.support import limits
 from gamebook.support.datafiles import bundled_books
 from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean
-from gamebook.support.files import OVERLAY, FilePath, overlay_beside
+from gamebook.support.files import OVERLAY, FilePath, objects_beside, overlay_beside
 
 Phrases = Iterable[str] | str
 
@@ -90,7 +90,7 @@ def _is_mechanics(source: Source) -> bool:
 def _with_mechanics(book: Book, source: Source) -> Book:
     from gamebook.formats.kai import with_mechanics
 
-    objects = Path(source.file).with_name("objects.xml")
+    objects = objects_beside(Path(source.file))
     if book.overlays:
         raise source.error(f"{book.overlays[0]} has given this book its mechanics already")
     if not objects.is_file():

@@ -15,6 +15,11 @@ STDIN = "<stdin>"
 OVERLAY = ".overlay"
 
 
+def objects_beside(mechanics: Path) -> Path:
+    """Where the things are described that these Kai Chronicles mechanics name."""
+    return mechanics.parent / "objects.xml"
+
+
 def overlay_beside(book: Path) -> Path:
     """Where a book's own overlay is, if it has one: NAME.overlay, beside NAME.txt or the folder NAME."""
     if not os.path.isdir(book):

@@ -1,6 +1,7 @@
 """The mechanics files of Kai Chronicles, which give a Project Aon book its items, meals, fights and conditions."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import networkx as nx
@@ -23,7 +24,9 @@ from gamebook.model import statements as s
 from gamebook.model.book import Book, Counter
 from gamebook.model.rewriting import rewritten, with_expressions
 from gamebook.model.simplifying import as_written, simplified
+from gamebook.support import limits
 from gamebook.support.datafiles import LONE_WOLF_OVERLAYS
+from gamebook.support.errors import GamebookError
 
 _LEAST_AGREEMENT = 0.8  # of the choices that the rules name, the share that the book must have
 
@@ -35,6 +38,9 @@ def with_mechanics(book: Book, source: Source, objects: Source) -> Book:
         raise source.error(
             'these mechanics do not give their book\'s number, as in <mechanics book="2">', root.sourceline
         )
+    for rule in root.iter("*"):
+        if any(len(run) > limits.DIGITS for text in rule.attrib.values() for run in re.findall(r"\d+", text)):
+            raise source.error(f"a number has over {limits.DIGITS:,} digits, which is the limit", rule.sourceline)
     number = int(root.get("book"))
     rules = {section_number(page.get("id")) or "": page for page in root.iter("section")}
     ways = {id: printed_ways(book, section) for id, section in book.sections.items()}
@@ -59,16 +65,34 @@ def with_mechanics(book: Book, source: Source, objects: Source) -> Book:
         cures |= page.cures
     add_remedies(draft, front, cures)
     draft.counters += [Counter(name, e.FALSE, minimum=e.Number(-99 * name.startswith("random"))) for name in counters]
-    built = with_expressions(draft.build(), lambda expr: as_written(simplified(expr)))
+    built = _as_if_parsed(draft.build())
     built = replace(_placed(built, book, source.file), file=book.file)
-    if (ours := LONE_WOLF_OVERLAYS / f"{number}.overlay").is_file():
-        built = laid_over(built, Source(ours.read_bytes(), f"lone-wolf/{ours.name}"))
+    built, misfits = _with_our_overlay(built, number)
     read = f"{book.notes[0]}; " if book.notes else ""
     notes = (
         f"{read}its rules are from {source.file}, less the things that can make no difference",
+        *misfits,
         *not_understood(built),
     )
     return replace(built, notes=notes, overlays=(source.file, objects.file))
+
+
+def _as_if_parsed(book: Book) -> Book:
+    """Simplified, so that it reads back equal: the parser keeps -3 as a number only in a counter's minimum."""
+    book = with_expressions(book, lambda expr: as_written(simplified(expr)))
+    return replace(book, counters=tuple(replace(own, minimum=simplified(own.minimum)) for own in book.counters))
+
+
+def _with_our_overlay(book: Book, number: int) -> tuple[Book, list[str]]:
+    """All of it is applied or none, since its parts work together. The note says why not."""
+    ours = LONE_WOLF_OVERLAYS / f"{number}.overlay"
+    if not ours.is_file():
+        return book, []
+    with suppress(GamebookError):
+        laid = laid_over(book, Source(ours.read_bytes(), f"lone-wolf/{ours.name}"))
+        if not laid.stale and laid.sections.keys() == book.sections.keys():
+            return laid, []
+    return book, [f"the bundled overlay for book {number} does not fit this edition, and is left out"]
 
 
 def _refuse_another_book(

@@ -8,7 +8,8 @@ from fractions import Fraction
 from gamebook.model import expressions as e
 from gamebook.model.simplifying import simplified
 
-_LONGEST = 600
+_LONGEST, _LARGEST = 600, 10**6
+_MOST_REMAINDERS = 4  # each doubles the size of a formula
 _KEYWORD = re.compile(r"\[([A-Z][A-Z0-9-]*)\]")
 _AS_PYTHON = [(r"&&", " and "), (r"\|\|", " or "), (r"([!=]=)=", r"\1"), (r"!(?!=)", " not "), (r"Math\.", "")]
 _AS_PYTHON += [(r"\A([^?]*)\?([^:]*):(.*)\Z", r"(\2) if (\1) else (\3)")]
@@ -29,7 +30,7 @@ def formula(text: str, value_of: Callable[[str], e.Expr]) -> e.Expr:
 
     def read(node: ast.expr) -> e.Expr:
         match node:
-            case ast.Constant(int(number) | float(number)):
+            case ast.Constant(int(number) | float(number)) if abs(number) <= _LARGEST:
                 return e.as_expr(Fraction(str(number)))
             case ast.Name(name) if name.isupper():
                 return value_of(name.replace("_", "-"))
@@ -42,9 +43,9 @@ def formula(text: str, value_of: Callable[[str], e.Expr]) -> e.Expr:
             case ast.BinOp(left, ast.Sub(), right):
                 return read(left) - read(right)
             case ast.BinOp(left, ast.Div(), right):
-                return read(left) * e.apply("inv", read(right))
+                return read(left) * _inverse(read(right))
             case ast.BinOp(left, ast.Mod(), right):
-                return read(left) - read(right) * e.apply("floor", read(left) * e.apply("inv", read(right)))
+                return read(left) - read(right) * e.apply("floor", read(left) * _inverse(read(right)))
             case ast.BinOp(left, operator, right) | ast.Compare(left, [operator], [right]):
                 return e.apply(_OPERATIONS[type(operator)], read(left), read(right))
             case ast.Call(ast.Name("max" | "min" as name), [_, _, *_] as args, []):
@@ -54,11 +55,17 @@ def formula(text: str, value_of: Callable[[str], e.Expr]) -> e.Expr:
         raise SyntaxError
 
     try:
-        if len(text) > _LONGEST:
+        if len(text) > _LONGEST or text.count("%") > _MOST_REMAINDERS:
             raise SyntaxError
         return simplified(read(ast.parse(python.strip(), mode="eval").body))
     except (SyntaxError, KeyError, ValueError, RecursionError):
         raise Unreadable(f"the formula {text[:_LONGEST]}") from None
+
+
+def _inverse(divisor: e.Expr) -> e.Expr:
+    if simplified(divisor) == e.FALSE:
+        raise ValueError
+    return e.apply("inv", divisor)
 
 
 def as_condition(value: e.Expr) -> e.Expr:

@@ -49,7 +49,7 @@ def read_objects(source: Source) -> dict[str, Thing]:
     for element in parse_xml(source).iter("weapon", "special", "object"):
         try:
             thing = _thing(element)
-        except (ValueError, ZeroDivisionError):
+        except ValueError:
             raise source.error(f"a number of {element.get('id')} is not a number", element.sourceline) from None
         things[thing.id] = thing
     if not things:
@@ -66,6 +66,12 @@ def is_true(element: Element, attribute: str) -> bool:
     return bool(element.get(attribute) == "true")
 
 
+def _room(text: str) -> Fraction:
+    if not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,3})?", text.strip()):
+        raise ValueError(text)
+    return Fraction(text)
+
+
 def _thing(element: Element) -> Thing:
     def total(tag: str, kind: str) -> int:
         return sum(int(own.get("increment", 0)) for own in element.iterfind(f"{tag}[@class='{kind}']"))
@@ -76,7 +82,7 @@ def _thing(element: Element) -> Thing:
         " ".join(element.findtext("name", "").split()) or id,
         element.tag,
         tuple(values(element, "weaponType") or [id] * (element.tag == "weapon")),
-        Fraction(element.get("itemCount", "1")[:10]),
+        _room(element.get("itemCount", "1")),
         skill=total("effect", "combatSkill") - total("effect", "enemyCombatSkill"),
         endurance=total("effect", "endurance"),
         slots=total("effect", "backpackSlots"),

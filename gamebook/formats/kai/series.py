@@ -1,7 +1,7 @@
 """The rules that differ between the four series of Lone Wolf books, for a hero who starts at one of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -75,12 +75,55 @@ _NEW_ORDER = _GRAND_MASTER | {
     "element": "Elementalism",
     "bardsman": "Bardsmanship",
 }
-_GRAND_MIND = ("kaiscrn", "kaisurge", 4, "kaisurge", 8, 1)
 
-KAI = Series(1, _KAI, 5, "wepnskll", 2, 0, "hunting", "healing", "mindshld", "mndblst")
-MAGNAKAI = Series(6, _MAGNAKAI, 3, "wpnmstry", 3, 3, "hntmstry", "curing", "psiscrn", "psisurge", 2, "psisurge", 4, 2)
-GRAND_MASTER = Series(13, _GRAND_MASTER, 4, "wpnmstry", 5, 2, "hntmstry", "deliver", *_GRAND_MIND, 0, 10)
-NEW_ORDER = Series(21, _NEW_ORDER, 5, "wpnmstry", 5, 1, "hntmstry", "", *_GRAND_MIND, 0, 10, healing_limit=10)
+KAI = Series(
+    first_book=1,
+    disciplines=_KAI,
+    picks=5,
+    weaponskill="wepnskll",
+    skill=2,
+    skilled_kinds=0,
+    hunting="hunting",
+    healing="healing",
+    mindshield="mindshld",
+    mindblast="mndblst",
+)
+MAGNAKAI = Series(
+    first_book=6,
+    disciplines=_MAGNAKAI,
+    picks=3,
+    weaponskill="wpnmstry",
+    skill=3,
+    skilled_kinds=3,
+    hunting="hntmstry",
+    healing="curing",
+    mindshield="psiscrn",
+    mindblast="psisurge",
+    surge="psisurge",
+    surge_bonus=4,
+    surge_cost=2,
+)
+GRAND_MASTER = Series(
+    first_book=13,
+    disciplines=_GRAND_MASTER,
+    picks=4,
+    weaponskill="wpnmstry",
+    skill=5,
+    skilled_kinds=2,
+    hunting="hntmstry",
+    healing="deliver",
+    mindshield="kaiscrn",
+    mindblast="kaisurge",
+    mindblast_bonus=4,
+    surge="kaisurge",
+    surge_bonus=8,
+    surge_cost=1,
+    unarmed=0,
+    backpack=10,
+)
+NEW_ORDER = replace(
+    GRAND_MASTER, first_book=21, disciplines=_NEW_ORDER, picks=5, skilled_kinds=1, healing="", healing_limit=10
+)
 
 # The kind of weapon that each number from 0 to 9 gives a Kai Lord's Weaponskill.
 ROLLED_KINDS = [
