@@ -33,6 +33,7 @@ NOT_RUN = {
     r"python3 -m venv \.venv && ": "the README's two set-up commands, which CI runs",
     r"python -m benchmarks": "takes minutes",
     r"gamebook report .*--live": "serves until Ctrl-C",
+    r"gamebook \w+ 02fotw\.xml": "needs a published book, which the project may not hold",
     r"gamebook COMMAND ": "the pattern of all commands",
 }
 NAMES_BENCHMARKS = "performance.md"  # its sentences and tables name what `python -m benchmarks` times
