@@ -84,7 +84,8 @@ def _source(name: str) -> Source:
 
 
 def _is_mechanics(source: Source) -> bool:
-    return source.glimpse.lstrip().startswith("<") and "<mechanics" in source.glimpse
+    is_xml = Path(source.file).suffix.lower() == ".xml"
+    return is_xml or (source.glimpse.lstrip().startswith("<") and "<mechanics" in source.glimpse)
 
 
 def _with_mechanics(book: Book, source: Source) -> Book:

@@ -97,14 +97,14 @@ def expr_text(expr: e.Expr, name: Spelling = name_text, binding: int = 0, id: Sp
         case e.Dice(count, e.Number(int(sides))) if 1 <= sides <= limits.DIE_SIDES:
             return f"{count}d{sides}"
         case e.Dice(count, faces):
-            return f"{count}d({expr_text(faces, name, 0, id)})"
+            return f"{count}d({_sum_text(faces, name, id)})"
         case e.Op(op, args) if op in _BINDING:
             text = _operation_text(op, args, name, id)
             return f"({text})" if _BINDING[op] <= binding else text
         case e.Op("inv", (divisor,)):
             return f"(1 / {expr_text(divisor, name, _BINDING['*'], id)})"
         case e.Op(function, args):
-            return f"{function}({', '.join([expr_text(arg, name, 0, id) for arg in args])})"
+            return f"{function}({', '.join([_sum_text(arg, name, id) for arg in args])})"
     raise TypeError(f"{expr!r} has no place in a book")
 
 
@@ -121,6 +121,11 @@ def unknowns_text(condition: e.Expr, wanted: bool = True) -> str:
     parts = [unknowns_text(part, wanted != is_negated) for part in e.children(condition)]
     is_either = isinstance(condition, e.Op) and (condition.op == "or") == wanted
     return ("; or " if is_either else "; ").join(dict.fromkeys(filter(None, parts)))
+
+
+def _sum_text(expr: e.Expr, name: Spelling, id: Spelling) -> str:
+    """Where the grammar wants a number, a condition needs brackets."""
+    return expr_text(expr, name, _BINDING["="] if isinstance(expr, e.Op) else 0, id)
 
 
 def _operation_text(op: str, args: tuple[e.Expr, ...], name: Spelling, id: Spelling) -> str:

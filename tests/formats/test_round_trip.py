@@ -148,3 +148,9 @@ def test_the_manual_shows_real_json():
     page = (ROOT / "docs" / "json.md").read_text()
     book, shown = (re.search(f"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("book", "json"))
     assert json.loads(gamebook.convert(gamebook.parse(book), to="json").text) == json.loads(shown)
+
+
+@pytest.mark.parametrize("value", ["max(0, (not key))", "min((n > 1), (key or n = 2))", "1d((n > 1))"])
+def test_a_condition_that_stands_for_a_number_keeps_its_brackets(value):
+    book = gamebook.parse(f"format 2\ncounter n = 2\nsection 1\ngain key\nn += {value}\nwin")
+    assert gamebook.parse(gamebook.convert(book, to="book").text) == book

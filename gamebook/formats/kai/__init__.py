@@ -34,6 +34,8 @@ _LEAST_AGREEMENT = 0.8  # of the choices that the rules name, the share that the
 def with_mechanics(book: Book, source: Source, objects: Source) -> Book:
     """The book with its rules taken from these files, and from our own overlay for it, if there is one."""
     root = parse_xml(source)
+    if root.tag != "mechanics":
+        raise source.error("this XML is not the mechanics of a Lone Wolf book", root.sourceline)
     if not re.fullmatch(r"[1-9][0-9]?", root.get("book", "")):
         raise source.error(
             'these mechanics do not give their book\'s number, as in <mechanics book="2">', root.sourceline

@@ -1,5 +1,6 @@
 """A section of the imported book, with its statements and conditions put in from its rules."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -8,12 +9,14 @@ from gamebook.formats.kai.chart import Statements, when
 from gamebook.formats.kai.conditions import SLAIN
 from gamebook.formats.kai.fights import fight_statements, is_mock
 from gamebook.formats.kai.leaving import asks_for_things, price, with_nothing_left
-from gamebook.formats.kai.page import EVADED, FOUGHT, OVER, Context, Page, Way, finished, given
+from gamebook.formats.kai.page import EVADED, FOUGHT, OVER, Context, Page, Setting, Way, finished, given
 from gamebook.formats.kai.tags import run, run_global
 from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Section, target_of
+
+_IMMUNE = re.compile(r"\b(?:is|are) immune to Mindblast")
 
 
 def printed_ways(book: Book, section: Section) -> dict[str, Way]:
@@ -34,6 +37,9 @@ def printed_ways(book: Book, section: Section) -> dict[str, Way]:
 def fill(section: DraftSection, page: Page, standing: Iterable[Element]) -> None:
     """`standing` are the global rules that may hold here."""
     context = Context(page.before)
+    # The rules of a few fights forget this.
+    if len(page.foes) == 1 and _IMMUNE.search(section.text) and not page.has("combat[@noMindblast]"):
+        page.settings.append(Setting(0, 0, e.TRUE, "noMindblast", e.TRUE))
     run(page, context, page.rules)
     for rule in standing:
         run_global(page, context, rule)

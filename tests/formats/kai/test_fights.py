@@ -68,3 +68,9 @@ def test_a_surge_is_used_for_a_whole_fight_if_it_pays(load):
     book = load({1: (foe() + to(9), "")}, pick("axe"), number=13)
     ways = ["bonus 4", "bonus 8 each round: endurance -= 1"]
     assert chance(book, "Kai-surge") == max(chance_by_hand(f"{EEL} {way}\n-> 9") for way in ways)
+
+
+@pytest.mark.parametrize(("words", "bonus"), [("is immune", ""), ("is not immune", "bonus 2")])
+def test_the_text_tells_an_immunity_that_the_rules_forget(load, words, bonus):
+    book = load({1: (f"<p>It {words} to Mindblast.</p>" + foe() + to(9), "")}, pick("axe"))
+    assert chance(book, "Mindblast") == chance_by_hand(f"{EEL} {bonus}\n-> 9")

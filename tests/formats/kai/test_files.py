@@ -121,3 +121,10 @@ def test_a_live_report_watches_the_objects_too(write, monkeypatch):
     )
     CliRunner().invoke(main, ["report", str(files[0]), "--with", str(files[1]), "--live"])
     assert set(files) <= set(watched)
+
+
+@pytest.mark.parametrize(("content", "message"), [("", "is empty"), ("<objects/>", "is not the mechanics")])
+def test_other_xml_is_not_taken_for_an_overlay(write, content, message):
+    text, mechanics, _ = write({1: (to(9), "")})
+    mechanics.write_text(content)
+    assert message in refusal(text, mechanics)
