@@ -52,11 +52,11 @@ def links(book: Book, section: Section) -> list[Link]:
                 yield Link(part.escape, "escape", part, _both(guard, part.flight.condition if part.flight else None))
             for branch, own in s.branches(part):
                 inner = _both(guard, own)
-                if isinstance(part, s.Choice):
+                if isinstance(part, s.Choice) and not part.scene:
                     yield Link(target_of(book, section.id, part), "choice", part, inner)
                 yield from within(branch.effects, inner)
 
-    return list(within((*book.each, *section.statements, *section.choices), None))
+    return list(within((*book.each, *section.outer_parts()), None))
 
 
 def _both(outer: Expr | None, inner: Expr | None) -> Expr | None:

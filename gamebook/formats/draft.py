@@ -13,7 +13,7 @@ from gamebook.formats.book.syntax import Complaint
 from gamebook.formats.text import tidy
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Book, Counter, Group, Section, all_parts, state_flag
+from gamebook.model.book import Book, Counter, Group, Scene, Section, all_parts, state_flag
 from gamebook.model.names import fold
 from gamebook.model.readings import doubts
 from gamebook.model.wording import counted
@@ -69,17 +69,39 @@ class DraftBlock:
         self.statements[start - 1 :] = [replace(opening, otherwise=s.Else(tuple(self.statements[start:]), line=line))]
 
 
-class DraftSection(DraftBlock):
-    """`ending` comes after all of the statements, whenever it is set. `file` is for a book in several."""
+class DraftPlace(DraftBlock):
+    """A section or a scene. `ending` comes after all of the statements, whenever it is set."""
 
-    def __init__(self, id: str, title: str = "", text: str = "", line: int = 0, file: str = "") -> None:
+    def __init__(self, line: int) -> None:
         super().__init__()
-        self.id, self.title, self.text, self.line, self.file = id, title, text, line, file
+        self.line = line
         self.choices: list[s.Choice] = []
         self.ending: s.Ending | None = None
 
     def link(self, target: str | e.Expr, label: str = "", when: e.Expr | None = None, line: int = 0) -> None:
         self.choices.append(s.Choice(target, label, when, line=line))
+
+
+class DraftScene(DraftPlace):
+    """`GotoScene(name)` leads here, and so does a `Choice` with `scene=name`, whatever its target."""
+
+    def __init__(self, name: str, line: int = 0, column: int = 0) -> None:
+        super().__init__(line)
+        self.name, self.column = name, column
+
+
+class DraftSection(DraftPlace):
+    """`file` is for a book in several."""
+
+    def __init__(self, id: str, title: str = "", text: str = "", line: int = 0, file: str = "") -> None:
+        super().__init__(line)
+        self.id, self.title, self.text, self.file = id, title, text, file
+        self.scenes: list[DraftScene] = []
+
+    def scene(self, name: str = "", line: int = 0, column: int = 0) -> DraftScene:
+        """A new scene. Its name is one word; with none, it is numbered."""
+        self.scenes.append(DraftScene(name or f"_{len(self.scenes) + 1}", line or self.line, column))
+        return self.scenes[-1]
 
 
 @dataclass
@@ -132,7 +154,7 @@ class Draft:
     def imported(self, kind: str, *notes: str) -> Book:
         """The book, noting how much was read as `kind`. A section with no way out and no ending is an `end`."""
         for section in self.sections:
-            leaves = any(isinstance(part, s.Goto | s.Ending) for part in section.statements)
+            leaves = any(isinstance(part, s.Jump) for part in section.statements)
             if not section.choices and not section.ending and not leaves:
                 section.ending = s.Ending("end")
         book = self.build()
@@ -196,13 +218,27 @@ class Draft:
     def _section(self, own: DraftSection, header: Header) -> Section:
         with self._at(own.line, own):
             id, title, text = id_of(own.id), text_of(own.title), _prose(own.text)
-            reader = StatementReader(ExpressionReader(header.scope, id, header.each.reader.rolled))
+            header.scope.open_section(id)
+            names = [header.scope.add_scene(scene.name) for scene in own.scenes]
+        body = self._body(own, own, ExpressionReader(header.scope, id, header.each.reader.rolled))
+        scenes = tuple(
+            Scene(
+                name, *self._body(scene, own, ExpressionReader(header.scope, id)), line=scene.line, column=scene.column
+            )
+            for name, scene in zip(names, own.scenes, strict=True)
+        )
+        return Section(id, title, text, *body, own.file, scenes, line=own.line)
+
+    def _body(
+        self, own: DraftPlace, section: DraftSection, expressions: ExpressionReader
+    ) -> tuple[s.Effects, tuple[s.Choice, ...]]:
+        reader, choices = StatementReader(expressions), []
+        with self._at(own.line, section):
             reader.read([*own.statements, own.ending] if own.ending else own.statements, own.line)
-        choices = []
         for choice in own.choices:
-            with self._at(choice.line or own.line, own):
+            with self._at(choice.line or own.line, section):
                 choices.append(reader.checked_choice(choice, choice.line or own.line))
-        return Section(id, title, text, tuple(reader.statements), tuple(choices), own.file, line=own.line)
+        return tuple(reader.statements), tuple(choices)
 
 
 def not_understood(book: Book) -> list[str]:

@@ -1,7 +1,7 @@
 """A whole book: its header and its sections."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gamebook.model.expressions import FALSE, Count, Expr, Flag, Here, Number, Op, Param, Rational, substitute, walk
 from gamebook.model.names import fold, is_numeral, plain_id
@@ -15,6 +15,7 @@ from gamebook.model.statements import (
     Written,
     expressions_of,
     gained_by,
+    is_link,
     lost_by,
     nested,
 )
@@ -79,6 +80,15 @@ def state_words(book: "Book") -> dict[str, tuple[str, str]]:
 
 
 @dataclass(frozen=True, slots=True)
+class Scene(Written):
+    """A place within a section that its plays can go to, without entering a section. No answer shows its `name`."""
+
+    name: str
+    statements: Effects = ()
+    choices: tuple[Choice, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Section(Written):
     """One numbered section. `text` is its prose. `file` is set where the book is spread over several."""
 
@@ -88,14 +98,37 @@ class Section(Written):
     statements: Effects = ()
     choices: tuple[Choice, ...] = ()
     file: str = field(default="", compare=False, repr=False)
+    scenes: tuple[Scene, ...] = ()
 
     @property
     def ending(self) -> Ending | None:
-        """The ending that nothing guards, if it has one."""
-        return next((s for s in self.statements if isinstance(s, Ending)), None)
+        """The ending that nothing guards; or, where scenes lead to no other section, the one that they all come to."""
+        own = next((s for s in self.statements if isinstance(s, Ending)), None)
+        if own or not self.scenes or any(map(is_link, self.parts())):
+            return own
+        endings = list(dict.fromkeys(part for part in self.parts() if isinstance(part, Ending)))
+        if len({ending.outcome for ending in endings}) != 1:
+            return None
+        return replace(endings[0], label="") if endings[1:] else endings[0]
+
+    @property
+    def places(self) -> tuple["Place", ...]:
+        """Itself, and then its scenes."""
+        return self, *self.scenes
+
+    def outer_parts(self) -> tuple[AnyPart, ...]:
+        """Its statements and choices, and those of its scenes, without the parts inside them."""
+        return tuple(part for place in self.places for part in own_parts(place))
 
     def parts(self) -> Iterator[AnyPart]:
-        return nested((*self.statements, *self.choices))
+        return nested(self.outer_parts())
+
+
+Place = Section | Scene
+
+
+def own_parts(place: Place) -> tuple[AnyPart, ...]:
+    return *place.statements, *place.choices
 
 
 @dataclass(frozen=True, slots=True)
@@ -203,7 +236,9 @@ def fault(book: Book, part: Written | None, message: str, fix: str = "") -> Game
 
 def problem_at(book: Book, part: Written | None, message: str, fix: str = "") -> Problem:
     """At the part's own file and line; where the file has no lines, the message names the section."""
-    holders = (section for section in book.sections.values() if any(p is part for p in (section, *section.parts())))
+    holders = (
+        section for section in book.sections.values() if any(p is part for p in (*section.places, *section.parts()))
+    )
     section = next(holders, None) if part else None
     line = part.line if part else 0
     if part and part.origin:

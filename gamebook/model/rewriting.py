@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, is_dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from gamebook.model import statements as s
-from gamebook.model.book import Book, Section
+from gamebook.model.book import Book, Scene, Section, own_parts
 from gamebook.model.expressions import Expr
 
 Rewrite = Callable[[Sequence[s.AnyPart]], Iterable[s.AnyPart]]
+_Place = TypeVar("_Place", Section, Scene)
 
 
 def rewritten(book: Book, change: Rewrite) -> Book:
     """The book with `change` applied to each run of parts, the inner ones first.
 
-    A run is a block of effects, the actions, or a section's statements and then its choices.
+    A run is a block of effects, the actions, or the statements and then the choices of a section or a scene.
     """
     done: dict[int, tuple[Any, ...]] = {}  # by identity, so that the uses of a define still share its effects
 
@@ -30,14 +31,14 @@ def rewritten(book: Book, change: Rewrite) -> Book:
             return replace(part, effects=block(part.effects), otherwise=inside(part.otherwise))
         return replace(part, effects=block(part.effects)) if isinstance(part, s.Holder) else part
 
-    def section(own: Section) -> Section:
-        parts = list(change([inside(part) for part in (*own.statements, *own.choices)]))
+    def place(own: _Place) -> _Place:
+        parts = list(change([inside(part) for part in own_parts(own)]))
         statements = tuple(part for part in parts if isinstance(part, s.AnyStatement))
         return replace(own, statements=statements, choices=tuple(part for part in parts if isinstance(part, s.Choice)))
 
     return replace(
         book,
-        sections={key: section(own) for key, own in book.sections.items()},
+        sections={key: replace(place(own), scenes=tuple(map(place, own.scenes))) for key, own in book.sections.items()},
         defines={name: block(effects) for name, effects in book.defines.items()},
         setup=block(book.setup),
         actions=block(book.actions),

@@ -8,7 +8,7 @@ from typing import TypedDict
 from gamebook.model.book import Book, Section, fault, find_section
 from gamebook.model.expressions import Number, Rational, exact
 from gamebook.model.names import fold
-from gamebook.model.statements import UNEXPLAINED_ENDING, Allow, Ending, Goto, Todo
+from gamebook.model.statements import UNEXPLAINED_ENDING, Allow, Ending, Jump, Todo
 from gamebook.support import limits
 from gamebook.support.errors import did_you_mean
 
@@ -81,7 +81,8 @@ def _with_value(book: Book, name: str, amount: Amount) -> Book:
 
 
 def _winning(section: Section) -> Section:
-    kept = [s for s in section.statements if not isinstance(s, Ending | Goto) and s != Todo(UNEXPLAINED_ENDING)]
+    kept = [s for s in section.statements if not isinstance(s, Jump) and s != Todo(UNEXPLAINED_ENDING)]
     # Its choices stay on the map, though no play takes them now.
     waiver = [Allow(("impossible-choice",), line=section.line)] if section.choices else []
+    waiver += [Allow(("impossible-section",), line=section.line)] if section.scenes else []
     return replace(section, statements=(*kept, *waiver, Ending("win", line=section.line)))

@@ -25,10 +25,13 @@ class Written:
     """Something on a line of a file. Where it stands is no part of what it means.
 
     `origin` names the file if it is not the book's own, but an overlay's.
+    An importer that copies a piece of its source to several places gives each copy the same `line` and `column`.
+    Where `column` is 0, the part is no copy.
     """
 
     line: int = field(default=0, compare=False, repr=False, kw_only=True)
     origin: str = field(default="", compare=False, repr=False, kw_only=True)
+    column: int = field(default=0, compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,6 +171,20 @@ class Goto(Statement):
 
 
 @dataclass(frozen=True, slots=True)
+class GotoScene(Statement):
+    """Goes on at a scene of the same section."""
+
+    scene: str
+
+
+@dataclass(frozen=True, slots=True)
+class Say(Statement):
+    """Shows prose at this point of a play."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Ending(Statement):
     """`outcome` is "win", "death" or "end"."""
 
@@ -187,17 +204,25 @@ class Allow(Statement):
 
 @dataclass(frozen=True, slots=True)
 class Choice(Written):
-    """A way on. The target of a hidden jump is an expression."""
+    """A way on. The target of a hidden jump is an expression.
+
+    One that leads to a `scene` has its own section as its target.
+    """
 
     target: str | Expr
     label: str = ""
     condition: Expr | None = None
     otherwise: bool = False
     effects: Effects = ()
+    scene: str = ""
 
     @property
     def hidden(self) -> bool:
         return not isinstance(self.target, str)
+
+    def shown(self, target: str) -> str:
+        """Its label, or words for one that has none."""
+        return self.label or ("Go on" if self.scene else f"Turn to {target}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,9 +243,8 @@ class Bonus(Written):
 
 
 # A dispatch over these names every one and ends with `assert_never`, so that mypy finds where a new one is left out.
-AnyStatement = (
-    Gain | Lose | Stash | Choose | Change | Roll | Test | Fight | If | May | Do | Goto | Ending | Todo | Allow
-)
+Jump = Goto | GotoScene | Ending
+AnyStatement = Gain | Lose | Stash | Choose | Change | Roll | Test | Fight | If | May | Do | Jump | Say | Todo | Allow
 AnyPart = AnyStatement | Else | Clause | Choice | Action | Bonus
 Effects = tuple[AnyStatement, ...]
 Guarded = If | May | Choice | Action | Clause
@@ -271,10 +295,24 @@ def expressions_of(part: AnyPart) -> list[Expr]:
             return [part.value] if part.condition is None else [part.value, part.condition]
         case If() | May() | Choice() | Action() | Clause():
             return [] if part.condition is None else [part.condition]
-        case Gain() | Lose() | Stash() | Choose() | Do() | Goto() | Ending() | Todo() | Allow() | Else():
+        case Gain() | Lose() | Stash() | Choose() | Do() | Else():
+            return []
+        case Goto() | GotoScene() | Ending() | Say() | Todo() | Allow():
             return []
         case _:
             assert_never(part)
+
+
+def scene_of(part: Written) -> str:
+    """The scene that this part itself leads to, if any."""
+    return part.scene if isinstance(part, Choice | GotoScene) else ""
+
+
+def is_link(part: Written) -> bool:
+    """Whether this part itself leads out of its section."""
+    if isinstance(part, Fight):
+        return part.escape is not None
+    return isinstance(part, Goto | Choice) and not scene_of(part)
 
 
 def gained_by(part: Written) -> tuple[str, ...]:

@@ -4,12 +4,26 @@ from dataclasses import replace
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Book, Section, all_parts, fault
+from gamebook.model.book import Book, Place, Section, all_parts, fault
 from gamebook.rules.assembler import Assembler, stashed, visited, word
 from gamebook.rules.fights import FIGHT_WORDS
-from gamebook.rules.script import NOTHING, Script, decide, declare, loop, mark, sequence, set_word, sourced, stop, when
+from gamebook.rules.script import (
+    NOTHING,
+    Script,
+    begin,
+    decide,
+    declare,
+    jump,
+    loop,
+    mark,
+    sequence,
+    set_word,
+    sourced,
+    stop,
+    when,
+)
 from gamebook.rules.statements import StatementRules
-from gamebook.rules.steps import AnyStep, Enter, Option, Program, Stop
+from gamebook.rules.steps import AnyStep, Enter, NoOp, Option, Program, Stop
 from gamebook.rules.things import making_room
 from gamebook.rules.unknowns import assuming
 from gamebook.rules.words import words_read
@@ -28,7 +42,8 @@ class _Lowering:
     def __init__(self, book: Book) -> None:
         self.book = book
         self.out = Assembler(book, _flags(book))
-        self.rules = StatementRules(self.out, self._leave)
+        self.rules = StatementRules(self.out, self._leave, lambda scene: jump(self._scenes[scene]))
+        self._scenes: dict[str, int] = {}  # those of the section that is being lowered
         self.entries: dict[str, int] = {}
         self._after = (*book.after_fight, *book.after_no_fight)
         self._departures: dict[tuple[str | None, str], int] = {}
@@ -63,12 +78,16 @@ class _Lowering:
         words = words_read(out, [*parts, *s.nested(self._after)])
         has_fight = self._after and any(isinstance(part, s.Fight) for part in parts)
         out.words = words | {word("fought"): None} if has_fight else words
-        statements = self.rules.effects((*self.book.each, *section.statements))
-        ends = section.statements and not section.choices and isinstance(section.statements[-1], s.Ending | s.Goto)
-        visit = sequence(
-            _FRESH_VISIT if out.words else NOTHING, statements, NOTHING if ends else self.rules.choices(section)
-        )
+        self._scenes = {scene.name: sourced(scene, _head)(out, _ONWARD) for scene in section.scenes}
+        visit = sequence(_FRESH_VISIT if out.words else NOTHING, self._place(section, self.book.each))
         out.steps[self.entries[section.id]].exits = (visit(out, _ONWARD),)
+        for scene in section.scenes:
+            first = sourced(scene, sequence(begin, self._place(scene)))(out, _ONWARD)
+            out.steps[self._scenes[scene.name]].exits = (first,)
+
+    def _place(self, place: Place, first: s.Effects = ()) -> Script:
+        ends = place.statements and not place.choices and isinstance(place.statements[-1], s.Jump)
+        return sequence(self.rules.effects((*first, *place.statements)), NOTHING if ends else self.rules.choices(place))
 
     def _leave(self, target: str) -> Script:
         if target not in self.book.sections:
@@ -133,6 +152,10 @@ class _Lowering:
         first = loop(menu)(out, _ONWARD)
         steps, out.steps = out.steps, []
         return steps, first
+
+
+def _head(out: Assembler, then: int) -> int:
+    return out.add(NoOp(()))
 
 
 def _unrolled(condition: e.Expr) -> e.Expr:

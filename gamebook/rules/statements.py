@@ -6,7 +6,7 @@ from typing import assert_never
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Section, target_of
+from gamebook.model.book import Place, target_of
 from gamebook.model.expressions import TRUE, Expr, apply
 from gamebook.model.names import fold
 from gamebook.rules import things
@@ -39,10 +39,11 @@ _UPDATES: dict[str, Callable[[Expr, Expr], Expr]] = {
 
 @dataclass(frozen=True)
 class StatementRules:
-    """`leave` gives the script that turns to a section."""
+    """`leave` gives the script that turns to a section, and `go_to` the one that goes on at a scene."""
 
     out: Assembler
     leave: Callable[[str], Script]
+    go_to: Callable[[str], Script]
 
     def effects(self, statements: Iterable[s.AnyStatement]) -> Script:
         """Todos are met first, for each may stand for anything that happens beside it."""
@@ -55,16 +56,17 @@ class StatementRules:
     def conditions(self, parts: Iterable[s.Guarded]) -> Script:
         return sequence(*[sourced(part, evaluable(part.condition)) for part in parts if part.condition])
 
-    def choices(self, section: Section) -> Script:
-        choices = section.choices
+    def choices(self, place: Place) -> Script:
+        choices = place.choices
         if not choices:
             return stop("unmapped" if self.out.book.partial else "stuck")
         guards = s.choice_guards(choices)
         options = []
         for choice, guard in zip(choices, guards, strict=True):
-            target = target_of(self.out.book, section.id, choice)
-            option = Option(choice.label or f"Turn to {target}", e.possibly(guard), int(choice.hidden), choice)
-            options.append((option, sequence(assuming(guard), self.body(choice), sourced(choice, self.leave(target)))))
+            target = target_of(self.out.book, self.out.section or "", choice)
+            option = Option(choice.shown(target), e.possibly(guard), int(choice.hidden), choice)
+            onward = self.go_to(choice.scene) if choice.scene else self.leave(target)
+            options.append((option, sequence(assuming(guard), self.body(choice), sourced(choice, onward))))
         any_open = TRUE if any(choice.otherwise for choice in choices) else e.possibly(apply("or", *guards))
         return sequence(self.conditions(choices), when(any_open, decide("choice", *options), stop("stuck")))
 
@@ -100,9 +102,11 @@ class StatementRules:
                 return self.body(statement)
             case s.Goto(target):
                 return sequence(begin, breaking_off(self.leave(target)))
+            case s.GotoScene(scene):
+                return breaking_off(self.go_to(scene))
             case s.Ending(outcome, label):
                 return stop(outcome, label)
-            case s.Todo():
+            case s.Todo() | s.Say():
                 return begin
             case s.Allow():
                 return NOTHING

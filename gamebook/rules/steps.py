@@ -7,7 +7,7 @@ The expressions in steps hold only numbers, `Flag`, `Count`, `Lookup` and operat
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from gamebook.model.book import Book
+from gamebook.model.book import Book, Scene
 from gamebook.model.expressions import FALSE, TRUE, Expr, Number, apply
 from gamebook.model.statements import Written
 
@@ -39,7 +39,7 @@ class Step:
 
 @dataclass(slots=True, eq=False)
 class NoOp(Step):
-    """Does nothing. It is the head of a loop, or a step that a search can aim at or avoid."""
+    """Does nothing. It is the head of a loop or a scene, or a step that a search can aim at or avoid."""
 
 
 @dataclass(slots=True, eq=False)
@@ -49,7 +49,7 @@ class Enter(Step):
 
 @dataclass(slots=True, eq=False)
 class Begin(Step):
-    """Does nothing, but marks that its source happens: a choice, an action, a fight, the body of an `if` or `may`."""
+    """Does nothing, but marks that its source happens: a choice, an action, a fight, a branch, a scene, a `say`."""
 
 
 @dataclass(slots=True, eq=False)
@@ -184,6 +184,15 @@ class Program:
     def flag_names(self, mask: int) -> list[str]:
         """The book's own flags among these bits."""
         return [name for name, bit in self.flags.items() if mask & bit and not is_private(name)] if mask else []
+
+
+def starts_scene(step: Step) -> bool:
+    return isinstance(step, NoOp) and isinstance(step.source, Scene)
+
+
+def is_arrival(step: Step) -> bool:
+    """Whether it starts a section or a scene. Every cycle of steps has one, but in a fight, a pick or actions."""
+    return isinstance(step, Enter) or starts_scene(step)
 
 
 def is_never(guard: Expr) -> bool:

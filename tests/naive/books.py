@@ -3,19 +3,20 @@
 import random
 
 from tests.naive.author import Author
-from tests.naive.format2 import ClausesAuthor, ThingsAuthor
+from tests.naive.format2 import ClausesAuthor, ScenesAuthor, ThingsAuthor
 
 FLAVOURS = ("flags", "counters", "fighting-fantasy", "lone-wolf", "everything", "open-world")
-FLAVOURS += ("branches", "things", "clauses")
+FLAVOURS += ("branches", "things", "clauses", "scenes")
 
 
 def random_book(seed, flavour="everything"):
     """The text of a book. Its sections are 1, 2, 3... and the last is a win.
 
-    The last three FLAVOURS are of format 2: else and braces; groups, states, defines and unknowns; a fight's clauses.
+    The last four FLAVOURS are of format 2: else and braces; groups, states, defines and unknowns; a fight's clauses;
+    scenes.
     """
     rng = random.Random(f"{flavour} {seed}")
-    author = {"things": ThingsAuthor, "clauses": ClausesAuthor}.get(flavour, Author)
+    author = {"things": ThingsAuthor, "clauses": ClausesAuthor, "scenes": ScenesAuthor}.get(flavour, Author)
     lines = _open_world(rng) if flavour == "open-world" else author(rng, flavour).book()
     return "\n".join(lines) + "\n"
 

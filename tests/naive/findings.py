@@ -6,7 +6,7 @@ from functools import partial
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import all_parts, target_of
+from gamebook.model.book import Scene, all_parts, target_of
 from tests.naive import maps
 from tests.naive.game import mark, unfold
 from tests.naive.rules import Rules
@@ -85,7 +85,7 @@ class Plays:
         return lengths
 
     def trapped(self):
-        """The entries into a section after which no play stops."""
+        """The entries into a section or a scene after which no play stops."""
         before = defaultdict(list)
         for number, node in enumerate(self.game):
             for _, after in node.edges:
@@ -93,7 +93,7 @@ class Plays:
         free = list(self.nodes("stop"))
         for number in free:
             free += before.pop(number, ())
-        return self.nodes("enter") - set(free)
+        return (self.nodes("enter") | self.nodes("scene")) - set(free)
 
     def traps(self):
         """The sets of entries that a trapped play ends up circling in."""
@@ -101,12 +101,26 @@ class Plays:
         onward = {number: frozenset(self.after({number}) & trapped) for number in trapped}
         return {loop for loop in onward.values() if all(onward[number] == loop for number in loop)}
 
-    def stuck_codes(self, section):
+    def within(self, place, kind, detail):
+        """The nodes of this kind that belong to a section's own lines, or to one of its scenes."""
+        firsts = self.at("scene", place) if isinstance(place, Scene) else self.nodes("enter", place.id)
+        found, pending = set(firsts), list(firsts)
+        for number in pending:
+            onward = {after for _, after in self.game[number].edges if self.game[after].kind not in ("enter", "scene")}
+            pending += onward - found
+            found |= onward
+        return found & self.nodes(kind, detail)
+
+    def place_of(self, choice):
+        places = (place for section in self.book.sections.values() for place in section.places)
+        return next(place for place in places if any(own is choice for own in place.choices))
+
+    def stuck_codes(self, place):
         """What a play stuck here may be called. Either will do where the throw also changes the sheet."""
-        choices = self.book.sections[section].choices
+        choices = place.choices
         words = {node.word for c in choices for node in read_by(c) if isinstance(node, e.Word)}
-        stuck = [self.game[number].sheet for number in self.nodes("stop", "stuck", section)]
-        moving = [self.game[number].sheet for number in self.nodes("decision", "choice", section)]
+        stuck = [self.game[number].sheet for number in self.within(place, "stop", "stuck")]
+        moving = [self.game[number].sheet for number in self.within(place, "decision", "choice")]
         throws = {sheet.words for sheet in stuck + moving}
         helped = [
             any(sheet._replace(words=throw).holds(c.condition) for throw in throws for c in choices) for sheet in stuck
@@ -122,7 +136,7 @@ class Plays:
         found = set()
         for node in (self.game[number] for number in self.nodes("decision", "choice")):
             open_ = [self.game[after].detail for _, after in node.edges]
-            if len({target_of(self.book, node.sheet.section, c) for c in open_ if on_roll_alone(c)}) > 1:
+            if len({(target_of(self.book, node.sheet.section, c), c.scene) for c in open_ if on_roll_alone(c)}) > 1:
                 found.add(node.sheet.section)
         return found
 
@@ -144,7 +158,8 @@ class Plays:
         """(section, part, whether a play gets as far as it) for each choice, `if`, `may` or escape never taken."""
         for section, part in all_parts(self.book):
             if isinstance(part, s.Choice) and not self.at("take", part):
-                asked = self.nodes("decision", "choice", section) | self.nodes("stop", "stuck", section)
+                place = self.place_of(part)
+                asked = self.within(place, "decision", "choice") | self.within(place, "stop", "stuck")
                 yield section, part, bool(asked)
             elif isinstance(part, s.If | s.May) and part.condition is not None and not self.at("body", part):
                 yield section, part, bool(self.at("reach", part))
@@ -154,7 +169,7 @@ class Plays:
     def knock_on(self, section, part):
         """Whether the part reads something that a statement or section out of every play's reach would change."""
         is_fallback = isinstance(part, s.Choice) and part.otherwise
-        deciding = self.book.sections[section].choices if is_fallback else [part]
+        deciding = self.place_of(part).choices if is_fallback else [part]
         read = [node for part in deciding for node in read_by(part)]
         held = {flag for node in self.game for flag in node.sheet.flags}
         missed = [part for _, part in all_parts(self.book) if not self.at("reach", part)]

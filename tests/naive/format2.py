@@ -104,3 +104,33 @@ class ClausesAuthor(Author):
             line += f" each round: {{ {effect} }}"
         words += self.rng.sample(["slain", "not slain", "health(foe) > 1", "wounds >= 2", "hits >= 1", "rounds = 1"], 2)
         return pick("", "", "", f"if {self.condition()}: ", 'may "Attack": ') + line
+
+
+class ScenesAuthor(Author):
+    """Scenes, with loops among them that may have no decision or no way out."""
+
+    def __init__(self, rng, flavour):
+        super().__init__(rng, rng.choice(["flags", "flags", "counters", "counters", "everything"]))
+        self.size = min(self.size, 5)
+
+    def section(self, here):
+        if self.maybe(0.35):
+            return super().section(here)
+        names = ["a", "b", "c"][: self.pick(1, 2, 2, 3)]
+        lines = self.place(here, names, "a")
+        for name, following in zip(names, [*names[1:], None], strict=True):
+            lines += [f"scene {name}", *(f"  {line}" for line in self.place(here, names, following))]
+        return lines
+
+    def place(self, here, names, following):
+        pick, lines, words = self.pick, [f"gain {self.flag()}"] * self.maybe(0.3), []
+        for _ in range(pick(0, 0, 1, 1, 2)):
+            lines += self.statements(here, words)
+        if self.maybe(0.25):
+            lines.append(f"if {self.condition(words)}: goto scene {pick(*names)}")
+        if following and self.maybe(0.4):
+            return [*lines, pick(*[f"goto scene {following}"] * 8, f"goto scene {pick(*names)}", "end", "win")]
+        for name in filter(None, [following, *[pick(*names)] * self.maybe(0.6)]):
+            guard = pick("", "", f" if {self.condition(words)}", " otherwise")
+            lines.append(f'-> scene {name} "Look"{guard}{pick("", f": {self.effects()}")}')
+        return lines + self.choices(here, words) if not following or self.maybe(0.4) else lines

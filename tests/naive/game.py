@@ -28,6 +28,7 @@ class Node(NamedTuple):
     decision  what is decided; the weights are the random reader's, and may be 0
     stop      the outcome, at `sheet.section`
     enter     the section's id
+    scene     the Scene that begins
     fight     the Fight that begins
     flee      the Fight from which the hero tries to escape
     take      the Choice taken

@@ -11,7 +11,7 @@ def links(book):
 
     def target(id, part):
         match part:
-            case Choice():
+            case Choice(scene=""):
                 return target_of(book, id, part)
             case Goto():
                 return part.target

@@ -33,6 +33,7 @@ class Rules:
         # One step for each section, so that plays which meet there share their nodes.
         self.approach = cache(self.approach)
         self.departure = cache(self.departure)
+        self.scene = cache(self.scene)
 
     def beginning(self):
         step = self.effects(self.book.setup, lambda sheet: self.approach(self.book.start)(_between(sheet)))
@@ -117,6 +118,13 @@ class Rules:
         actions = [(action, self.body(action, lambda sheet: step(_between(sheet)))) for action in self.book.actions]
         return step
 
+    def go_to(self, name, sheet):
+        return self.scene(sheet.section, name)(fights.left(self, sheet))
+
+    def scene(self, section, name):
+        (scene,) = [own for own in self.book.sections[section].scenes if own.name == name]
+        return partial(mark, "scene", scene, self.effects(scene.statements, self.choices(scene)))
+
     def choices(self, section):
         ways = [(choice, self.choice(choice)) for choice in section.choices]
 
@@ -134,6 +142,8 @@ class Rules:
 
     def choice(self, choice):
         def go(sheet):
+            if choice.scene:
+                return self.go_to(choice.scene, sheet)
             return self.leave(str(sheet.value(choice.target)) if choice.hidden else choice.target, sheet)
 
         return partial(mark, "take", choice, self.effects(choice.effects, go))
@@ -177,9 +187,11 @@ class Rules:
                 return self.may(statement, then)
             case s.Goto(target):
                 return partial(self.leave, target)
+            case s.GotoScene(name):
+                return partial(self.go_to, name)
             case s.Ending(outcome):
                 return partial(stop, outcome)
-            case s.Todo() | s.Allow():
+            case s.Todo() | s.Allow() | s.Say():
                 return then
         raise TypeError(statement)
 

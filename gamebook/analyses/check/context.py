@@ -14,10 +14,10 @@ from gamebook.engine.search.refinement import Found
 from gamebook.engine.static.intervals import Bounds
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Book, Section, all_parts, target_of
+from gamebook.model.book import Book, Place, Scene, all_parts, target_of
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed
-from gamebook.rules.steps import Begin, Branch, Decide, Program, Stop
+from gamebook.rules.steps import Begin, Branch, Decide, Program, Step, Stop
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ class Finding:
 
 class CheckContext:
     """`taken` has the steps at which each choice, `goto`, `if`, `may` and action happens, and `offered` those at which
-    it could; both are keyed by the part's identity. `overlaps` has a step for each section where choices might overlap.
+    it could; both are keyed by the part's identity. `stuck` is keyed by the identity of a section or a scene.
+    `holders` has the section or scene of each choice. `overlaps` are the steps at which choices might overlap.
     """
 
     def __init__(self, compiled: CompiledBook) -> None:
@@ -55,14 +56,16 @@ class CheckContext:
         self._uncapped, probes = probing(plain, dict(_overlap_conditions(plain)))
         self.caps = saturation_bounds(book)
         self.program = capped(self._uncapped, self.caps)
-        self.overlaps = {plain.steps[index].section or "": probe for index, probe in probes.items()}
+        self.overlaps = list(probes.values())
         self.taken: dict[int, list[int]] = {}
         self.offered: dict[int, list[int]] = {}
-        self.stuck: dict[str, list[int]] = {}
+        self.stuck: dict[int, list[int]] = {}
         self.unmapped: dict[tuple[str | None, str], list[int]] = {}
         self._index_steps()
+        places = [place for section in book.sections.values() for place in section.places]
+        self.holders = {id(choice): place for place in places for choice in place.choices}
         wins, entries = self.program.stops("win"), self.program.entries.values()
-        singles = [[step] for step in (*entries, *self.overlaps.values())]
+        singles = [[step] for step in (*entries, *self.overlaps)]
         tables = (self.taken, self.offered, self.stuck, self.unmapped)
         self.coverage = Coverage(
             self.program, [wins, *singles, *(group for table in tables for group in table.values())]
@@ -87,13 +90,13 @@ class CheckContext:
                     # Its condition is met even if the parting blow kills.
                     self.taken.setdefault(id(step.source.flight), []).append(step.exits[1])
             elif isinstance(step, Stop) and step.outcome == "stuck":
-                self.stuck.setdefault(step.section or "", []).append(index)
+                self.stuck.setdefault(id(step.source), []).append(index)
             elif isinstance(step, Stop) and step.outcome == "unmapped":
                 self.unmapped.setdefault((step.section, step.label), []).append(index)
         # Where a play may be stuck, the choices are weighed first, and offered only if one is open.
-        for section, stops in self.stuck.items():
+        for stops in self.stuck.values():
             weighed = [earlier for stop in stops for earlier in self.program.predecessors[stop]]
-            self.offered |= {id(choice): weighed for choice in self.book.sections[section].choices}
+            self.offered |= {id(choice): weighed for choice in place_of(self.program.steps[stops[0]]).choices}
 
     @cached_property
     def is_in_progress(self) -> bool:
@@ -110,6 +113,9 @@ class CheckContext:
 
     def is_entered(self, section: str) -> bool | None:
         return self.coverage.happens([self.program.entries[section]])
+
+    def is_reached(self, place: Place) -> bool | None:
+        return self.happens(place) if isinstance(place, Scene) else self.is_entered(place.id)
 
     def happens(self, part: s.Written) -> bool | None:
         return self.coverage.happens(self.taken.get(id(part), ()))
@@ -163,17 +169,24 @@ def on_roll_alone(choice: s.Choice) -> bool:
     return leaves == {e.Word("roll")}
 
 
-def rolled_choices(book: Book, section: Section) -> dict[int, str]:
-    """The places of the choices that depend on the roll alone, and where each leads."""
-    return {i: target_of(book, section.id, choice) for i, choice in enumerate(section.choices) if on_roll_alone(choice)}
+def place_of(step: Step) -> Place:
+    """The section or scene whose choices are offered at this step, or are all closed."""
+    assert isinstance(step.source, Place)
+    return step.source
+
+
+def rolled_choices(book: Book, step: Step) -> dict[int, tuple[str, str]]:
+    """The ways of a decision that depend on the roll alone, with the section and the scene to which each leads."""
+    choices = enumerate(place_of(step).choices)
+    return {i: (target_of(book, step.section or "", own), own.scene) for i, own in choices if on_roll_alone(own)}
 
 
 def _overlap_conditions(program: Program) -> Iterator[tuple[int, e.Expr]]:
-    """That the roll opens the way to two sections. They are counted, for a long table has too many pairs."""
+    """That the roll opens the way to two places. They are counted, for a long table has too many pairs."""
     for index, step in enumerate(program.steps):
         if isinstance(step, Decide) and step.kind == "choice":
-            ways: dict[str, list[e.Expr]] = {}
-            for place, target in rolled_choices(program.book, program.book.sections[step.section or ""]).items():
+            ways: dict[tuple[str, str], list[e.Expr]] = {}
+            for place, target in rolled_choices(program.book, step).items():
                 ways.setdefault(target, []).append(step.options[place].guard)
             if len(ways) > 1:
                 opens = [e.apply("or", *guards) for guards in ways.values()]

@@ -1,27 +1,28 @@
 """The plays that go wrong: stuck, between dice ranges, in a trap, or round a loop that pays for ever."""
 
-from gamebook.analyses.check.context import CheckContext, on_roll_alone, rolled_choices
+from gamebook.analyses.check.context import CheckContext, on_roll_alone, place_of, rolled_choices
 from gamebook.analyses.check.written import has_no_exit
 from gamebook.engine.machine import SearchNode
 from gamebook.engine.proofs.traps import traps
 from gamebook.engine.proofs.unbounded_cycles import unbounded_cycles
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Section, with_constants
+from gamebook.model.book import Place, own_parts, with_constants
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed, number_text, plain_text
 from gamebook.rules.assembler import word
-from gamebook.rules.steps import Contest, Decide, Enter, Throw
+from gamebook.rules.steps import Contest, Decide, Throw, is_arrival, starts_scene
 
 _STATES_IN_A_VISIT = 20_000
 _WIDEST_GAP = 100
 
 
 def check_stuck(context: CheckContext) -> None:
-    for id, steps in context.stuck.items():
-        section = context.book.sections[id]
-        code = "dice-gap" if _dice_read(section) else "stuck"
-        if has_no_exit(section) or context.coverage.happens(steps) is False:
+    for steps in context.stuck.values():
+        stop = context.program.steps[steps[0]]
+        id, place = stop.section or "", place_of(stop)
+        code = "dice-gap" if _dice_read(place) else "stuck"
+        if has_no_exit(place) or context.coverage.happens(steps) is False:
             continue
         if context.coverage.happens(steps) is None:
             context.doubt(code, id)
@@ -30,17 +31,17 @@ def check_stuck(context: CheckContext) -> None:
         assert shown.play is not None
         ends = _other_throws(context, shown.play)
         stuck = [end for end in ends if end.step in steps]
-        line: s.Written = section.choices[0] if section.choices else section
+        line: s.Written = place.choices[0] if place.choices else place
         if code == "dice-gap" and len(stuck) < len(ends):
-            line = _line_beside_gap(context, section, shown.play) or line
-            context.report(code, id, line, f"{id} has no choice for {_throws(context, section, stuck)}", shown)
+            line = _line_beside_gap(context, place, shown.play) or line
+            context.report(code, id, line, f"{id} has no choice for {_throws(context, place, stuck)}", shown)
         else:
-            context.report("stuck", id, line, f"a reader can be stuck at {id}: {_ways_out(section)}", shown)
+            context.report("stuck", id, line, f"a reader can be stuck at {id}: {_ways_out(place)}", shown)
 
 
-def _line_beside_gap(context: CheckContext, section: Section, stuck: SearchNode) -> s.Choice | None:
+def _line_beside_gap(context: CheckContext, place: Place, stuck: SearchNode) -> s.Choice | None:
     """The choice whose range ends nearest to the roll that has none: the likeliest one to mend."""
-    ranges = [choice for choice in section.choices if on_roll_alone(choice)]
+    ranges = [choice for choice in place.choices if on_roll_alone(choice)]
     if not ranges:
         return None
     roll = stuck.counters[context.program.slots[word("roll").name]]
@@ -53,25 +54,27 @@ def _line_beside_gap(context: CheckContext, section: Section, stuck: SearchNode)
     return next((choice for value in nearby for choice in ranges if is_open(choice, value)), None)
 
 
-def _dice_read(section: Section) -> set[e.Expr]:
+def _dice_read(place: Place) -> set[e.Expr]:
     """What the section's ways out read of its own dice."""
     rolled = {
         part.counter
-        for part in section.parts()
+        for part in s.nested(own_parts(place))
         if isinstance(part, s.Change) and any(isinstance(node, e.Dice) for node in e.walk(part.value))
     }
-    read = {node for condition in _exit_conditions(section) for node in e.walk(condition)}
+    read = {node for condition in _exit_conditions(place) for node in e.walk(condition)}
     return {node for node in read if isinstance(node, e.Word) or node in rolled}
 
 
-def _exit_conditions(section: Section) -> list[e.Expr]:
-    guarded = [part for part in section.parts() if isinstance(part, s.Guarded) and part.condition is not None]
-    exits = [p for p in guarded if any(isinstance(inner, s.Choice | s.Goto | s.Ending) for inner in s.nested([p]))]
+def _exit_conditions(place: Place) -> list[e.Expr]:
+    guarded = [
+        part for part in s.nested(own_parts(place)) if isinstance(part, s.Guarded) and part.condition is not None
+    ]
+    exits = [p for p in guarded if any(isinstance(inner, s.Choice | s.Jump) for inner in s.nested([p]))]
     return [part.condition for part in exits if part.condition is not None]
 
 
-def _ways_out(section: Section) -> str:
-    conditions = dict.fromkeys(map(plain_text, _exit_conditions(section)))
+def _ways_out(place: Place) -> str:
+    conditions = dict.fromkeys(map(plain_text, _exit_conditions(place)))
     return f"every way on needs {listed(conditions, 'or')}" if conditions else "nothing follows its last statement"
 
 
@@ -79,16 +82,16 @@ def _other_throws(context: CheckContext, play: SearchNode) -> list[SearchNode]:
     """How the play's last visit could end, from its first throw on: in a stop other than death, a choice or a goto."""
     steps, machine = context.program.steps, context.coverage.machine
     visit = play.from_start()
-    visit = visit[max(place for place, at in enumerate(visit) if isinstance(steps[at.step], Enter)) :]
+    visit = visit[max(place for place, at in enumerate(visit) if is_arrival(steps[at.step])) :]
     pending = [next((at for at in visit if isinstance(steps[at.step], Throw | Contest)), play)]
     ends: list[SearchNode] = []
     seen: set[object] = set()
     while pending and len(seen) < _STATES_IN_A_VISIT:
         at = pending.pop()
         step = steps[at.step]
-        if at.step == play.step or isinstance(step.source, s.Goto | s.Ending) or _is_choice(step):
+        if at.step == play.step or isinstance(step.source, s.Jump) or _is_choice(step) or starts_scene(step):
             ends.append(at)
-        elif at[1:4] not in seen and not isinstance(step, Enter):
+        elif at[1:4] not in seen and not is_arrival(step):
             seen.add(at[1:4])
             pending += [SearchNode(*move, at) for move in machine.moves(*at[1:4])]
     return ends
@@ -98,8 +101,8 @@ def _is_choice(step: object) -> bool:
     return isinstance(step, Decide) and step.kind == "choice"
 
 
-def _throws(context: CheckContext, section: Section, stuck: list[SearchNode]) -> str:
-    program, read = context.program, _dice_read(section)
+def _throws(context: CheckContext, place: Place, stuck: list[SearchNode]) -> str:
+    program, read = context.program, _dice_read(place)
     counters = [word("roll")] if e.Word("roll") in read else [node for node in read if isinstance(node, e.Count)]
     if len(counters) == 1 and stuck and counters[0].name not in context.caps:
         values = sorted({at.counters[program.slots[counters[0].name]] for at in stuck})
@@ -107,23 +110,26 @@ def _throws(context: CheckContext, section: Section, stuck: list[SearchNode]) ->
         return f"{what} of {listed(map(number_text, values), 'or')}"
     if stuck and not read.isdisjoint(map(e.Word, ("lucky", "unlucky", "passed", "failed"))):
         return "failing the test" if not stuck[0].flags & program.flags[word("passed").name] else "passing the test"
-    return f"some falls of the dice: {_ways_out(section)}"
+    return f"some falls of the dice: {_ways_out(place)}"
 
 
 def check_overlaps(context: CheckContext) -> None:
     book, program = context.book, context.program
-    for id, probe in context.overlaps.items():
+    for probe in context.overlaps:
+        step = program.steps[program.steps[probe].exits[0]]
+        id = step.section or ""
         shown = context.shown_by("dice-overlap", id, [probe])
         if shown and shown.play:
-            section, (_, _, flags, counters, _) = book.sections[id], shown.play
+            _, _, flags, counters, _ = shown.play
             open_ways = {
                 move[0] for move in context.coverage.machine.moves(program.steps[probe].exits[0], flags, counters)
             }
-            (_, one), *rest = [way for way in rolled_choices(book, section).items() if way[0] in open_ways]
+            (_, one), *rest = [way for way in rolled_choices(book, step).items() if way[0] in open_ways]
             place, other = next(way for way in rest if way[1] != one)
             roll = number_text(counters[program.slots[word("roll").name]])
-            message = f"at {id}, a roll of {roll} leads both to {one} and to {other}"
-            context.report("dice-overlap", id, section.choices[place], message, shown)
+            ways = "two ways at once" if one[1] or other[1] else f"both to {one[0]} and to {other[0]}"
+            message = f"at {id}, a roll of {roll} leads {ways}"
+            context.report("dice-overlap", id, place_of(step).choices[place], message, shown)
 
 
 def check_traps(context: CheckContext) -> None:

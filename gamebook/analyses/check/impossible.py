@@ -1,6 +1,6 @@
 """What is on the map but in no play. One cause gives one finding, with all that follows from it listed under it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gamebook.analyses.check.context import CheckContext
@@ -9,7 +9,7 @@ from gamebook.analyses.common import shape
 from gamebook.graph import links
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import flag_uses, header_of, target_of
+from gamebook.model.book import Scene, Section, flag_uses, header_of, own_parts, target_of
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed
 
@@ -63,8 +63,9 @@ class _Impossible:
         self.lost = set(self.tested) - set(self._gained_in_play())
         gates = list(self._gates(None, header_of(self.book)))
         for section in self.book.sections.values():
-            if context.is_entered(section.id):
-                gates += self._gates(section.id, (*section.statements, *section.choices))
+            for place in section.places:
+                if context.is_reached(place):
+                    gates += self._gates(section.id, own_parts(place))
         # A part of a define is one gate, however many sections use it.
         first = {id(gate.part): gate for gate in reversed(gates)}
         self.gates = [gate for gate in gates if first[id(gate.part)] is gate]
@@ -74,6 +75,7 @@ class _Impossible:
             for gate in [gate for gate in self.gates if rests_on_dice(gate.part.condition)]:
                 self._report_gate(gate)
             return
+        self._report_scenes()
         for flag in self.tested:
             if flag not in self.gained:
                 self._report_never_gained(flag)
@@ -86,6 +88,35 @@ class _Impossible:
             self._report_section(ungated)
         while self.gates:
             self._report_gate(next(filter(self._hides_its_key, self.gates), self.gates[0]))
+
+    def _report_scenes(self) -> None:
+        """The scenes that no play gets to, other than those behind a gate or another such scene."""
+        context = self.context
+        for section in self.book.sections.values():
+            if not section.scenes or not context.is_entered(section.id):
+                continue
+            if any(context.happens(scene) is None for scene in section.scenes):
+                context.doubt("impossible-section", section.id)
+            told = self._scenes_behind(section, [gate.part for gate in self.gates if gate.section == section.id])
+            dead = [scene for scene in section.scenes if context.happens(scene) is False]
+            following = {s.scene_of(part) for scene in dead for part in s.nested(own_parts(scene))}
+            for scene in sorted(dead, key=lambda scene: scene.name in following):
+                if scene.name not in told:
+                    told |= {scene.name: scene} | self._scenes_behind(section, own_parts(scene))
+                    behind = self._spread(self._links_within(section, own_parts(scene)))
+                    message = f"no play gets to this part of {section.id}"
+                    context.report("impossible-section", section.id, scene, message, behind=behind)
+
+    def _scenes_behind(self, section: Section, parts: Sequence[s.AnyPart]) -> dict[str, Scene]:
+        """The scenes that these parts lead to, as far as no play gets to them."""
+        dead = {scene.name: scene for scene in section.scenes if self.context.happens(scene) is False}
+        found: dict[str, Scene] = {}
+        pending = list(s.nested(parts))
+        for part in pending:
+            if scene := dead.pop(s.scene_of(part), None):
+                found[scene.name] = scene
+                pending += s.nested(own_parts(scene))
+        return found
 
     def _blame_unreachable(self) -> None:
         """What waits on a flag that is given off the map is listed under the section that nothing leads to."""
@@ -118,6 +149,8 @@ class _Impossible:
         if isinstance(part, s.Choice):
             target = target_of(self.book, gate.section or "", part)
             code, subject = "impossible-choice", f"the choice from {gate.section} to {target}"
+            if part.scene:
+                subject = f'"{part.label}"{here}' if part.label else f"this choice{here}"
         elif isinstance(part, s.Clause):
             code, subject = "impossible-condition", f"the escape{here}"
         else:
@@ -165,11 +198,15 @@ class _Impossible:
         return self._spread(self._targets(gate))
 
     def _targets(self, gate: _Gate) -> list[str]:
-        inside = {id(part) for part in (gate.part, *s.nested(gate.part.effects))}
+        return self._links_within(self.book.sections[gate.section or self.book.start], [gate.part])
+
+    def _links_within(self, section: Section, parts: Sequence[s.AnyPart]) -> list[str]:
+        behind = [part for scene in self._scenes_behind(section, parts).values() for part in own_parts(scene)]
+        inside = set(map(id, s.nested([*parts, *behind])))
         return [
             link.target
-            for link in links(self.book, self.book.sections[gate.section or self.book.start])
-            if id(link.part) in inside or (isinstance(link.part, s.Fight) and link.part.flight is gate.part)
+            for link in links(self.book, section)
+            if id(link.part) in inside or (isinstance(link.part, s.Fight) and id(link.part.flight) in inside)
         ]
 
     def _spread(self, firsts: list[str], claim: bool = True) -> list[str]:
@@ -206,7 +243,7 @@ class _Impossible:
     def _is_come_to(self, section: str | None, part: s.Guarded) -> bool:
         steps = self.context.offered.get(id(part))
         if isinstance(part, s.Choice):
-            steps = [*(steps or ()), *self.context.stuck.get(section or "", ())]
+            steps = [*(steps or ()), *self.context.stuck.get(id(self.context.holders[id(part)]), ())]
         return steps is None or self.context.coverage.happens(steps) is not False
 
     def _lacks(self, section: str | None, part: s.Guarded) -> list[str]:
@@ -216,7 +253,7 @@ class _Impossible:
             condition, lambda leaf: e.FALSE if isinstance(leaf, e.Flag) and leaf.name in self.lost else leaf
         )
         if isinstance(part, s.Choice) and part.otherwise and section is not None:
-            others = [c.condition for c in self.book.sections[section].choices if c.condition and not c.hidden]
+            others = [c.condition for c in self.context.holders[id(part)].choices if c.condition and not c.hidden]
             return [flag for other in others for flag in e.asked_flags(other, wanted=False) if flag in self.lost]
         return (
             [n.name for n in e.walk(condition) if isinstance(n, e.Flag) and n.name in self.lost]
@@ -234,5 +271,6 @@ class _Impossible:
 
         yield from within(header_of(self.book))
         for section in self.book.sections.values():
-            if self.context.is_entered(section.id) is not False:
-                yield from within((*section.statements, *section.choices))
+            for place in section.places:
+                if self.context.is_reached(place) is not False:
+                    yield from within(own_parts(place))

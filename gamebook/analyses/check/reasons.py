@@ -37,7 +37,7 @@ class Reasons:
         """To follow the name of a choice or statement: "needs the key, but ..."."""
         condition = part.condition
         if condition is None:
-            printed = [c for c in self.context.book.sections[section or ""].choices if not c.otherwise and not c.hidden]
+            printed = [c for c in self.context.holders[id(part)].choices if not c.otherwise and not c.hidden]
             if not all(choice.condition for choice in printed):
                 return "is an otherwise, beside a choice that is always open"
             others = listed((plain_text(choice.condition) for choice in printed if choice.condition), "or")

@@ -7,7 +7,7 @@ from gamebook.analyses.check.reasons import meant_by
 from gamebook.analyses.common import shape
 from gamebook.graph import links
 from gamebook.model import statements as s
-from gamebook.model.book import Section, all_parts, flag_uses
+from gamebook.model.book import Place, all_parts, flag_uses, own_parts
 from gamebook.model.expressions import Word, walk
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed
@@ -29,14 +29,15 @@ def check_links(context: CheckContext) -> None:
                     message += f"; did you mean {meant}, which nothing leads to?"
                 shown = context.shown_by("broken-link", section.id, context.unmapped.get((section.id, link.target), ()))
                 context.report("broken-link", section.id, link.part, message, shown)
-        if has_no_exit(section):
-            shown = context.shown_by("no-exit", section.id, context.stuck.get(section.id, ()))
-            message = f"{section.id} has no choice and no ending; give it a way on, or end it with win, death or end"
-            context.report("no-exit", section.id, section.line, message, shown)
+        for place in filter(has_no_exit, section.places):
+            shown = context.shown_by("no-exit", section.id, context.stuck.get(id(place), ()))
+            name = section.id if place is section else f"this part of {section.id}"
+            message = f"{name} has no choice and no ending; give it a way on, or end it with win, death or end"
+            context.report("no-exit", section.id, place, message, shown)
 
 
-def has_no_exit(section: Section) -> bool:
-    return not any(isinstance(part, s.Choice | s.Goto | s.Ending) for part in section.parts())
+def has_no_exit(place: Place) -> bool:
+    return not any(isinstance(part, s.Choice | s.Jump) for part in s.nested(own_parts(place)))
 
 
 def check_reach(context: CheckContext) -> None:
@@ -67,7 +68,7 @@ def check_statements(context: CheckContext) -> None:
             context.report("missing-stats", section, part, message)
     fought = set()
     for section, part in all_parts(book):
-        if isinstance(part, s.Fight) and section not in fought:
+        if isinstance(part, s.Fight) and section not in fought and not (section and book.sections[section].scenes):
             fought.add(section)
             values = filter(None, [part.bonus, *(modifier.value for modifier in part.modifiers)])
             read = {node for value in values for node in walk(value)}

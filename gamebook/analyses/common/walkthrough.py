@@ -87,8 +87,10 @@ def _note_decision(visit: RouteStep, step: Step, way: int) -> None:
             visit.assumes.append(words)
         case Begin(), s.Goto(target):
             visit.choice = f"Go to {target}"
-        case Begin(), s.Choice(condition=e.Expr() as condition) if not e.unknowns(condition):
+        case Begin(), s.Choice(condition=e.Expr() as condition, scene="") if not e.unknowns(condition):
             visit.condition = plain_text(condition)
+        case Decide(kind="choice", options=options), _ if s.scene_of(options[way].source or s.Written()):
+            visit.does.append(options[way].label)
         case Decide(kind="choice", options=options), _:
             visit.choice = options[way].label
         case Decide(kind="escape", options=options), _ if way:
@@ -117,7 +119,7 @@ def _dice(program: Program, step: Throw | Contest, way: int) -> list[str]:
 def _needs(program: Program, step: Step, way: int, flags: int) -> list[str]:
     """What opened the way taken, where that way decides more than a number on the sheet."""
     if isinstance(step, Branch) and isinstance(step.source, s.If):
-        if not any(isinstance(part, s.Goto | s.Ending | s.Gain | s.Choose) for part in s.nested([step.source])):
+        if not any(isinstance(part, s.Jump | s.Gain | s.Choose) for part in s.nested([step.source])):
             return []
     elif not (isinstance(step, Decide) and step.kind in ("choice", "may", "action")):
         return []

@@ -92,7 +92,7 @@ class _Walk:
     def _enter(self, key: str) -> None:
         section = self.book.sections[key]
         self.walked.add_node(key)
-        self.gifts += self._gifts((*section.statements, *section.choices))
+        self.gifts += self._gifts(section.outer_parts())
         ways = [link for link in links(self.book, section) if link.target in self.book.sections]
         self.doors += [(self._demand(link.condition), key, link.target) for link in ways]
 
@@ -133,6 +133,8 @@ def _doubts(book: Book) -> Iterator[str]:
             yield f"something is put away or given back in {where}"
         elif isinstance(part, s.Choice) and part.otherwise:
             yield f"`otherwise` counts as open in {where}"
+        elif s.scene_of(part):
+            yield f"every part of {where} counts as open"
         elif isinstance(part, s.Else):
             yield f"`else` counts as open in {where}"
         elif isinstance(part, s.Clause):
@@ -157,4 +159,4 @@ def _doubts(book: Book) -> Iterator[str]:
 
 
 def _closes(section: Section, part: s.AnyPart) -> bool:
-    return not section.choices and section.statements[-1] is part
+    return not section.choices and not section.scenes and section.statements[-1] is part

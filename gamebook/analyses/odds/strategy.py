@@ -152,6 +152,8 @@ def _proviso(option: Option) -> str:
 def _deed(program: Program, step: Decide, option: Option) -> str:
     if not isinstance(option.source, s.Choice):
         return option.label[0].lower() + option.label[1:]
+    if option.source.scene:
+        return f"choose “{option.label}”"
     label = f" “{option.source.label}”" if option.source.label else ""
     return f"turn to {target_of(program.book, step.section or '', option.source)}{label}"
 

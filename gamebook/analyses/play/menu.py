@@ -11,7 +11,7 @@ from gamebook.analyses.play.needs import spoken
 from gamebook.analyses.play.stepper import Position, Stepper
 from gamebook.engine.machine import MachineState
 from gamebook.model import statements as s
-from gamebook.model.book import Group, target_of
+from gamebook.model.book import Group, Place, target_of
 from gamebook.model.names import fold, plain_id
 from gamebook.rules.steps import Decide, NoOp
 
@@ -105,8 +105,8 @@ class Menus:
         if isinstance(step.source, s.Fight) and step.kind == "escape" and way:
             part = step.source.flight
         guard = s.condition_of(part) if part else None
-        if step.kind == "choice":
-            guard = s.choice_guards(self._book.sections[step.section or ""].choices)[way]
+        if step.kind == "choice" and isinstance(step.source, Place):
+            guard = s.choice_guards(step.source.choices)[way]
         return self._stepper.clerk.hangs_on(guard, state) if guard else ""
 
     def _choices(self, at: Position, step: Decide, ways: list[int]) -> list[Offer]:
@@ -114,7 +114,7 @@ class Menus:
         keeps_secrets = any(not choices[way].hidden for way in ways)
         offers = []
         for way, choice in enumerate(choices):
-            target, is_open = target_of(self._book, at.section or "", choice), way in ways
+            target, is_open = "" if choice.scene else target_of(self._book, at.section or "", choice), way in ways
             if is_open or not choice.hidden:
                 needs = "" if is_open else self._stepper.clerk.needs(choice, at.state)
                 is_secret = choice.hidden and keeps_secrets
@@ -123,7 +123,9 @@ class Menus:
         if not self._is_numbered:
             places = count(1)
             return [offer if offer.is_secret else replace(offer, key=str(next(places))) for offer in offers]
-        return list(_told_apart(offers))
+        actions = len(self._actions[1].options) - 1 if self._actions else 0
+        letters = iter(_letters(actions + len(offers))[actions:])
+        return [offer if offer.target else replace(offer, key=next(letters)) for offer in _told_apart(offers)]
 
     def _plannable(self, at: Position) -> tuple[list[Offer], list[ev.Event]]:
         """The actions that would be open if the reader left now, after those already planned."""

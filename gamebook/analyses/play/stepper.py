@@ -10,10 +10,10 @@ from gamebook.analyses.play.sheet import Clerk
 from gamebook.engine.machine import Machine, MachineState
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Book, Counter
-from gamebook.rules.steps import Begin, Contest, Decide, Enter, NoOp, Side, Step, Stop, Throw
+from gamebook.model.book import Book, Counter, Place
+from gamebook.rules.steps import Begin, Contest, Decide, Enter, NoOp, Side, Step, Stop, Throw, is_arrival
 
-# After this many sections and rounds with no decision, the reader is asked whether to go on.
+# After this many sections, scenes and rounds with no decision, the reader is asked whether to go on.
 LONGEST_RUN = 200
 
 
@@ -50,7 +50,7 @@ class Stepper:
         """The reader's own decision."""
         step = self.steps[at.state[0]]
         assert isinstance(step, Decide)
-        if isinstance(choice := step.options[way].source, s.Choice):
+        if isinstance(choice := step.options[way].source, s.Choice) and not choice.scene:
             book = self.machine.program.book
             changed = _names(book, (*choice.effects, *book.after_fight, *book.after_no_fight)) | {
                 e.Visited(at.section or "")
@@ -71,7 +71,7 @@ class Stepper:
             step = self.steps[at.state[0]]
             if at.rolled is None and (isinstance(step, Stop) or not isinstance(step.source, Counter)):
                 at.rolled = at.state
-            if isinstance(step, Enter) or _starts_round(step):
+            if is_arrival(step) or _starts_round(step):
                 at.is_endless = at.state in seen
                 if at.is_endless:
                     at.story.append(ev.Stopped("endless"))
@@ -118,10 +118,10 @@ class Stepper:
 
     def _closed_choices(self, at: Position, stop: Stop) -> Story:
         """A stuck reader gets no menu, but should still see what each printed way needs."""
-        if stop.outcome != "stuck" or at.section is None:
+        if stop.outcome != "stuck" or not isinstance(stop.source, Place):
             return []
-        printed = [choice for choice in self.machine.program.book.sections[at.section].choices if not choice.hidden]
-        return [ev.Missed(c.label or f"Turn to {c.target}", self.clerk.needs(c, at.state)) for c in printed]
+        printed = [choice for choice in stop.source.choices if not choice.hidden]
+        return [ev.Missed(c.shown(str(c.target)), self.clerk.needs(c, at.state)) for c in printed]
 
     def _follow(self, at: Position, way: int) -> None:
         step = self.steps[at.state[0]]

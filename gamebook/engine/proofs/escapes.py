@@ -14,7 +14,7 @@ from gamebook.engine.static.intervals import NO, YES, Bounds
 from gamebook.model import expressions as e
 from gamebook.model.book import with_constants
 from gamebook.model.statements import Action, AnyPart, Change, Fight, If, moved_by, nested
-from gamebook.rules.steps import Assign, Begin, Branch, Decide, Enter, Stop, Throw
+from gamebook.rules.steps import Assign, Begin, Branch, Decide, Enter, Stop, Throw, is_arrival
 from gamebook.support.graphs import postorder, sccs
 
 Region = frozenset[int]
@@ -91,7 +91,7 @@ class Escapes:
                 yield loop
 
     def loops_in(self, region: Collection[int]) -> list[Region]:
-        """The SCCs with a section that remain after repeatedly removing the steps that can surely leave theirs."""
+        """The SCCs with a section or a scene that remain after repeatedly removing the steps that can surely leave."""
         loops: list[Region] = []
         pending = [frozenset(region)]
         while pending:
@@ -99,7 +99,7 @@ class Escapes:
             rest = self._not_sure_to_leave(whole)
             graph = {index: rest.intersection(self.exits[index]) for index in rest}
             for scc in map(frozenset, sccs(graph, graph.__getitem__)):
-                if len(scc) > 1 and any(isinstance(self.steps[index], Enter) for index in scc):
+                if len(scc) > 1 and any(is_arrival(self.steps[index]) for index in scc):
                     (loops if scc == whole else pending).append(scc)
         return sorted(loops, key=min)
 

@@ -15,7 +15,7 @@ from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import Found, RefinementSearch
 from gamebook.engine.static.intervals import Bounds
 from gamebook.model import expressions as e
-from gamebook.rules.steps import Assign, Enter, Mark, Stop, Throw
+from gamebook.rules.steps import Assign, Mark, Stop, Throw, is_arrival
 from gamebook.support.graphs import reaching
 
 _SEEDS = 2_000
@@ -30,7 +30,7 @@ def traps(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[list[str], Found
     for loop in [*loops, *filter(looping.isdisjoint, search.escapes.visits_with_endless_fights())]:
         found = search.find(loop)
         if found.play or not found.proved:
-            yield [coverage.program.steps[entry].section or "" for entry in search.entries(loop)], found
+            yield list(dict.fromkeys(search.steps[entry].section or "" for entry in search.entries(loop))), found
 
 
 class _TrapSearch:
@@ -43,7 +43,7 @@ class _TrapSearch:
         self._machine = cache(lambda tracked: Machine(self.flow, tracked))
 
     def entries(self, region: Collection[int]) -> list[int]:
-        return sorted(index for index in region if isinstance(self.steps[index], Enter))
+        return sorted(index for index in region if is_arrival(self.steps[index]))
 
     def is_safe(self, loop: Region, pinned: Mapping[int, e.Rational]) -> bool:
         """True if a reader who uses no action can provably leave or die, from any state with the `pinned` values."""
@@ -113,12 +113,12 @@ class _TrapSearch:
         return variables
 
     def _trapped(self, machine: Machine, seeds: list[MachineState], region: Region) -> list[MachineState]:
-        """The states, on entering a section, from which no play is sure to be able to leave the region."""
+        """The states, as a section or a scene starts, from which no play can surely leave the region."""
         graph = unfold(machine, seeds, region, Budget(_WORK))
         # An action is no exit from the loop, and nor is a death that rests on what is not tracked.
         sure = {at for at in region if not self.escapes.is_menu(at) and not self.flow.tested[at] & ~machine.tracked}
         free = reaching(graph, [at for at in graph if at[0] in sure and any(after not in graph for after in graph[at])])
-        return [state for state in graph if state not in free and isinstance(self.steps[state[0]], Enter)]
+        return [state for state in graph if state not in free and is_arrival(self.steps[state[0]])]
 
     def _witness(self, machine: Machine, trapped: list[MachineState]) -> Found:
         """A shortest real play to one of the `trapped` states."""

@@ -13,7 +13,7 @@ HEADER_WORDS = (
 )
 _STATEMENT_WORDS = (
     *("gain", "learn", "lose", "choose", "roll", "test", "fight", "if", "may", "goto"),
-    *("win", "death", "end", "todo", "allow", "initial", "do", "stash", "restore"),
+    *("win", "death", "end", "todo", "allow", "initial", "do", "stash", "restore", "say"),
 )
 OPENING_WORDS = ("section", *_STATEMENT_WORDS, *HEADER_WORDS)
 _INNER_WORDS = ("if", "otherwise", "and", "or", "in", "of", "min", "max", "fatal", "bonus", "escape", "after", "until")
@@ -57,6 +57,7 @@ _HABITS = (
     (r"\bhealth *‸\(", "write: health(foe)"),
     (r"^ *each +‸round\b", 'each round belongs to a fight: fight "Orc" skill 6 stamina 5 each round: …'),
     (r"^ *after +‸", "write: after fight: …, or after no fight: …"),
+    (r"(?:^|\bgoto) *scene *‸(?:$|[\"“])", "a scene's name is one word, with no quotes: scene table"),
     (r"^ *group\b.*‸", "write: group pack max 8: rope, meals, 2 * tent"),
     (r"^ *state +\w.*‸", "write: state mood = calm of calm, angry"),
     (r"\bfight\b.*\b(?:mock|without +\w+) +‸for\b|\bfight\b.*‸for\b", "for N follows bonus, deals, takes or drains"),
@@ -128,7 +129,7 @@ def explain(parser: Lark, line: str, error: UnexpectedInput) -> tuple[int, str, 
 
 
 def _unknown_opening(parser: Lark, before: str, word: str, after: str) -> tuple[str, str]:
-    if word.casefold() in (*HEADER_WORDS, "section"):
+    if word.casefold() in (*HEADER_WORDS, "section", "scene"):
         return f"{word} must start a line of its own", ""
     keyword = nearest(word, OPENING_WORDS)
     if keyword and _parses(parser, before + keyword + after):

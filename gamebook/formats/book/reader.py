@@ -14,10 +14,10 @@ from gamebook.formats.book.syntax import HEADING, BookNode, Complaint, has_comme
 from gamebook.formats.book.versions import VERSIONS
 from gamebook.formats.source import Source
 from gamebook.formats.text import NO_CHARACTER, tidy
-from gamebook.model.book import Book, Section, with_constants
+from gamebook.model.book import Book, Scene, Section, with_constants
 from gamebook.model.expressions import Expr, Number, Param, walk
 from gamebook.model.names import fold
-from gamebook.model.statements import Choice, Do
+from gamebook.model.statements import Choice, Do, Effects
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean, nearest
 
@@ -26,13 +26,14 @@ _MOST_PROBLEMS = 1000
 
 @dataclass
 class LineBlock:
-    """The header, or a section. A line that could not be parsed has no node."""
+    """The header, a section or a scene. A line that could not be parsed has no node."""
 
     line: int = 0
     heading: BookNode | None = None
     id: str | None = None
     prose: list[str] = field(default_factory=list)
     lines: list[tuple[int, BookNode | None]] = field(default_factory=list)
+    scenes: list["LineBlock"] = field(default_factory=list)
 
 
 def read(source: Source) -> Book:
@@ -129,10 +130,16 @@ class BookReader:
                 if node and node.data == "section":
                     body = node.children[2]
                     blocks.append(LineBlock(line, node, lines=[(line, body)] if body else []))
+                elif node and node.data == "scene":
+                    body = node.children[1]
+                    blocks[-1].scenes.append(LineBlock(line, node, lines=[(line, body)] if body else []))
+                    with self._on(line):
+                        if len(blocks) == 1:
+                            raise Complaint(node, "a scene stands above the first section", "start one: section 1")
                 elif not node and self._make_allowance(bare) == "section":
                     blocks.append(LineBlock(line))
                 else:
-                    blocks[-1].lines.append((line, node))
+                    (blocks[-1].scenes or blocks)[-1].lines.append((line, node))
                     if node and node.data in HEADER_WORDS and len(blocks) > 1:
                         self._make_allowance(bare)
         return blocks
@@ -182,7 +189,24 @@ class BookReader:
                 self.header.read(node, self.origin(line))
 
     def _section(self, block: LineBlock) -> Section | None:
-        rolled = self.header.each.reader.rolled
+        self.scope.open_section(block.id or "0")
+        scenes = self._scenes(block)
+        body = self._body(block, self.header.each.reader.rolled)
+        if block.heading is None or block.id is None:
+            return None
+        title = text_of(block.heading.children[1])
+        return Section(block.id, title, prose_of(block), *body, scenes=scenes, line=self.origin(block.line))
+
+    def _scenes(self, block: LineBlock, may_repeat: bool = False) -> tuple[Scene, ...]:
+        named = []
+        for own in block.scenes:
+            with self._on(own.line):
+                assert own.heading
+                named.append((self.scope.add_scene(own.heading.children[0], may_repeat), replace(own, id=block.id)))
+        origin = self.scope.origin
+        return tuple(Scene(name, *self._body(own), line=self.origin(own.line), origin=origin) for name, own in named)
+
+    def _body(self, block: LineBlock, rolled: bool = False) -> tuple[Effects, tuple[Choice, ...]]:
         reader = StatementReader(ExpressionReader(self.scope, block.id or "0", rolled))
         sound = True  # the line above was read, so an else can be joined to it
         choices: list[Choice] = []
@@ -193,7 +217,9 @@ class BookReader:
                     pass
                 elif node.data in HEADER_WORDS:
                     raise Complaint(node, f"{node.data} belongs in the header", "move it above the first section")
-                elif node.data not in ("effects", "else_"):
+                elif node.data not in ("effects", "else_", "choice", "choices"):
+                    raise Complaint(node, "a scene holds only statements and choices", "move this above the scenes")
+                elif node.data in ("choice", "choices"):
                     for choice in reader.choices(node, self.origin(line)):
                         choices.append(choice)
                         self._check_jump(choice, block, node)
@@ -208,11 +234,7 @@ class BookReader:
             sound = node is not None and len(self.problems) == known and (sound or node.data != "else_")
             if not sound and _mentions_roll(self.lines[line - 1]):
                 reader.reader = replace(reader.reader, rolled=True)
-        if block.heading is None or block.id is None:
-            return None
-        title = text_of(block.heading.children[1])
-        line = self.origin(block.line)
-        return Section(block.id, title, prose_of(block), tuple(reader.statements), tuple(choices), line=line)
+        return tuple(reader.statements), tuple(choices)
 
     def _check_jump(self, choice: Choice, block: LineBlock, node: BookNode) -> None:
         if isinstance(choice.target, str) or block.id is None:

@@ -61,6 +61,13 @@ def id_of(token: str) -> str:
     return section
 
 
+def scene_name(token: str) -> str:
+    """Never in quotes, for `-> scene "Rest"` is a link to a section whose id is scene."""
+    if not re.fullmatch(r"\w+", token) or not f"_{token}".isidentifier() or fold(token) in ("if", "otherwise"):
+        raise Complaint(token, f"{token} cannot name a scene", "use one word, of letters, digits and _")
+    return str(token)
+
+
 def clause_stats(rules: RuleSet | None) -> frozenset[str]:
     """The words of a fight's clauses that these rules have as a foe's stats."""
     return CLAUSE_WORDS.intersection(map(fold, rules.foe_stats if rules else ()))
@@ -74,6 +81,7 @@ class Scope:
     """An error has been reported for each `excused` name, or for its declaration, so no more is said against it.
 
     `origin` is the overlay that is being read, if any. `expanded` counts the statements that `do` has stood for.
+    `within` is the section that is being read, if any.
     """
 
     def __init__(self) -> None:
@@ -86,6 +94,8 @@ class Scope:
         self.defines: dict[str, Do | None] = {}  # None until it has been read
         self.origin = ""
         self.expanded = 0
+        self.within: str | None = None
+        self._scenes: dict[str, str] = {}
         self._ids: dict[str, list[str]] = {}
 
     @classmethod
@@ -196,3 +206,20 @@ class Scope:
         section = id_of(token)
         alike = self._ids.get(fold(section), [])
         return alike[0] if is_bare(token) and len(alike) == 1 else section
+
+    def open_section(self, section: str) -> None:
+        self.within, self._scenes = section, {}
+
+    def add_scene(self, token: str, may_repeat: bool = False) -> str:
+        name = scene_name(token)
+        if fold(name) in self._scenes and not may_repeat:
+            raise Complaint(token, f"this section already has a scene {name}", "give one of them another name")
+        return self._scenes.setdefault(fold(name), name)
+
+    def scene(self, token: str) -> str:
+        if self.within is None:
+            raise Complaint(token, "the header cannot lead to a scene", "put this in the scene's section")
+        if fold(token) not in self._scenes:
+            fix = did_you_mean(token, self._scenes.values()) or f"begin one in this section: scene {token}"
+            raise Complaint(token, f"section {self.within} has no scene {token}", fix)
+        return self._scenes[fold(token)]

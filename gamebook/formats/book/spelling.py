@@ -136,6 +136,7 @@ class Spelling:
 
     def choice(self, choice: s.Choice) -> str:
         target = self.id(choice.target) if isinstance(choice.target, str) else f"({self.number(choice.target)})"
+        target = f"scene {choice.scene}" if choice.scene else target
         return self._guarded(_words("->", target, label(choice.label), "otherwise" * choice.otherwise), choice)
 
     def effects(self, effects: s.Effects) -> str:
@@ -203,6 +204,10 @@ class Spelling:
                 return self._guarded(f"may {quoted(words)}", part, closed)
             case s.Goto(target):
                 return f"goto {self.id(target)}"
+            case s.GotoScene(scene):
+                return f"goto scene {scene}"
+            case s.Say(text):
+                return f"say {quoted(text)}"
             case s.Ending(outcome, words):
                 return _words(outcome, label(words))
             case s.Todo(note):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import assert_never
+from typing import TypeVar, assert_never
 
 from gamebook.formats.book.defines import use_of
 from gamebook.formats.book.expressions import ExpressionReader
@@ -15,6 +15,7 @@ from gamebook.support import limits
 from gamebook.support.errors import did_you_mean
 
 Parts = Sequence[BookNode | s.AnyStatement]
+_Part = TypeVar("_Part", bound=s.Written)
 _THINGS = ("flag", "group", "state", "counter")
 _LEAVING = ("fight", "goto", "win", "end")
 
@@ -44,7 +45,7 @@ class StatementReader:
             its_line = unchecked.line or line
             try:
                 checked = self._checked(unchecked, part, its_line)
-                self.statements.append(replace(checked, line=its_line, origin=self._origin(unchecked)))
+                self.statements.append(self._placed(checked, unchecked, its_line))
             except Complaint as complaint:
                 complaint.line = complaint.line or unchecked.line
                 raise
@@ -67,18 +68,19 @@ class StatementReader:
 
     def choices(self, node: BookNode, line: int) -> list[s.Choice]:
         if node.data == "choices":
-            return [s.Choice(self._target(target), line=line, origin=self.scope.origin) for target in node.children]
+            return [self.checked_choice(s.Choice(target, scene=_scene_in(target)), line) for target in node.children]
         target, label, guard, effects = node.children
         otherwise = isinstance(guard, str)
-        choice = s.Choice(target, label, None if otherwise else guard, otherwise, effects.children if effects else ())
+        parts = effects.children if effects else ()
+        choice = s.Choice(target, label, None if otherwise else guard, otherwise, parts, _scene_in(target))
         return [self.checked_choice(choice, line)]
 
     def checked_choice(self, choice: s.Choice, line: int) -> s.Choice:
         condition, effects = self.guarded(choice.condition, choice.effects, line)
-        target = self._target(choice.target)
-        return s.Choice(
-            target, text_of(choice.label), condition, choice.otherwise, effects, line=line, origin=self._origin(choice)
-        )
+        scene = choice.scene and self.scope.scene(choice.scene)
+        target = self.scope.within or "" if scene else self._target(choice.target)
+        checked = s.Choice(target, text_of(choice.label), condition, choice.otherwise, effects, scene)
+        return self._placed(checked, choice, line)
 
     def _block(self, parts: Parts, line: int) -> s.Effects:
         """What is rolled or ended in a block holds only there."""
@@ -87,18 +89,16 @@ class StatementReader:
         return tuple(inner.statements)
 
     def _else(self, other: s.Else, line: int) -> s.Else:
-        return s.Else(self._block(other.effects, line), line=line, origin=self._origin(other))
+        return self._placed(s.Else(self._block(other.effects, line)), other, line)
 
-    def _origin(self, part: s.Written) -> str:
-        return part.origin or self.scope.origin
+    def _placed(self, checked: _Part, written: s.Written, line: int) -> _Part:
+        return replace(checked, line=line, origin=written.origin or self.scope.origin, column=written.column)
 
     def _fight(self, fight: s.Fight, where: object, line: int) -> s.Fight:
         def clause(own: s.Clause, place: str) -> s.Clause:
             inner = StatementReader(self.reader, place, self.depth, ("fight",))
             its_line = own.line or line
-            return s.Clause(
-                *inner.guarded(own.condition, own.effects, its_line), line=its_line, origin=self._origin(own)
-            )
+            return self._placed(s.Clause(*inner.guarded(own.condition, own.effects, its_line)), own, its_line)
 
         checked = checked_fight(self.reader, fight, where)
         if (flight := fight.flight) and (flight.condition or flight.effects):
@@ -162,6 +162,10 @@ class StatementReader:
                 return s.Roll(parts[0])
             case "goto":
                 return s.Goto(parts[0])
+            case "goto_scene":
+                return s.GotoScene(parts[0])
+            case "say":
+                return s.Say(parts[0])
             case "todo":
                 return s.Todo(parts[0])
         return s.Allow(tuple(parts))
@@ -204,6 +208,11 @@ class StatementReader:
             case s.Goto(target):
                 self._leave(where, "goto")
                 return s.Goto(self.scope.section(target))
+            case s.GotoScene(scene):
+                self._leave(where, "goto")
+                return s.GotoScene(self.scope.scene(scene))
+            case s.Say(text):
+                return s.Say(text_of(text))
             case s.Ending(outcome, label):
                 self._leave(where, outcome)
                 return s.Ending(outcome, text_of(label))
@@ -226,6 +235,10 @@ class StatementReader:
     def _refuse_if_deep(self, where: object, depth: int) -> None:
         if depth > limits.NESTING:
             raise Complaint(where, f"this is nested too deep: the limit is {limits.NESTING} of if and else if")
+
+
+def _scene_in(target: BookNode | str) -> str:
+    return target.children[0] if isinstance(target, BookNode) and target.data == "to_scene" else ""
 
 
 def _unchecked_else(node: BookNode) -> s.Else:

@@ -12,6 +12,8 @@ def version_of(book: Book) -> int:
     """The earliest version that can hold the book."""
     if book.groups or book.defines or book.bonuses or book.after_fight or book.after_no_fight:
         return 2
+    if any(section.scenes for section in book.sections.values()):
+        return 2
     parts = [part for _, part in all_parts(book)]
     values = [own.start for own in book.counters] + [value for part in parts for value in s.expressions_of(part)]
     nodes = (node for value in values for node in e.walk(value))
@@ -25,6 +27,6 @@ def _is_format_2(part: s.AnyPart) -> bool:
         return bool(part.modifiers or part.without or part.mock)
     if isinstance(part, s.Lose):
         return bool(part.counters)
-    if isinstance(part, s.Else | s.Clause | s.Stash) or (isinstance(part, s.If | s.May) and not part.effects):
+    if isinstance(part, s.Else | s.Clause | s.Stash | s.Say) or (isinstance(part, s.If | s.May) and not part.effects):
         return True
     return isinstance(part, s.Guarded) and any(isinstance(inner, s.If | s.May) for inner in part.effects[:-1])

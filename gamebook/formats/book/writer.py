@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gamebook.formats.book.spelling import Spelling, label
 from gamebook.formats.book.versions import version_of
-from gamebook.model.book import Book, Section
+from gamebook.model.book import Book, Place, Section
 from gamebook.model.caveat import Caveat
 from gamebook.model.wording import counted
 
@@ -37,6 +37,12 @@ def _opening(book: Book, spelling: Spelling) -> list[str]:
 
 def _section(section: Section, spelling: Spelling) -> Iterator[str]:
     yield f"section {spelling.id(section.id)} {label(section.title)}".rstrip()
-    statements = (line for statement in section.statements for line in spelling.lines(statement))
-    body = [*prose(section.text), *statements, *map(spelling.choice, section.choices)]
-    yield from (f"  {line}" for line in body)
+    yield from (f"  {line}" for line in [*prose(section.text), *_body(section, spelling)])
+    for scene in section.scenes:
+        yield f"  scene {scene.name}"
+        yield from (f"    {line}" for line in _body(scene, spelling))
+
+
+def _body(place: Place, spelling: Spelling) -> list[str]:
+    statements = (line for statement in place.statements for line in spelling.lines(statement))
+    return [*statements, *map(spelling.choice, place.choices)]

@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from gamebook.formats.book.reader import read_book
+from gamebook.formats.book.scope import scene_name
 from gamebook.formats.book.spelling import label, target_text
-from gamebook.formats.book.syntax import has_comment
+from gamebook.formats.book.syntax import Complaint, has_comment
 from gamebook.formats.book.versions import VERSIONS
 from gamebook.formats.book.writer import prose
 from gamebook.formats.json import NAME
@@ -26,11 +27,12 @@ _BOOK = dict.fromkeys(["format", "title", "author", "text", "rules", "start"], "
     "header": [],
     "sections": [],
 }
-_SECTION = {"id": "", "title": "", "text": "", "statements": [], "choices": []}
-_CHOICE = {"target": "", "jump": "", "label": "", "condition": "", "otherwise": False, "effects": ""}
+_SECTION = {"id": "", "title": "", "text": "", "statements": [], "choices": [], "scenes": []}
+_SCENE = {"name": "", "statements": [], "choices": []}
+_CHOICE = {"target": "", "jump": "", "scene": "", "label": "", "condition": "", "otherwise": False, "effects": ""}
 _IDS = ("id", "target", "start")
 _TYPES = {str: "a string", int: "a whole number", bool: "true or false", list: "a list"}
-_OUT_OF_PLACE = re.compile(r"\s*(>|->|→|section\b(?!\s*[-+*]?=))", re.IGNORECASE)
+_OUT_OF_PLACE = re.compile(r"\s*(>|->|→|scene\s+\w|section\b(?!\s*[-+*]?=))", re.IGNORECASE)
 _TWIN = re.compile(r"(there is already a section .*|.* was already (?:given|declared)) on line ([0-9]{1,9})")
 
 
@@ -151,18 +153,35 @@ def _section(given: Any, place: str) -> Iterator[_Line]:
         raise _Misfit(place, "a section needs an id")
     yield f"section {target_text(section['id'])} {label(section['title'])}".rstrip(), place
     yield from ((line, f"{place}.text") for line in prose(section["text"]))
-    yield from _codes(section["statements"], f"{place}.statements")
-    for number, choice in enumerate(section["choices"]):
+    yield from _body(section, place)
+    for number, own in enumerate(section["scenes"]):
+        at = f"{place}.scenes[{number}]"
+        scene = _fields(own, _SCENE, at)
+        yield _scene(scene["name"], f"{at}.name"), at
+        yield from _body(scene, at)
+
+
+def _scene(name: str, place: str) -> str:
+    try:
+        return f"scene {scene_name(name)}"
+    except Complaint as complaint:
+        raise _Misfit(place, complaint.message if name else "a scene needs a name", complaint.fix) from None
+
+
+def _body(fields: dict[str, Any], place: str) -> Iterator[_Line]:
+    yield from _codes(fields["statements"], f"{place}.statements")
+    for number, choice in enumerate(fields["choices"]):
         yield _choice(choice, f"{place}.choices[{number}]")
 
 
 def _choice(given: Any, place: str) -> _Line:
     choice = _fields(given, _CHOICE, place)
     jump, condition, effects = (_code(choice[key], f"{place}.{key}") for key in ("jump", "condition", "effects"))
-    if bool(choice["target"]) == bool(jump):
-        raise _Misfit(place, "a choice needs either a target or a jump")
+    scene = choice["scene"] and _scene(choice["scene"], f"{place}.scene")
+    if sum(map(bool, (choice["target"], jump, scene))) != 1:
+        raise _Misfit(place, "a choice needs either a target or a jump" + ", or else a scene" * bool(scene))
     if condition and choice["otherwise"]:
         raise _Misfit(place, "a choice cannot have both a condition and otherwise")
-    words = ["->", f"({jump})" if jump else target_text(choice["target"]), label(choice["label"])]
+    words = ["->", f"({jump})" if jump else scene or target_text(choice["target"]), label(choice["label"])]
     words += [condition and f"if {condition}", "otherwise" * choice["otherwise"], effects and f": {effects}"]
     return " ".join(filter(None, words)), place

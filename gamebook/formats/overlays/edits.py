@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from gamebook.model import statements as s
-from gamebook.model.book import Stale
+from gamebook.model.book import Scene, Stale
 from gamebook.model.expressions import Expr
 
 
@@ -29,7 +29,7 @@ class Edit:
     """The lines under one heading, or those above the first, whose `section` is None.
 
     `clears` is `remove all`. `links` replace links of the book's, and `added` join them. `stale` gathers the lines
-    that turn out to match nothing.
+    that turn out to match nothing. Each of the `scenes` replaces the section's of that name, or else is added.
     """
 
     section: str | None
@@ -40,6 +40,7 @@ class Edit:
     after: s.Effects = ()
     links: list[s.Choice] = field(default_factory=list)
     added: list[s.Choice] = field(default_factory=list)
+    scenes: tuple[Scene, ...] = ()
     stale: list[Stale] = field(default_factory=list)
 
     @property

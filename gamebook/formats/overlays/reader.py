@@ -138,12 +138,17 @@ class OverlayReader(BookReader):
 
     def _edit_of(self, block: LineBlock, own: Section | None) -> Edit:
         """In a section that the book has lost, nothing tells whether it rolled, so it is taken to have."""
+        before = len(self.problems)
+        self.scope.open_section(block.id or "0")
+        for scene in own.scenes if own else ():
+            self.scope.add_scene(scene.name)
+        scenes = self._scenes(block, may_repeat=True)
         is_lost = own is None and block.line not in self._adding
         first = ExpressionReader(self.scope, block.id or "0", is_lost or _rolls(self._book.each))
         befores = [node.children[0] for _, node in block.lines if node and node.data == "before"]
         has_rolled = any(part.data == "roll" for effects in befores for part in effects.children)
         last = replace(first, rolled=first.rolled or has_rolled or _rolls(own.statements if own else ()))
-        reader, is_sound, before = EditReader(block.id or "", first, last), True, len(self.problems)
+        reader, is_sound = EditReader(block.id or "", first, last), True
         for line, node in block.lines:
             known = len(self.problems)
             with self._on(line):
@@ -153,7 +158,7 @@ class OverlayReader(BookReader):
                         self._check_jump(link, block, node)
             is_sound = node is not None and len(self.problems) == known
         is_spoilt = self._has_faulty_header or len(self.problems) > before
-        return Edit(block.id) if is_spoilt else reader.edit()
+        return Edit(block.id) if is_spoilt else replace(reader.edit(), scenes=scenes)
 
     def _miss(self, line: int, message: str) -> None:
         self._stale.append(Stale(None, message, line=line, origin=self.file))
@@ -165,10 +170,13 @@ class OverlayReader(BookReader):
         with self._on(line):
             if e.Word("roll") in reads and not any(isinstance(part, s.Roll) for part in parts):
                 raise Complaint(0, f"section {section.id} reads roll, and now never rolls", "add: before: roll 2d6")
+        with self._on(line):
+            if lost := set(map(s.scene_of, parts)) - {"", *(scene.name for scene in section.scenes)}:
+                raise Complaint(0, f"section {section.id} leads to the scene {min(lost)}, which is now removed")
         acts = [part for part in section.statements if not isinstance(part, s.Allow | s.Todo)]
         for part in acts[:-1]:
             with self._on(part.line if part.origin == self.file else line):
-                if isinstance(part, s.Goto | s.Ending):
+                if isinstance(part, s.Jump):
                     raise Complaint(0, "no play gets past this to the section's other statements", "remove them")
 
     def _refuse_clashes(self, book: Book) -> None:

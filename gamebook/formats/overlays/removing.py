@@ -6,6 +6,7 @@ from typing import Any
 
 from gamebook.formats.overlays.edits import Edit
 from gamebook.model import statements as s
+from gamebook.model.book import Section
 
 
 def removed(parts: Sequence[s.AnyPart], place: str, edit: Edit) -> tuple[Any, ...]:
@@ -19,6 +20,17 @@ def removed(parts: Sequence[s.AnyPart], place: str, edit: Edit) -> tuple[Any, ..
             else:
                 kept[at : at + 1] = removal.instead
     return tuple(kept)
+
+
+def removed_from_section(section: Section, edit: Edit) -> Section:
+    """Each removal takes from the section's own lines, or else from the first scene that has its like."""
+    places: list[Any] = list(section.places)
+    for removal in edit.removals:
+        holders = (any(_matches(removal.part, part) for part in getattr(own, removal.place)) for own in places)
+        at = next((at for at, holds in enumerate(holders) if holds), 0)
+        kept = removed(getattr(places[at], removal.place), removal.place, replace(edit, removals=[removal]))
+        places[at] = replace(places[at], **{removal.place: kept})
+    return replace(section, statements=places[0].statements, choices=places[0].choices, scenes=tuple(places[1:]))
 
 
 def _matches(given: s.AnyPart, part: s.AnyPart) -> bool:

@@ -68,7 +68,7 @@ def losses(book: Book, graph: nx.DiGraph, kept: Collection[str]) -> list[Caveat]
 
 def _is_rule(part: s.Written) -> bool:
     if isinstance(part, s.Choice):
-        return part.condition is not None or part.otherwise
+        return part.condition is not None or part.otherwise or bool(part.scene)
     return not isinstance(part, s.Ending | s.Todo)
 
 

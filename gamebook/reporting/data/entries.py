@@ -1,10 +1,12 @@
 """Each section's statements and choices, in a reader's words."""
 
+from dataclasses import replace
 from typing import assert_never
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Counter, Section, target_of, with_constants
+from gamebook.model.rewriting import rewritten
 from gamebook.model.wording import listed, number_text, plain_text
 from gamebook.reporting.data.contents import Entry, StatementLine, Turning
 
@@ -16,11 +18,34 @@ _MODIFIERS = {"bonus": "your attack is changed by {}", "deals": "what the foe lo
 _MODIFIERS |= {"takes": "what you lose is multiplied by {}", "drains": "the foe also loses {} in each round"}
 _WORDS = {"passed": "you passed the test", "failed": "you failed the test", "slain": "the foe is slain"}
 _WORDS |= {"lucky": "you are lucky", "unlucky": "you are unlucky"}
+_WORDS |= {"otherwise": "no other way is open"}
+_NO_OTHER_WAY = e.Word("otherwise")
 
 
 def entry(book: Book, section: Section) -> Entry:
-    turnings = [_turning(book, section, choice) for choice in section.choices]
-    return Entry(section.title, section.text, _lines(book, section.statements), turnings)
+    """A scene's name may be made up, so scenes are told as numbered parts."""
+    numbers = {scene.name: f"part {number}" for number, scene in enumerate(section.scenes, 2)}
+    if numbers:
+        alone = Book(sections={section.id: section}, start=section.id)
+        section = rewritten(alone, lambda parts: [_renamed(part, numbers) for part in parts]).sections[section.id]
+    lines: list[StatementLine] = []
+    for place, name in zip(section.places, ["", *numbers.values()], strict=True):
+        lines += [StatementLine("other", f"{name.capitalize()}:")] if name else []
+        lines += _lines(book, place.statements)
+        lines += [_line(book, _offer(section, choice, book)) for choice in place.choices if numbers]
+    ways = [choice for place in section.places for choice in place.choices if not choice.scene]
+    return Entry(section.title, section.text, lines, [_turning(book, section, choice) for choice in ways])
+
+
+def _renamed(part: s.AnyPart, names: dict[str, str]) -> s.AnyPart:
+    return replace(part, scene=names[part.scene]) if isinstance(part, s.Choice | s.GotoScene) and part.scene else part
+
+
+def _offer(section: Section, choice: s.Choice, book: Book) -> s.May:
+    """A choice, to be told among the statements of its scene."""
+    onward = s.GotoScene(choice.scene) if choice.scene else s.Goto(target_of(book, section.id, choice))
+    condition = _NO_OTHER_WAY if choice.otherwise else choice.condition
+    return s.May(choice.label, condition, (*choice.effects, onward))
 
 
 def header(book: Book) -> list[StatementLine]:
@@ -55,7 +80,7 @@ def _line(book: Book, part: s.AnyStatement | s.Action, lead: str = "") -> Statem
     kind = next((_KINDS[type(inner)] for inner in inside if type(inner) in _KINDS), "other")
     targets = [inner.target for inner in inside if isinstance(inner, s.Goto)]
     targets += [inner.escape for inner in inside if isinstance(inner, s.Fight) and inner.escape]
-    return StatementLine(kind, text[:1].upper() + text[1:] + "." * (text[-1] not in ".!?…"), _flags(part), targets)
+    return StatementLine(kind, text[:1].upper() + text[1:] + "." * (text[-1] not in ".!?…”"), _flags(part), targets)
 
 
 def _turning(book: Book, section: Section, choice: s.Choice) -> Turning:
@@ -104,6 +129,10 @@ def _told(book: Book, part: s.AnyStatement | s.Action) -> str:
             return f"{when}you may{f' choose “{label}”' * bool(label)}{_if(condition)}: {_effects(book, effects)}"
         case s.Goto(target):
             return f"go to {target}"
+        case s.GotoScene(scene):
+            return f"go on at {scene}"
+        case s.Say(text):
+            return f"“{text}”"
         case s.Ending(outcome, label):
             return _ENDINGS[outcome] + f": {label}" * bool(label)
         case s.Todo(note):

@@ -11,7 +11,7 @@ import pytest
 import gamebook
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import all_parts
+from gamebook.model.book import all_parts, own_parts
 from tests.naive import FLAVOURS, TooBig, maps, random_book
 from tests.naive.faulty import faulty_book
 from tests.naive.findings import THROWS, Plays, first_tests, given, read_by
@@ -47,9 +47,16 @@ class Case:
 
     def without_exit(self):
         def is_exit(part):
-            return isinstance(part, s.Choice | s.Goto | s.Ending) or (isinstance(part, s.Fight) and part.escape)
+            return isinstance(part, s.Choice | s.Jump) or (isinstance(part, s.Fight) and part.escape)
 
-        return {id for id, section in self.book.sections.items() if not any(map(is_exit, section.parts()))}
+        return [place for place in self.places if not any(map(is_exit, s.nested(own_parts(place))))]
+
+    @property
+    def places(self):
+        return [place for section in self.book.sections.values() for place in section.places]
+
+    def place_at(self, line):
+        return max((place for place in self.places if place.line <= line), key=lambda place: place.line)
 
     def check_witness(self, finding, nodes):
         """A play that enters just these sections gets to one of the nodes, and none does so sooner."""
@@ -86,13 +93,14 @@ def broken_links(case):
 
 
 def dead_ends(case):
-    plays, bare = case.plays, case.without_exit()
-    stuck = {plays.game[number].sheet.section for number in plays.nodes("stop", "stuck")}
-    assert sorted(f.section for f in case.found("no-exit")) == sorted(() if case.book.partial else bare)
-    assert sorted(f.section for f in case.found("stuck", "dice-gap")) == sorted(stuck - bare)
+    plays, bare = case.plays, {place.line for place in case.without_exit()}
+    stuck = {place.line for place in case.places if plays.within(place, "stop", "stuck")}
+    assert sorted(f.line for f in case.found("no-exit")) == sorted(() if case.book.partial else bare)
+    assert sorted(case.place_at(f.line).line for f in case.found("stuck", "dice-gap")) == sorted(stuck - bare)
     for finding in case.found("no-exit", "stuck", "dice-gap"):
-        case.check_witness(finding, plays.nodes("stop", "stuck", finding.section))
-        assert finding.code == "no-exit" or finding.code in plays.stuck_codes(finding.section), finding
+        place = case.place_at(finding.line)
+        case.check_witness(finding, plays.within(place, "stop", "stuck"))
+        assert finding.code == "no-exit" or finding.code in plays.stuck_codes(place), finding
 
 
 def unwinnable(case):
@@ -104,14 +112,14 @@ def endless_loops(case):
     plays, findings = case.plays, case.found("endless-loop")
     trapped, traps, shown = plays.trapped(), plays.traps(), set()
     for finding in findings:
-        entries = trapped & plays.nodes("enter", finding.witness[-1])
+        entries = {number for number in trapped if plays.game[number].sheet.section == finding.witness[-1]}
         assert entries, finding
         case.check_witness(finding, entries)
-        shown |= {plays.game[number].detail for number in plays.after(entries) & trapped}
-    circles = {frozenset(plays.game[number].detail for number in trap) for trap in traps}
-    loops = maps.loops(case.book)
+        shown |= {plays.game[number].sheet.section for number in plays.after(entries) & trapped}
+    circles = {frozenset(plays.game[number].sheet.section for number in trap) for trap in traps}
+    loops = maps.loops(case.book) | {frozenset([id]) for id, own in case.book.sections.items() if own.scenes}
     assert all(any(circle <= loop and loop & shown for loop in loops) for circle in circles)
-    assert len(findings) <= len(circles)
+    assert len(findings) <= len(circles) + sum(len(own.scenes) for own in case.book.sections.values())
 
 
 def unreachable_sections(case):
@@ -128,10 +136,18 @@ def unreachable_sections(case):
 def impossible_sections(case):
     missed = case.plays.on_the_map() - case.plays.entered
     listed = [id for finding in case.result.findings for id in finding.behind]
-    listed += [finding.section for finding in case.found("impossible-section")]
+    listed += [f.section for f in case.found("impossible-section") if f.line == case.book.sections[f.section].line]
     assert len(listed) == len(set(listed))
     listed = set(listed) - (case.book.sections.keys() - case.plays.on_the_map())
     assert listed <= missed if case.may_be_quiet else listed == missed
+
+
+def impossible_scenes(case):
+    plays, entered = case.plays, [case.book.sections[id] for id in case.plays.entered]
+    missed = {scene.line for section in entered for scene in section.scenes if not plays.at("scene", scene)}
+    told = {f.line for f in case.found("impossible-section") if f.line != case.book.sections[f.section].line}
+    assert told <= missed
+    assert not missed or case.may_be_quiet or case.found(*(code for code in s.CODES if s.CODES[code] != "note"))
 
 
 def impossible_parts(case):
@@ -147,7 +163,7 @@ def impossible_parts(case):
         if isinstance(part.condition, e.Flag):
             assert part.condition.name in given(case.book), "never-gained has said so already"
         if case.is_quiet:
-            deciding = case.book.sections[section].choices if getattr(part, "otherwise", False) else [part]
+            deciding = plays.place_of(part).choices if getattr(part, "otherwise", False) else [part]
             assert any(e.Word(word) in read_by(one) for one in deciding for word in THROWS), findings[line]
     if not case.may_be_quiet:
         for line, (section, part, asked) in unused.items():
@@ -203,6 +219,7 @@ def case(request):
         endless_loops,
         unreachable_sections,
         impossible_sections,
+        impossible_scenes,
         impossible_parts,
         flags,
         dice_overlaps,

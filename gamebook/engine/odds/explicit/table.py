@@ -11,7 +11,7 @@ from gamebook.engine.odds.contract import Reader
 from gamebook.engine.odds.limits import no_bound, too_big
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.formulas import Counters, Formula
-from gamebook.rules.steps import AnyStep, Contest, Decide, Enter, Stop, Throw
+from gamebook.rules.steps import AnyStep, Contest, Decide, Stop, Throw, is_arrival
 
 # Bytes, with what solving and following them will take.
 _STATE, _COUNTER, _MOVE, _FRACTION = 600, 8, 40, 300
@@ -40,7 +40,7 @@ class Table:
         self._state_bytes = _STATE + _COUNTER * len(flow.program.slots) + len(flow.program.flags) // 8
         self._state_bytes += _FRACTION * exact
         self._moves_held = 0
-        self._halts = [isinstance(step, Enter | Stop | Throw | Contest) for step in self.steps]
+        self._halts = [is_arrival(step) or isinstance(step, Stop | Throw | Contest) for step in self.steps]
         self._projection = cache(self._live_counters)
         self._lead = cache(self._compiled_lead)
         self._known_chances: dict[tuple[int, Any], tuple[Any, ...]] = {}

@@ -8,6 +8,7 @@ from typing import NamedTuple, assert_never
 from gamebook.engine.odds.contract import Reader
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.operands import Operand, Operands
+from gamebook.model.book import Scene
 from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 from gamebook.support.graphs import postorder
 
@@ -104,7 +105,8 @@ class Segments:
     def _is_cut(self, index: int) -> bool:
         step = self.steps[index]
         if isinstance(step, Decide):
-            return step.kind == "choice" and not self.flow.tested[index] & ~self.layout.story
+            is_plain = step.kind == "choice" and not (isinstance(step.source, Scene) and index in self.layout.repeated)
+            return is_plain and not self.flow.tested[index] & ~self.layout.story
         return isinstance(step, Enter | Stop) or (isinstance(step, NoOp) and step.source is None)
 
     def _cut_out(self, first: int, flags: int, noted: frozenset[int]) -> Segment:
@@ -116,7 +118,7 @@ class Segments:
         is_loop_head = isinstance(self.steps[first], NoOp)
 
         def place(index: int, flags: int, is_first: bool = False) -> int:
-            while True:
+            for _ in range(_MOST_OPS):
                 is_cut = index in self._cuts and not (is_loop_head and index == first)
                 is_exit = not is_first and (is_cut or index in noted)
                 location = index, flags & self.flow.live[index]
@@ -126,6 +128,8 @@ class Segments:
                 if op is not None:
                     break
                 [(index, flags)], is_first = onward, False
+            else:  # a loop of scenes in which nothing happens
+                raise UnsuitedError
             exits.extend([location] * is_exit)
             places[location, is_exit] = len(ops)
             pending.append((len(ops), onward))
@@ -185,7 +189,8 @@ class Segments:
         """A mask of the options to discount: those that a reader might repeat for ever."""
         if decision.is_finite:
             return 0
-        if index in self.layout.looping or self.layout.ranks[index] == self.layout.ranks[decision.exits[0]]:
+        ranks, exits = self.layout.ranks, decision.exits[:1] if decision.kind == "action" else decision.exits
+        if index in self.layout.looping or any(ranks[index] == ranks[to] for to in exits):
             return -1
         return ~1 if decision.kind == "action" else 0
 

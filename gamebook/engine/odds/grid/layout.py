@@ -129,10 +129,10 @@ class Layout:
         """Whether this assignment is in no fight's rounds and no action, and adds nothing up on a loop of sections."""
         flow, steps = self.flow, self._settings[slot][value]
         is_total = flow.dependency_closure(flow.formulas.reads(value) & ~gridded) & flow.formulas.counter_bit(slot)
-        return self._repeated.isdisjoint(steps) and (not is_total or self.looping.isdisjoint(steps))
+        return self.repeated.isdisjoint(steps) and (not is_total or self.looping.isdisjoint(steps))
 
     @cached_property
-    def _repeated(self) -> set[int]:
+    def repeated(self) -> set[int]:
         """The steps on a cycle that enters no section."""
         steps = self.program.steps
         found = sccs(self.flow.order, lambda at: () if isinstance(steps[at], Enter) else steps[at].exits)
