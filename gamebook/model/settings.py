@@ -84,5 +84,5 @@ def _winning(section: Section) -> Section:
     kept = [s for s in section.statements if not isinstance(s, Jump) and s != Todo(UNEXPLAINED_ENDING)]
     # Its choices stay on the map, though no play takes them now.
     waiver = [Allow(("impossible-choice",), line=section.line)] if section.choices else []
-    waiver += [Allow(("impossible-section",), line=section.line)] if section.scenes else []
+    waiver += [Allow(("impossible-line",), line=section.line)] if section.scenes else []
     return replace(section, statements=(*kept, *waiver, Ending("win", line=section.line)))

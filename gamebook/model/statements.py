@@ -13,7 +13,7 @@ CODES = {
     **dict.fromkeys(["broken-link", "no-exit", "unwinnable", "stuck", "dice-gap", "endless-loop"], "error"),
     **dict.fromkeys(["unreachable", "impossible-section", "impossible-choice", "impossible-condition"], "warning"),
     **dict.fromkeys(["never-gained", "dice-overlap", "farming", "missing-stats", "unexplained-ending"], "warning"),
-    **dict.fromkeys(["fixed-bonus", "stale-overlay"], "warning"),
+    **dict.fromkeys(["impossible-line", "fixed-bonus", "stale-overlay"], "warning"),
     **dict.fromkeys(["never-used", "todo"], "note"),
 }
 # The `todo` that an importer leaves where a "turn to" may have been forgotten.

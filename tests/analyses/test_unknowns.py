@@ -64,8 +64,8 @@ def test_what_is_sure_holds_in_the_true_book(seed, flavour):
             assert finding.severity != "error"
         elif finding.code == "unwinnable":
             assert cheapest(game) is None
-        elif finding.code in ("unreachable", "impossible-section", "impossible-choice"):
-            unentered = [*finding.behind, *[finding.section] * (finding.code != "impossible-choice")]
+        elif finding.code in ("unreachable", "impossible-section", "impossible-choice", "impossible-line"):
+            unentered = [*finding.behind, *[finding.section] * (finding.code in ("unreachable", "impossible-section"))]
             assert all(cheapest(game, to=section) is None for section in unentered)
         elif finding.code in ("stuck", "dice-gap", "dice-overlap"):
             assert (finding.code.replace("dice-gap", "stuck"), finding.section) in true_faults

@@ -27,6 +27,10 @@ def test_random_books(flavour):
             own = draft.section(section.id)
             own.add(*section.statements)
             own.choices += section.choices
+            for scene in section.scenes:
+                inner = own.scene(scene.name)
+                inner.add(*scene.statements)
+                inner.choices += scene.choices
         assert draft.build() == book
 
 

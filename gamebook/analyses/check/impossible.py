@@ -96,7 +96,7 @@ class _Impossible:
             if not section.scenes or not context.is_entered(section.id):
                 continue
             if any(context.happens(scene) is None for scene in section.scenes):
-                context.doubt("impossible-section", section.id)
+                context.doubt("impossible-line", section.id)
             told = self._scenes_behind(section, [gate.part for gate in self.gates if gate.section == section.id])
             dead = [scene for scene in section.scenes if context.happens(scene) is False]
             following = {s.scene_of(part) for scene in dead for part in s.nested(own_parts(scene))}
@@ -105,7 +105,7 @@ class _Impossible:
                     told |= {scene.name: scene} | self._scenes_behind(section, own_parts(scene))
                     behind = self._spread(self._links_within(section, own_parts(scene)))
                     message = f"no play gets to this part of {section.id}"
-                    context.report("impossible-section", section.id, scene, message, behind=behind)
+                    context.report("impossible-line", section.id, scene, message, behind=behind)
 
     def _scenes_behind(self, section: Section, parts: Sequence[s.AnyPart]) -> dict[str, Scene]:
         """The scenes that these parts lead to, as far as no play gets to them."""

@@ -64,6 +64,5 @@ def _restarting(flow: Dataflow) -> list[str]:
         key
         for key, section in book.sections.items()
         if key != book.start and not section.ending and ways_out(flow, section) == {book.start}
-        if key not in errands
-        or any(_AGAIN.search(way.label) for place in section.places for way in place.choices)
+        if key not in errands or any(_AGAIN.search(way.label) for place in section.places for way in place.choices)
     ]

@@ -136,7 +136,7 @@ def unreachable_sections(case):
 def impossible_sections(case):
     missed = case.plays.on_the_map() - case.plays.entered
     listed = [id for finding in case.result.findings for id in finding.behind]
-    listed += [f.section for f in case.found("impossible-section") if f.line == case.book.sections[f.section].line]
+    listed += [finding.section for finding in case.found("impossible-section")]
     assert len(listed) == len(set(listed))
     listed = set(listed) - (case.book.sections.keys() - case.plays.on_the_map())
     assert listed <= missed if case.may_be_quiet else listed == missed
@@ -145,7 +145,7 @@ def impossible_sections(case):
 def impossible_scenes(case):
     plays, entered = case.plays, [case.book.sections[id] for id in case.plays.entered]
     missed = {scene.line for section in entered for scene in section.scenes if not plays.at("scene", scene)}
-    told = {f.line for f in case.found("impossible-section") if f.line != case.book.sections[f.section].line}
+    told = {f.line for f in case.found("impossible-line")}
     assert told <= missed
     assert not missed or case.may_be_quiet or case.found(*(code for code in s.CODES if s.CODES[code] != "note"))
 
