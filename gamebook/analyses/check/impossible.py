@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from textwrap import shorten
 
 from gamebook.analyses.check.context import CheckContext
 from gamebook.analyses.check.reasons import Reasons, meant_by, rests_on_dice
@@ -12,6 +13,8 @@ from gamebook.model import statements as s
 from gamebook.model.book import Scene, Section, flag_uses, header_of, own_parts, target_of
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed
+
+_LONGEST_QUOTE = 60
 
 
 @dataclass(eq=False)
@@ -76,6 +79,7 @@ class _Impossible:
                 self._report_gate(gate)
             return
         self._report_scenes()
+        self._report_says()
         for flag in self.tested:
             if flag not in self.gained:
                 self._report_never_gained(flag)
@@ -106,6 +110,31 @@ class _Impossible:
                     behind = self._spread(self._links_within(section, own_parts(scene)))
                     message = f"no play gets to this part of {section.id}"
                     context.report("impossible-line", section.id, scene, message, behind=behind)
+
+    def _report_says(self) -> None:
+        """The first `say` that no play gets to, in each run of statements that is not inside a reported part."""
+        context = self.context
+
+        def within(section: str | None, parts: Sequence[s.AnyPart]) -> Iterator[tuple[str | None, s.Say]]:
+            for part in parts:
+                if isinstance(part, s.Say) and context.happens(part) is None:
+                    context.doubt("impossible-line", section)
+                elif isinstance(part, s.Say) and not context.happens(part):
+                    yield section, part
+                    return
+                for branch, _ in s.branches(part):
+                    if id(branch) not in gated:
+                        yield from within(section, branch.effects)
+
+        gated = {id(gate.part) for gate in self.gates}
+        found = list(within(None, header_of(self.book)))
+        for own in self.book.sections.values():
+            found += [
+                at for place in own.places if context.is_reached(place) for at in within(own.id, own_parts(place))
+            ]
+        for section, say in {id(say): (section, say) for section, say in found}.values():
+            words = shorten(say.text, _LONGEST_QUOTE, placeholder="…")
+            context.report("impossible-line", section, say, f"no play gets to “{words}” at {section or 'the header'}")
 
     def _scenes_behind(self, section: Section, parts: Sequence[s.AnyPart]) -> dict[str, Scene]:
         """The scenes that these parts lead to, as far as no play gets to them."""

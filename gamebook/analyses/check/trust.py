@@ -15,7 +15,8 @@ from gamebook.model.readings import Doubt
 from gamebook.support.graphs import distances
 
 SHOWN_BY_A_PLAY = ("stuck", "dice-gap", "dice-overlap", "endless-loop", "farming")
-_OF_NO_PLAY = ("unwinnable", "unreachable", "impossible-section", "impossible-choice", "impossible-condition")
+_IMPOSSIBLE = ("impossible-section", "impossible-choice", "impossible-condition", "impossible-line")
+_OF_NO_PLAY = ("unwinnable", "unreachable", *_IMPOSSIBLE)
 _OF_A_NAME = ("never-gained", "never-used")
 _WAY_OUT = re.compile(r"\b(jumps?|links?|turn to|way out|ways out)\b")
 _LONGEST_QUOTE = 80
