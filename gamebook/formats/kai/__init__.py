@@ -11,6 +11,7 @@ from gamebook.formats.aon.passage import section_number
 from gamebook.formats.draft import Draft, not_understood
 from gamebook.formats.kai.chart import ActionChart, Statements
 from gamebook.formats.kai.hero import add_remedies, make_hero
+from gamebook.formats.kai.leaving import with_todos_for_amounts
 from gamebook.formats.kai.objects import read_objects
 from gamebook.formats.kai.page import Page, Way
 from gamebook.formats.kai.sections import fill, printed_ways
@@ -67,7 +68,7 @@ def with_mechanics(book: Book, source: Source, objects: Source) -> Book:
         cures |= page.cures
     add_remedies(draft, front, cures)
     draft.counters += [Counter(name, e.FALSE, minimum=e.Number(-99 * name.startswith("random"))) for name in counters]
-    built = _as_if_parsed(draft.build())
+    built = _as_if_parsed(rewritten(draft.build(), with_todos_for_amounts))
     built = replace(_placed(built, book, source.file), file=book.file)
     built, misfits = _with_our_overlay(built, number)
     read = f"{book.notes[0]}; " if book.notes else ""

@@ -1,6 +1,7 @@
 """Things that the reader must leave behind. The rules say so by opening a way once enough lie in the section."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from gamebook.formats.kai.chart import GOLD, Statements, any_of, at_least
 from gamebook.formats.kai.conditions import PLACES, carried, left_behind
@@ -19,6 +20,16 @@ def asks_for_things(condition: e.Expr) -> bool:
 
 def with_nothing_left(condition: e.Expr) -> e.Expr:
     return given(condition, dict.fromkeys(_MARKS, e.FALSE))
+
+
+def with_todos_for_amounts(parts: Iterable[s.AnyPart]) -> Iterator[s.AnyPart]:
+    """An amount that rests on how many things were left is that for none, under a todo."""
+    for part in parts:
+        if isinstance(part, s.Roll | s.Change) and asks_for_things(part.value):
+            yield s.Todo("not read: this amount rests on how many things are left here", line=part.line)
+            yield replace(part, value=with_nothing_left(part.value))
+        else:
+            yield part
 
 
 def price(page: Page, condition: e.Expr) -> tuple[e.Expr, Statements]:

@@ -15,6 +15,7 @@ from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Section, target_of
+from gamebook.model.simplifying import simplified
 
 _IMMUNE = re.compile(r"\b(?:is|are) immune to Mindblast")
 
@@ -76,7 +77,7 @@ def _choices(section: DraftSection, page: Page, conditions: dict[str, e.Expr]) -
         holds, loss = (
             price(page, conditions[target]) if asks_for_things(conditions[target]) else (conditions[target], [])
         )
-        if holds != e.FALSE:
+        if (holds := simplified(holds)) != e.FALSE:
             to = literal(target) if way.is_hidden and target.isdecimal() else target
             effects = (*loss, *finished(way.effects))
             # The rules often leave "if you do not" open to all.

@@ -128,3 +128,13 @@ def test_other_xml_is_not_taken_for_an_overlay(write, content, message):
     text, mechanics, _ = write({1: (to(9), "")})
     mechanics.write_text(content)
     assert message in refusal(text, mechanics)
+
+
+def test_rules_about_things_left_behind_read_back_equal(load):
+    left, held = "[WEAPON-ITEMS-CNT-ON-SECTION]", "[WEAPON-ITEMS-CNT-ON-ACTIONCHART]"
+    toll = f'{way(9, "disabled")}<test expression="{left} > 0 || {held} == 0">{way(9)}</test>'
+    gift = f'<choiceSelected section="sect2"><endurance count="6 * {left}"/></choiceSelected>'
+    book = load({1: (to(2), gift), 2: (to(9, 8), toll)}, pick("axe"))
+    assert gamebook.parse(gamebook.convert(book, to="book").text) == book
+    assert gamebook.route(book).route == ["1", "2", "9"]
+    assert len(todos(book)) == 1
