@@ -6,68 +6,25 @@ from itertools import pairwise
 from typing import Literal
 
 from gamebook.formats.kai.chart import ENDURANCE, ActionChart, Held, Statements, any_of, total, when
-from gamebook.formats.kai.conditions import BEFORE_FIGHT, SLAIN, number
+from gamebook.formats.kai.combat import DEFAULTS, attribute, settings_of
+from gamebook.formats.kai.conditions import BEFORE_FIGHT, SLAIN
 from gamebook.formats.kai.formulas import Unreadable, either, times
-from gamebook.formats.kai.page import Context, Page, Setting, finished
+from gamebook.formats.kai.page import Page, finished
 from gamebook.formats.kai.things import change
 from gamebook.formats.kai.weapons import drawing, weapon_bonus
-from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 
 SURGING = e.Flag("surging")
 _ROUNDS = e.Word("rounds")
-_ONE = ("damageMultiplier", "enemyMultiplier", "mindblastMultiplier")
-_ZERO = (
-    *("combatSkillModifier", "combatSkillModifierIncrement", "enemyCombatSkillModifier", "mindforceCS", "mindforceEP"),
-    *("noMindblast", "noPsiSurge", "noKaiSurge", "mindblastBonus", "psiSurgeBonus", "kaiSurgeBonus", "noWeapon"),
-    *("kaiSurgeTurnLoss", "noObjectBonuses", "mentalOnly", "bow", "fake", "turnLoss", "enemyTurnLoss", "eludeEnemyEP"),
-)
-_DEFAULTS = dict.fromkeys(_ONE, 1) | dict.fromkeys(_ZERO, 0) | {"eludeTurn": -1, "maxEludeTurn": -1}
-# Each of these is another attribute for the first so many rounds.
-_FOR_ROUNDS = {"immuneTurns": ("enemyMultiplier", 0, 1), "enemyImmuneTurns": ("damageMultiplier", 0, 1)}
-_FOR_ROUNDS |= {"noWeapon": ("noWeapon", 1, 0)}
-# Kai-blast and Kai-ray come with ranks that a new hero does not have.
-_IGNORED = ("index", "noKaiBlast", "noKaiRay", "kaiBlastRolls", "allowPotions")
 _MULTIPLIERS: dict[Literal["deals", "takes"], str] = {"deals": "damageMultiplier", "takes": "enemyMultiplier"}
-_PER_ROUND = ("turnLoss", "mindforceEP")
 
 Values = Callable[[str], e.Expr]
 
 
-def set_combat(page: Page, context: Context, rule: Element) -> None:
-    """A `combat` rule is for one foe, the first unless it says otherwise. One that is global is for all."""
-    index = rule.get("index", "0")
-    foe = None if context.is_global or not index.isdecimal() else int(index)
-    is_known = not e.unknowns(context.condition)
-    is_fixed = not any(isinstance(node, e.Word) and node.word != "roll" for node in e.walk(context.condition))
-    unread = []
-
-    def note(name: str, value: e.Expr | str, after: int = context.after) -> None:
-        page.settings.append(Setting(foe, after, context.condition, name, value))
-
-    for name, text in rule.attrib.items():
-        if name in _IGNORED or (not page.foes and name != "fromSection"):
-            continue
-        if not is_known or not ((is_fixed and (context.after or not context.is_in_fight)) or name in _PER_ROUND):
-            unread.append(name)
-        elif name in _FOR_ROUNDS and text.isdecimal() and len(text) < 3:
-            other, first, later = _FOR_ROUNDS[name]
-            note(f"{other}, at first", e.Number(first))
-            note(f"{other}, at first", e.Number(later), int(text))
-        elif name == "disabledObjects":
-            note(name, text)
-        elif name in _DEFAULTS:
-            note(name, e.Number(int(text == "true")) if text in ("true", "false") else number(page, context, text))
-        else:
-            unread.append(name)
-    if unread:
-        raise Unreadable(f"this fight's {', '.join(unread)}")
-
-
 def standing_bonuses(chart: ActionChart) -> list[s.Bonus]:
     """What `_bonuses` comes to in a fight with no rules of its own."""
-    usual = _bonuses(chart, lambda name: e.Number(_DEFAULTS[name]), {}, lambda _: e.FALSE)
+    usual = _bonuses(chart, lambda name: e.Number(DEFAULTS[name]), {}, lambda _: e.FALSE)
     return [s.Bonus(value, condition) for value, condition in usual.values() if e.FALSE not in (value, condition)]
 
 
@@ -99,7 +56,7 @@ def _preparing(page: Page) -> Statements:
     chart, offers = page.chart, []
     if any(thing.boosts > 0 for thing in chart.named):
         offers.append(s.Do("potions before a fight", ()))
-    if chart.series.surge and _value(page, 0, 0, _no_surge(chart)) != e.TRUE:
+    if chart.series.surge and attribute(page, 0, 0, _no_surge(chart)) != e.TRUE:
         can = chart.discipline(chart.series.surge) & (ENDURANCE > 6)
         label = f"Use {chart.series.disciplines[chart.series.surge]}"
         return [*offers, s.May(label, can, (s.Gain((SURGING.name,), learned=True),))]
@@ -108,33 +65,6 @@ def _preparing(page: Page) -> Statements:
 
 def _no_surge(chart: ActionChart) -> str:
     return "noPsiSurge" if chart.series.surge == "psisurge" else "noKaiSurge"
-
-
-def _settings(page: Page, foe: int, after: int, name: str) -> list[Setting]:
-    own = [one for one in page.settings if one.name == name and one.foe in (foe, None) and one.after <= after]
-    return sorted(own, key=lambda one: one.after)
-
-
-def _value(page: Page, foe: int, after: int, name: str) -> e.Expr:
-    """An attribute once so many rounds have been fought. The last rule wins, but increments add up."""
-
-    def last(key: str, value: e.Expr) -> e.Expr:
-        settings = _settings(page, foe, after, key)
-        for at, one in enumerate(settings):
-            assert isinstance(one.value, e.Expr)
-            if not name.endswith("Increment") and any(later.condition == one.condition for later in settings[at + 1 :]):
-                continue
-            value = (
-                value + times(one.value, one.condition)
-                if name.endswith("Increment")
-                else either(one.condition, one.value, value)
-            )
-        return value
-
-    value = last(name, e.Number(_DEFAULTS[name]))
-    if name in _ONE:
-        return times(value, last(f"{name}, at first", e.TRUE))
-    return e.apply("max", value, early) if (early := last(f"{name}, at first", e.FALSE)) != e.FALSE else value
 
 
 def _bonuses(
@@ -174,15 +104,15 @@ def _fight(page: Page, foe: int, plain: s.Fight, flight: Callable[[], tuple[str,
     chart = page.chart
     starts = sorted({0, *(one.after for one in page.settings if one.foe in (foe, None))})
     unshielded = ~chart.discipline(chart.series.mindshield)
-    usual = _bonuses(chart, lambda name: e.Number(_DEFAULTS[name]), {}, lambda _: e.FALSE)
+    usual = _bonuses(chart, lambda name: e.Number(DEFAULTS[name]), {}, lambda _: e.FALSE)
 
     def values(after: int) -> Values:
-        return lambda name: _value(page, foe, after, name)
+        return lambda name: attribute(page, foe, after, name)
 
     def bonuses(after: int) -> dict[str, tuple[e.Expr, e.Expr | None]]:
         def is_barred(id: str) -> e.Expr:
             barred: e.Expr = e.FALSE
-            for one in _settings(page, foe, after, "disabledObjects"):
+            for one in settings_of(page, foe, after, "disabledObjects"):
                 is_named = {id, *chart.things[id].kinds}.intersection(str(one.value).split("|"))
                 barred = barred | one.condition if is_named else barred & ~one.condition
             return barred

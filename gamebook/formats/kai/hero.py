@@ -18,12 +18,13 @@ from gamebook.formats.kai.chart import (
     when,
 )
 from gamebook.formats.kai.conditions import RANK, circle, number
+from gamebook.formats.kai.effects import DELIVERED
 from gamebook.formats.kai.fights import SURGING, boost_flag, standing_bonuses
 from gamebook.formats.kai.formulas import Unreadable, times
 from gamebook.formats.kai.objects import Thing
 from gamebook.formats.kai.page import Context, Page, finished
 from gamebook.formats.kai.series import CIRCLES, KINDS, MAGNAKAI, ROLLED_KINDS
-from gamebook.formats.kai.tags import DELIVERED, run
+from gamebook.formats.kai.tags import run
 from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
 from gamebook.model import statements as s

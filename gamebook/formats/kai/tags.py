@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from gamebook.formats.aon.passage import section_number
 from gamebook.formats.aon.rolls import D10
-from gamebook.formats.kai import things
-from gamebook.formats.kai.chart import ENDURANCE, GOLD, MOST_ENDURANCE, Statements, total
+from gamebook.formats.kai.chart import Statements, total
+from gamebook.formats.kai.combat import set_combat
 from gamebook.formats.kai.conditions import condition, number, rule_flag
-from gamebook.formats.kai.fights import set_combat
+from gamebook.formats.kai.effects import EFFECTS, learn
 from gamebook.formats.kai.formulas import Unreadable, times
 from gamebook.formats.kai.objects import is_true, values
 from gamebook.formats.kai.page import EVADED, FOUGHT, OVER, Context, Page, Way, finished
@@ -16,7 +16,6 @@ from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 
-DELIVERED = e.Flag("Deliverance used")
 _ROLL, _ROUNDS = e.Word("roll"), e.Word("rounds")
 _SCREEN = ("choiceState", "combat", "disableCombats", "afterCombatTurn", "randomTable", "choiceSelected")
 
@@ -29,10 +28,10 @@ def run(page: Page, context: Context, parent: Element) -> None:
     rules[first:] = sorted(rules[first:], key=lambda rule: (rule.tag != "sell", rule.get("objectId") != "backpack"))
     for rule in rules:
         try:
-            if rule.tag in _EFFECTS:
+            if rule.tag in EFFECTS:
                 is_loot = rule.tag == "object" and context.into is page.before and _follows_fights(rule)
                 where = replace(context, into=page.after) if is_loot else context
-                page.add(where, rule, _EFFECTS[rule.tag](page, context, rule))
+                page.add(where, rule, EFFECTS[rule.tag](page, context, rule))
             elif rule.tag in _CONTROLS:
                 _CONTROLS[rule.tag](page, context, rule)
             elif rule.tag not in _SCREEN_ONLY:
@@ -188,7 +187,7 @@ def _current_weapon(page: Page, context: Context, rule: Element) -> None:
 
 def _register(page: Page, context: Context, rule: Element) -> None:
     """From the next section on, `sections` runs its rules wherever they may still hold."""
-    page.add(context, rule, _learn(rule.get("id", "")))
+    page.add(context, rule, learn(rule.get("id", "")))
     if page.id and rule.getparent().tag != "choiceSelected":
         run_global(page, context, rule)
 
@@ -205,72 +204,6 @@ def _object_used(page: Page, context: Context, rule: Element) -> None:
     page.cures += [(id, finished(inner.into)) for id in values(rule, "objectId")]
 
 
-def _pick_number(page: Page, context: Context, rule: Element) -> Statements:
-    """The reader picks a sum of money as a sum of powers of two."""
-    if not is_true(rule, "money") or rule.get("enabled") == "false":
-        return []
-    if rule.get("currency", "crown") != "crown":
-        raise Unreadable("a sum in another currency")
-    picked = number(page, context, "[NUMBERPICKER]")
-    assert isinstance(picked, e.Count)
-    most = e.apply("min", GOLD, number(page, context, rule.get("max"))) if rule.get("max") else GOLD
-    least = s.Change(picked, "=", e.apply("min", number(page, context, rule.get("min", "0")), GOLD))
-    steps = [e.Number(2**power) for power in reversed(range(6))]
-    return [least, *(s.May(f"Make it {n.value} more", picked + n <= most, (s.Change(picked, "+=", n),)) for n in steps)]
-
-
-def _endurance(page: Page, context: Context, rule: Element) -> Statements:
-    if is_true(rule, "enemy"):
-        raise Unreadable("what the foe loses or regains")
-    amount = things.whole(number(page, context, rule.get("count", "")))
-    changes = things.change(MOST_ENDURANCE, amount) * is_true(rule, "permanent")
-    changes = (
-        things.change(ENDURANCE, amount) + changes
-        if "-" in rule.get("count")
-        else changes + things.change(ENDURANCE, amount)
-    )
-    return changes if rule.get("count", "").lstrip().startswith("-") else things.once(page, changes)
-
-
-def _message(page: Page, _: Context, rule: Element) -> Statements:
-    """A message is no more than a prompt where a test takes it away and opens a way, or where a puzzle follows."""
-    tests = [
-        own.getparent()
-        for own in page.rules.iter("message")
-        if own.get("op") == "hide" and own.get("id") == rule.get("id")
-    ]
-    is_enforced = any(test.tag == "test" and test.find("choiceState") is not None for test in tests)
-    is_prompt = not page.id or is_enforced or "text" not in rule.attrib or page.has("goToSection")
-    return [] if is_prompt else [s.Todo(f"left to the reader: {rule.get('text')}")]
-
-
-def _learn(id: str, holds: bool = True) -> Statements:
-    flag = rule_flag(id).name
-    return [s.Gain((flag,), learned=True) if holds else s.Lose((flag,))]
-
-
-_EFFECTS: dict[str, Callable[[Page, Context, Element], Statements]] = {
-    "pick": things.pick,
-    "object": things.offer,
-    "sell": things.sell,
-    "drop": things.drop,
-    "use": things.use,
-    "meal": things.meal,
-    "saveInventoryState": things.save,
-    "restoreInventoryState": things.restore,
-    "numberPicker": _pick_number,
-    "endurance": _endurance,
-    "message": _message,
-    "combatSkill": lambda page, context, rule: things.change(
-        e.Count("combat_skill"), number(page, context, rule.get("count", ""))
-    ),
-    "randomNumber": lambda *_: [s.Roll(D10 - 1)],
-    "death": lambda *_: [s.Ending("death")],
-    "tag": lambda _, __, rule: _learn(rule.get("id", "")),
-    "unregisterGlobalRule": lambda _, __, rule: _learn(rule.get("id", ""), False),
-    "huntStatus": lambda _, __, rule: _learn(things.NO_HUNTING.name, rule.get("enabled") == "false"),
-    "restoreDeliveranceUse": lambda page, _, __: _learn(DELIVERED.name, False) * bool(page.id),
-}
 _CONTROLS: dict[str, Callable[[Page, Context, Element], None]] = {
     "test": _test,
     "choiceState": _choice_state,
