@@ -9,6 +9,7 @@ import networkx as nx
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Section, target_of
 from gamebook.model.expressions import Count, Expr, Initial, apply, asked_flags, walk
+from gamebook.model.hiding import shown, visible
 from gamebook.model.names import in_order
 from gamebook.model.wording import plain_text
 from gamebook.rules.registry import stat_names
@@ -35,7 +36,7 @@ def to_networkx(book: Book) -> nx.DiGraph:
         for link in links(book, book.sections[source]):
             if link.target in book.sections:
                 graph.add_edge(source, link.target)
-                graph.edges[source, link.target].setdefault("choices", []).append(_way(link))
+                graph.edges[source, link.target].setdefault("choices", []).append(_way(book, link))
             elif link.target not in node["broken"]:
                 node["broken"].append(link.target)
     return graph
@@ -63,13 +64,14 @@ def _both(outer: Expr | None, inner: Expr | None) -> Expr | None:
     return apply("and", outer, inner) if outer and inner else outer or inner
 
 
-def _way(link: Link) -> dict[str, Any]:
+def _way(book: Book, link: Link) -> dict[str, Any]:
+    condition = shown(book, link.condition)
     choice = link.part if isinstance(link.part, s.Choice) else s.Choice(link.target)
     return {
         "kind": link.kind,
         "label": choice.label,
-        "condition": "" if link.condition is None else plain_text(link.condition),
-        "needs": [] if link.condition is None else asked_flags(link.condition),
+        "condition": "" if condition is None else plain_text(condition),
+        "needs": [] if condition is None else asked_flags(condition),
         "otherwise": choice.otherwise,
         "hidden": choice.hidden,
         "line": link.part.line,
@@ -79,9 +81,9 @@ def _way(link: Link) -> dict[str, Any]:
 def _annotations(book: Book, section: Section, stats: list[str]) -> dict[str, Any]:
     parts = list(section.parts())
     foes = [foe.name for part in parts if isinstance(part, s.Fight) for foe in part.foes]
-    gains = [flag for part in parts for flag in s.gained_by(part)]
-    loses = [flag for part in parts for flag in s.lost_by(part)]
-    conditions = [condition for condition in map(s.condition_of, parts) if condition is not None]
+    gains = [flag for part in parts for flag in visible(book, s.gained_by(part))]
+    loses = [flag for part in parts for flag in visible(book, s.lost_by(part))]
+    conditions = [condition for part in parts if (condition := shown(book, s.condition_of(part)))]
     needs = [flag for condition in conditions for flag in asked_flags(condition)]
     needs += [n.name for c in conditions for n in walk(c) if isinstance(n, Count | Initial) and n.name not in stats]
     ending = section.ending

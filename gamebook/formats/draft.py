@@ -130,6 +130,7 @@ class Draft:
     bonuses: list[s.Bonus] = field(default_factory=list)
     after_fight: DraftBlock = field(default_factory=DraftBlock)
     after_no_fight: DraftBlock = field(default_factory=DraftBlock)
+    hidden: list[str] = field(default_factory=list)
 
     def section(self, id: str, title: str = "", text: str = "", line: int = 0, file: str = "") -> DraftSection:
         self.sections.append(DraftSection(id, title, text, line, file))
@@ -199,6 +200,7 @@ class Draft:
             with self._at(group.line):
                 _add_group(header, group)
         with self._at(0):
+            header.hide(self.hidden)
             for name in self.defines:
                 header.declare_define(name)
             for name, effects in self.defines.items():

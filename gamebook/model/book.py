@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from gamebook.model.expressions import FALSE, Count, Expr, Flag, Here, Number, Op, Param, Rational, substitute, walk
 from gamebook.model.names import fold, is_numeral, plain_id
@@ -144,6 +145,7 @@ class Book:
     """A gamebook. `sections` maps ids to sections in the order of the file; `counters` begins with the rules' stats.
 
     `after_fight` happens on leaving a section in which a fight began, and `after_no_fight` on leaving any other.
+    `hidden` names the flags, counters and states that no answer shows.
     `notes` say how much an import read, and what it left. `comments` counts those in its .book file.
     `overlays` are the files that were laid over it, and `stale` those of their lines that did not match.
 
@@ -170,6 +172,7 @@ class Book:
     bonuses: tuple[Bonus, ...] = ()
     after_fight: Effects = ()
     after_no_fight: Effects = ()
+    hidden: tuple[str, ...] = ()
     file: str = field(default="", compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
     comments: int = field(default=0, compare=False)
@@ -180,6 +183,11 @@ class Book:
     def files(self) -> tuple[str, ...]:
         """Its own file, and then its overlays."""
         return self.file, *self.overlays
+
+    @cached_property
+    def unseen(self) -> frozenset[str]:
+        """The hidden flags and counters, with the flags of the hidden states."""
+        return frozenset(self.hidden).union(*[group.flags for group in self.groups if group.name in self.hidden])
 
     def __repr__(self) -> str:
         return f"<Book {self.title or self.file!r}: {len(self.sections)} sections>"

@@ -182,8 +182,12 @@ class Program:
         return [i for i, step in enumerate(self.steps) if isinstance(step, Stop) and step.outcome == outcome]
 
     def flag_names(self, mask: int) -> list[str]:
-        """The book's own flags among these bits."""
-        return [name for name, bit in self.flags.items() if mask & bit and not is_private(name)] if mask else []
+        """The flags among these bits that an answer may show."""
+        return [name for name, bit in self.flags.items() if mask & bit and self.shows(name)] if mask else []
+
+    def shows(self, name: str) -> bool:
+        """Whether a flag or a counter is the book's own, and is not hidden."""
+        return not is_private(name) and name not in self.book.unseen
 
 
 def starts_scene(step: Step) -> bool:

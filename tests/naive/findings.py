@@ -118,6 +118,8 @@ class Plays:
     def stuck_codes(self, place):
         """What a play stuck here may be called. Either will do where the throw also changes the sheet."""
         choices = place.choices
+        if any(isinstance(part, s.GotoScene) for part in s.nested(place.statements)):
+            return {"stuck", "dice-gap"}
         words = {node.word for c in choices for node in read_by(c) if isinstance(node, e.Word)}
         stuck = [self.game[number].sheet for number in self.within(place, "stop", "stuck")]
         moving = [self.game[number].sheet for number in self.within(place, "decision", "choice")]

@@ -107,7 +107,7 @@ class ClausesAuthor(Author):
 
 
 class ScenesAuthor(Author):
-    """Scenes, with loops among them that may have no decision or no way out."""
+    """Scenes, with loops among them that may have no decision or no way out; and `say`."""
 
     def __init__(self, rng, flavour):
         super().__init__(rng, rng.choice(["flags", "flags", "counters", "counters", "everything"]))
@@ -126,6 +126,8 @@ class ScenesAuthor(Author):
         pick, lines, words = self.pick, [f"gain {self.flag()}"] * self.maybe(0.3), []
         for _ in range(pick(0, 0, 1, 1, 2)):
             lines += self.statements(here, words)
+        if self.maybe(0.3):
+            lines.append(pick("", f"if {self.condition(words)}: {{}} else: ", f"if {self.flag()}: ") + 'say "Well."')
         if self.maybe(0.25):
             lines.append(f"if {self.condition(words)}: goto scene {pick(*names)}")
         if following and self.maybe(0.4):

@@ -1,8 +1,9 @@
 """What the checks share: the book, what its plays can reach, and the findings so far."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from gamebook.analyses.check.saturation_bounds import capped, saturation_bounds
 from gamebook.analyses.common.result import OPTIONAL, Caveat
@@ -72,6 +73,15 @@ class CheckContext:
         )
         self.bounds = Bounds(self.program) if self.caps else compiled.bounds
         allowances = [(section, part) for section, part in all_parts(book) if isinstance(part, s.Allow)]
+        self._pieces: dict[int, Hashable] = {}
+        self._copies: dict[Hashable, list[s.Written]] = {}
+        self._reported: dict[tuple[str, Hashable], s.Written] = {}
+        scenes = [(own.id, scene) for own in book.sections.values() for scene in own.scenes]
+        for section, part in chain(all_parts(book), scenes):
+            if part.column:
+                file = part.origin or (section and book.sections[section].file) or book.file
+                self._pieces[id(part)] = piece = type(part).__name__, file, part.line, part.column
+                self._copies.setdefault(piece, []).append(part)
         self._waived = {(section, code) for section, part in allowances for code in part.codes}
 
     def _index_steps(self) -> None:
@@ -120,6 +130,14 @@ class CheckContext:
     def happens(self, part: s.Written) -> bool | None:
         return self.coverage.happens(self.taken.get(id(part), ()))
 
+    def piece(self, part: s.Written) -> Hashable:
+        """What the copies of one piece of an author's source have in common."""
+        return self._pieces.get(id(part), id(part))
+
+    def never_happens(self, part: s.Written) -> bool:
+        """Whether that is proved of it, and of every copy of it."""
+        return all(self.happens(copy) is False for copy in self._copies.get(self.piece(part), [part]))
+
     def waives(self, code: str, section: str | None) -> bool:
         return not self._waived.isdisjoint([(section, code), (None, code)])
 
@@ -140,13 +158,15 @@ class CheckContext:
         shown: Found | None = None,
         behind: Iterable[str] = (),
     ) -> None:
-        """`where` is the part that is at fault, or a line of the section."""
+        """`where` is the part that is at fault, or a line of the section. Of its copies, only one is reported."""
         if self.waives(code, section):
             return
         witness = sections_of(self.program, shown.play) if shown and shown.play else None
         if shown and not shown.proved:
             self.doubt("witness", section)
         part = s.Written(line=where) if isinstance(where, int) else where
+        if part.column and self._reported.setdefault((code, self.piece(part)), part) is not part:
+            return
         own = self.book.sections[section] if section else None
         file = part.origin or (own and (own.origin or own.file)) or None
         self.findings.append(Finding(code, s.CODES[code], section, part.line, message, witness, in_order(behind), file))

@@ -7,7 +7,8 @@ from gamebook.engine.proofs.traps import traps
 from gamebook.engine.proofs.unbounded_cycles import unbounded_cycles
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Place, own_parts, with_constants
+from gamebook.model.book import Book, Place, own_parts, with_constants
+from gamebook.model.hiding import veiled
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed, number_text, plain_text
 from gamebook.rules.assembler import word
@@ -36,7 +37,7 @@ def check_stuck(context: CheckContext) -> None:
             line = _line_beside_gap(context, place, shown.play) or line
             context.report(code, id, line, f"{id} has no choice for {_throws(context, place, stuck)}", shown)
         else:
-            context.report("stuck", id, line, f"a reader can be stuck at {id}: {_ways_out(place)}", shown)
+            context.report("stuck", id, line, f"a reader can be stuck at {id}: {_ways_out(context.book, place)}", shown)
 
 
 def _line_beside_gap(context: CheckContext, place: Place, stuck: SearchNode) -> s.Choice | None:
@@ -73,8 +74,8 @@ def _exit_conditions(place: Place) -> list[e.Expr]:
     return [part.condition for part in exits if part.condition is not None]
 
 
-def _ways_out(place: Place) -> str:
-    conditions = dict.fromkeys(map(plain_text, _exit_conditions(place)))
+def _ways_out(book: Book, place: Place) -> str:
+    conditions = dict.fromkeys(plain_text(veiled(book, condition)) for condition in _exit_conditions(place))
     return f"every way on needs {listed(conditions, 'or')}" if conditions else "nothing follows its last statement"
 
 
@@ -104,13 +105,13 @@ def _is_choice(step: object) -> bool:
 def _throws(context: CheckContext, place: Place, stuck: list[SearchNode]) -> str:
     program, read = context.program, _dice_read(place)
     counters = [word("roll")] if e.Word("roll") in read else [node for node in read if isinstance(node, e.Count)]
-    if len(counters) == 1 and stuck and counters[0].name not in context.caps:
+    if len(counters) == 1 and stuck and counters[0].name not in {*context.caps, *context.book.unseen}:
         values = sorted({at.counters[program.slots[counters[0].name]] for at in stuck})
         what = "a roll" if e.Word("roll") in read else counters[0].name
         return f"{what} of {listed(map(number_text, values), 'or')}"
     if stuck and not read.isdisjoint(map(e.Word, ("lucky", "unlucky", "passed", "failed"))):
         return "failing the test" if not stuck[0].flags & program.flags[word("passed").name] else "passing the test"
-    return f"some falls of the dice: {_ways_out(place)}"
+    return f"some falls of the dice: {_ways_out(context.book, place)}"
 
 
 def check_overlaps(context: CheckContext) -> None:
@@ -148,6 +149,8 @@ def check_traps(context: CheckContext) -> None:
 def check_farming(context: CheckContext) -> None:
     names = list(context.program.slots)
     for step, found in unbounded_cycles(*context.uncapped()):
+        if names[step.slot] in context.book.unseen:
+            continue
         in_header = not any(part is step.source for part in _parts(context, step.section))
         section = None if in_header else step.section
         if found.play is None:

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from textwrap import shorten
 
 from gamebook.analyses.check.context import CheckContext
+from gamebook.analyses.check.lines import check_says, missed_scenes, scenes_behind
 from gamebook.analyses.check.reasons import Reasons, meant_by, rests_on_dice
 from gamebook.analyses.common import shape
 from gamebook.graph import links
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Scene, Section, flag_uses, header_of, own_parts, target_of
+from gamebook.model.book import Section, flag_uses, header_of, own_parts, target_of
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed
-
-_LONGEST_QUOTE = 60
 
 
 @dataclass(eq=False)
@@ -71,17 +69,17 @@ class _Impossible:
                     gates += self._gates(section.id, own_parts(place))
         # A part of a define is one gate, however many sections use it.
         first = {id(gate.part): gate for gate in reversed(gates)}
-        self.gates = [gate for gate in gates if first[id(gate.part)] is gate]
+        self.gates = [gate for gate in gates if first[id(gate.part)] is gate and context.never_happens(gate.part)]
+        self.closed = set(first)
 
     def report(self) -> None:
         if self.context.is_in_progress:
             for gate in [gate for gate in self.gates if rests_on_dice(gate.part.condition)]:
                 self._report_gate(gate)
             return
-        self._report_scenes()
-        self._report_says()
+        self._report_lines()
         for flag in self.tested:
-            if flag not in self.gained:
+            if flag not in self.gained and flag not in self.book.unseen:
                 self._report_never_gained(flag)
         self._blame_unreachable()
         # First the gates that follow from no other; what is left then waits on itself, such as a key behind its door.
@@ -93,59 +91,12 @@ class _Impossible:
         while self.gates:
             self._report_gate(next(filter(self._hides_its_key, self.gates), self.gates[0]))
 
-    def _report_scenes(self) -> None:
-        """The scenes that no play gets to, other than those behind a gate or another such scene."""
-        context = self.context
-        for section in self.book.sections.values():
-            if not section.scenes or not context.is_entered(section.id):
-                continue
-            if any(context.happens(scene) is None for scene in section.scenes):
-                context.doubt("impossible-line", section.id)
-            told = self._scenes_behind(section, [gate.part for gate in self.gates if gate.section == section.id])
-            dead = [scene for scene in section.scenes if context.happens(scene) is False]
-            following = {s.scene_of(part) for scene in dead for part in s.nested(own_parts(scene))}
-            for scene in sorted(dead, key=lambda scene: scene.name in following):
-                if scene.name not in told:
-                    told |= {scene.name: scene} | self._scenes_behind(section, own_parts(scene))
-                    behind = self._spread(self._links_within(section, own_parts(scene)))
-                    message = f"no play gets to this part of {section.id}"
-                    context.report("impossible-line", section.id, scene, message, behind=behind)
-
-    def _report_says(self) -> None:
-        """The first `say` that no play gets to, in each run of statements that is not inside a reported part."""
-        context = self.context
-
-        def within(section: str | None, parts: Sequence[s.AnyPart]) -> Iterator[tuple[str | None, s.Say]]:
-            for part in parts:
-                if isinstance(part, s.Say) and context.happens(part) is None:
-                    context.doubt("impossible-line", section)
-                elif isinstance(part, s.Say) and not context.happens(part):
-                    yield section, part
-                    return
-                for branch, _ in s.branches(part):
-                    if id(branch) not in gated:
-                        yield from within(section, branch.effects)
-
-        gated = {id(gate.part) for gate in self.gates}
-        found = list(within(None, header_of(self.book)))
-        for own in self.book.sections.values():
-            found += [
-                at for place in own.places if context.is_reached(place) for at in within(own.id, own_parts(place))
-            ]
-        for section, say in {id(say): (section, say) for section, say in found}.values():
-            words = shorten(say.text, _LONGEST_QUOTE, placeholder="…")
-            context.report("impossible-line", section, say, f"no play gets to “{words}” at {section or 'the header'}")
-
-    def _scenes_behind(self, section: Section, parts: Sequence[s.AnyPart]) -> dict[str, Scene]:
-        """The scenes that these parts lead to, as far as no play gets to them."""
-        dead = {scene.name: scene for scene in section.scenes if self.context.happens(scene) is False}
-        found: dict[str, Scene] = {}
-        pending = list(s.nested(parts))
-        for part in pending:
-            if scene := dead.pop(s.scene_of(part), None):
-                found[scene.name] = scene
-                pending += s.nested(own_parts(scene))
-        return found
+    def _report_lines(self) -> None:
+        for section, scene in missed_scenes(self.context, self.closed):
+            behind = self._spread(self._links_within(section, own_parts(scene)))
+            message = f"no play gets to this part of {section.id}"
+            self.context.report("impossible-line", section.id, scene, message, behind=behind)
+        check_says(self.context, self.closed)
 
     def _blame_unreachable(self) -> None:
         """What waits on a flag that is given off the map is listed under the section that nothing leads to."""
@@ -171,10 +122,13 @@ class _Impossible:
 
     def _report_gate(self, gate: _Gate) -> None:
         part, here = gate.part, f" at {gate.section}" if gate.section else ""
-        self.gates.remove(gate)
-        behind = self._claim(gate)
+        copies = [own for own in self.gates if self.context.piece(own.part) == self.context.piece(part)]
+        if not copies:
+            return
+        self.gates = [own for own in self.gates if own not in copies]
+        behind = [id for own in copies for id in self._claim(own)]
         reason = self.reasons.why(gate.section, part, behind)
-        behind += self._follow_ups(set(behind), self._given_within(gate))
+        behind += self._follow_ups(set(behind), set().union(*map(self._given_within, copies)))
         if isinstance(part, s.Choice):
             target = target_of(self.book, gate.section or "", part)
             code, subject = "impossible-choice", f"the choice from {gate.section} to {target}"
@@ -230,7 +184,7 @@ class _Impossible:
         return self._links_within(self.book.sections[gate.section or self.book.start], [gate.part])
 
     def _links_within(self, section: Section, parts: Sequence[s.AnyPart]) -> list[str]:
-        behind = [part for scene in self._scenes_behind(section, parts).values() for part in own_parts(scene)]
+        behind = [part for scene in scenes_behind(self.context, section, parts).values() for part in own_parts(scene)]
         inside = set(map(id, s.nested([*parts, *behind])))
         return [
             link.target

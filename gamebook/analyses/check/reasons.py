@@ -6,6 +6,7 @@ from gamebook.analyses.check.context import CheckContext
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, flag_uses
+from gamebook.model.hiding import veiled
 from gamebook.model.wording import listed, plain_text
 from gamebook.support.errors import nearest
 
@@ -24,7 +25,7 @@ def rests_on_dice(condition: e.Expr | None) -> bool:
 
 def meant_by(book: Book, flag: str, given: Collection[str]) -> str | None:
     """The flag of which this may be a misspelling. A state's words are declared, so they are never misspelt."""
-    words = {word for group in book.groups if group.exclusive for word in group.flags}
+    words = {word for group in book.groups if group.exclusive for word in group.flags} | book.unseen
     return None if flag in words else nearest(flag, [other for other in given if other not in words])
 
 
@@ -35,13 +36,14 @@ class Reasons:
 
     def why(self, section: str | None, part: s.Guarded, behind: Collection[str]) -> str:
         """To follow the name of a choice or statement: "needs the key, but ..."."""
-        condition = part.condition
-        if condition is None:
+        book = self.context.book
+        if part.condition is None:
             printed = [c for c in self.context.holders[id(part)].choices if not c.otherwise and not c.hidden]
             if not all(choice.condition for choice in printed):
                 return "is an otherwise, beside a choice that is always open"
-            others = listed((plain_text(choice.condition) for choice in printed if choice.condition), "or")
+            others = listed((plain_text(veiled(book, c.condition)) for c in printed if c.condition), "or")
             return f"is an otherwise, but every play that comes here has {others}"
+        condition = veiled(book, part.condition)
         needs = f"needs {plain_text(condition)}, but "
         if rests_on_dice(condition):
             return needs + "no roll gives that"

@@ -97,7 +97,7 @@ def check_unused_flags(context: CheckContext) -> None:
     used = set(tested).union(*[words for words in states if not tested.keys().isdisjoint(words)])
     for flag, places in gained.items():
         places = [place for place in places if not context.waives("never-used", place[0])]
-        if flag not in used and flag not in misspelt and places:
+        if flag not in used and flag not in misspelt and flag not in context.book.unseen and places:
             section, part = places[0]
             where = listed(dict.fromkeys(section or "the header" for section, _ in places))
             context.report("never-used", section, part, f"{flag} is given at {where}, but nothing asks for it")

@@ -7,6 +7,7 @@ from gamebook.graph import Link, links
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, all_parts, target_of
+from gamebook.model.hiding import shown, visible
 from gamebook.model.names import in_order, natural_key
 
 
@@ -52,7 +53,7 @@ def mentions(book: Book) -> dict[str, Mentions]:
         found[flag].tested.add(None)
     for flag in (flag for group in book.groups if group.maximum for flag in group.flags if flag in found):
         found[flag].lost.add(None)
-    return {flag: found[flag] for flag in in_order(found)}
+    return {flag: found[flag] for flag in in_order(visible(book, found))}
 
 
 def door_conditions(book: Book) -> dict[tuple[str, str], e.Expr]:
@@ -64,7 +65,7 @@ def door_conditions(book: Book) -> dict[tuple[str, str], e.Expr]:
                 ways[section.id, link.target].append(link)
     doors = {}
     for pair in sorted(ways, key=lambda pair: [*map(natural_key, pair)]):
-        conditions = [link.condition or e.TRUE for link in ways[pair]]
+        conditions = [shown(book, link.condition) or e.TRUE for link in ways[pair]]
         if all(map(_flags_in, conditions)):
             doors[pair] = e.apply("or", *dict.fromkeys(conditions))
     return doors

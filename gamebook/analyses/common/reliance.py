@@ -9,12 +9,12 @@ from gamebook.engine.machine import SearchNode
 from gamebook.engine.search.goals import is_offer
 from gamebook.engine.search.refinement import RefinementSearch
 from gamebook.model.statements import Choose
-from gamebook.rules.steps import Assign, Mark, Program, Throw, is_private
+from gamebook.rules.steps import Assign, Mark, Program, Throw
 
 
 def own_flags(program: Program) -> int:
     """The book's own flags, as a mask."""
-    return sum(bit for name, bit in program.flags.items() if not is_private(name))
+    return sum(bit for name, bit in program.flags.items() if program.shows(name))
 
 
 def sources(program: Program) -> dict[int, list[int]]:

@@ -7,10 +7,11 @@ from gamebook.analyses.common.picks import number_picked
 from gamebook.engine.machine import SearchNode
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Counter
+from gamebook.model.book import Book, Counter
+from gamebook.model.hiding import shown
 from gamebook.model.wording import plain_text
 from gamebook.rules.registry import stat_names
-from gamebook.rules.steps import Begin, Branch, Contest, Decide, Enter, Mark, Program, Step, Throw, is_private
+from gamebook.rules.steps import Begin, Branch, Contest, Decide, Enter, Mark, Program, Step, Throw
 
 
 @dataclass
@@ -70,7 +71,7 @@ def walkthrough(program: Program, play: SearchNode) -> list[RouteStep]:
         elif isinstance(step, Throw | Contest):
             visit.dice += _dice(program, step, after.edge)
         else:
-            _note_decision(visit, step, after.edge)
+            _note_decision(program.book, visit, step, after.edge)
         for name in _needs(program, step, after.edge, at.flags):
             if name not in visit.needs:
                 visit.needs.append(name)
@@ -79,7 +80,7 @@ def walkthrough(program: Program, play: SearchNode) -> list[RouteStep]:
     return visits
 
 
-def _note_decision(visit: RouteStep, step: Step, way: int) -> None:
+def _note_decision(book: Book, visit: RouteStep, step: Step, way: int) -> None:
     match step, step.source:
         case Begin(), s.Fight(foes):
             visit.fights.append(" and ".join(foe.name for foe in foes))
@@ -88,7 +89,7 @@ def _note_decision(visit: RouteStep, step: Step, way: int) -> None:
         case Begin(), s.Goto(target):
             visit.choice = f"Go to {target}"
         case Begin(), s.Choice(condition=e.Expr() as condition, scene="") if not e.unknowns(condition):
-            visit.condition = plain_text(condition)
+            visit.condition = plain_text(told) if (told := shown(book, condition)) else ""
         case Decide(kind="choice", options=options), _ if s.scene_of(options[way].source or s.Written()):
             visit.does.append(options[way].label)
         case Decide(kind="choice", options=options), _:
@@ -112,7 +113,7 @@ def _dice(program: Program, step: Throw | Contest, way: int) -> list[str]:
                 throw = f"roll {way} on {plain_text(e.Dice(count, sides))}"
             else:
                 throw = f"pick {picked}" if count == 1 else f"pick {count} numbers that total {picked}"
-            return [throw + (f" for {name}" if name else "")]
+            return [throw + (f" for {name}" if name and program.shows(name) else "")]
     return []
 
 
@@ -126,4 +127,4 @@ def _needs(program: Program, step: Step, way: int, flags: int) -> list[str]:
     guard = step.guards[way]
     held = [name for name in e.asked_flags(guard) if flags & program.flags[name]]
     counters = [node.name for node in e.walk(guard) if isinstance(node, e.Count)] if isinstance(step, Decide) else []
-    return [name for name in (*held, *counters) if not is_private(name) and name not in stat_names(program.book)]
+    return [name for name in (*held, *counters) if program.shows(name) and name not in stat_names(program.book)]

@@ -32,6 +32,7 @@ def counter_uses(book: Book) -> dict[str, CounterUse]:
             [verb for verb in own if None in own[verb]],
         )
         for name, own in places.items()
+        if name not in book.unseen
     }
 
 

@@ -11,6 +11,7 @@ from gamebook.graph import links
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Section, all_parts, with_constants
+from gamebook.model.hiding import visible
 from gamebook.model.names import in_order
 from gamebook.rules.steps import is_never
 
@@ -30,6 +31,8 @@ def passes(book: Book) -> tuple[list[Pass], list[Caveat]]:
     rows = [walk.next_pass()]
     while rows[-1].won:
         rows.append(walk.next_pass())
+    rows = [Pass(visible(book, row.held), row.reach, visible(book, row.won)) for row in rows]
+    rows = [row for row in rows if row.won or row is rows[-1]]
     doubt = next(_doubts(book), None) or walk.one_way
     return rows, [Caveat("passes", f"the table is an upper bound, since {doubt}")] if doubt else []
 
@@ -148,7 +151,9 @@ def _doubts(book: Book) -> Iterator[str]:
         elif isinstance(part, s.Choice) and any(map(s.gained_by, s.nested(part.effects))):
             yield f"something is gained only on the way out of {where}"
     for group in book.groups:
-        if group.exclusive:
+        if group.name in book.unseen:
+            yield "earlier choices decide what is open"
+        elif group.exclusive:
             yield f"{group.name} is only one thing at a time"
         elif group.maximum:
             yield f"{group.name} holds only so much"

@@ -18,7 +18,7 @@ from gamebook.model.wording import counted, listed
 from gamebook.rules.assembler import word
 from gamebook.rules.fights import foe_health
 from gamebook.rules.registry import rules_named
-from gamebook.rules.steps import Decide, Enter, Option, Program, Stop, is_private
+from gamebook.rules.steps import Decide, Enter, Option, Program, Stop
 
 _PLAYS, _STEPS = 400, 100_000
 _TIMES = ("first time", "second time", "third time", "fourth time", "fifth time", "after that")
@@ -96,7 +96,7 @@ def _sheet(game: Solved, state: MachineState) -> Sheet:
     """All that can still matter here, under the names that a reader knows."""
     program, (index, flags, counters) = game.program, state
     live, source = game.machine.flow.live[index], program.steps[index].source
-    names = {counter.name: counter.name for counter in program.book.counters}
+    names = {counter.name: counter.name for counter in program.book.counters if program.shows(counter.name)}
     if word("roll").name in program.slots:
         names[word("roll").name] = "the roll"
     if isinstance(source, s.Fight):
@@ -104,7 +104,7 @@ def _sheet(game: Solved, state: MachineState) -> Sheet:
         names |= {foe_health(i).name: f"{foe.name}'s {health}" for i, foe in enumerate(source.foes)}
     bit = game.machine.formulas.counter_bit
     sheet: Sheet = {told: counters[slot] for name, told in names.items() if live & bit(slot := program.slots[name])}
-    return sheet | {name: bool(flags & b) for name, b in program.flags.items() if live & b and not is_private(name)}
+    return sheet | {name: bool(flags & b) for name, b in program.flags.items() if live & b and program.shows(name)}
 
 
 def _tips(program: Program, moments: list[_Moment]) -> Iterator[Tip]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gamebook.model.book import Section
 from gamebook.model.expressions import Rational
-from gamebook.model.statements import Written
+from gamebook.model.statements import Say, Written
 
 Faces = tuple[int, ...]
 
@@ -16,6 +16,16 @@ class Event:
 @dataclass(frozen=True)
 class Entered(Event):
     section: Section
+
+    @property
+    def text(self) -> str:
+        """A section's `say`s stand in place of its prose."""
+        return "" if any(isinstance(part, Say) for part in self.section.parts()) else self.section.text
+
+
+@dataclass(frozen=True)
+class Said(Event):
+    text: str
 
 
 @dataclass(frozen=True)

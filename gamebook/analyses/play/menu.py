@@ -12,6 +12,7 @@ from gamebook.analyses.play.stepper import Position, Stepper
 from gamebook.engine.machine import MachineState
 from gamebook.model import statements as s
 from gamebook.model.book import Group, Place, target_of
+from gamebook.model.hiding import EARLIER
 from gamebook.model.names import fold, plain_id
 from gamebook.rules.steps import Decide, NoOp
 
@@ -115,8 +116,8 @@ class Menus:
         offers = []
         for way, choice in enumerate(choices):
             target, is_open = "" if choice.scene else target_of(self._book, at.section or "", choice), way in ways
-            if is_open or not choice.hidden:
-                needs = "" if is_open else self._stepper.clerk.needs(choice, at.state)
+            needs = "" if is_open else self._stepper.clerk.needs(choice, at.state)
+            if is_open or not (choice.hidden or needs == EARLIER.word):
                 is_secret = choice.hidden and keeps_secrets
                 offer = Offer(target, step.options[way].label, way, target, is_open, needs, is_secret)
                 offers.append(replace(offer, hangs_on=self._hangs_on(step, way, at.state)) if is_open else offer)

@@ -10,6 +10,7 @@ from gamebook.engine.machine import Machine, MachineState
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Counter, Group, all_parts
+from gamebook.model.hiding import veiled, visible
 from gamebook.model.wording import expr_text
 from gamebook.rules.assembler import initial_of, word
 from gamebook.rules.fights import before_mock, foe_health, whole_bonus
@@ -28,14 +29,17 @@ class Narrator:
         # The marks of an unknown are todos too, but the reader has just been asked about those.
         self._todos = {id(part) for _, part in all_parts(book) if isinstance(part, s.Todo)}
         self._slot_names = list(machine.program.slots)
-        self._on_sheet = {c.name: c.name for c in book.counters}
-        self._on_sheet |= {initial_of(c.name).name: f"initial {c.name}" for c in book.counters}
+        names = visible(book, (counter.name for counter in book.counters))
+        self._on_sheet = {name: name for name in names}
+        self._on_sheet |= {initial_of(name).name: f"initial {name}" for name in names}
 
     def step(self, story: Story, before: MachineState, after: MachineState, in_rounds: bool) -> None:
         """A step with no dice and no decision. Until a fight is `in_rounds`, it is only setting up its foes."""
         match step := self._program.steps[before[0]]:
             case Enter(section=str(section)):
                 story.append(ev.Entered(self._book.sections[section]))
+            case Begin(source=s.Say(text)):
+                story.append(ev.Said(text))
             case Begin(source=s.Todo(note) as todo) if id(todo) in self._todos:
                 story.append(ev.Unwritten(note))
             case Branch(source=Group(name, maximum=e.Expr() as maximum) as group) if after[0] == step.exits[0]:
@@ -73,6 +77,9 @@ class Narrator:
                 name, formula = self._slot_names[step.slot].strip(), e.Dice(step.count, step.sides)
         if picks and isinstance(step.source, s.Fight):
             name = ""
+        if name in self._book.unseen:
+            return
+        formula = veiled(self._book, formula)
         if (earlier := _unfinished(story, step)) and earlier.slot != step.slot:
             story[-1] = replace(earlier, faces=earlier.faces + faces, total=total, slot=step.slot)
         else:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
+from gamebook.model.book import Book
+from gamebook.model.hiding import EARLIER, reads_hidden
 from gamebook.model.wording import expr_text, listed
 
 States = Mapping[str, tuple[str, str]]
@@ -30,25 +32,27 @@ def spoken(name: str) -> str:
     return name.replace("_", " ")
 
 
-def needs(part: s.Written | None, holds: Callable[[e.Expr], bool], states: States) -> str:
+def needs(book: Book, part: s.Written | None, holds: Callable[[e.Expr], bool], states: States) -> str:
     """Only what is lacking now. Empty where the book gives no condition, as for an escape."""
     if isinstance(part, s.Choice) and part.otherwise:
         return "every other way to be closed"
     condition = s.condition_of(part) if part else None
-    return "" if condition is None else _lacking(condition, True, holds, states)
+    return "" if condition is None else _lacking(book, condition, True, holds, states)
 
 
 def _lacking(
-    condition: e.Expr, wanted: bool, holds: Callable[[e.Expr], bool], states: States, inner: bool = False
+    book: Book, condition: e.Expr, wanted: bool, holds: Callable[[e.Expr], bool], states: States, inner: bool = False
 ) -> str:
     match condition:
         case e.Op("not", (opposite,)):
-            return _lacking(opposite, not wanted, holds, states, inner)
+            return _lacking(book, opposite, not wanted, holds, states, inner)
         case e.Op("and" | "or" as op, args):
             unmet = [arg for arg in args if not holds(arg if wanted else ~arg)] or list(args)
-            parts = [_lacking(arg, wanted, holds, states, inner or len(unmet) > 1) for arg in unmet]
+            parts = dict.fromkeys(_lacking(book, arg, wanted, holds, states, inner or len(unmet) > 1) for arg in unmet)
             text = listed(parts, "and" if (op == "and") == wanted else "or", most=len(parts))
             return f"({text})" if inner and len(parts) > 1 else text
+        case _ if reads_hidden(book, condition):
+            return EARLIER.word
         case e.Flag(name) if name in states:
             state, word = map(spoken, states[name])
             return f"{state} {'' if wanted else 'not '}to be {word}"

@@ -8,6 +8,7 @@ from gamebook.engine.machine import Machine, MachineState
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import all_parts, state_words
+from gamebook.model.hiding import visible
 from gamebook.model.wording import number_text, unknowns_text
 from gamebook.rules.assembler import Assembler, stashed
 
@@ -47,14 +48,15 @@ class Clerk:
             except ZeroDivisionError:  # play never works this part out, for an earlier one settles the matter
                 return False
 
-        return needs(part, holds, self.states)
+        return needs(self._program.book, part, holds, self.states)
 
     def hangs_on(self, guard: e.Expr, state: MachineState) -> str:
         """The words of the unknowns, if it is only by them that an open way is open."""
         return unknowns_text(guard) if e.unknowns(guard) and not self.value(e.surely(guard), state) else ""
 
     def sheet(self, state: MachineState) -> AdventureSheet:
-        counters, held = self._program.book.counters, self._program.flag_names(state[1])
+        counters = [counter for counter in self._program.book.counters if self._program.shows(counter.name)]
+        held = self._program.flag_names(state[1])
         return AdventureSheet(
             {c.name: e.exact(self.value(e.Count(c.name), state)) for c in counters},
             {c.name: e.exact(self.value(c.maximum, state)) for c in counters if c.maximum is not None},
@@ -65,7 +67,7 @@ class Clerk:
         )
 
     def _put_away(self, state: MachineState) -> list[str]:
-        flags, slots = self._program.flags, self._program.slots
-        amounts = {name: state[2][slots[stashed(name)]] for name in slots if stashed(name) in slots}
-        things = [name for name in flags if state[1] & flags.get(stashed(name), 0)]
+        book, flags, slots = self._program.book, self._program.flags, self._program.slots
+        amounts = {name: state[2][slots[stashed(name)]] for name in visible(book, slots) if stashed(name) in slots}
+        things = [name for name in visible(book, flags) if state[1] & flags.get(stashed(name), 0)]
         return things + [f"{number_text(amount)} {name}" for name, amount in amounts.items() if amount]

@@ -9,7 +9,7 @@ from gamebook.support.errors import did_you_mean, nearest
 
 HEADER_WORDS = (
     *("format", "title", "author", "start", "rules", "param", "counter", "action", "each", "partial"),
-    *("define", "group", "state", "bonus", "after"),
+    *("define", "group", "state", "bonus", "after", "hidden"),
 )
 _STATEMENT_WORDS = (
     *("gain", "learn", "lose", "choose", "roll", "test", "fight", "if", "may", "goto"),

@@ -1,6 +1,6 @@
 """The lines above the first section."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -49,6 +49,7 @@ class Header:
         self.after_fight = StatementReader(ExpressionReader(scope), "after fight")
         self.after_no_fight = StatementReader(ExpressionReader(scope), "after no fight")
         self.bonuses: list[Bonus] = []
+        self.hidden: list[str] = []
         self._above: StatementReader | None = None  # which of these took the line above
         self._declared_on: dict[str, int] = {}
 
@@ -124,6 +125,15 @@ class Header:
         condition = None if guard is None else reader.condition(guard, may_be_unknown=False)
         self.bonuses.append(Bonus(reader.number(value), condition, line=line, origin=self.scope.origin))
 
+    def hide(self, tokens: Iterable[str]) -> None:
+        for token in tokens:
+            name, kind = self.scope.look_up(token)
+            if kind not in ("flag", "counter", "state"):
+                raise Complaint(token, f"{name} is a {kind}", "only flags, counters and states can be hidden")
+            if self.scope.rules and any(stat.name == name for stat in self.scope.rules.stats):
+                raise Complaint(token, f"{name} is one of the hero's stats, which cannot be hidden")
+            self.hidden.append(name)
+
     def read(self, node: BookNode, line: int) -> None:
         parts = node.children
         above, self._above = self._above, None
@@ -136,6 +146,8 @@ class Header:
                 self._counter(node, line)
             case "action":
                 self.add_action(parts[0], parts[1], parts[2].children, line)
+            case "hidden":
+                self.hide(parts[0].children)
             case "bonus":
                 self.add_bonus(parts[0], parts[1], line)
             case "each" | "after":
@@ -170,6 +182,7 @@ class Header:
             bonuses=tuple(self.bonuses),
             after_fight=tuple(self.after_fight.statements),
             after_no_fight=tuple(self.after_no_fight.statements),
+            hidden=tuple(dict.fromkeys(self.hidden)),
             file=file,
         )
 

@@ -12,6 +12,7 @@ from gamebook.model.names import fold, is_numeral, plain_id
 from gamebook.model.wording import expr_text, id_text, name_text, number_text, quoted
 from gamebook.rules.registry import rules_named
 
+_NAMES_IN_A_LINE = 8
 _SUM = 4  # where the grammar wants a number, a condition needs brackets
 
 
@@ -106,6 +107,8 @@ class Spelling:
             starts = [flag for flag in group.flags if setup[:1] == [s.Gain((flag,), learned=True)]]
             opening = self.statement(setup.pop(0)) if starts else _name(group.name)
             yield f"state {opening} of {_names(tuple(words_of(group)))}"
+        for first in range(0, len(book.hidden), _NAMES_IN_A_LINE):
+            yield f"hidden {_names(book.hidden[first : first + _NAMES_IN_A_LINE])}"
         for name, effects in book.defines.items():
             yield f"define {_name(name)}: {self.effects(effects) or self._block(effects)}"
         for bonus in book.bonuses:

@@ -12,7 +12,7 @@ def version_of(book: Book) -> int:
     """The earliest version that can hold the book."""
     if book.groups or book.defines or book.bonuses or book.after_fight or book.after_no_fight:
         return 2
-    if any(section.scenes for section in book.sections.values()):
+    if book.hidden or any(section.scenes for section in book.sections.values()):
         return 2
     parts = [part for _, part in all_parts(book)]
     values = [own.start for own in book.counters] + [value for part in parts for value in s.expressions_of(part)]

@@ -22,10 +22,10 @@ class OverlayHeader(Header):
         super().__init__(Scope.of(book))
         self._book, self.scope.origin = book, file
         self.scope.rules = rules_named(book.rules) if book.rules else None
-        self.params = dict(book.params)
+        self.params, self.hidden = dict(book.params), list(book.hidden)
         self.counters = {fold(counter.name): counter for counter in book.counters}
         self.new_names: dict[str, tuple[int, str]] = {}
-        for flag in flags_of(book):
+        for flag in (*flags_of(book), *book.hidden):
             self.scope.spellings.setdefault(fold(flag), flag)
         for section in book.sections:
             self.scope.add_section(section)
@@ -74,6 +74,7 @@ class OverlayHeader(Header):
             counters=tuple(counters),
             groups=own.groups,
             defines=own.defines,
+            hidden=own.hidden,
             **{place: (*kept[place], *getattr(own, place)) for place in HEADER_PLACES},  # type: ignore[arg-type]
         )
         book = settled_header(book, edit)

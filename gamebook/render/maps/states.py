@@ -9,6 +9,7 @@ import networkx as nx
 
 from gamebook.model.book import Book, Section, with_constants
 from gamebook.model.expressions import Dice, Number, walk
+from gamebook.model.hiding import visible
 from gamebook.model.statements import expressions_of
 from gamebook.model.wording import number_text
 from gamebook.render.maps.flow import loose_links
@@ -38,12 +39,9 @@ def state_panel(book: Book, graph: nx.DiGraph, states: nx.DiGraph) -> tuple[Pane
         if counters.issuperset(facts["needs"]):  # the state's own numbers say it better
             facts = {**facts, "kinds": [kind for kind in facts["kinds"] if kind != "requirement"]}
         node = section_node(state.section, facts)
-        sheet = [f"has {', '.join(state.flags)}"] if state.flags else []
-        sheet += (
-            [", ".join(f"{key}\N{NO-BREAK SPACE}{number_text(n)}" for key, n in state.counters)]
-            if state.counters
-            else []
-        )
+        held = ", ".join(visible(book, state.flags))
+        amounts = [f"{key}\N{NO-BREAK SPACE}{number_text(n)}" for key, n in state.counters if key not in book.unseen]
+        sheet = [*filter(None, [held and f"has {held}", ", ".join(amounts)])]
         notes = (*node.notes, *(Note(line.replace("_", " ")) for line in sheet))
         nodes[name] = replace(node, name=name, notes=notes, tooltip="\n".join([*sheet, node.tooltip]))
         chances = {names[target]: edge["chance"] for target, edge in states[state].items()}

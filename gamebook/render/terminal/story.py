@@ -26,7 +26,9 @@ def tell(page: Page, story: Iterable[ev.Event]) -> Page:
         match event:
             case ev.Entered(section):
                 page.line("").text(styled(f"{section.id}  {section.title}", "bold cyan"))
-                prose(page, section.text)
+                prose(page, event.text)
+            case ev.Said(text):
+                prose(page, text)
             case ev.Faced(foes, bonus, is_mock):
                 for name, stats in foes:
                     numbers = ", ".join(f"{spoken(stat)} {number_text(value)}" for stat, value in stats.items())

@@ -6,6 +6,7 @@ from typing import assert_never
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Counter, Section, target_of, with_constants
+from gamebook.model.hiding import EARLIER, as_told
 from gamebook.model.rewriting import rewritten
 from gamebook.model.wording import listed, number_text, plain_text
 from gamebook.reporting.data.contents import Entry, StatementLine, Turning
@@ -18,13 +19,15 @@ _MODIFIERS = {"bonus": "your attack is changed by {}", "deals": "what the foe lo
 _MODIFIERS |= {"takes": "what you lose is multiplied by {}", "drains": "the foe also loses {} in each round"}
 _WORDS = {"passed": "you passed the test", "failed": "you failed the test", "slain": "the foe is slain"}
 _WORDS |= {"lucky": "you are lucky", "unlucky": "you are unlucky"}
-_WORDS |= {"otherwise": "no other way is open"}
+_WORDS |= {"otherwise": "no other way is open", EARLIER.word: f"you have made {EARLIER.word}"}
 _NO_OTHER_WAY = e.Word("otherwise")
 
 
 def entry(book: Book, section: Section) -> Entry:
     """A scene's name may be made up, so scenes are told as numbered parts."""
     numbers = {scene.name: f"part {number}" for number, scene in enumerate(section.scenes, 2)}
+    if book.hidden:
+        section = as_told(Book(sections={"": section}, start="", hidden=tuple(book.unseen))).sections[""]
     if numbers:
         alone = Book(sections={section.id: section}, start=section.id)
         section = rewritten(alone, lambda parts: [_renamed(part, numbers) for part in parts]).sections[section.id]
@@ -49,6 +52,7 @@ def _offer(section: Section, choice: s.Choice, book: Book) -> s.May:
 
 
 def header(book: Book) -> list[StatementLine]:
+    book = as_told(book)
     lines = [
         StatementLine("other", f"The book sets {name} to {number_text(value)}.") for name, value in book.params.items()
     ]

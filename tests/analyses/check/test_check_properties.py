@@ -114,7 +114,10 @@ def endless_loops(case):
     for finding in findings:
         entries = {number for number in trapped if plays.game[number].sheet.section == finding.witness[-1]}
         assert entries, finding
-        case.check_witness(finding, entries)
+        if case.book.sections[finding.section].scenes:  # only some of its scenes may be on this loop
+            assert plays.replay(finding.witness) & entries, finding
+        else:
+            case.check_witness(finding, entries)
         shown |= {plays.game[number].sheet.section for number in plays.after(entries) & trapped}
     circles = {frozenset(plays.game[number].sheet.section for number in trap) for trap in traps}
     loops = maps.loops(case.book) | {frozenset([id]) for id, own in case.book.sections.items() if own.scenes}
@@ -142,9 +145,11 @@ def impossible_sections(case):
     assert listed <= missed if case.may_be_quiet else listed == missed
 
 
-def impossible_scenes(case):
+def impossible_lines(case):
     plays, entered = case.plays, [case.book.sections[id] for id in case.plays.entered]
     missed = {scene.line for section in entered for scene in section.scenes if not plays.at("scene", scene)}
+    says = [part for section in entered for part in section.parts() if isinstance(part, s.Say)]
+    missed |= {say.line for say in says if not plays.at("reach", say)}
     told = {f.line for f in case.found("impossible-line")}
     assert told <= missed
     assert not missed or case.may_be_quiet or case.found(*(code for code in s.CODES if s.CODES[code] != "note"))
@@ -219,7 +224,7 @@ def case(request):
         endless_loops,
         unreachable_sections,
         impossible_sections,
-        impossible_scenes,
+        impossible_lines,
         impossible_parts,
         flags,
         dice_overlaps,
