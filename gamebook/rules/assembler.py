@@ -46,6 +46,7 @@ class Assembler:
         self.flags = {name: 1 << index for index, name in enumerate(flags)}
         self.slots: dict[str, int] = {}
         self.counters = {fold(counter.name): counter for counter in book.counters}
+        self.limited_by = {group.name: group.limited_by for group in book.groups}
         self.section: str | None = None
         self.source: Written | None = None
         self.words: Mapping[e.Expr, Span | None] = {}

@@ -46,6 +46,7 @@ class _Lowering:
         self._scenes: dict[str, int] = {}  # those of the section that is being lowered
         self.entries: dict[str, int] = {}
         self._after = (*book.after_fight, *book.after_no_fight)
+        self._after_scripts = self.rules.effects(book.after_fight), self.rules.effects(book.after_no_fight)
         self._departures: dict[tuple[str | None, str], int] = {}
         self._approaches: dict[tuple[str | None, str], int] = {}
         self._actions, self._first_action = self._action_steps()
@@ -108,7 +109,7 @@ class _Lowering:
     def _afterwards(self) -> Script:
         """The header's `after fight` or `after no fight`, whichever this visit calls for."""
         fought = e.Word("fought") if word("fought") in self.out.words else e.FALSE
-        return when(fought, self.rules.effects(self.book.after_fight), self.rules.effects(self.book.after_no_fight))
+        return when(fought, *self._after_scripts)
 
     def _approach(self, target: str) -> int:
         """The actions, and then the section. A death in an action counts at the section just left."""

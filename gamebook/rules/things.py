@@ -57,7 +57,7 @@ def making_room(out: Assembler, raised: Iterable[e.Expr], lowered: Iterable[e.Ex
     while more := [
         group
         for group, maximum in limited
-        if group not in groups and (raised & group.limited_by or lowered.intersection(e.walk(maximum)))
+        if group not in groups and (raised & out.limited_by[group.name] or lowered.intersection(e.walk(maximum)))
     ]:
         groups += more
         lowered.update(member for group in more for member, _ in group.members)

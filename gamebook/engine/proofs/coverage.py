@@ -12,10 +12,12 @@ import networkx as nx
 from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.engine.flags.sets import FlagSet
 from gamebook.engine.machine import SearchNode
+from gamebook.engine.proofs.contradictions import is_contradictory
 from gamebook.engine.proofs.inventories import reachable
 from gamebook.engine.proofs.throws import no_throw_reaches
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import STATES, Found, RefinementSearch
+from gamebook.engine.static.intervals import Bounds
 from gamebook.model.expressions import Rational
 from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Decide, Enter, Program, Throw
@@ -89,6 +91,8 @@ class Coverage:
         self.ruled_out |= {step for step in wanted - self.ruled_out if no_throw_reaches(self.machine, step)}
         if wanted - self.ruled_out and (held := self.inventories):
             self.ruled_out |= {step for step in wanted - self.ruled_out if held[step] == abstraction.sets.none}
+        bounds = Bounds(self.program)
+        self.ruled_out |= {step for step in wanted - self.ruled_out if is_contradictory(bounds, step)}
         # One search for all that are left is quickest. If it gives up, each half gets a search of its own.
         batches = [list(groups)]
         while batches and self.budget.left > 0:

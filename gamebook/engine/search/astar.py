@@ -1,6 +1,6 @@
 """A* over states of play."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
@@ -14,11 +14,19 @@ Estimate = Callable[[int, int], int | None]
 
 @dataclass(frozen=True)
 class Query:
-    """Reach one of the `goals`, passing no step of `avoid`. Leaving a step costs what `costs` says, else nothing."""
+    """Reach one of the `goals`, passing no step of `avoid`. Leaving a step costs what `costs` says, else nothing.
+
+    It is known that no real play costs less than `least`, so a search may return any play that costs no more.
+    """
 
     goals: Collection[int]
     costs: Mapping[int, int]
     avoid: Collection[int] = frozenset()
+    least: int = 0
+
+    def cost(self, steps: Iterable[int]) -> int:
+        """What it costs to reach the last of these steps, by the others."""
+        return sum(self.costs.get(step, 0) for step in list(steps)[:-1])
 
 
 def astar(machine: Machine, query: Query, estimate: Estimate | None, budget: Budget) -> SearchNode | None:
@@ -30,7 +38,7 @@ def astar(machine: Machine, query: Query, estimate: Estimate | None, budget: Bud
     useful = machine.flow.leading_to([goal for goal in query.goals if goal not in query.avoid], query.avoid)
     closed = ClosedSet(machine, useful)
     join_points, costs, goals = machine.flow.join_points, query.costs, frozenset(query.goals)
-    bounds, buckets = [0], {0: [(0, machine.first)] if machine.first.step in useful else []}
+    bounds, buckets = [query.least], {query.least: [(0, machine.first)] if machine.first.step in useful else []}
     while bounds:
         bound = heappop(bounds)
         stack = buckets.pop(bound)  # depth first among equals, so that an exact heuristic runs straight to the goal

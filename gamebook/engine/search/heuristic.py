@@ -1,13 +1,14 @@
 """An admissible heuristic for A*: the cost to a goal in the flag abstraction, for every inventory at once."""
 
+from functools import cache
 from heapq import heappop, heappush
 
 from gamebook.engine.budget import Budget
 from gamebook.engine.flags.abstraction import FlagAbstraction
 from gamebook.engine.flags.sets import FlagSet, bits, within_memory
-from gamebook.engine.search.astar import Query
+from gamebook.engine.search.astar import Estimate, Query
 
-_MOST_FLAGS_IN_A_LOOP = 10
+_MOST_FLAGS_IN_A_LOOP = 16
 _WORK_PER_NODE = 30
 _WORK_BESIDES = 100_000
 
@@ -43,6 +44,17 @@ class DistanceHeuristic:
             contains = self.abstraction.sets.contains
             self._known[key] = next((cost for cost, some in layers if contains(some, flags)), None)
         return self._known[key]
+
+    def projected(self, known: int) -> Estimate:
+        """The estimate for a search that tracks only the `known` flags: the least over all values of the others."""
+        sets, live, known = self.abstraction.sets, self.abstraction.flow.live, known & self.tracked
+
+        @cache
+        def least(step: int, held: int) -> int | None:
+            alike = sets.having(held, known & live[step] & ~held)
+            return next((cost for cost, some in self._layers[step] if some & alike != sets.none), None)
+
+        return lambda step, flags: least(step, flags & known & live[step]) if step in self._layers else 0
 
     def _optional_flags(self, budget: Budget) -> int:
         optional = 0

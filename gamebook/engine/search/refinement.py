@@ -13,7 +13,7 @@ from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.engine.flags.abstraction import FlagAbstraction
 from gamebook.engine.machine import Machine, SearchNode, fault_at
 from gamebook.engine.search.astar import Query, astar
-from gamebook.engine.search.concretizer import Concretizer, Plan
+from gamebook.engine.search.concretizer import Concretizer
 from gamebook.engine.search.greedy import GreedySearch
 from gamebook.engine.search.heuristic import DistanceHeuristic
 from gamebook.engine.search.planner import plan
@@ -51,8 +51,9 @@ class RefinementSearch:
         self.wins = program.stops("win")
         self.faults = program.stops("fault")
         self.assumptions = assumptions(program)
-        nodes = {*program.entries.values(), *self.fights, *self.wins, *self.faults, *self.assumptions, *landmarks}
-        self.abstraction = FlagAbstraction(self.flow, nodes)
+        goals = *self.fights, *self.wins, *self.faults, *self.assumptions, *landmarks
+        self._landmarks = {*program.entries.values(), *goals}
+        self.abstraction = FlagAbstraction(self.flow, self._landmarks)
         self.concretizer = Concretizer(self.machine, self.abstraction.waypoints)
 
     def shortest(self, goals: Collection[int], avoid: Collection[int] = (), fights_first: bool = False) -> Query:
@@ -78,31 +79,44 @@ class RefinementSearch:
         return self._fall_back(query)
 
     def prove(self, query: Query, budget: Budget) -> SearchNode | None:
-        """The refinement loop: a cheapest play to a goal, or None if there is none. Raises BudgetExhausted."""
+        """A cheapest play to a goal, or None if there is none. Raises BudgetExhausted."""
         if not self._might_reach(query, budget):
             return None
-        formulas, heuristic = self.flow.formulas, DistanceHeuristic(self.abstraction, query, budget)
+        heuristic = DistanceHeuristic(self.abstraction, query, budget)
         waypoints = plan(self.abstraction, query, heuristic, budget)
         if waypoints is None:
             return None
-        steps: Plan = [(step, None) for step in waypoints]
-        kept = 0
-        while not isinstance(outcome := self.concretizer.concretize(steps, kept, budget), SearchNode):
-            if not kept:  # often a meal or a short detour is all that the plan lacks
-                with budget.attempt(min(3 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
-                    return astar(self.machine, query, heuristic.estimate, brief)
-            blamed = outcome & ~self.abstraction.flags & ~kept
-            kept = self.flow.dependency_closure(kept | blamed) if blamed else formulas.everything
-            # Most goals that counters rule out are ruled out whatever the flags, which is far quicker to show.
-            with budget.attempt(min(10 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
-                if not astar(self._machine(kept), replace(query, costs={}), None, brief):
-                    return None
-            tracked = kept | formulas.all_flags
-            play = astar(self._machine(tracked), query, heuristic.estimate, budget)
+        outcome = self.concretizer.concretize([SearchNode(0, step, 0, (), None) for step in waypoints], 0, budget)
+        if isinstance(outcome, SearchNode):
+            return outcome
+        # Often a meal or a short detour is all that the plan lacks.
+        with budget.attempt(min(3 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
+            return astar(self.machine, query, heuristic.estimate, brief)
+        query = replace(query, least=query.cost(waypoints))
+        return self._refine(query, heuristic, outcome & ~self.abstraction.flags, budget)
+
+    def _refine(self, query: Query, heuristic: DistanceHeuristic, blamed: int, budget: Budget) -> SearchNode | None:
+        """The refinement loop. A variable, flag or counter, is tracked only once it has been blamed for a failure."""
+        formulas, culprits = self.flow.formulas, 0
+        while True:
+            culprits = culprits | blamed if blamed else formulas.everything
+            machine = self._machine(tracked := self.flow.dependency_closure(culprits))
+            # That counters rule a goal out is far quicker to show without costs.
+            if query.costs and blamed > formulas.all_flags:
+                with budget.attempt(min(10 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
+                    if not astar(machine, replace(query, costs={}), None, brief):
+                        return None
+            play = astar(machine, query, heuristic.projected(tracked), budget)
             if play is None or tracked == formulas.everything:
                 return play
-            steps = [(at.step, at.counters) for at in play.from_start() if at.step in self.abstraction.waypoints]
-        return outcome
+            # A flag that is tracked only because some counter reads it is left free, until it too is blamed.
+            followed = culprits | tracked & ~formulas.all_flags
+            marks = {step for step, (gain, lose) in self.abstraction.marks.items() if (gain | lose) & followed}
+            outcome = Concretizer(self.machine, self._landmarks | marks).concretize(play.from_start(), followed, budget)
+            if isinstance(outcome, SearchNode):
+                return outcome
+            blamed = outcome & formulas.all_flags or outcome
+            query = replace(query, least=max(query.least, query.cost(at.step for at in play.from_start())))
 
     def abstract_plan(self, query: Query, budget: Budget) -> list[int] | None:
         """The waypoints of a cheapest play in the flag abstraction, or None. No real play is cheaper."""
@@ -118,7 +132,7 @@ class RefinementSearch:
     def _fall_back(self, query: Query) -> Found:
         """Any play to a goal: the cheapest that greedy search finds, or else one from a search without costs."""
         if plays := list(GreedySearch(self.machine, self.abstraction, query, Budget(STATES)).plays()):
-            cheapest_seen = min(plays, key=lambda play: sum(query.costs.get(at.step, 0) for at in play.from_start()))
+            cheapest_seen = min(plays, key=lambda play: query.cost(at.step for at in play.from_start()))
             return Found(cheapest_seen, not query.costs)
         if query.costs:
             with suppress(BudgetExhausted):

@@ -39,7 +39,10 @@ def make_hero(draft: Draft, page: Page, front: Sequence[Element]) -> None:
     """`front` are the rules of the pages before section 1."""
     chart, series = page.chart, page.chart.series
     draft.params[RANK.name] = series.picks
-    draft.setup.add(s.Allow(("never-used", "never-gained")), s.Choose(tuple(series.disciplines.values()), RANK))
+    draft.setup.add(
+        s.Allow(("never-used", "never-gained", "impossible-condition")),
+        s.Choose(tuple(series.disciplines.values()), RANK),
+    )
     draft.setup.add(*_weaponskill(page), s.Gain((BACKPACK.name,)))
     gold: e.Expr = e.FALSE
     for rules in map(deepcopy, front):

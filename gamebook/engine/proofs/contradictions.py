@@ -1,0 +1,112 @@
+"""Rules out a step because the guards on every short path to it contradict each other (weakest preconditions)."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+
+from gamebook.engine.budget import Budget
+from gamebook.engine.static.intervals import Bounds
+from gamebook.model import expressions as e
+from gamebook.rules.steps import Assign, Enter, Mark, Throw, private
+
+_WORK = 400
+_NEGATION_OF = {">": "<=", ">=": "<", "!=": "="}
+
+
+def is_contradictory(bounds: Bounds, goal: int) -> bool:
+    """True only if no state at all, on entering the goal's section, leads to the goal."""
+    with Budget(_WORK).attempt(_WORK) as budget:
+        return not _Preconditions(bounds, budget).may_reach(goal)
+    return False
+
+
+class _Preconditions:
+    """In a condition here, counters are only compared with constants. Any other comparison stands as a flag."""
+
+    def __init__(self, bounds: Bounds, budget: Budget) -> None:
+        self.program, self.bounds, self.budget = bounds.program, bounds, budget
+        self._comparisons: dict[e.Expr, e.Flag] = {}
+
+    def may_reach(self, goal: int) -> bool:
+        """Works back from the goal. A guard that has no variable in common with what is needed is passed over."""
+        steps = self.program.steps
+        pending: list[tuple[int, e.Expr | None]] = [(goal, None)]
+        seen = set(pending)
+        while pending:
+            at, needed = pending.pop()
+            if needed == e.TRUE or at == self.program.start or isinstance(steps[at], Enter):
+                return True
+            for before in dict.fromkeys(self.program.predecessors[at]):
+                self.budget.spend()
+                step = steps[before]
+                earlier = needed and self._undone(before, needed)
+                if len(step.exits) > 1:
+                    guards = [guard for guard, to in zip(step.guards, step.exits, strict=True) if to == at]
+                    earlier = self._guarded(earlier, self._simple(e.apply("or", *guards)))
+                if earlier != e.FALSE and (before, earlier) not in seen:
+                    seen.add((before, earlier))
+                    pending.append((before, earlier))
+        return False
+
+    def _guarded(self, needed: e.Expr | None, guard: e.Expr) -> e.Expr | None:
+        if needed and guard != e.FALSE and set(_variables(guard)).isdisjoint(_variables(needed)):
+            return needed
+        both = guard & needed if needed else guard
+        return both if self._is_satisfiable(both) else e.FALSE
+
+    def _undone(self, index: int, needed: e.Expr) -> e.Expr:
+        """What must hold before the step, for `needed` to hold after it."""
+        step, flags = self.program.steps[index], self.program.flags
+        changed: list[e.Expr] = []
+        if isinstance(step, Mark):
+            changed = [e.Flag(name) for name, bit in flags.items() if bit & (step.gain | step.lose)]
+            for flag in set(changed).intersection(_variables(needed)):
+                assert isinstance(flag, e.Flag)
+                needed = _given(needed, flag, int(bool(step.gain & flags[flag.name])))
+        elif isinstance(step, Assign | Throw):
+            changed = [e.Count(name) for name, slot in self.program.slots.items() if slot == step.slot]
+        changed += [flag for comparison, flag in self._comparisons.items() if set(e.walk(comparison)) & set(changed)]
+        for variable in [own for own in _variables(needed) if own in changed]:
+            needed = e.apply("or", *dict.fromkeys(self._cases(needed, variable)))
+        return needed
+
+    def _is_satisfiable(self, condition: e.Expr) -> bool:
+        if isinstance(condition, e.Number):
+            return bool(condition.value)
+        return any(map(self._is_satisfiable, dict.fromkeys(self._cases(condition, _variables(condition)[0]))))
+
+    def _cases(self, condition: e.Expr, variable: e.Expr) -> Iterator[e.Expr]:
+        """The condition for a value of the variable from each range that it tells apart."""
+        self.budget.spend()
+        values: list[e.Rational] = [0, 1]
+        if isinstance(variable, e.Count):
+            low, high, is_whole = self.bounds.of(variable)
+            cuts = sorted({node.value for node in e.walk(condition) if isinstance(node, e.Number)} | {0})
+            values = [cuts[0] - 1, *cuts, *(Fraction(a + b, 2) for a, b in pairwise(cuts)), cuts[-1] + 1]
+            values += [end for end in (low, high) if not isinstance(end, float)]
+            if is_whole:
+                values = [near for value in values for near in (math.floor(value), math.ceil(value))]
+            values = [value for value in dict.fromkeys(values) if low <= value <= high]
+        return (_given(condition, variable, value) for value in values)
+
+    def _simple(self, guard: e.Expr) -> e.Expr:
+        if isinstance(guard, e.Number | e.Flag):
+            return guard
+        if isinstance(guard, e.Op):
+            if guard.op in e.LOGIC:
+                return e.apply(guard.op, *map(self._simple, guard.args))
+            kinds = sorted(type(arg).__name__ for arg in guard.args)
+            if guard.op in e.COMPARISONS and kinds[0] == "Count" and set(kinds[1:]) == {"Number"}:
+                return guard
+            if guard.op in _NEGATION_OF:
+                return ~self._simple(e.Op(_NEGATION_OF[guard.op], guard.args))
+        return self._comparisons.setdefault(guard, e.Flag(private(f"comparison {len(self._comparisons)}")))
+
+
+def _variables(condition: e.Expr) -> list[e.Expr]:
+    return list(dict.fromkeys(node for node in e.walk(condition) if isinstance(node, e.Flag | e.Count)))
+
+
+def _given(condition: e.Expr, variable: e.Expr, value: e.Rational) -> e.Expr:
+    return e.substitute(condition, lambda leaf: e.as_expr(value) if leaf == variable else leaf)
