@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import count
 from typing import NamedTuple, assert_never
 
 from gamebook.engine.odds.contract import Reader
@@ -118,18 +119,18 @@ class Segments:
         is_loop_head = isinstance(self.steps[first], NoOp)
 
         def place(index: int, flags: int, is_first: bool = False) -> int:
-            for _ in range(_MOST_OPS):
+            for passed in count():
                 is_cut = index in self._cuts and not (is_loop_head and index == first)
                 is_exit = not is_first and (is_cut or index in noted)
                 location = index, flags & self.flow.live[index]
                 if (location, is_exit) in places:
                     return places[location, is_exit]
                 op, onward = (BlockOp(Kind.EXIT, number=len(exits)), []) if is_exit else self._op(index, flags)
+                if op is None and passed > len(self.steps):  # a loop of scenes in which nothing may ever happen
+                    op = BlockOp(Kind.CHANCE, (), (self.operands.always,))
                 if op is not None:
                     break
                 [(index, flags)], is_first = onward, False
-            else:  # a loop of scenes in which nothing happens
-                raise UnsuitedError
             exits.extend([location] * is_exit)
             places[location, is_exit] = len(ops)
             pending.append((len(ops), onward))
