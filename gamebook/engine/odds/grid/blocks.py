@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import count
 from typing import NamedTuple, assert_never
 
 from gamebook.engine.odds.contract import Reader
@@ -119,14 +118,15 @@ class Segments:
         is_loop_head = isinstance(self.steps[first], NoOp)
 
         def place(index: int, flags: int, is_first: bool = False) -> int:
-            for passed in count():
+            passed = 0
+            while True:
                 is_cut = index in self._cuts and not (is_loop_head and index == first)
                 is_exit = not is_first and (is_cut or index in noted)
                 location = index, flags & self.flow.live[index]
                 if (location, is_exit) in places:
                     return places[location, is_exit]
                 op, onward = (BlockOp(Kind.EXIT, number=len(exits)), []) if is_exit else self._op(index, flags)
-                if op is None and passed > len(self.steps):  # a loop of scenes in which nothing may ever happen
+                if op is None and (passed := passed + 1) > len(self.steps):  # a loop of scenes that do nothing
                     op = BlockOp(Kind.CHANCE, (), (self.operands.always,))
                 if op is not None:
                     break
