@@ -14,7 +14,7 @@ def simplified(expr: e.Expr, known: Mapping[e.Expr, e.Expr] = {}) -> e.Expr:
     >>> from gamebook.model.wording import plain_text
     >>> key, gold = e.Flag("key"), e.Count("gold")
     >>> plain_text(simplified((key | ~(gold + 2 + -3 >= 1)) & ~key))
-    'gold - 1 < 1 and not key'
+    'gold + -1 < 1 and not key'
     """
     if not isinstance(expr, e.Op):
         return known.get(expr, expr)

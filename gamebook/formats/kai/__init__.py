@@ -13,10 +13,10 @@ from gamebook.formats.kai.chart import ActionChart, Statements
 from gamebook.formats.kai.hero import add_remedies, make_hero
 from gamebook.formats.kai.leaving import with_todos_for_amounts
 from gamebook.formats.kai.objects import read_objects
-from gamebook.formats.kai.page import Page, Way
+from gamebook.formats.kai.page import KaiPage, Way
 from gamebook.formats.kai.sections import fill, printed_ways
 from gamebook.formats.kai.series import series_of
-from gamebook.formats.kai.survey import Survey
+from gamebook.formats.kai.survey import ThingSurvey
 from gamebook.formats.markup import Element, parse_xml
 from gamebook.formats.overlays import laid_over
 from gamebook.formats.source import Source
@@ -50,16 +50,16 @@ def with_mechanics(book: Book, source: Source, objects: Source) -> Book:
     _refuse_another_book(book, source, number, rules, ways)
     graph = nx.DiGraph([("", book.start), *((id, target) for id, own in ways.items() for target in own)])
     graph.add_nodes_from(ways)
-    chart = ActionChart(number, series_of(number), Survey(root, read_objects(objects), graph))
+    chart = ActionChart(number, series_of(number), ThingSurvey(root, read_objects(objects), graph))
     stats = [own for own in book.counters if own.name in ("combat_skill", "endurance")]
     draft = Draft(source.file, book.title, book.author, book.text, book.start, "lone-wolf", counters=stats)
-    front = Page("", root, chart, {}, [])
+    front = KaiPage("", root, chart, {}, [])
     make_hero(draft, front, [page for page in root.iter("section") if not section_number(page.get("id"))])
     standing, revisited = _standing_rules(root, graph), _revisited(root, graph)
     counters, cures = dict(front.counters), dict[str, Statements]()
     for id, section in book.sections.items():
         foes = [part for part in section.parts() if isinstance(part, s.Fight)]
-        page = Page(id, rules.get(id, etree.Element("section")), chart, ways[id], foes)
+        page = KaiPage(id, rules.get(id, etree.Element("section")), chart, ways[id], foes)
         page.is_revisited = id in revisited
         own = draft.section(id, section.title, section.text, section.line)
         own.ending = section.ending

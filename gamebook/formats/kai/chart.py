@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from gamebook.formats.kai.objects import Thing
 from gamebook.formats.kai.series import KINDS, Series
-from gamebook.formats.kai.survey import MANY, Survey
+from gamebook.formats.kai.survey import MANY, ThingSurvey
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Counter, Group
@@ -30,7 +30,7 @@ _SPECIAL_ITEMS_LIMIT, _FIRST_BOOK_WITH_LIMIT = 12, 8
 class ActionChart:
     """`held` has the flag or counter of each thing that the book tells apart, by id."""
 
-    def __init__(self, number: int, series: Series, survey: Survey) -> None:
+    def __init__(self, number: int, series: Series, survey: ThingSurvey) -> None:
         self.number, self.series, self.survey, self.things = number, series, survey, survey.things
         named = [thing for thing in survey.named() if thing.id not in _ON_EVERY_CHART]
         # The one thing from an earlier book that every fan asks about.

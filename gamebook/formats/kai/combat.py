@@ -2,7 +2,7 @@
 
 from gamebook.formats.kai.conditions import number
 from gamebook.formats.kai.formulas import Unreadable, either, times
-from gamebook.formats.kai.page import Context, Page, Setting
+from gamebook.formats.kai.page import Context, KaiPage, Setting
 from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
 
@@ -21,7 +21,7 @@ _IGNORED = ("index", "noKaiBlast", "noKaiRay", "kaiBlastRolls", "allowPotions")
 _PER_ROUND = ("turnLoss", "mindforceEP")
 
 
-def set_combat(page: Page, context: Context, rule: Element) -> None:
+def set_combat(page: KaiPage, context: Context, rule: Element) -> None:
     """A `combat` rule is for one foe, the first unless it says otherwise. One that is global is for all."""
     index = rule.get("index", "0")
     foe = None if context.is_global or not index.isdecimal() else int(index)
@@ -51,12 +51,12 @@ def set_combat(page: Page, context: Context, rule: Element) -> None:
         raise Unreadable(f"this fight's {', '.join(unread)}")
 
 
-def settings_of(page: Page, foe: int, after: int, name: str) -> list[Setting]:
+def settings_of(page: KaiPage, foe: int, after: int, name: str) -> list[Setting]:
     own = [one for one in page.settings if one.name == name and one.foe in (foe, None) and one.after <= after]
     return sorted(own, key=lambda one: one.after)
 
 
-def attribute(page: Page, foe: int, after: int, name: str) -> e.Expr:
+def attribute(page: KaiPage, foe: int, after: int, name: str) -> e.Expr:
     """An attribute once so many rounds have been fought. The last rule wins, but increments add up."""
 
     def last(key: str, value: e.Expr) -> e.Expr:

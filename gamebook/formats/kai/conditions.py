@@ -7,7 +7,7 @@ from gamebook.formats.aon.passage import section_number
 from gamebook.formats.kai.chart import ARROWS, ENDURANCE, GOLD, MOST_ENDURANCE, any_of, total
 from gamebook.formats.kai.formulas import Unreadable, as_condition, formula
 from gamebook.formats.kai.objects import Thing, is_true, values
-from gamebook.formats.kai.page import Context, Page
+from gamebook.formats.kai.page import Context, KaiPage
 from gamebook.formats.kai.series import CIRCLES
 from gamebook.formats.kai.weapons import is_armed, is_skilled, weapon_bonus, wields
 from gamebook.formats.markup import Element
@@ -22,11 +22,11 @@ COUNTED = re.compile(rf"({'|'.join(PLACES)})(-CNT)?-ON-(ACTIONCHART|SECTION)")
 _UNHURT = re.compile(r"\[COMBATSENDURANCELOST\](?=\s*(?:(?:>|==|!=|<=)\s*0|(?:>=|<)\s*1)\b)")
 
 
-def number(page: Page, context: Context, text: str) -> e.Expr:
+def number(page: KaiPage, context: Context, text: str) -> e.Expr:
     return formula(_UNHURT.sub("[WOUNDS]", text), lambda keyword: _keyword(page, context, keyword))
 
 
-def condition(page: Page, context: Context, rule: Element) -> e.Expr:
+def condition(page: KaiPage, context: Context, rule: Element) -> e.Expr:
     """Any one of its attributes is enough."""
     asked = []
     for name, text in rule.attrib.items():
@@ -50,11 +50,11 @@ def rule_flag(id: str) -> e.Flag:
     return e.Flag(re.sub(r"(?i)\Abook[0-9]+-?sect([0-9]+)\Z", r"the effect of \1", id))
 
 
-def circle(page: Page, name: str) -> e.Expr:
+def circle(page: KaiPage, name: str) -> e.Expr:
     return e.apply("and", *map(page.chart.discipline, CIRCLES[name][0])) if name in CIRCLES else e.FALSE
 
 
-def carried(page: Page, place: str) -> list[e.Flag | e.Count]:
+def carried(page: KaiPage, place: str) -> list[e.Flag | e.Count]:
     chart = page.chart
     others: dict[str, Sequence[e.Flag | e.Count]] = {
         "weaponlike": chart.weaponlike(),
@@ -70,7 +70,7 @@ def left_behind(place: str) -> e.Word:
     return e.Word(f"left {place}")
 
 
-def _keyword(page: Page, context: Context, keyword: str) -> e.Expr:
+def _keyword(page: KaiPage, context: Context, keyword: str) -> e.Expr:
     if found := COUNTED.fullmatch(keyword):
         place = PLACES[found[1]]
         if found[3] == "SECTION":
@@ -93,28 +93,28 @@ def _keyword(page: Page, context: Context, keyword: str) -> e.Expr:
     raise Unreadable(f"what [{keyword}] is")
 
 
-def _of_kind(page: Page, kinds: list[str]) -> list[Thing]:
+def _of_kind(page: KaiPage, kinds: list[str]) -> list[Thing]:
     return [thing for thing in page.chart.named if {thing.id, *thing.kinds}.intersection(kinds)]
 
 
-def _wields_one(page: Page, things: Sequence[Thing]) -> e.Expr:
+def _wields_one(page: KaiPage, things: Sequence[Thing]) -> e.Expr:
     return any_of(wields(page, thing) for thing in things if thing in page.chart.weapons())
 
 
-def _is_open(page: Page, _: Context, targets: list[str]) -> e.Expr:
+def _is_open(page: KaiPage, _: Context, targets: list[str]) -> e.Expr:
     return any_of(page.recalled(page.ways[id].open) for id in map(section_number, targets) if id in page.ways)
 
 
 _PLAIN: dict[str, e.Expr] = {"MONEY": GOLD, "ENDURANCE": ENDURANCE, "MAXENDURANCE": MOST_ENDURANCE, "KAILEVEL": RANK}
 _PLAIN |= {"ORIGINALCOMBATSKILL": e.Count("combat_skill"), "ARROWS": ARROWS}
-_OF_ONE_FIGHT: dict[str, Callable[[Page], e.Expr]] = {
+_OF_ONE_FIGHT: dict[str, Callable[[KaiPage], e.Expr]] = {
     "WOUNDS": lambda _: e.Word("wounds"),
     "COMBATSDURATION": lambda _: e.Word("rounds"),
     "ENEMYENDURANCE": lambda _: e.Word("foe_health"),
     "COMBATSENDURANCELOST": lambda page: page.counter(BEFORE_FIGHT) - ENDURANCE,
     "COMBATSENEMYLOST": lambda page: dict(page.foes[0].foes[0].stats)["endurance"] - e.Word("foe_health"),
 }
-_ASKS: dict[str, Callable[[Page, Context, list[str]], e.Expr]] = {
+_ASKS: dict[str, Callable[[KaiPage, Context, list[str]], e.Expr]] = {
     "hasDiscipline": lambda page, _, codes: any_of(map(page.chart.discipline, codes)),
     "hasObject": lambda page, _, ids: any_of(map(page.chart.has, ids)),
     "hasTag": lambda _, __, tags: any_of(map(rule_flag, tags)),
@@ -126,7 +126,7 @@ _ASKS: dict[str, Callable[[Page, Context, list[str]], e.Expr]] = {
     "currentWeapon": lambda page, _, kinds: _wields_one(page, _of_kind(page, kinds)),
     "isChoiceEnabled": _is_open,
 }
-_YES_OR_NO: dict[str, Callable[[Page, Context], e.Expr]] = {
+_YES_OR_NO: dict[str, Callable[[KaiPage, Context], e.Expr]] = {
     "canUseBow": lambda page, _: any_of(carried(page, "bow")) & (ARROWS > 0),
     "combatsWon": lambda _, __: SLAIN,
     "combatsActive": lambda page, context: ~SLAIN if context.is_in_fight else e.Number(int(bool(page.foes))),

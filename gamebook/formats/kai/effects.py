@@ -8,7 +8,7 @@ from gamebook.formats.kai.chart import ENDURANCE, GOLD, MOST_ENDURANCE, Statemen
 from gamebook.formats.kai.conditions import number, rule_flag
 from gamebook.formats.kai.formulas import Unreadable
 from gamebook.formats.kai.objects import is_true
-from gamebook.formats.kai.page import Context, Page
+from gamebook.formats.kai.page import Context, KaiPage
 from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
@@ -16,7 +16,7 @@ from gamebook.model import statements as s
 DELIVERED = e.Flag("Deliverance used")
 
 
-def _pick_number(page: Page, context: Context, rule: Element) -> Statements:
+def _pick_number(page: KaiPage, context: Context, rule: Element) -> Statements:
     """The reader picks a sum of money as a sum of powers of two."""
     if not is_true(rule, "money") or rule.get("enabled") == "false":
         return []
@@ -30,7 +30,7 @@ def _pick_number(page: Page, context: Context, rule: Element) -> Statements:
     return [least, *(s.May(f"Make it {n.value} more", picked + n <= most, (s.Change(picked, "+=", n),)) for n in steps)]
 
 
-def _endurance(page: Page, context: Context, rule: Element) -> Statements:
+def _endurance(page: KaiPage, context: Context, rule: Element) -> Statements:
     if is_true(rule, "enemy"):
         raise Unreadable("what the foe loses or regains")
     amount = things.whole(number(page, context, rule.get("count", "")))
@@ -43,7 +43,7 @@ def _endurance(page: Page, context: Context, rule: Element) -> Statements:
     return changes if rule.get("count", "").lstrip().startswith("-") else things.once(page, changes)
 
 
-def _message(page: Page, _: Context, rule: Element) -> Statements:
+def _message(page: KaiPage, _: Context, rule: Element) -> Statements:
     """A message is no more than a prompt where a test takes it away and opens a way, or where a puzzle follows."""
     tests = [
         own.getparent()
@@ -60,7 +60,7 @@ def learn(id: str, holds: bool = True) -> Statements:
     return [s.Gain((flag,), learned=True) if holds else s.Lose((flag,))]
 
 
-EFFECTS: dict[str, Callable[[Page, Context, Element], Statements]] = {
+EFFECTS: dict[str, Callable[[KaiPage, Context, Element], Statements]] = {
     "pick": things.pick,
     "object": things.offer,
     "sell": things.sell,

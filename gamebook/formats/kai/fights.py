@@ -9,7 +9,7 @@ from gamebook.formats.kai.chart import ENDURANCE, ActionChart, Held, Statements,
 from gamebook.formats.kai.combat import DEFAULTS, attribute, settings_of
 from gamebook.formats.kai.conditions import BEFORE_FIGHT, SLAIN
 from gamebook.formats.kai.formulas import Unreadable, either, times
-from gamebook.formats.kai.page import Page, finished
+from gamebook.formats.kai.page import KaiPage, finished
 from gamebook.formats.kai.things import change
 from gamebook.formats.kai.weapons import drawing, weapon_bonus
 from gamebook.model import expressions as e
@@ -28,7 +28,7 @@ def standing_bonuses(chart: ActionChart) -> list[s.Bonus]:
     return [s.Bonus(value, condition) for value, condition in usual.values() if e.FALSE not in (value, condition)]
 
 
-def fight_statements(page: Page, flight: Callable[[], tuple[str, Statements] | None]) -> Statements:
+def fight_statements(page: KaiPage, flight: Callable[[], tuple[str, Statements] | None]) -> Statements:
     """The fights, in turn. `flight` gives the section that evading leads to, and what happens first."""
     if not page.foes:
         return []
@@ -43,7 +43,7 @@ def fight_statements(page: Page, flight: Callable[[], tuple[str, Statements] | N
     return when(~page.unfought, [*drawing(page), *_preparing(page), *noted, *fights])
 
 
-def is_mock(page: Page) -> bool:
+def is_mock(page: KaiPage) -> bool:
     return any(setting.name == "fake" and setting.value == e.TRUE for setting in page.settings)
 
 
@@ -51,7 +51,7 @@ def boost_flag(chart: ActionChart, id: str) -> e.Flag:
     return e.Flag(f"{chart.name(chart.things[id])} taken")
 
 
-def _preparing(page: Page) -> Statements:
+def _preparing(page: KaiPage) -> Statements:
     """The reader may take a potion, and decide to surge."""
     chart, offers = page.chart, []
     if any(thing.boosts > 0 for thing in chart.named):
@@ -100,7 +100,7 @@ def _bonuses(
     return bonuses
 
 
-def _fight(page: Page, foe: int, plain: s.Fight, flight: Callable[[], tuple[str, Statements] | None]) -> Statements:
+def _fight(page: KaiPage, foe: int, plain: s.Fight, flight: Callable[[], tuple[str, Statements] | None]) -> Statements:
     chart = page.chart
     starts = sorted({0, *(one.after for one in page.settings if one.foe in (foe, None))})
     unshielded = ~chart.discipline(chart.series.mindshield)

@@ -22,7 +22,7 @@ from gamebook.formats.kai.effects import DELIVERED
 from gamebook.formats.kai.fights import SURGING, boost_flag, standing_bonuses
 from gamebook.formats.kai.formulas import Unreadable, times
 from gamebook.formats.kai.objects import Thing
-from gamebook.formats.kai.page import Context, Page, finished
+from gamebook.formats.kai.page import Context, KaiPage, finished
 from gamebook.formats.kai.series import CIRCLES, KINDS, MAGNAKAI, ROLLED_KINDS
 from gamebook.formats.kai.tags import run
 from gamebook.formats.markup import Element
@@ -35,7 +35,7 @@ _PURSE = 50
 _CARRIED_OVER = ("endurance", "drop")
 
 
-def make_hero(draft: Draft, page: Page, front: Sequence[Element]) -> None:
+def make_hero(draft: Draft, page: KaiPage, front: Sequence[Element]) -> None:
     """`front` are the rules of the pages before section 1."""
     chart, series = page.chart, page.chart.series
     draft.params[RANK.name] = series.picks
@@ -67,7 +67,7 @@ def make_hero(draft: Draft, page: Page, front: Sequence[Element]) -> None:
     draft.defines["eat a Meal"] = things.eating(page)
 
 
-def add_remedies(draft: Draft, page: Page, cures: dict[str, Statements]) -> None:
+def add_remedies(draft: Draft, page: KaiPage, cures: dict[str, Statements]) -> None:
     """Healing, potions and the surge. `cures` has what else a dose of a thing does."""
     chart, series = page.chart, page.chart.series
     heal = things.change(ENDURANCE, e.TRUE)
@@ -105,7 +105,7 @@ def add_remedies(draft: Draft, page: Page, cures: dict[str, Statements]) -> None
         draft.setup.add(*when(chart.discipline(series.surge), [s.Todo(note)]))
 
 
-def _doses(page: Page, thing: Thing, offer: s.May) -> Statements:
+def _doses(page: KaiPage, thing: Thing, offer: s.May) -> Statements:
     """One after another, as many as the hero can have."""
     most = min(page.chart.survey.copies[thing.id] * thing.doses, page.chart.series.backpack)
     offers: Statements = []
@@ -114,7 +114,7 @@ def _doses(page: Page, thing: Thing, offer: s.May) -> Statements:
     return offers
 
 
-def _weaponskill(page: Page) -> Statements:
+def _weaponskill(page: KaiPage) -> Statements:
     chart, series = page.chart, page.chart.series
     has = chart.discipline(series.weaponskill)
     if series.skilled_kinds:
@@ -127,7 +127,7 @@ def _weaponskill(page: Page) -> Statements:
     return when(has & ~any_of(map(chart.skill_flag, ROLLED_KINDS)), rolled)
 
 
-def _starting_gold(page: Page) -> e.Expr:
+def _starting_gold(page: KaiPage) -> e.Expr:
     """Takes out the rule that rolls it, so that `--set` can replace it."""
     for table in page.rules.iterchildren("randomTable"):
         if len(table) == 1 and table[0].tag == "pick" and table[0].get("class") == "money":
@@ -140,7 +140,7 @@ def _starting_gold(page: Page) -> e.Expr:
     return e.FALSE
 
 
-def _equipment(page: Page, offers: Sequence[Element], most: str) -> Statements:
+def _equipment(page: KaiPage, offers: Sequence[Element], most: str) -> Statements:
     """A pick is a flag of the thing's name, which then gives way to what the Action Chart keeps for it."""
     chart, picks = page.chart, []
     taking: Statements = []

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gamebook.formats.kai.chart import GOLD, Statements, any_of, at_least
 from gamebook.formats.kai.conditions import PLACES, carried, left_behind
-from gamebook.formats.kai.page import Page, given
+from gamebook.formats.kai.page import KaiPage, given
 from gamebook.formats.kai.things import change, lose_any
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
@@ -32,7 +32,7 @@ def with_todos_for_amounts(parts: Iterable[s.AnyPart]) -> Iterator[s.AnyPart]:
             yield part
 
 
-def price(page: Page, condition: e.Expr) -> tuple[e.Expr, Statements]:
+def price(page: KaiPage, condition: e.Expr) -> tuple[e.Expr, Statements]:
     """The condition on which the reader can leave enough, and the least that they then leave."""
     ways = [(holds, loss) for holds, loss in _ways_to_pay(page, condition) if holds != e.FALSE]
     paid: Statements = []
@@ -46,7 +46,7 @@ def price(page: Page, condition: e.Expr) -> tuple[e.Expr, Statements]:
     return any_of(holds for holds, _ in ways), paid
 
 
-def _ways_to_pay(page: Page, condition: e.Expr) -> Iterator[tuple[e.Expr, Statements]]:
+def _ways_to_pay(page: KaiPage, condition: e.Expr) -> Iterator[tuple[e.Expr, Statements]]:
     """The fewest things first, all from one place."""
     yield with_nothing_left(condition), []
     nodes = list(e.walk(condition))

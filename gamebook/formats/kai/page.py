@@ -65,7 +65,7 @@ class Context:
         return replace(self, into=[], condition=self.condition & condition, noted=self.noted & (noted or condition))
 
 
-class Page:
+class KaiPage:
     """`id` is "" in the set-up. `counters` collects the names of those that only one visit needs."""
 
     def __init__(self, id: str, rules: Element, chart: ActionChart, ways: dict[str, Way], foes: list[s.Fight]) -> None:

@@ -9,7 +9,7 @@ from gamebook.formats.kai.chart import Statements, when
 from gamebook.formats.kai.conditions import SLAIN
 from gamebook.formats.kai.fights import fight_statements, is_mock
 from gamebook.formats.kai.leaving import asks_for_things, price, with_nothing_left
-from gamebook.formats.kai.page import EVADED, FOUGHT, OVER, Context, Page, Setting, Way, finished, given
+from gamebook.formats.kai.page import EVADED, FOUGHT, OVER, Context, KaiPage, Setting, Way, finished, given
 from gamebook.formats.kai.tags import run, run_global
 from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
@@ -35,7 +35,7 @@ def printed_ways(book: Book, section: Section) -> dict[str, Way]:
     return ways
 
 
-def fill(section: DraftSection, page: Page, standing: Iterable[Element]) -> None:
+def fill(section: DraftSection, page: KaiPage, standing: Iterable[Element]) -> None:
     """`standing` are the global rules that may hold here."""
     context = Context(page.before)
     # The rules of a few fights forget this.
@@ -65,7 +65,7 @@ def fill(section: DraftSection, page: Page, standing: Iterable[Element]) -> None
             section.ending = None
 
 
-def _choices(section: DraftSection, page: Page, conditions: dict[str, e.Expr]) -> Statements:
+def _choices(section: DraftSection, page: KaiPage, conditions: dict[str, e.Expr]) -> Statements:
     """Adds the choices, and returns what has to be left behind for any of them."""
     paid: Statements = []
     if any(map(asks_for_things, conditions.values())):
@@ -86,11 +86,11 @@ def _choices(section: DraftSection, page: Page, conditions: dict[str, e.Expr]) -
     return paid
 
 
-def _leaving_by(page: Page, target: str) -> Statements:
+def _leaving_by(page: KaiPage, target: str) -> Statements:
     return finished([*page.ways[target].effects, lambda: [s.Goto(target)]])
 
 
-def _avoiding(page: Page, conditions: Mapping[str, e.Expr]) -> Statements:
+def _avoiding(page: KaiPage, conditions: Mapping[str, e.Expr]) -> Statements:
     """The ways that are open before the fight."""
     offers: Statements = []
     for target, way in page.ways.items():
@@ -101,7 +101,7 @@ def _avoiding(page: Page, conditions: Mapping[str, e.Expr]) -> Statements:
     return offers
 
 
-def _flight(page: Page, conditions: Mapping[str, e.Expr]) -> tuple[str, Statements] | None:
+def _flight(page: KaiPage, conditions: Mapping[str, e.Expr]) -> tuple[str, Statements] | None:
     """Where evading leads, and what comes first: that may be a turn to another section."""
     evaded, stayed = ({FOUGHT: e.TRUE, OVER: e.FALSE, EVADED: has} for has in (e.TRUE, e.FALSE))
     open_ways = {target: holds for target, own in conditions.items() if (holds := given(own, evaded)) != e.FALSE}

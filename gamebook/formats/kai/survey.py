@@ -17,7 +17,7 @@ _ALL_WEAPONS = ("allweapons", "allweaponlike", "all", "allobjects")
 MANY = 12  # more of one thing than any hero can carry
 
 
-class Survey:
+class ThingSurvey:
     """`ways` is the map of the book. The sections of the set-up have the id ""."""
 
     def __init__(self, root: Element, things: Mapping[str, Thing], ways: "nx.DiGraph[str]") -> None:

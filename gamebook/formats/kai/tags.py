@@ -11,7 +11,7 @@ from gamebook.formats.kai.conditions import condition, number, rule_flag
 from gamebook.formats.kai.effects import EFFECTS, learn
 from gamebook.formats.kai.formulas import Unreadable, times
 from gamebook.formats.kai.objects import is_true, values
-from gamebook.formats.kai.page import EVADED, FOUGHT, OVER, Context, Page, Way, finished
+from gamebook.formats.kai.page import EVADED, FOUGHT, OVER, Context, KaiPage, Way, finished
 from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
@@ -20,7 +20,7 @@ _ROLL, _ROUNDS = e.Word("roll"), e.Word("rounds")
 _SCREEN = ("choiceState", "combat", "disableCombats", "afterCombatTurn", "randomTable", "choiceSelected")
 
 
-def run(page: Page, context: Context, parent: Element) -> None:
+def run(page: KaiPage, context: Context, parent: Element) -> None:
     """Reads the rules inside `parent`. Whatever cannot be read is a todo."""
     rules = list(parent.iterchildren("*"))
     first = next((at for at, rule in enumerate(rules) if rule.tag == "object"), len(rules))
@@ -44,21 +44,21 @@ def _follows_fights(rule: Element) -> bool:
     return next(rule.itersiblings("afterCombats", preceding=True), None) is not None
 
 
-def _guarded(page: Page, context: Context, rule: Element, holds: e.Expr, noted: e.Expr | None = None) -> None:
+def _guarded(page: KaiPage, context: Context, rule: Element, holds: e.Expr, noted: e.Expr | None = None) -> None:
     inner = context.under(holds, noted)
     if holds != e.FALSE:
         run(page, inner, rule)
         page.add_block(context.into, rule, holds, inner.into)
 
 
-def _test(page: Page, context: Context, rule: Element) -> None:
+def _test(page: KaiPage, context: Context, rule: Element) -> None:
     if "NUMBERPICKER" in rule.get("expression", "") and not page.has("numberPicker[@money='true']"):
         return _answer(page, context, rule)
     holds = condition(page, context, rule)
     return _guarded(page, context, rule, holds, holds if context.is_in_fight else page.note(context, holds))
 
 
-def _answer(page: Page, context: Context, rule: Element) -> None:
+def _answer(page: KaiPage, context: Context, rule: Element) -> None:
     """The reader can give any answer to a puzzle. What follows from one that leads nowhere can be spared."""
     targets = [own.get("section") for own in rule.iter("goToSection", "choiceState") if own.get("set") != "disabled"]
     inner = context.under(e.TRUE)
@@ -68,12 +68,12 @@ def _answer(page: Page, context: Context, rule: Element) -> None:
             way.effects += inner.into
 
 
-def _ways(page: Page, target: str) -> list[Way]:
+def _ways(page: KaiPage, target: str) -> list[Way]:
     id = section_number(target)
     return [way for own, way in page.ways.items() if (target == "all" and not way.is_hidden) or own == id]
 
 
-def _choice_state(page: Page, context: Context, rule: Element) -> None:
+def _choice_state(page: KaiPage, context: Context, rule: Element) -> None:
     asked = rule.getparent()
     is_for_having = asked.tag == "test" and list(asked.attrib) == ["hasDiscipline"]
     for way in _ways(page, rule.get("section", "")):
@@ -83,7 +83,7 @@ def _choice_state(page: Page, context: Context, rule: Element) -> None:
             way.open &= ~context.noted
 
 
-def _go_to(page: Page, context: Context, rule: Element) -> None:
+def _go_to(page: KaiPage, context: Context, rule: Element) -> None:
     if not (id := section_number(rule.get("section", ""))):
         raise Unreadable(f"the jump to {rule.get('section')}")
     if next(rule.iterancestors("numberPickerChoosed"), None) is None:
@@ -93,19 +93,19 @@ def _go_to(page: Page, context: Context, rule: Element) -> None:
     return None
 
 
-def _text_to_choice(page: Page, context: Context, rule: Element) -> None:
+def _text_to_choice(page: KaiPage, context: Context, rule: Element) -> None:
     if id := section_number(rule.get("section", "")):
         page.ways.setdefault(id, Way(rule.get("text", ""), rule.sourceline, open=e.FALSE)).open |= context.noted
 
 
-def _choice_selected(page: Page, context: Context, rule: Element) -> None:
+def _choice_selected(page: KaiPage, context: Context, rule: Element) -> None:
     inner = context.under(e.TRUE)
     run(page, inner, rule)
     for way in _ways(page, rule.get("section", "")):
         page.add_block(way.effects, rule, context.condition, inner.into)
 
 
-def _random_table(page: Page, context: Context, rule: Element) -> None:
+def _random_table(page: KaiPage, context: Context, rule: Element) -> None:
     """Where the number is still needed after another may have been picked, or none, a counter keeps it."""
     if page.has("kaiWeaponPicker") and rule.find(".//kaiWeaponPicker") is not None:
         weapons = [page.chart.held.get(own.get("objectId")) for own in rule.iter("pick")]
@@ -126,7 +126,7 @@ def _random_table(page: Page, context: Context, rule: Element) -> None:
     return run(page, replace(context, random=kept or _ROLL), rule)
 
 
-def _case(page: Page, context: Context, rule: Element) -> None:
+def _case(page: KaiPage, context: Context, rule: Element) -> None:
     random = number(page, context, "[RANDOM]")
     value, low, high = (
         number(page, context, rule.get(key)) if rule.get(key) else None for key in ("value", "from", "to")
@@ -138,7 +138,7 @@ def _case(page: Page, context: Context, rule: Element) -> None:
     _guarded(page, context, rule, holds)
 
 
-def _increment(page: Page, context: Context, rule: Element) -> None:
+def _increment(page: KaiPage, context: Context, rule: Element) -> None:
     if e.unknowns(context.condition):
         raise Unreadable("what is added to the number")
     index = int(text) if (text := rule.get("index", "")).isdecimal() else 0
@@ -150,14 +150,14 @@ def _increment(page: Page, context: Context, rule: Element) -> None:
         page.increments.append((index, times(number(page, context, rule.get("increment", "0")), context.condition)))
 
 
-def _after_fights(page: Page, context: Context, rule: Element) -> None:
+def _after_fights(page: KaiPage, context: Context, rule: Element) -> None:
     has_evaded = rule.tag == "afterElude"
     inner = replace(context.under(EVADED if has_evaded else OVER), is_in_fight=True)
     run(page, inner, rule)
     page.add_block(page.on_evading if has_evaded else page.after, rule, inner.condition, inner.into)
 
 
-def _after_round(page: Page, context: Context, rule: Element) -> None:
+def _after_round(page: KaiPage, context: Context, rule: Element) -> None:
     turn = e.FALSE if rule.get("turn") == "any" else number(page, context, rule.get("turn", ""))
     if not isinstance(turn, e.Number):  # rounds can be compared only with constants, so these are counted down
         left = page.counter("rounds to go")
@@ -171,7 +171,7 @@ def _after_round(page: Page, context: Context, rule: Element) -> None:
     return page.add_block(page.each_round, rule, context.condition & is_now, inner.into)
 
 
-def _disable_fights(page: Page, context: Context, rule: Element) -> None:
+def _disable_fights(page: KaiPage, context: Context, rule: Element) -> None:
     if rule.get("disabled") == "false":
         page.unfought &= ~context.condition
     elif next(rule.iterancestors("afterCombatTurn"), None) is not None:
@@ -180,23 +180,23 @@ def _disable_fights(page: Page, context: Context, rule: Element) -> None:
         page.unfought |= context.condition
 
 
-def _current_weapon(page: Page, context: Context, rule: Element) -> None:
+def _current_weapon(page: KaiPage, context: Context, rule: Element) -> None:
     if page.foes and (id := rule.get("objectId")) in page.chart.held and context.condition == e.TRUE:
         page.only_weapon = id
 
 
-def _register(page: Page, context: Context, rule: Element) -> None:
+def _register(page: KaiPage, context: Context, rule: Element) -> None:
     """From the next section on, `sections` runs its rules wherever they may still hold."""
     page.add(context, rule, learn(rule.get("id", "")))
     if page.id and rule.getparent().tag != "choiceSelected":
         run_global(page, context, rule)
 
 
-def run_global(page: Page, context: Context, rule: Element) -> None:
+def run_global(page: KaiPage, context: Context, rule: Element) -> None:
     _guarded(page, replace(context, is_global=True), rule, rule_flag(rule.get("id", "")))
 
 
-def _object_used(page: Page, context: Context, rule: Element) -> None:
+def _object_used(page: KaiPage, context: Context, rule: Element) -> None:
     if not context.is_global:
         raise Unreadable("what using a thing here does")
     inner = context.under(e.TRUE)
@@ -204,7 +204,7 @@ def _object_used(page: Page, context: Context, rule: Element) -> None:
     page.cures += [(id, finished(inner.into)) for id in values(rule, "objectId")]
 
 
-_CONTROLS: dict[str, Callable[[Page, Context, Element], None]] = {
+_CONTROLS: dict[str, Callable[[KaiPage, Context, Element], None]] = {
     "test": _test,
     "choiceState": _choice_state,
     "choiceSelected": _choice_selected,

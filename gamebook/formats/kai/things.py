@@ -20,7 +20,7 @@ from gamebook.formats.kai.chart import (
 from gamebook.formats.kai.conditions import carried, number
 from gamebook.formats.kai.formulas import Unreadable, times
 from gamebook.formats.kai.objects import Thing, is_true, values
-from gamebook.formats.kai.page import Context, Page
+from gamebook.formats.kai.page import Context, KaiPage
 from gamebook.formats.kai.series import COINS
 from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
@@ -30,7 +30,7 @@ NO_HUNTING = e.Flag("nothing to hunt")
 _SLOTS = {"weaponSlots": "weapon", "backpackItemSlots": "object", "specialItemSlots": "special"}
 
 
-def pick(page: Page, context: Context, rule: Element) -> Statements:
+def pick(page: KaiPage, context: Context, rule: Element) -> Statements:
     kind = rule.get("objectId") or rule.get("class")
     count = number(page, context, rule.get("count", "1"))
     is_loss = rule.get("count", "").lstrip().startswith("-")
@@ -47,7 +47,7 @@ def pick(page: Page, context: Context, rule: Element) -> Statements:
     return gains if is_loss else once(page, gains)
 
 
-def offer(page: Page, context: Context, rule: Element) -> Statements:
+def offer(page: KaiPage, context: Context, rule: Element) -> Statements:
     thing = _thing(page, rule.get("objectId"))
     count, name = _count(rule), page.chart.name(thing)
     price = _crowns(rule, number(page, context, rule.get("price", "0")))
@@ -72,7 +72,7 @@ def offer(page: Page, context: Context, rule: Element) -> Statements:
     return once(page, offers) if is_free else offers
 
 
-def sell(page: Page, context: Context, rule: Element) -> Statements:
+def sell(page: KaiPage, context: Context, rule: Element) -> Statements:
     chart, price = page.chart, _crowns(rule, number(page, context, rule.get("price", "0")))
     if place := rule.get("class"):
         kept = [chart.held.get(id) for id in ("map", *values(rule, "except"))]
@@ -88,7 +88,7 @@ def sell(page: Page, context: Context, rule: Element) -> Statements:
     return offers
 
 
-def drop(page: Page, _: Context, rule: Element) -> Statements:
+def drop(page: KaiPage, _: Context, rule: Element) -> Statements:
     chart, losses = page.chart, []
     if rule.get("restorePoint"):
         if rule.get("objectId") != "kaiweapon":
@@ -114,11 +114,11 @@ def drop(page: Page, _: Context, rule: Element) -> Statements:
     return losses
 
 
-def lose_any(page: Page, members: Sequence[Held], count: int) -> Statements:
+def lose_any(page: KaiPage, members: Sequence[Held], count: int) -> Statements:
     return _minding_armour(page, members, lose_some(members, count))
 
 
-def use(page: Page, _: Context, rule: Element) -> Statements:
+def use(page: KaiPage, _: Context, rule: Element) -> Statements:
     used: Statements = []
     for id in reversed([id for id in values(rule, "objectId") if id in page.chart.held]):
         thing = page.chart.things[id]
@@ -127,11 +127,11 @@ def use(page: Page, _: Context, rule: Element) -> Statements:
     return used
 
 
-def dose(page: Page, thing: Thing) -> Statements:
+def dose(page: KaiPage, thing: Thing) -> Statements:
     return [*page.chart.lose_one(thing.id), *change(ENDURANCE, e.Number(thing.heals))]
 
 
-def meal(page: Page, context: Context, rule: Element) -> Statements:
+def meal(page: KaiPage, context: Context, rule: Element) -> Statements:
     if rule.get("price"):
         price = number(page, context, rule.get("price"))
         eaten = eating(page, [s.If(price <= GOLD, tuple(change(GOLD, -price)), s.Else(tuple(_hunger())))])
@@ -141,7 +141,7 @@ def meal(page: Page, context: Context, rule: Element) -> Statements:
     return when(e.TRUE if is_true(rule, "huntDisabled") else ~can_hunt, eaten)
 
 
-def eating(page: Page, otherwise: Statements | None = None) -> Statements:
+def eating(page: KaiPage, otherwise: Statements | None = None) -> Statements:
     """A plain Meal is eaten first, then any other food."""
     eaten = otherwise or _hunger()
     for food in sorted((thing for thing in page.chart.named if thing.is_meal), key=lambda thing: thing.id == "meal"):
@@ -149,11 +149,11 @@ def eating(page: Page, otherwise: Statements | None = None) -> Statements:
     return eaten
 
 
-def save(page: Page, _: Context, rule: Element) -> Statements:
+def save(page: KaiPage, _: Context, rule: Element) -> Statements:
     return _stash(page, _named_set(page, rule.get("objectsType", "all")) or [], restores=False)
 
 
-def restore(page: Page, _: Context, rule: Element) -> Statements:
+def restore(page: KaiPage, _: Context, rule: Element) -> Statements:
     point = rule.get("restorePoint")
     saves = [own for own in rule.getroottree().iter("saveInventoryState", "drop") if own.get("restorePoint") == point]
     kinds = [own.get("objectId", "") if own.tag == "drop" else own.get("objectsType", "all") for own in saves]
@@ -175,7 +175,7 @@ def whole(amount: e.Expr) -> e.Expr:
     return e.apply("floor", amount) if is_divided or has_fraction else amount
 
 
-def once(page: Page, gains: Statements) -> Statements:
+def once(page: KaiPage, gains: Statements) -> Statements:
     """What was found in a section is not there again."""
     return when(~e.Visited(page.id) if page.is_revisited else e.TRUE, gains)
 
@@ -184,7 +184,7 @@ def _hunger() -> Statements:
     return change(ENDURANCE, e.Number(-3))
 
 
-def _eat_or_take(page: Page, thing: Thing, can: e.Expr, paid: Statements, gains: Statements) -> Statements:
+def _eat_or_take(page: KaiPage, thing: Thing, can: e.Expr, paid: Statements, gains: Statements) -> Statements:
     """What can be used on the spot needs no room, and no Backpack."""
     name, taken = page.chart.name(thing), e.Flag("just taken")
     take = s.May(f"Take the {name}", can, (*paid, *gains, s.Gain((taken.name,), True)))
@@ -193,7 +193,7 @@ def _eat_or_take(page: Page, thing: Thing, can: e.Expr, paid: Statements, gains:
     return [replace(take, condition=None) if can == e.TRUE else take, eat, s.Lose((taken.name,))]
 
 
-def _thing(page: Page, id: str) -> Thing:
+def _thing(page: KaiPage, id: str) -> Thing:
     if id not in page.chart.things:
         raise Unreadable(f"the thing {id}, which is not in objects.xml")
     return page.chart.things[id]
@@ -212,7 +212,7 @@ def _crowns(rule: Element, coins: e.Expr) -> e.Expr:
     return times(coins, e.as_expr(Fraction(1, COINS[currency])))
 
 
-def _named_set(page: Page, name: str) -> list[Held] | None:
+def _named_set(page: KaiPage, name: str) -> list[Held] | None:
     """The things that a word such as "allweapons" stands for."""
     chart = page.chart
     objects = [*chart.members("weapon", "object", "special"), *[ARROWS] * chart.survey.has_arrows]
@@ -232,11 +232,11 @@ def _named_set(page: Page, name: str) -> list[Held] | None:
     return bows if name == "bow" and page.has("saveInventoryState") else sets.get(name)
 
 
-def _stash(page: Page, members: Sequence[Held], restores: bool) -> Statements:
+def _stash(page: KaiPage, members: Sequence[Held], restores: bool) -> Statements:
     return _minding_armour(page, members, [s.Stash(*names(members), restores)]) if members else []
 
 
-def _minding_armour(page: Page, members: Sequence[Held], moves: Statements) -> Statements:
+def _minding_armour(page: KaiPage, members: Sequence[Held], moves: Statements) -> Statements:
     """The most endurance that the hero can have follows whatever armour these statements give or take."""
     chart = page.chart
     if not any(thing.endurance and chart.held[thing.id] in members for thing in chart.named):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from gamebook.formats.kai.chart import ActionChart, Held, Statements, any_of, total
 from gamebook.formats.kai.formulas import times
 from gamebook.formats.kai.objects import Thing
-from gamebook.formats.kai.page import Page
+from gamebook.formats.kai.page import KaiPage
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 
@@ -37,7 +37,7 @@ def weapon_bonus(
     return total([times(usual, ~any_of(in_hand.values())), *chosen])
 
 
-def wields(page: Page, thing: Thing) -> e.Expr:
+def wields(page: KaiPage, thing: Thing) -> e.Expr:
     """Outside a fight, to carry a weapon is to wield it. In one, the reader is asked, unless none could be better."""
     held = page.chart.held[thing.id]
     if page.only_weapon:
@@ -48,7 +48,7 @@ def wields(page: Page, thing: Thing) -> e.Expr:
     return page.wielded.setdefault(thing.id, held if is_plain else e.Flag(held.name + _IN_HAND))
 
 
-def drawing(page: Page) -> Statements:
+def drawing(page: KaiPage) -> Statements:
     """The reader's choice among the weapons that this section's fights treat apart."""
     flags = [(id, how) for id, how in page.wielded.items() if how != page.chart.held[id] and isinstance(how, e.Flag)]
     offers: Statements = [s.Lose(tuple(how.name for _, how in flags))] if flags else []
