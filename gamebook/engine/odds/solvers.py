@@ -1,9 +1,10 @@
 """Picks the solver that suits a book, and turns to the explicit one for whatever the grid cannot do."""
 
+import gc
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Chance, Hero, Occupancy, Reader, Solution, Solver, Traffic
@@ -13,9 +14,14 @@ from gamebook.engine.odds.limits import NoBoundError
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.support.errors import LimitError
 
+if TYPE_CHECKING:  # slow to load
+    from gamebook.engine.odds.symbolic.solver import SymbolicValues
+
 Answer = TypeVar("Answer")
 # The grid takes as long to load as this many states take to enumerate.
 _FEW_STATES = 30_000
+# With so many things competing for room, the grid has too many inventories to list.
+_MANY_THINGS = 8
 
 
 def solver_for(flow: Dataflow, reader: Reader, memory_bytes: int, exact: bool = False) -> Solver:
@@ -23,19 +29,51 @@ def solver_for(flow: Dataflow, reader: Reader, memory_bytes: int, exact: bool = 
 
 
 class _Portfolio:
-    """Tries in turn: the explicit solver briefly, if the book may be small; the grid; the explicit solver in full."""
+    """Tries in turn: the explicit solver briefly, if the book may be small; the grid; the explicit solver in full.
+
+    Where many things compete for room, decision diagrams come first, for the best reader's chance from the set-up.
+    """
 
     def __init__(self, flow: Dataflow, reader: Reader, memory_bytes: int) -> None:
         self._layout, self._reader, self._memory = Layout(flow), reader, memory_bytes
         self._explicit = partial(ExplicitSolver, flow, reader, memory_bytes)
         is_small = self._layout.cells * len(flow.order) < 10 * _FEW_STATES
         self._brief = self._explicit(most_states=_FEW_STATES) if is_small else None
+        things = sum(len(group.members) for group in flow.program.book.groups if group.maximum is not None)
+        self._is_symbolic = reader == "best" and things >= _MANY_THINGS and bool(flow.program.slots)
+        self._last: tuple[Hero, SymbolicValues] | None = None
 
     def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
+        if self._is_symbolic:
+            return [[hero] for hero in heroes]
         return (self._brief or self._grid).groups(heroes)
 
     def wins(self, heroes: Sequence[Hero]) -> Sequence[Chance]:
-        return self.ask(lambda solver: solver.wins(heroes))
+        found = [self._symbolic_win(hero) for hero in heroes]
+        wins = [win for win in found if win is not None]
+        return wins if len(wins) == len(found) else self.ask(lambda solver: solver.wins(heroes))
+
+    def symbolic_value(self, hero: Hero, state: MachineState) -> float | None:
+        """None if the diagrams have no answer."""
+        if self._is_symbolic and (self._last is None or self._last[0] is not hero):
+            from gamebook.engine.odds.symbolic.solver import SymbolicValues
+
+            self._last = None
+            gc.collect()  # its caches are cycles
+            axis = self._layout.axes[0] if self._layout.axes else 0
+            try:
+                self._last = hero, SymbolicValues(self._layout.flow, hero.starts, axis, self._memory)
+            except UnsuitedError:
+                self._is_symbolic = False
+        return self._last[1].value(state) if self._last else None
+
+    def _symbolic_win(self, hero: Hero) -> float | None:
+        win = 0.0
+        for state, share in hero.starts.items():
+            if (value := self.symbolic_value(hero, state)) is None:
+                return None
+            win += float(share) * value
+        return min(1.0, win)
 
     def solve(self, hero: Hero) -> Solution:
         return _PortfolioSolution(self, hero)
@@ -90,7 +128,9 @@ class _PortfolioSolution:
         return self._portfolio.wins([self._hero])[0]
 
     def value(self, state: MachineState) -> Chance:
-        return self._ask(lambda solution: solution.value(state))
+        # Once another solver has the policy, its own values must go with it.
+        found = None if self._last else self._portfolio.symbolic_value(self._hero, state)
+        return self._ask(lambda solution: solution.value(state)) if found is None else found
 
     def choose(self, state: MachineState) -> int:
         return self._ask(lambda solution: solution.choose(state))

@@ -1,0 +1,122 @@
+"""A store of decision diagrams, which grows as it must and frees what is no longer used."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from gamebook.engine.odds.grid.layout import OutgrownError
+from gamebook.engine.odds.symbolic import kernels
+from gamebook.engine.odds.symbolic.kernels import ONE, PAIR, RESTRICT, ZERO, Floats, Pool, Table, Whole
+
+_FIRST_SIZE = 1 << 12
+_BYTES_AN_ENTRY = 12 + 8 + 4 + 8 + 20  # its own, and those of its tables
+_LEAST_GARBAGE = 200_000
+
+
+class Diagrams:
+    """Over so many bits, with rows of this `width`, which is 2 or more. Raises OutgrownError past `memory` bytes."""
+
+    def __init__(self, levels: int, width: int, memory: int) -> None:
+        self.width, self._levels, self._memory, self._live = width, levels, memory, 0
+        rows = np.zeros((_FIRST_SIZE, width))
+        rows[-ONE] = 1
+        self._lay_out(np.zeros((_FIRST_SIZE, 3), np.int32), rows, np.array([ZERO, ONE], np.int32))
+
+    def apply(self, op: int, a: int, b: int, c: int = ZERO) -> int:
+        while not (found := kernels.apply(self._pool, op, a, b, c)):
+            self._grow()
+        return found
+
+    def restricted(self, diagram: int, level: int, bit: int) -> int:
+        """Levels count from 1."""
+        return self.apply(RESTRICT, diagram, -2 * level - bit) if diagram > 0 else diagram
+
+    def split(self, diagram: int, levels: Sequence[int]) -> list[int]:
+        """The diagram for each code that the bits at these levels can spell, the highest bit first."""
+        parts = np.empty(1 << len(levels), np.int32)
+        while not kernels.split(self._pool, diagram, np.array(levels, np.int32), parts):
+            self._grow()
+        return list(parts.tolist())
+
+    def selected(self, bits: Sequence[int], parts: Sequence[int]) -> int:
+        """Everywhere, the one of `parts` whose code these diagrams spell."""
+        while not (found := kernels.select(self._pool, np.array(bits, np.int32), np.array(parts, np.int32))):
+            self._grow()
+        return found
+
+    def bit(self, level: int) -> int:
+        while not (found := kernels.branch(self._pool, level)):
+            self._grow()
+        return found
+
+    def leaf(self, row: Floats | float) -> int:
+        return self.combined([ONE], lambda ones: ones * row)
+
+    def combined(self, diagrams: Sequence[int], function: Callable[..., Floats]) -> int:
+        """`function` gets an array of rows for each diagram, one for each set of leaves that meet, and gives as many."""
+        root = diagrams[0]
+        for other in diagrams[1:]:
+            root = self.apply(PAIR, root, other)
+        parts = self._below([root])
+        leaves, nodes, rows = parts[parts < 0], parts[parts > 0], self._pool.rows
+        firsts, operands = leaves, []
+        for _ in diagrams[1:]:
+            operands.append(rows[-rows[-firsts, 1].astype(np.int32)])
+            firsts = rows[-firsts, 0].astype(np.int32)
+        results = np.ascontiguousarray(function(rows[-firsts], *operands[::-1]), np.float64)
+        nodes = nodes[np.argsort(-self._pool.nodes[nodes, 0])]
+        while not kernels.rebuild(self._pool, leaves, results, nodes, self._work):
+            self._grow()
+        return int(self._work[root])
+
+    def row(self, diagram: int, bit_at: Callable[[int], int]) -> Floats:
+        while diagram > 0:
+            level, *children = self._pool.nodes[diagram].tolist()
+            diagram = children[bit_at(level)]
+        row: Floats = self._pool.rows[-diagram]
+        return row
+
+    def collect(self, roots: Callable[[], Iterable[int]]) -> None:
+        """If much has been made since the last time, free all that is not in these diagrams."""
+        pool = self._pool
+        room = len(pool.nodes), len(pool.rows)
+        used = room[0] - pool.node_table.free[0], room[1] - pool.row_table.free[0]
+        if max(used[0] / room[0], used[1] / room[1]) > 0.7 and sum(used) > 2 * self._live + _LEAST_GARBAGE:
+            kept = self._below([ZERO, ONE, *roots()])
+            self._live = len(kept)
+            self._lay_out(pool.nodes, pool.rows, kept)
+
+    def _below(self, roots: Sequence[int]) -> Whole:
+        count = kernels.below(self._pool.nodes, np.array(roots, np.int32), self._marks, self._work)
+        return self._work[:count].copy()
+
+    def _grow(self) -> None:
+        nodes, node_table, rows, _, row_table, *_ = self._pool
+        kept = np.concatenate([node_table.slots[node_table.slots > 0], -row_table.slots[row_table.slots > 0]])
+        lengths = len(nodes) << (not node_table.free[0]), len(rows) << (not row_table.free[0])
+        if sum(lengths) * _BYTES_AN_ENTRY + lengths[1] * self.width * 8 > self._memory:
+            raise OutgrownError
+        self._lay_out(_padded(nodes, lengths[0]), _padded(rows, lengths[1]), kept)
+
+    def _lay_out(self, nodes: Whole, rows: Floats, kept: Whole) -> None:
+        tables = _table(len(nodes), kept[kept > 0]), _table(len(rows), -kept[kept < 0])
+        cache = np.zeros((max(len(nodes), len(rows)), 5), np.int32)
+        stack = np.zeros((self._levels + 2, 6), np.int32)
+        self._pool = Pool(nodes, tables[0], rows, rows.view(np.uint64), tables[1], cache, stack)
+        self._marks, self._work = (np.zeros(len(nodes) + len(rows), np.int32) for _ in range(2))
+        kernels.rehash(self._pool, kept)
+
+
+def _table(size: int, used: Whole) -> Table:
+    is_free = np.ones(size, bool)
+    is_free[0] = is_free[used] = False
+    free = np.flatnonzero(is_free)[::-1]
+    return Table(np.zeros(2 * size, np.int32), np.concatenate([[len(free)], free]).astype(np.int32))
+
+
+def _padded(array: np.ndarray, length: int) -> np.ndarray:
+    if length == len(array):
+        return array
+    longer = np.zeros((length, array.shape[1]), array.dtype)
+    longer[: len(array)] = array
+    return longer

@@ -1,0 +1,250 @@
+"""Compiled operations on binary decision diagrams whose leaves are rows of floats (Bryant, 1986).
+
+A diagram is a number: a node's if it is positive, and a row's, negated, if it is negative.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gamebook.engine.odds.grid.compiled import inner, kernel
+
+Whole, Floats = NDArray[np.int32], NDArray[np.float64]
+FULL, ZERO, ONE = 0, -1, -2
+# Cell by cell: b if a else c; a + b * c; max(a, b); a[b]. Then a row of both leaves' numbers; a with a bit fixed.
+IF, ADD_PRODUCT, MAX, GATHER, PAIR, RESTRICT = range(1, 7)
+_LEAF_LEVEL = 1 << 30
+_U = np.uint64
+_MIXER = _U(0x9E3779B97F4A7C15)
+
+
+class Table(NamedTuple):
+    """Hash-consing by open addressing. `free` is a stack of unused numbers, and `free[0]` its height."""
+
+    slots: Whole
+    free: Whole
+
+
+class Pool(NamedTuple):
+    """A node is a level and two children. `cache` has recent results. Row 0 and `stack` are for working in."""
+
+    nodes: Whole
+    node_table: Table
+    rows: Floats
+    bits: NDArray[np.uint64]
+    row_table: Table
+    cache: Whole
+    stack: Whole
+
+
+@inner
+def _hash(a: int, b: int, c: int, size: int) -> int:
+    return np.int64(((_U(a) * _MIXER + _U(b)) * _MIXER + _U(c)) * _MIXER >> _U(33)) & size - 1  # type: ignore[return-value]
+
+
+@inner
+def _rounded(bits: np.uint64) -> np.uint64:
+    """To 42 bits, so that rows which differ only by rounding are one leaf."""
+    return bits + _U(512) >> _U(10)
+
+
+@inner
+def _node_slot(nodes: Whole, slots: Whole, level: int, low: int, high: int) -> int:
+    at = _hash(level, low, high, len(slots))
+    while slots[at] and (nodes[slots[at], 0] != level or nodes[slots[at], 1] != low or nodes[slots[at], 2] != high):
+        at = at + 1 & len(slots) - 1
+    return at
+
+
+@inner
+def _row_slot(bits: NDArray[np.uint64], slots: Whole, row: int) -> int:
+    digest = _U(0)
+    for cell in range(bits.shape[1]):
+        digest = (digest ^ digest >> _U(29)) * _U(33) + _rounded(bits[row, cell])
+    at = _hash(np.int64(digest >> _U(32)), np.int64(digest), 0, len(slots))  # type: ignore[arg-type]
+    while slots[at]:
+        cell = bits.shape[1] - 1
+        while cell >= 0 and _rounded(bits[row, cell]) == _rounded(bits[slots[at], cell]):
+            cell -= 1
+        if cell < 0:
+            break
+        at = at + 1 & len(slots) - 1
+    return at
+
+
+@inner
+def _node(nodes: Whole, table: Table, level: int, low: int, high: int) -> int:
+    if low == high:
+        return low
+    at = _node_slot(nodes, table.slots, level, low, high)
+    if not table.slots[at] and table.free[0]:
+        table.slots[at] = new = table.free[table.free[0]]
+        table.free[0] -= 1
+        nodes[new, 0], nodes[new, 1], nodes[new, 2] = level, low, high
+    return int(table.slots[at])
+
+
+@inner
+def _leaf(bits: NDArray[np.uint64], table: Table) -> int:
+    """The leaf for what row 0 holds."""
+    at = _row_slot(bits, table.slots, 0)
+    if not table.slots[at] and table.free[0]:
+        table.slots[at] = new = table.free[table.free[0]]
+        table.free[0] -= 1
+        for cell in range(bits.shape[1]):
+            bits[new, cell] = bits[0, cell]
+    return -int(table.slots[at])
+
+
+@inner
+def _work_out(rows: Floats, op: int, a: int, b: int, c: int) -> None:
+    if op == IF:
+        for cell in range(rows.shape[1]):
+            rows[0, cell] = rows[-b, cell] if rows[-a, cell] else rows[-c, cell]
+    elif op == ADD_PRODUCT:
+        for cell in range(rows.shape[1]):
+            rows[0, cell] = rows[-a, cell] + rows[-b, cell] * rows[-c, cell]
+    elif op == MAX:
+        for cell in range(rows.shape[1]):
+            rows[0, cell] = max(rows[-a, cell], rows[-b, cell])
+    elif op == GATHER:
+        for cell in range(rows.shape[1]):
+            rows[0, cell] = rows[-a, int(rows[-b, cell])]
+    else:
+        for cell in range(rows.shape[1]):
+            rows[0, cell] = b if cell else a
+
+
+@inner
+def _at_once(nodes: Whole, op: int, a: int, b: int, c: int) -> int:
+    """The result, where it takes no work; otherwise 0. MAX is only ever of chances."""
+    if op == IF:
+        return b if a == ONE or b == c else c if a == ZERO else 0
+    if op == ADD_PRODUCT:
+        return a if b == ZERO or c == ZERO else 0
+    if op == MAX:
+        return a if a in (b, ONE) or b == ZERO else b if a == ZERO or b == ONE else 0
+    if op == GATHER:
+        return a if a in (ZERO, ONE) else 0
+    if op == RESTRICT:
+        level = -b >> 1
+        return a if a < 0 or nodes[a, 0] > level else int(nodes[a, 1 + (-b & 1)]) if nodes[a, 0] == level else 0
+    return 0
+
+
+@kernel
+def apply(pool: Pool, op: int, a: int, b: int, c: int) -> int:
+    """The operation on whole diagrams, or FULL. For RESTRICT, `b` is twice the level plus the bit, negated."""
+    nodes, cache, stack, depth = pool.nodes, pool.cache, pool.stack, 0
+    while True:
+        found = _at_once(nodes, op, a, b, c)
+        if not found:
+            at = _hash(a, b, c * 8 + op, len(cache))
+            if cache[at, 0] == op and cache[at, 1] == a and cache[at, 2] == b and cache[at, 3] == c:
+                found = cache[at, 4]
+            else:
+                level = nodes[a, 0] if a > 0 else _LEAF_LEVEL
+                level = min(level, nodes[b, 0] if b > 0 else _LEAF_LEVEL, nodes[c, 0] if c > 0 else _LEAF_LEVEL)
+                if level < _LEAF_LEVEL:
+                    depth += 1
+                    stack[depth, 0], stack[depth, 1], stack[depth, 2] = a, b, c
+                    stack[depth, 3], stack[depth, 4], stack[depth, 5] = level, 0, at
+                else:
+                    _work_out(pool.rows, op, a, b, c)
+                    found = _leaf(pool.bits, pool.row_table)
+                    if not found:
+                        return FULL
+                    cache[at, 0], cache[at, 1], cache[at, 2], cache[at, 3], cache[at, 4] = op, a, b, c, found
+        while found and depth and stack[depth, 4]:
+            found = _node(nodes, pool.node_table, stack[depth, 3], stack[depth, 4], found)
+            if not found:
+                return FULL
+            at, a, b, c = stack[depth, 5], stack[depth, 0], stack[depth, 1], stack[depth, 2]
+            cache[at, 0], cache[at, 1], cache[at, 2], cache[at, 3], cache[at, 4] = op, a, b, c, found
+            depth -= 1
+        if not depth:
+            return found
+        stack[depth, 4], side, level = found, 2 if found else 1, stack[depth, 3]
+        a, b, c = stack[depth, 0], stack[depth, 1], stack[depth, 2]
+        a = nodes[a, side] if a > 0 and nodes[a, 0] == level else a
+        b = nodes[b, side] if b > 0 and nodes[b, 0] == level else b
+        c = nodes[c, side] if c > 0 and nodes[c, 0] == level else c
+
+
+@kernel
+def split(pool: Pool, diagram: int, levels: Whole, parts: Whole) -> bool:
+    """Fill `parts` with the diagram for each code that the bits at these levels can spell. False if full."""
+    parts[0] = diagram
+    for depth in range(len(levels)):
+        for code in range((2 << depth) - 1, -1, -1):
+            bit = np.int64(-2 * levels[depth] - (code & 1))
+            parts[code] = apply(pool, np.int64(RESTRICT), np.int64(parts[code >> 1]), bit, np.int64(ZERO))
+            if not parts[code]:
+                return False
+    return True
+
+
+@kernel
+def select(pool: Pool, bits: Whole, parts: Whole) -> int:
+    """The diagram that is everywhere the one of `parts` whose code these diagrams spell, or FULL. It spoils `parts`."""
+    for depth in range(len(bits) - 1, -1, -1):
+        for code in range(1 << depth):
+            low, high = np.int64(parts[2 * code]), np.int64(parts[2 * code + 1])
+            parts[code] = apply(pool, np.int64(IF), np.int64(bits[depth]), high, low)
+            if not parts[code]:
+                return FULL
+    return int(parts[0])
+
+
+@kernel
+def below(nodes: Whole, roots: Whole, marks: Whole, found: Whole) -> int:
+    """List in `found` all that is in these diagrams, and return how many. `marks`, by diagram, are left as zeros."""
+    count, done = 0, 0
+    for at in range(len(roots)):
+        if not marks[roots[at]]:
+            marks[roots[at]], found[count] = 1, roots[at]
+            count += 1
+    while done < count:
+        for side in range(1, 3 if found[done] > 0 else 1):
+            child = nodes[found[done], side]
+            if not marks[child]:
+                marks[child], found[count] = 1, child
+                count += 1
+        done += 1
+    for at in range(count):
+        marks[found[at]] = 0
+    return count
+
+
+@kernel
+def rebuild(pool: Pool, leaves: Whole, rows: Floats, nodes: Whole, copies: Whole) -> bool:
+    """Fill `copies`, by diagram: these `leaves` become `rows`, under these `nodes`, lowest first. False if full."""
+    for at in range(len(leaves)):
+        for cell in range(rows.shape[1]):
+            pool.rows[0, cell] = rows[at, cell] + 0.0  # no negative zero
+        copies[leaves[at]] = _leaf(pool.bits, pool.row_table)
+        if not copies[leaves[at]]:
+            return False
+    for node in nodes:
+        low, high = copies[pool.nodes[node, 1]], copies[pool.nodes[node, 2]]
+        copies[node] = _node(pool.nodes, pool.node_table, pool.nodes[node, 0], low, high)
+        if not copies[node]:
+            return False
+    return True
+
+
+@kernel
+def branch(pool: Pool, level: int) -> int:
+    """The diagram that is the bit at this level, or FULL."""
+    return _node(pool.nodes, pool.node_table, level, ZERO, ONE)
+
+
+@kernel
+def rehash(pool: Pool, kept: Whole) -> None:
+    for own in kept:
+        if own > 0:
+            level, low, high = pool.nodes[own, 0], pool.nodes[own, 1], pool.nodes[own, 2]
+            pool.node_table.slots[_node_slot(pool.nodes, pool.node_table.slots, level, low, high)] = own
+        else:
+            pool.row_table.slots[_row_slot(pool.bits, pool.row_table.slots, -own)] = -own

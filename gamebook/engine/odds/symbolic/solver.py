@@ -1,0 +1,179 @@
+"""The backward pass: each step's diagram from those of its exits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from fractions import Fraction
+from functools import partial
+from typing import assert_never
+
+import numpy as np
+
+from gamebook.engine.machine import MachineState
+from gamebook.engine.odds.grid.layout import UnsuitedError
+from gamebook.engine.odds.symbolic.encoding import Encoding
+from gamebook.engine.odds.symbolic.fights import Fight, iterate, reached
+from gamebook.engine.odds.symbolic.kernels import ADD_PRODUCT, IF, MAX, ONE, ZERO, Floats, Whole
+from gamebook.engine.odds.symbolic.value_sets import ValueSets
+from gamebook.engine.odds.symbolic.variables import Sets, Variables, whole
+from gamebook.engine.static.dataflow import Dataflow
+from gamebook.rules import dice
+from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
+from gamebook.support.graphs import Worklist, distances, postorder, sccs
+
+_MOST_LAPS = 3_000
+_AT_ONCE = 64  # columns of a fight's values, so that they stay in the CPU cache
+
+
+class SymbolicValues:
+    """The best reader's chances from some starts, and through the set-up. Raises UnsuitedError if it cannot tell."""
+
+    def __init__(self, flow: Dataflow, starts: Collection[MachineState], axis_slot: int, memory: int) -> None:
+        self._variables, self._steps = Variables(flow), flow.program.steps
+        self._axis = axis = self._variables.flags + axis_slot
+        self._sets = sets = ValueSets(self._variables, starts, axis)
+        self._encoding = Encoding(self._variables, sets, axis, memory * 2 // 3)
+        self._diagrams, self._values = self._encoding.diagrams, dict[int, int]()
+        firsts = {state[0] for state in starts}
+        set_up = distances(firsts, lambda at: () if isinstance(self._steps[at], Enter) else sets.exits[at])
+        readers = Counter(then for exits in sets.exits.values() for then in exits)
+        for scc in sccs(firsts, sets.exits.__getitem__):
+            if len(scc) == 1 and scc[0] not in sets.exits[scc[0]]:
+                self._values[scc[0]] = self._worked_out(scc[0])
+            else:
+                self._iterate(scc)
+            for then in [then for index in scc for then in sets.exits[index]]:
+                readers[then] -= 1
+                if not readers[then] and then not in set_up:
+                    del self._values[then]
+        sets.fights.clear()
+
+    def value(self, state: MachineState) -> float | None:
+        """None for a state that is not in the set-up, or that no play from the starts comes to."""
+        variables, sets = self._variables, self._sets.at.get(state[0], {})
+        live = variables.of_mask(variables.flow.live[state[0]])
+        if state[0] not in self._values or any(variables.in_state(state, own) not in sets[own] for own in live):
+            return None
+        return min(1.0, self._encoding.value(self._values[state[0]], state))
+
+    def _iterate(self, scc: list[int]) -> None:
+        """Value iteration from below. A loop within it that only drops things is solved on its own."""
+        exits, members, values = self._sets.exits, set(scc), self._values
+        order = postorder(scc[0], lambda at: [then for then in exits[at] if then in members])
+        is_dropping = self._is_dropping(scc[0]) and members <= self._sets.loops[scc[0]]
+        outside = {values[then] for index in scc for then in exits[index] if then not in members}
+        # Dropping must come to an end, so any start leads to the one answer, and this one is often the answer itself.
+        values |= dict.fromkeys(scc, min(outside) if is_dropping and outside else ZERO)
+        rank, before, laps = {at: place for place, at in enumerate(order)}, defaultdict(list), Counter[int]()
+        for index in scc:
+            for then in exits[index]:
+                before[then].append(index)
+        for index in (pending := Worklist(rank.__getitem__, scc)):
+            value = self._worked_out(index)
+            if not is_dropping and any(rank[earlier] <= rank[index] for earlier in before[index]):
+                value = self._diagrams.apply(MAX, values[index], value)  # so that rounding cannot go to and fro
+            if value != values[index]:
+                values[index] = value
+                laps[index] += 1
+                if laps[index] > _MOST_LAPS:
+                    raise UnsuitedError
+                for earlier in before[index]:
+                    pending.add(earlier)
+
+    def _is_dropping(self, index: int) -> bool:
+        steps = [self._steps[at] for at in self._sets.loops.get(index, ())]
+        return index not in self._sets.fights and {s.kind for s in steps if isinstance(s, Decide)} == {"lose"}
+
+    def _worked_out(self, index: int) -> int:
+        step, sets, encoding, apply = self._steps[index], self._sets.at[index], self._encoding, self._diagrams.apply
+        if isinstance(step, Stop):
+            return ONE if step.outcome == "win" else ZERO
+        if index in self._sets.fights:
+            return self._fought(self._sets.fights[index], sets, ())
+        after = [self._values[then] if then in self._sets.exits[index] else ZERO for then in step.exits]
+        if isinstance(step, NoOp | Enter | Begin) or after == [ZERO] * len(after):
+            return after[0]
+        self._diagrams.collect(lambda: [*self._values.values(), *encoding.known.values()])
+        value, variables = after[0], self._variables
+        if isinstance(step, Mark):
+            for flag in variables.of_mask((step.gain | step.lose) & variables.flow.live[step.exits[0]]):
+                value = encoding.fixed(value, flag, step.gain >> flag & 1)
+        elif isinstance(step, Assign | Throw):
+            if not variables.flow.live[step.exits[0]] >> (target := variables.flags + step.slot) & 1:
+                return value
+            if isinstance(step, Assign):
+                return encoding.assigned(value, target, partial(encoding.expression, step.value, sets))
+            for sides in whole(variables.values(step.sides, sets)):
+                totals = dice.totals(step.count, sides)
+                mean = self._mean(zip(encoding.cases(after[0], target, totals), totals.values(), strict=True))
+                value = apply(IF, encoding.equals(encoding.expression(step.sides, sets), sides), mean, value)
+        elif isinstance(step, Contest):
+            for lead in whole(variables.values(step.lead, sets)):
+                mean = self._mean(zip(after, dice.contest_chances(step, lead), strict=True))
+                value = apply(IF, encoding.equals(encoding.expression(step.lead, sets), lead), mean, value)
+        elif isinstance(step, Branch | Decide):
+            if len({self._values[then] for then in self._sets.exits[index]}) == 1:
+                return self._values[self._sets.exits[index][0]]
+            if isinstance(step, Branch):
+                return apply(IF, encoding.expression(step.conditions[0], sets), *after)
+            value = ZERO
+            for guard, then in zip(variables.flow.guards[index], after, strict=True):
+                value = apply(MAX, value, apply(IF, encoding.expression(guard, sets), then, ZERO))
+        else:
+            assert_never(step)
+        return value
+
+    def _mean(self, outcomes: Iterable[tuple[int, Fraction]]) -> int:
+        chances: dict[int, Fraction] = defaultdict(Fraction)
+        for diagram, chance in outcomes:
+            chances[diagram] += chance
+        mean = ZERO
+        for diagram, chance in chances.items():
+            if chance == 1:
+                return diagram
+            mean = self._diagrams.apply(ADD_PRODUCT, mean, diagram, self._encoding.number(float(chance)))
+        return mean
+
+    def _fought(self, fight: Fight, sets: Sets, case: tuple[int, ...]) -> int:
+        """The diagram before a fight, given the values of its first few inputs."""
+        encoding = self._encoding
+        if len(case) < len(fight.inputs):
+            variable = fight.inputs[len(case)]
+            held, (first, *others) = encoding.variable(variable, sets[variable]), sorted(sets[variable])
+            found = self._fought(fight, sets, (*case, first))
+            for value in others:
+                own = self._fought(fight, sets, (*case, value))
+                found = self._diagrams.apply(IF, encoding.equals(held, value), own, found)
+            return found
+        order, places = reached(fight.moves, fight.starts[case])
+        exits, axis = order[fight.is_exit[order]], fight.touched.index(self._axis)
+        held = fight.held[:, exits]
+        cells = encoding.codes(self._axis, held[axis])
+        held[axis] = fight.steps[exits]
+        ends = list(map(tuple, held.T.tolist()))
+        after = {end: self._after_fight(fight, end[axis], end) for end in set(ends)}
+        if not (wanted := sorted(set(after.values()) - {ZERO})):
+            return ZERO
+        which = np.array([wanted.index(after[end]) if after[end] != ZERO else -1 for end in ends])
+        starts = fight.starts[case][np.minimum(np.searchsorted(fight.cells, encoding.cells), len(fight.cells) - 1)]
+        sources: list[tuple[Whole, Whole]] = [(places[exits[which == n]], cells[which == n]) for n in range(len(wanted))]
+
+        def rows_before(*rows_after: Floats) -> Floats:
+            found = np.empty_like(rows_after[0])
+            for first in range(0, len(found), _AT_ONCE):
+                some = slice(first, first + _AT_ONCE)
+                values = np.zeros((len(order), len(found[some])))
+                for rows, (its_places, its_cells) in zip(rows_after, sources, strict=True):
+                    values[its_places] = rows[some, its_cells].T
+                if not iterate(fight.moves, order, places, values):
+                    raise UnsuitedError
+                found[some] = values[places[starts]].T
+            return found
+
+        return self._diagrams.combined(wanted, rows_before)
+
+    def _after_fight(self, fight: Fight, step: int, held: tuple[int, ...]) -> int:
+        value, live = self._values[step], self._variables.flow.live[step]
+        for variable, own in zip(fight.touched, held, strict=True):
+            if variable != self._axis and live >> variable & 1:
+                value = self._encoding.fixed(value, variable, own)
+        return value

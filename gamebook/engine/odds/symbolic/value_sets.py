@@ -1,0 +1,90 @@
+"""Forward analysis: the values that each live variable can have at each step, and the exits that plays can take."""
+
+from collections.abc import Collection, Iterator
+from typing import assert_never
+
+from gamebook.engine.machine import MachineState
+from gamebook.engine.odds.grid.layout import UnsuitedError
+from gamebook.engine.odds.symbolic.fights import Fight
+from gamebook.engine.odds.symbolic.variables import Sets, Variables, whole
+from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
+from gamebook.support.graphs import Worklist, sccs
+
+_HELD = frozenset([0]), frozenset([1])
+
+
+class ValueSets:
+    """`at` has each step that may be reached, and `exits` what may follow it. One of the `fights` is a single step.
+
+    `loops` gives each step of a loop that neither enters a section nor offers the actions all the steps of that loop.
+    Raises UnsuitedError if it cannot rule out a fault.
+    """
+
+    def __init__(self, variables: Variables, starts: Collection[MachineState], axis: int) -> None:
+        self._variables, self._axis, flow, steps = variables, axis, variables.flow, variables.program.steps
+        self.at: dict[int, Sets] = {}
+        self.exits: dict[int, list[int]] = {}
+        self.fights: dict[int, Fight] = {}
+        self._explored: dict[int, list[object]] = {}
+        cuts = {at for at in flow.order if isinstance(steps[at], Enter) or getattr(steps[at], "kind", "") == "action"}
+        inner = sccs(flow.order, lambda at: () if at in cuts else steps[at].exits)
+        self.loops = {at: members for scc in inner if len(scc) > 1 for members in [frozenset(scc)] for at in scc}
+        self._diced = {at for at in self.loops if isinstance(steps[at], Throw | Contest)}
+        for state in starts:
+            live = variables.of_mask(flow.live[state[0]])
+            self._join(state[0], {variable: whole({variables.in_state(state, variable)}) for variable in live})
+        whole_loops = list(sccs([flow.program.start], lambda at: steps[at].exits))
+        stage = {at: -place for place, scc in enumerate(whole_loops) for at in scc}
+        rank = {at: stage[at] * len(steps) - place for place, at in enumerate(flow.order)}
+        for index in (pending := Worklist(rank.__getitem__, self.at)):
+            onward = list(self._after(index, self.at[index]))
+            self.exits[index] = [then for then, _ in onward]
+            for then, sets in onward:
+                if self._join(then, sets):
+                    pending.add(then)
+
+    def _join(self, index: int, sets: Sets) -> bool:
+        """Whether the step's sets grew. Steps share them, so none is ever changed."""
+        flow = self._variables.flow
+        if (old := self.at.get(index)) is None:
+            self.at[index] = sets
+            return True
+        live = self._variables.of_mask(flow.live[index])
+        grown = {own: whole(old[own] | sets[own]) for own in live if old[own] is not sets[own] and sets[own] - old[own]}
+        self.at[index] = old | grown if grown else old
+        return bool(grown)
+
+    def _after(self, index: int, sets: Sets) -> Iterator[tuple[int, Sets]]:
+        variables, step = self._variables, self._variables.program.steps[index]
+        if not self._diced.isdisjoint(self.loops.get(index, ())):
+            for then, changed in self._fight(index, sets).exits():
+                yield then, sets | changed
+        elif isinstance(step, Branch | Decide | Contest):
+            for then, guard in zip(step.exits, variables.flow.guards[index], strict=True):
+                if (changed := variables.narrowed(guard, sets) if len(step.exits) > 1 else {}) is not None:
+                    yield then, sets | changed if changed else sets
+        elif isinstance(step, Assign | Throw):
+            if variables.flow.live[step.exits[0]] >> (target := variables.flags + step.slot) & 1:
+                if isinstance(step, Assign):
+                    sets = sets | {target: whole(variables.values(step.value, sets))}
+                else:
+                    most = min(step.count * max(whole(variables.values(step.sides, sets))), step.count + 1000)
+                    sets = sets | {target: whole({*range(step.count, most + 1)})}
+            yield step.exits[0], sets
+        elif isinstance(step, Mark):
+            marked = variables.of_mask(step.gain | step.lose)
+            yield step.exits[0], sets | {flag: _HELD[step.gain >> flag & 1] for flag in marked}
+        elif isinstance(step, Stop):
+            if step.outcome == "fault":
+                raise UnsuitedError
+        elif isinstance(step, NoOp | Enter | Begin):
+            yield step.exits[0], sets
+        else:
+            assert_never(step)
+
+    def _fight(self, index: int, sets: Sets) -> Fight:
+        live, old = self._variables.flow.live[index], self.fights.get(index)
+        if old is None or self._explored[index] != [sets[own] for own in old.touched if live >> own & 1]:
+            self.fights[index] = new = Fight(self._variables, self.loops[index], index, sets, self._axis)
+            self._explored[index] = [sets[own] for own in new.touched if live >> own & 1]
+        return self.fights[index]

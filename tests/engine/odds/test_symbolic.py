@@ -1,0 +1,90 @@
+"""The solver on decision diagrams, against the naive one."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+import gamebook
+from gamebook.engine.compiled import CompiledBook
+from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
+from gamebook.engine.odds.symbolic import diagrams
+from gamebook.engine.odds.symbolic.solver import SymbolicValues
+from gamebook.model.book import Counter
+from gamebook.model.expressions import FALSE
+from tests.naive import FLAVOURS, sample
+from tests.naive.questions import best_chance
+from tests.naive.rules import spell_out
+
+HERO = "format 2\nrules lone-wolf\ncounter combat_skill = 12\ncounter endurance = 7\n"
+WOLF = 'fight "Wolf" combat_skill 14 endurance 9'
+
+
+def close(value):
+    return pytest.approx(float(value), rel=1e-9, abs=0)
+
+
+def win(book, axis=0, memory=2**30):
+    compiled = CompiledBook(book)
+    shares = [(state, hero.chance * share) for hero in compiled.heroes for state, share in hero.starts.items()]
+    values = SymbolicValues(compiled.flow, dict(shares), axis, memory)
+    return sum(float(share) * values.value(state) for state, share in shares)
+
+
+@pytest.mark.parametrize("flavour", FLAVOURS)
+def test_random_books_with_any_counter_as_the_axis(flavour, monkeypatch):
+    monkeypatch.setattr(diagrams, "_FIRST_SIZE", 8)  # so that it grows, and frees, all the time
+    monkeypatch.setattr(diagrams, "_LEAST_GARBAGE", 0)
+    declined = 0
+    for seed in range(8):
+        _, book, game = sample(f"symbolic {seed}", flavour, limit=1500)
+        book = book if book.counters else replace(book, counters=(Counter("idle", FALSE),))
+        axis = random.Random(seed).randrange(len(book.counters) or 1)
+        try:
+            assert win(book, axis) == close(best_chance(game)), seed
+        except UnsuitedError:
+            declined += 1
+    assert declined <= 3
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        # What is best left behind is not what was found first, and one thing is a curse.
+        "group pack max 2: sword, herb, skull, rope\nbonus 4 if sword\nbonus -3 if skull\n"
+        'action "Chew" if herb: lose herb; endurance += 4\n'
+        "section 1\ngain skull, rope\ngain herb\ngain sword\nendurance -= 3\n-> 2\n"
+        f"section 2\n{WOLF}\n-> 9 if rope\nsection 9 win",
+        f"section 1\n{WOLF} escape 2 after 1\n-> 9\nsection 2\nendurance += 2\n-> 1\nsection 9 win",
+        f"section 1\n{WOLF}\n-> 9 if rounds <= 2\n-> 2 otherwise\nsection 2\n{WOLF}\n-> 9\nsection 9 win",
+        'counter gold = 2 max 9\naction "Bet" if gold in 1..8: roll 1d3; if roll = 1: { gold += 2 } else: { gold -= 1 }\n'
+        "section 1\n-> 9 if gold >= 7\nsection 9 win",
+    ],
+)
+def test_corners(story):
+    book = gamebook.parse(HERO + story)
+    assert 0 < win(book, 1) == close(best_chance(spell_out(book)))
+
+
+def hoard(things):
+    """Each thing may be taken, half can be carried, and the last door opens to thing 0 with thing 1."""
+    names = [f"thing{number}" for number in range(things)]
+    offers = "\n".join(f'may "Take {name}": gain {name}' for name in names)
+    story = f"section 1\n{offers}\n-> 2\nsection 2\n{WOLF}\n-> 3 if thing0 and thing1\nsection 3 win"
+    return gamebook.parse(f"{HERO}group pack max {things // 2}: {', '.join(names)}\nbonus 2 if thing2\n{story}")
+
+
+def test_things_that_make_no_difference_cost_nothing():
+    assert gamebook.odds(hoard(24)).win == close(best_chance(spell_out(hoard(6))))
+
+
+def test_it_declines_what_it_cannot_do_exactly():
+    for story in ("counter n = 1\nsection 1\nn += 1\n-> 1\n-> 2 if n = 0", "counter n = 1/2\nsection 1\n-> 2 if n > 0"):
+        with pytest.raises(UnsuitedError):
+            win(gamebook.parse(f"{story}\nsection 2 win"))
+
+
+def test_it_keeps_within_its_memory(monkeypatch):
+    monkeypatch.setattr(diagrams, "_FIRST_SIZE", 8)
+    with pytest.raises(OutgrownError):
+        win(hoard(12), 1, memory=2000)
