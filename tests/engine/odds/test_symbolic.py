@@ -57,7 +57,8 @@ def test_random_books_with_any_counter_as_the_axis(flavour, monkeypatch):
         f"section 2\n{WOLF}\n-> 9 if rope\nsection 9 win",
         f"section 1\n{WOLF} escape 2 after 1\n-> 9\nsection 2\nendurance += 2\n-> 1\nsection 9 win",
         f"section 1\n{WOLF}\n-> 9 if rounds <= 2\n-> 2 otherwise\nsection 2\n{WOLF}\n-> 9\nsection 9 win",
-        'counter gold = 2 max 9\naction "Bet" if gold in 1..8: roll 1d3; if roll = 1: { gold += 2 } else: { gold -= 1 }\n'
+        "counter gold = 2 max 9\n"
+        'action "Bet" if gold in 1..8: roll 1d3; if roll = 1: { gold += 2 } else: { gold -= 1 }\n'
         "section 1\n-> 9 if gold >= 7\nsection 9 win",
     ],
 )

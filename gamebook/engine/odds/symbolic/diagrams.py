@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gamebook.engine.odds.grid.layout import OutgrownError
 from gamebook.engine.odds.symbolic import kernels
@@ -52,8 +53,8 @@ class Diagrams:
     def leaf(self, row: Floats | float) -> int:
         return self.combined([ONE], lambda ones: ones * row)
 
-    def combined(self, diagrams: Sequence[int], function: Callable[..., Floats]) -> int:
-        """`function` gets an array of rows for each diagram, one for each set of leaves that meet, and gives as many."""
+    def combined(self, diagrams: Sequence[int], function: Callable[..., ArrayLike]) -> int:
+        """`function` maps an array of rows from each diagram, for the leaves that meet, to the new rows."""
         root = diagrams[0]
         for other in diagrams[1:]:
             root = self.apply(PAIR, root, other)

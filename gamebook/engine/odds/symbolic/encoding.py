@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cache, partial, reduce
+from functools import partial, reduce
 
 import numpy as np
 
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.symbolic.diagrams import Diagrams
-from gamebook.engine.odds.symbolic.kernels import GATHER, IF, ONE, ZERO, Floats, Whole
+from gamebook.engine.odds.symbolic.kernels import GATHER, Floats, Whole
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Sets, Values, Variables, is_folded, on_arrays
 from gamebook.model import expressions as e
@@ -103,7 +103,9 @@ class Encoding:
         def code(variable: int) -> int:
             return int(self.codes(variable, int(self.variables.in_state(state, variable))))
 
-        return float(self.diagrams.row(diagram, lambda at: code(self._bits[at][0]) >> self._bits[at][1] & 1)[code(self.axis)])
+        return float(
+            self.diagrams.row(diagram, lambda at: code(self._bits[at][0]) >> self._bits[at][1] & 1)[code(self.axis)]
+        )
 
     def _expression(self, expr: e.Expr, sets: Sets) -> int:
         if len(values := self.variables.values(expr, sets)) == 1:

@@ -67,14 +67,8 @@ class Fight:
 
     def _number(self, step: int, batch: Floats) -> Whole:
         """The number of each play's state at this step. New ones are noted, to be explored."""
-        live = self._variables.flow.live[step]
-        held = batch[_VARIABLES:] * np.array([[live >> variable & 1] for variable in self.touched]) + 0.0
-        lows = held.min(axis=1, keepdims=True)
-        sizes = (held.max(axis=1) - lows[:, 0] + 1).tolist()
-        if math.prod(sizes) > 2**52 or np.abs(lows).max() + max(sizes) > 2**30 or np.any(held != np.rint(held)):
-            raise UnsuitedError
-        keys = np.cumprod([1, *sizes[:-1]]) @ (held - lows)
-        _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+        held = self._live_part(step, batch)
+        _, firsts, which = np.unique(_keys(held), return_index=True, return_inverse=True)
         held, known, numbers = held[:, firsts], len(self._numbers), self._numbers
         names = np.ascontiguousarray(held.T).view(f"V{8 * len(held)}").ravel().tolist()
         found = np.array([numbers.setdefault((step, name), len(numbers)) for name in names], np.int32)
@@ -87,6 +81,10 @@ class Fight:
                 self._fresh.append((step, np.vstack([origins, 0 * origins, 0 * origins + 1, held])))
         numbered: Whole = found[which]
         return numbered
+
+    def _live_part(self, step: int, batch: Floats) -> Floats:
+        live = self._variables.flow.live[step]
+        return batch[_VARIABLES:] * np.array([[live >> variable & 1] for variable in self.touched], float) + 0.0
 
     def _explore(self) -> Moves:
         steps, members = self._variables.program.steps, self._members
@@ -108,7 +106,7 @@ class Fight:
                 batch = _joined(batches)
                 moves.append(np.vstack([batch[:_VARIABLES], self._number(step, batch)]))
         every = _joined(moves)
-        origins, ways, chances, targets = every[:, np.argsort(every[_ORIGIN] * (every[_WAY].max() + 1) + every[_WAY])]
+        origins, ways, chances, targets = _merged(every, every[_VARIABLES:])
         spans = np.searchsorted(origins, np.arange(len(self._numbers) + 1))
         return Moves(spans.astype(np.int32), ways.astype(np.int32), targets.astype(np.int32), chances.copy())
 
@@ -130,7 +128,9 @@ class Fight:
                     taken[_CHANCE] *= float(chance)
                     yield then, taken
         elif isinstance(step, Throw) and variables.flags + step.slot in rows and _is_used(variables, step):
-            all_sides = variables.column(step.sides, columns)
+            if batch[_CHANCE].min() < 1:  # or each throw would multiply the plays
+                batch = _merged(batch, self._live_part(index, batch))
+            all_sides = variables.column(step.sides, {variable: batch[row] for variable, row in rows.items()})
             for sides in whole(set(np.unique(all_sides).tolist())):
                 taken = _where(all_sides == sides, batch)
                 if sides * step.count > _MOST_TOTALS:
@@ -164,6 +164,26 @@ def touched_by(variables: Variables, members: Collection[int]) -> int:
 
 def _is_used(variables: Variables, step: Assign | Throw) -> bool:
     return bool(variables.flow.live[step.exits[0]] >> variables.flags + step.slot & 1)
+
+
+def _keys(held: Floats) -> Floats:
+    """A number for each column, in the order of the last row, then of the one before it, and so on."""
+    lows = held.min(axis=1, keepdims=True)
+    sizes = (held.max(axis=1) - lows[:, 0] + 1).tolist()
+    if math.prod(sizes) > 2**52 or np.abs(lows).max() + max(sizes) > 2**30 or np.any(held != np.rint(held)):
+        raise UnsuitedError
+    keys: Floats = np.einsum("i,ij->j", np.cumprod([1.0, *sizes[:-1]]), held - lows)
+    return keys
+
+
+def _merged(batch: Floats, held: Floats) -> Floats:
+    """One play for all that have the same origin, way and column of `held`, in that order."""
+    keys = _keys(np.vstack([held, batch[_WAY], batch[_ORIGIN]]))
+    order = np.argsort(keys, kind="stable")
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    merged = batch[:, order[firsts]]
+    merged[_CHANCE] = np.add.reduceat(batch[_CHANCE, order], firsts)
+    return np.ascontiguousarray(merged)
 
 
 def _joined(batches: list[Floats]) -> Floats:

@@ -3,19 +3,21 @@
 A diagram is a number: a node's if it is positive, and a row's, negated, if it is negative.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gamebook.engine.odds.grid.compiled import inner, kernel
 
-Whole, Floats = NDArray[np.int32], NDArray[np.float64]
+Whole = NDArray[np.int32]
+Floats = NDArray[np.float64]
 FULL, ZERO, ONE = 0, -1, -2
 # Cell by cell: b if a else c; a + b * c; max(a, b); a[b]. Then a row of both leaves' numbers; a with a bit fixed.
 IF, ADD_PRODUCT, MAX, GATHER, PAIR, RESTRICT = range(1, 7)
 _LEAF_LEVEL = 1 << 30
 _U = np.uint64
+_I = cast(type[int], np.int64)  # one type for all operands, so that each function is compiled once
 _MIXER = _U(0x9E3779B97F4A7C15)
 
 
@@ -40,7 +42,7 @@ class Pool(NamedTuple):
 
 @inner
 def _hash(a: int, b: int, c: int, size: int) -> int:
-    return np.int64(((_U(a) * _MIXER + _U(b)) * _MIXER + _U(c)) * _MIXER >> _U(33)) & size - 1  # type: ignore[return-value]
+    return _I(((_U(a) * _MIXER + _U(b)) * _MIXER + _U(c)) * _MIXER >> _U(33)) & size - 1
 
 
 @inner
@@ -62,7 +64,7 @@ def _row_slot(bits: NDArray[np.uint64], slots: Whole, row: int) -> int:
     digest = _U(0)
     for cell in range(bits.shape[1]):
         digest = (digest ^ digest >> _U(29)) * _U(33) + _rounded(bits[row, cell])
-    at = _hash(np.int64(digest >> _U(32)), np.int64(digest), 0, len(slots))  # type: ignore[arg-type]
+    at = _hash(_I(digest >> _U(32)), _I(digest), 0, len(slots))
     while slots[at]:
         cell = bits.shape[1] - 1
         while cell >= 0 and _rounded(bits[row, cell]) == _rounded(bits[slots[at], cell]):
@@ -178,8 +180,8 @@ def split(pool: Pool, diagram: int, levels: Whole, parts: Whole) -> bool:
     parts[0] = diagram
     for depth in range(len(levels)):
         for code in range((2 << depth) - 1, -1, -1):
-            bit = np.int64(-2 * levels[depth] - (code & 1))
-            parts[code] = apply(pool, np.int64(RESTRICT), np.int64(parts[code >> 1]), bit, np.int64(ZERO))
+            bit = _I(-2 * levels[depth] - (code & 1))
+            parts[code] = apply(pool, _I(RESTRICT), _I(parts[code >> 1]), bit, _I(ZERO))
             if not parts[code]:
                 return False
     return True
@@ -190,8 +192,8 @@ def select(pool: Pool, bits: Whole, parts: Whole) -> int:
     """The diagram that is everywhere the one of `parts` whose code these diagrams spell, or FULL. It spoils `parts`."""
     for depth in range(len(bits) - 1, -1, -1):
         for code in range(1 << depth):
-            low, high = np.int64(parts[2 * code]), np.int64(parts[2 * code + 1])
-            parts[code] = apply(pool, np.int64(IF), np.int64(bits[depth]), high, low)
+            low, high = _I(parts[2 * code]), _I(parts[2 * code + 1])
+            parts[code] = apply(pool, _I(IF), _I(bits[depth]), high, low)
             if not parts[code]:
                 return FULL
     return int(parts[0])

@@ -12,7 +12,7 @@ from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.symbolic.encoding import Encoding
 from gamebook.engine.odds.symbolic.fights import Fight, iterate, reached
-from gamebook.engine.odds.symbolic.kernels import ADD_PRODUCT, IF, MAX, ONE, ZERO, Floats, Whole
+from gamebook.engine.odds.symbolic.kernels import ADD_PRODUCT, IF, MAX, ONE, ZERO, Floats
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Sets, Variables, whole
 from gamebook.engine.static.dataflow import Dataflow
@@ -146,16 +146,16 @@ class SymbolicValues:
             return found
         order, places = reached(fight.moves, fight.starts[case])
         exits, axis = order[fight.is_exit[order]], fight.touched.index(self._axis)
-        held = fight.held[:, exits]
-        cells = encoding.codes(self._axis, held[axis])
-        held[axis] = fight.steps[exits]
-        ends = list(map(tuple, held.T.tolist()))
+        outputs = fight.held[:, exits]
+        cells = encoding.codes(self._axis, outputs[axis])
+        outputs[axis] = fight.steps[exits]
+        ends = list(map(tuple, outputs.T.tolist()))
         after = {end: self._after_fight(fight, end[axis], end) for end in set(ends)}
         if not (wanted := sorted(set(after.values()) - {ZERO})):
             return ZERO
         which = np.array([wanted.index(after[end]) if after[end] != ZERO else -1 for end in ends])
         starts = fight.starts[case][np.minimum(np.searchsorted(fight.cells, encoding.cells), len(fight.cells) - 1)]
-        sources: list[tuple[Whole, Whole]] = [(places[exits[which == n]], cells[which == n]) for n in range(len(wanted))]
+        sources = [(places[exits[which == n]], cells[which == n]) for n in range(len(wanted))]
 
         def rows_before(*rows_after: Floats) -> Floats:
             found = np.empty_like(rows_after[0])

@@ -61,8 +61,8 @@ class ValueSets:
                 yield then, sets | changed
         elif isinstance(step, Branch | Decide | Contest):
             for then, guard in zip(step.exits, variables.flow.guards[index], strict=True):
-                if (changed := variables.narrowed(guard, sets) if len(step.exits) > 1 else {}) is not None:
-                    yield then, sets | changed if changed else sets
+                if (fewer := variables.narrowed(guard, sets) if len(step.exits) > 1 else {}) is not None:
+                    yield then, sets | fewer if fewer else sets
         elif isinstance(step, Assign | Throw):
             if variables.flow.live[step.exits[0]] >> (target := variables.flags + step.slot) & 1:
                 if isinstance(step, Assign):

@@ -114,7 +114,9 @@ def on_arrays(expr: e.Expr, *operands: Any) -> Any:
         return np.array(expr.table, float).take(np.asarray(operands[0], np.intp), mode="clip")
     if not isinstance(expr, e.Op) or expr.op == "inv":
         raise UnsuitedError
-    return np.asarray(reduce(_FOLDED[expr.op], operands) if expr.op in _FOLDED else _ON_ARRAYS[expr.op](*operands), float)
+    return np.asarray(
+        reduce(_FOLDED[expr.op], operands) if expr.op in _FOLDED else _ON_ARRAYS[expr.op](*operands), float
+    )
 
 
 def is_folded(expr: e.Expr) -> bool:
