@@ -13,6 +13,7 @@ from gamebook.analyses.items.counters import CounterUse
 from gamebook.analyses.items.no_return import PointOfNoReturn
 from gamebook.analyses.items.passes import Pass
 from gamebook.analyses.items.shopping import Errand
+from gamebook.analyses.odds.picks import Pick, Picks
 from gamebook.analyses.odds.strategy import Tip
 from gamebook.analyses.policy import Advice
 from gamebook.analyses.policy.situations import Held
@@ -44,6 +45,8 @@ __all__ = [
     "Length",
     "LuckAdvice",
     "Pass",
+    "Pick",
+    "Picks",
     "PointOfNoReturn",
     "Progress",
     "Reader",

@@ -10,12 +10,14 @@ from gamebook.analyses.common.detail import Death, Length, Watch, mixed
 from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.common.rolled import HeroOdds, Progress, Question, fates, is_small, landmarks, least, typical
 from gamebook.analyses.common.solved import Solved
+from gamebook.analyses.odds.picks import Picks, picks
 from gamebook.analyses.odds.strategy import Tip, strategy
 from gamebook.analyses.odds.thresholds import ACCURACY, reaches
 from gamebook.analyses.route import route
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
+from gamebook.engine.odds.solvers import can_follow, set_up_values
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
 from gamebook.model.readings import bounding
@@ -57,6 +59,7 @@ class Odds(Result):
     strategy: list[Tip] | None = field(default=None, metadata=OPTIONAL)
     caveats: list[Caveat] = field(default_factory=list)
     bounds: tuple[Chance, Chance] | None = field(default=None, metadata=OPTIONAL, kw_only=True)
+    picks: list[Picks] | None = field(default=None, metadata=OPTIONAL, kw_only=True)
 
 
 def odds(question: Question, progress: Callable[[Progress], object] | None = None) -> Odds:
@@ -66,10 +69,7 @@ def odds(question: Question, progress: Callable[[Progress], object] | None = Non
     if len(rolled) == 1:
         game = _game(question)
         answer = Odds(reader, question.survey.number(game.solution.win))
-        if wants_traffic:
-            answer = _with_detail(answer, question, game.solution.traffic(question.survey.noted))
-        if wants_strategy:
-            answer = _with_strategy(answer, game)
+        answer = _of_one(answer, question, game, wants_traffic, wants_strategy)
     else:
         averages = wants_traffic and (question.all_heroes or is_small(question, rolled))
         answer = _of_all(question, rolled, averages, progress)
@@ -131,13 +131,24 @@ def over_heroes(question: Question, rolled: list[Hero], wins: Sequence[Chance]) 
 
 
 def _with_typical(answer: Odds, one: Question, wants_strategy: bool) -> Odds:
-    game = _game(one)
-    if answer.detail_for is None:
+    wants_traffic = answer.detail_for is None
+    if wants_traffic:
         why = "the detail is the typical hero's; --all-heroes averages it over all of them, which takes longer"
         answer = _warned(replace(answer, detail_for="typical"), "outcomes", why)
-        answer = _with_detail(answer, one, game.solution.traffic(one.survey.noted))
     elif wants_strategy:
         answer = _warned(answer, "strategy", "it is the typical hero's; --set gives your own")
+    return _of_one(answer, one, _game(one), wants_traffic, wants_strategy)
+
+
+def _of_one(answer: Odds, question: Question, game: Solved, wants_traffic: bool, wants_strategy: bool) -> Odds:
+    if wants_strategy:
+        found = picks(game.machine, game.hero, set_up_values(question.solver, game.hero, game.solution))
+        answer = replace(answer, picks=found or None)
+        if not (question.watch or question.tally or can_follow(question.solver, game.hero)):
+            why = "the inventories are too many to follow, so what becomes of readers and how to play are left out"
+            return _warned(answer, "outcomes", why)
+    if wants_traffic:
+        answer = _with_detail(answer, question, game.solution.traffic(question.survey.noted))
     return _with_strategy(answer, game) if wants_strategy else answer
 
 

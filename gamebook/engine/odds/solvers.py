@@ -21,11 +21,22 @@ Answer = TypeVar("Answer")
 # The grid takes as long to load as this many states take to enumerate.
 _FEW_STATES = 30_000
 # With so many things competing for room, the grid has too many inventories to list.
-_MANY_THINGS = 8
+_MANY_THINGS, _FEW_LOCATIONS = 8, 10_000
 
 
 def solver_for(flow: Dataflow, reader: Reader, memory_bytes: int, exact: bool = False) -> Solver:
     return ExplicitSolver(flow, reader, memory_bytes, exact) if exact else _Portfolio(flow, reader, memory_bytes)
+
+
+def set_up_values(solver: Solver, hero: Hero, solution: Solution | None = None) -> Callable[[MachineState], Chance]:
+    """The chance of winning from each state that the hero can come to before the first section."""
+    diagrams = solver.diagrams(hero) if isinstance(solver, _Portfolio) else None
+    return (diagrams or solution or solver.solve(hero)).value
+
+
+def can_follow(solver: Solver, hero: Hero) -> bool:
+    """False where only the diagrams cope with the inventories. They give chances, but no plays to follow."""
+    return not isinstance(solver, _Portfolio) or not solver.diagrams(hero) or solver.has_few_inventories(hero)
 
 
 class _Portfolio:
@@ -49,12 +60,16 @@ class _Portfolio:
         return (self._brief or self._grid).groups(heroes)
 
     def wins(self, heroes: Sequence[Hero]) -> Sequence[Chance]:
-        found = [self._symbolic_win(hero) for hero in heroes]
-        wins = [win for win in found if win is not None]
-        return wins if len(wins) == len(found) else self.ask(lambda solver: solver.wins(heroes))
+        wins = []
+        for hero in heroes:
+            if not self.diagrams(hero):
+                return self.ask(lambda solver: solver.wins(heroes))
+            value = set_up_values(self, hero)
+            wins.append(min(1.0, sum(float(share) * value(state) for state, share in hero.starts.items())))
+            del value  # before the next takes its memory
+        return wins
 
-    def symbolic_value(self, hero: Hero, state: MachineState) -> float | None:
-        """None if the diagrams have no answer."""
+    def diagrams(self, hero: Hero) -> "SymbolicValues | None":
         if self._is_symbolic and (self._last is None or self._last[0] is not hero):
             from gamebook.engine.odds.symbolic.solver import SymbolicValues
 
@@ -65,15 +80,19 @@ class _Portfolio:
                 self._last = hero, SymbolicValues(self._layout.flow, hero.starts, axis, self._memory)
             except UnsuitedError:
                 self._is_symbolic = False
-        return self._last[1].value(state) if self._last else None
+        return self._last[1] if self._last else None
 
-    def _symbolic_win(self, hero: Hero) -> float | None:
-        win = 0.0
-        for state, share in hero.starts.items():
-            if (value := self.symbolic_value(hero, state)) is None:
-                return None
-            win += float(share) * value
-        return min(1.0, win)
+    def has_few_inventories(self, hero: Hero) -> bool:
+        from gamebook.engine.odds.grid.blocks import Segments
+        from gamebook.engine.odds.grid.nodes import NodeGraph
+
+        nodes = NodeGraph(Segments(self._layout, self._reader), _FEW_LOCATIONS)
+        try:
+            for step, flags, _ in hero.starts:
+                nodes.at(step, flags)
+        except UnsuitedError:
+            return False
+        return True
 
     def solve(self, hero: Hero) -> Solution:
         return _PortfolioSolution(self, hero)
@@ -128,9 +147,7 @@ class _PortfolioSolution:
         return self._portfolio.wins([self._hero])[0]
 
     def value(self, state: MachineState) -> Chance:
-        # Once another solver has the policy, its own values must go with it.
-        found = None if self._last else self._portfolio.symbolic_value(self._hero, state)
-        return self._ask(lambda solution: solution.value(state)) if found is None else found
+        return self._ask(lambda solution: solution.value(state))
 
     def choose(self, state: MachineState) -> int:
         return self._ask(lambda solution: solution.choose(state))

@@ -6,11 +6,12 @@ from fractions import Fraction
 from gamebook.analyses.common.detail import Death, Length, Watch
 from gamebook.analyses.common.rolled import HeroOdds, stats_text
 from gamebook.analyses.odds import Odds
+from gamebook.analyses.odds.picks import Picks
 from gamebook.analyses.odds.strategy import Tip
 from gamebook.engine.odds.contract import Chance
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
-from gamebook.model.wording import counted, number_text, percent
+from gamebook.model.wording import counted, listed, number_text, percent
 from gamebook.render.terminal.chances import exactly, how_often, mean_text, one_in
 from gamebook.render.terminal.page import Page, styled
 from gamebook.render.terminal.trust import gaps, opening
@@ -66,6 +67,8 @@ def _heroes(page: Page, heroes: Sequence[tuple[str, HeroOdds]]) -> None:
 def with_detail(page: Page, result: Odds, book: Book) -> Page:
     """Adds the fields from `outcomes` on, those that the result has."""
     whose = f"for {stats_text(result.typical.stats)}" if result.typical else ""
+    for picks in result.picks or ():
+        _picks(page, picks, whose)
     if result.outcomes:
         page.heading("What becomes of readers", whose if result.detail_for == "typical" else "")
         _bars(page, [""], [([_OUTCOMES[name]], chance) for name, chance in result.outcomes.items() if chance])
@@ -82,6 +85,19 @@ def with_detail(page: Page, result: Odds, book: Book) -> Page:
     if result.strategy:
         _strategy(page.heading("How to play", whose), result.strategy)
     return page
+
+
+def _picks(page: Page, picks: Picks, whose: str) -> None:
+    page.heading(f"What to choose: {len(picks.best)} of {len(picks.options)}", whose)
+    page.text(f"Take {listed(picks.best)}, and win {how_often(picks.win)}. The best odds for each:", indent=2)
+    rows = []
+    for own in picks.options:
+        without = "" if own.without is None else percent(own.without)
+        worth = "" if own.without is None else f"{round(100 * float(own.taken - own.without), 3) + 0.0:+.3f}"
+        rows.append(
+            [styled(own.name, "bold") if own.name in picks.best else own.name, percent(own.taken), without, worth]
+        )
+    page.table(["", ">with it", ">without", ">worth, in points"], rows, indent=2)
 
 
 def _deaths(page: Page, deaths: Sequence[Death]) -> None:

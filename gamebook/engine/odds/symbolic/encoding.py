@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import partial, reduce
+from functools import cache, partial, reduce
 
 import numpy as np
 
@@ -100,6 +100,7 @@ class Encoding:
         return self.diagrams.selected([coded(new, place) for _, place in self._levels[variable]], parts)
 
     def value(self, diagram: int, state: MachineState) -> float:
+        @cache
         def code(variable: int) -> int:
             return int(self.codes(variable, int(self.variables.in_state(state, variable))))
 

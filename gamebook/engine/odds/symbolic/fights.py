@@ -84,7 +84,8 @@ class Fight:
 
     def _live_part(self, step: int, batch: Floats) -> Floats:
         live = self._variables.flow.live[step]
-        return batch[_VARIABLES:] * np.array([[live >> variable & 1] for variable in self.touched], float) + 0.0
+        is_live = np.array([[live >> variable & 1] for variable in self.touched], bool)
+        return np.where(is_live, batch[_VARIABLES:] + 0.0, 0.0)
 
     def _explore(self) -> Moves:
         steps, members = self._variables.program.steps, self._members

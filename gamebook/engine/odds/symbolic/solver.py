@@ -16,6 +16,7 @@ from gamebook.engine.odds.symbolic.kernels import ADD_PRODUCT, IF, MAX, ONE, ZER
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Sets, Variables, whole
 from gamebook.engine.static.dataflow import Dataflow
+from gamebook.model.book import Group
 from gamebook.rules import dice
 from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 from gamebook.support.graphs import Worklist, distances, postorder, sccs
@@ -47,18 +48,14 @@ class SymbolicValues:
                     del self._values[then]
         sets.fights.clear()
 
-    def value(self, state: MachineState) -> float | None:
-        """None for a state that is not in the set-up, or that no play from the starts comes to."""
-        variables, sets = self._variables, self._sets.at.get(state[0], {})
-        live = variables.of_mask(variables.flow.live[state[0]])
-        if state[0] not in self._values or any(variables.in_state(state, own) not in sets[own] for own in live):
-            return None
+    def value(self, state: MachineState) -> float:
+        """For a state that a play from the starts can come to, up to its first section."""
         return min(1.0, self._encoding.value(self._values[state[0]], state))
 
     def _iterate(self, scc: list[int]) -> None:
-        """Value iteration from below. A loop within it that only drops things is solved on its own."""
+        """Value iteration over one loop of steps, from below."""
         exits, members, values = self._sets.exits, set(scc), self._values
-        order = postorder(scc[0], lambda at: [then for then in exits[at] if then in members])
+        order = postorder(scc[-1], lambda at: [then for then in exits[at] if then in members])
         is_dropping = self._is_dropping(scc[0]) and members <= self._sets.loops[scc[0]]
         outside = {values[then] for index in scc for then in exits[index] if then not in members}
         # Dropping must come to an end, so any start leads to the one answer, and this one is often the answer itself.
@@ -80,8 +77,9 @@ class SymbolicValues:
                     pending.add(earlier)
 
     def _is_dropping(self, index: int) -> bool:
+        """Whether the step is in a loop that only makes room in groups."""
         steps = [self._steps[at] for at in self._sets.loops.get(index, ())]
-        return index not in self._sets.fights and {s.kind for s in steps if isinstance(s, Decide)} == {"lose"}
+        return sum(not isinstance(step.source, Group) for step in steps) == 1 < len(steps)
 
     def _worked_out(self, index: int) -> int:
         step, sets, encoding, apply = self._steps[index], self._sets.at[index], self._encoding, self._diagrams.apply
