@@ -117,7 +117,7 @@ Lines = tuple[Line, ...]
 class ScriptPassage(Placed):
     """`text` is all of its prose. One that `is_apart` (a widget, a header, a dialog) is no section unless entered.
 
-    `outcome` is "win" or "death" if its tags say so. It `is_used` if the story can show it in some way that has no line.
+    `outcome` is "win" or "death" if its tags say so. It `is_used` if the story can show it in some other way.
     """
 
     name: str
@@ -132,7 +132,7 @@ class ScriptPassage(Placed):
 class ScriptStory:
     """`setup` runs once, before the start. `header` and `footer` run around the lines of each passage entered.
 
-    `menu` runs after the footer, and is what stands beside the page: its offers do not keep a page from being an ending.
+    `menu` runs after the footer, and stands beside the page: its offers do not keep a page from being an ending.
     `scripts` may run at any time. `unset` is the value of a variable before it is set. The `temporary` variables are
     unset on entering a passage, and the `made_up` ones are the dialect's own, which no answer may show.
     """
