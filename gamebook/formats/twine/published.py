@@ -3,7 +3,8 @@
 from gamebook.formats.markup import Element, parse_html
 from gamebook.formats.source import Source
 from gamebook.formats.text import tidy
-from gamebook.formats.twine.story import Story, TwinePassage
+from gamebook.formats.twine.passage import TwinePassage
+from gamebook.formats.twine.story import Story
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
 from gamebook.support.errors import did_you_mean

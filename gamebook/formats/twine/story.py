@@ -1,14 +1,13 @@
 """A story's passages, and the book that they make."""
 
 import re
-from bisect import bisect_left
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from gamebook.formats.draft import Draft, DraftSection
 from gamebook.formats.source import Source
 from gamebook.formats.twine import dialects
 from gamebook.formats.twine.exits import Exits, TwineWays
+from gamebook.formats.twine.passage import TwinePassage
 from gamebook.formats.twine.reading import Exit, TwineReading, prose, shortened
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
@@ -19,25 +18,6 @@ from gamebook.support.errors import did_you_mean
 _NOT_TEXT = {"script", "stylesheet", "annotation", "Twine.private", "Twine.image", "Twine.audio", "Twine.video"}
 _ABOUT = {"StoryTitle", "StoryAuthor", "StorySubtitle", "StoryData", "StorySettings", "StoryIncludes"}
 _ENDINGS = {"win": "win", "victory": "win", "death": "death"}
-
-
-@dataclass
-class TwinePassage:
-    """`line` is that of its name, and `first_line` that of its text."""
-
-    name: str
-    tags: list[str]
-    text: str
-    line: int
-    first_line: int
-    file: str = ""
-
-    @cached_property
-    def _breaks(self) -> list[int]:
-        return [found.start() for found in re.finditer("\n", self.text)]
-
-    def line_at(self, offset: int) -> int:
-        return self.first_line + bisect_left(self._breaks, offset)
 
 
 @dataclass

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gamebook.formats.source import Source
-from gamebook.formats.twine.story import Story, TwinePassage
+from gamebook.formats.twine.passage import TwinePassage
+from gamebook.formats.twine.story import Story
 from gamebook.model.book import Book
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError, Problem

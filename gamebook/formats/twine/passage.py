@@ -1,0 +1,25 @@
+"""A passage, as its file holds it."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
+
+
+@dataclass
+class TwinePassage:
+    """`line` is that of its name, and `first_line` that of its text."""
+
+    name: str
+    tags: list[str]
+    text: str
+    line: int
+    first_line: int
+    file: str = ""
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
+
+    def line_at(self, offset: int) -> int:
+        return self.first_line + bisect_left(self._breaks, offset)
