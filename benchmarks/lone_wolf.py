@@ -32,7 +32,7 @@ _CASES = {
     "analyze": Case(("analyze",), seconds=5),
     "check": Case(("check",), seconds=15),
     "odds-chosen": Case(("odds", *_HERO, *_CHOSEN), seconds=10, megabytes=1000),
-    "odds-free": Case(("odds", *_HERO), seconds=60, megabytes=2000),
+    "odds-free": Case(("odds", "--detail", *_HERO), seconds=60, megabytes=2000),
 }
 
 
