@@ -50,7 +50,7 @@ def analyze(compiled: CompiledBook) -> Analysis:
     found = search.find(search.shortest(search.wins))
     caveats += search_caveats(found)
     route = found.play and sections_of(search.program, found.play)
-    forced, undecided = (None, []) if route is None else forced_sections(search, route)
+    forced, undecided = forced_sections(search, found.play) if found.play else (None, [])
     if undecided:
         caveats.append(Caveat("forced", f"the search gave up on {listed(undecided)}, which may be forced too"))
     fighting = set(kinds["combat"])

@@ -1,43 +1,57 @@
 """The sections that every winning play passes."""
 
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from dataclasses import replace
 
-from gamebook.engine.budget import Budget, BudgetExhausted
+from gamebook.analyses.common.walkthrough import sections_of
+from gamebook.engine.budget import Budget
+from gamebook.engine.machine import SearchNode
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import STATES, RefinementSearch
 from gamebook.support.graphs import dominators
 
 _VICTORY = -1
+_FEW = 60
+_LOCAL_WORK = 30_000
+_RealSearch = Callable[[Query, Budget], SearchNode | None]
 # The steps of a cheapest win, or None if there is none.
 _Search = Callable[[Query, Budget], Collection[int] | None]
 
 
-def forced_sections(finder: RefinementSearch, route: list[str]) -> tuple[list[str], list[str]]:
-    """The sections of `route`, a real win, that are proved to be in every win; and those left undecided."""
-    entries = {section: finder.program.entries[section] for section in route}
+def forced_sections(finder: RefinementSearch, win: SearchNode) -> tuple[list[str], list[str]]:
+    """The sections of a real win that are proved to be in every win; and those left undecided."""
+    entries = {section: finder.program.entries[section] for section in sections_of(finder.program, win)}
     forced = _dominators(finder)
     undecided = set(entries.values()) - forced
-    budget = Budget(STATES)
+    budget = Budget(2 * STATES)
 
-    def real_win(query: Query, budget: Budget) -> set[int] | None:
+    def real_win(query: Query, budget: Budget, search: _RealSearch = finder.prove) -> set[int] | None:
         """A real win also shows that the sections which it misses are not forced."""
-        play = finder.prove(query, budget)
+        play = search(replace(query, hint=win), budget)
         if play is None:
             return None
         passed = {at.step for at in play.from_start()}
         undecided.intersection_update(passed)
         return passed
 
-    for search in (finder.abstract_plan, real_win):
-        with budget.attempt(budget.left // 2) as part:
-            forced |= _unavoidable(finder, undecided.difference(*finder.abstraction.loops), search, part)
-            undecided -= forced
-    with suppress(BudgetExhausted):
-        for entry in entries.values():
-            if entry in undecided and real_win(Query(finder.wins, {}, {entry}), budget) is None:
-                forced.add(entry)
-                undecided.remove(entry)
+    def together(search: _Search, work: int) -> None:
+        with budget.attempt(work) as part:
+            forced.update(_unavoidable(finder, undecided.difference(*finder.abstraction.loops), search, part))
+            undecided.difference_update(forced)
+
+    def one_by_one(search: _RealSearch, each: int, in_all: int) -> None:
+        with budget.attempt(in_all) as part:
+            for entry in entries.values():
+                if entry in undecided and part.left > 0:
+                    with part.attempt(each) as share:
+                        if real_win(Query(finder.wins, {}, {entry}), share, search) is None:
+                            forced.add(entry)
+                            undecided.remove(entry)
+
+    together(finder.abstract_plan, STATES // 2)
+    together(real_win, STATES // 2 if len(undecided) > _FEW else STATES // 4)
+    one_by_one(finder.any_play, _LOCAL_WORK, STATES // 2)
+    one_by_one(finder.prove, STATES // 2, budget.left)
     return [s for s in entries if entries[s] in forced], [s for s in entries if entries[s] in undecided]
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain
+from operator import or_
 
 from gamebook.analyses.check.saturation_bounds import capped, saturation_bounds
 from gamebook.analyses.common.result import OPTIONAL, Caveat
@@ -67,12 +68,10 @@ class CheckContext:
         self.holders = {id(choice): place for place in places for choice in place.choices}
         wins, entries = self.program.stops("win"), self.program.entries.values()
         singles = [[step] for step in (*entries, *self.overlaps)]
-        tables = (self.taken, self.offered, self.stuck, self.unmapped)
-        self.coverage = Coverage(
-            self.program, [wins, *singles, *(group for table in tables for group in table.values())]
-        )
-        self.bounds = Bounds(self.program) if self.caps else compiled.bounds
         allowances = [(section, part) for section, part in all_parts(book) if isinstance(part, s.Allow)]
+        self._waived = {(section, code) for section, part in allowances for code in part.codes}
+        self.coverage = self._covering([wins, *singles, *self.stuck.values(), *self.unmapped.values()])
+        self.bounds = Bounds(self.program) if self.caps else compiled.bounds
         self._pieces: dict[int, Hashable] = {}
         self._copies: dict[Hashable, list[s.Written]] = {}
         self._reported: dict[tuple[str, Hashable], s.Written] = {}
@@ -82,7 +81,27 @@ class CheckContext:
                 file = part.origin or (section and book.sections[section].file) or book.file
                 self._pieces[id(part)] = piece = type(part).__name__, file, part.line, part.column
                 self._copies.setdefault(piece, []).append(part)
-        self._waived = {(section, code) for section, part in allowances for code in part.codes}
+
+    def _covering(self, groups: list[list[int]]) -> Coverage:
+        """The coverage of these groups and of every part. No search is made for a part on which no finding rests."""
+        waived = dict(self._waived_parts())
+        deferred: list[list[int]] = []
+        for key, steps in chain(self.taken.items(), self.offered.items()):
+            (deferred if key in waived else groups).append(steps)
+        coverage = Coverage(self.program, groups, deferred)
+        # Whether a flag is ever gained decides which findings follow from which.
+        seen = reduce(or_, [play.flags for play in coverage.plays.values()])
+        unseen = {flag for flag, bit in self.program.flags.items() if not seen & bit}
+        coverage.settle([self.taken[key] for key in self.taken if not unseen.isdisjoint(waived.get(key, ()))])
+        return coverage
+
+    def _waived_parts(self) -> Iterator[tuple[int, list[str]]]:
+        """The identity and the gains of each part that is allowed to be impossible, and that hides no other fault."""
+        for section, part in all_parts(self.book):
+            is_waived = isinstance(part, s.If | s.May | s.Action) and self.waives("impossible-condition", section)
+            if is_waived and not any(isinstance(own, s.Choice | s.Jump | s.Say | s.Fight) for own in s.nested([part])):
+                for branch, _ in s.branches(part):
+                    yield id(branch), [flag for own in s.nested(branch.effects) for flag in s.gained_by(own)]
 
     def _index_steps(self) -> None:
         for index, step in enumerate(self.program.steps):

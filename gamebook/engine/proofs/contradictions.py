@@ -6,12 +6,11 @@ from fractions import Fraction
 from itertools import pairwise
 
 from gamebook.engine.budget import Budget
-from gamebook.engine.static.intervals import Bounds
+from gamebook.engine.static.intervals import ANYTHING, Bounds, Interval
 from gamebook.model import expressions as e
 from gamebook.rules.steps import Assign, Enter, Mark, Throw, private
 
 _WORK = 400
-_NEGATION_OF = {">": "<=", ">=": "<", "!=": "="}
 
 
 def is_contradictory(bounds: Bounds, goal: int) -> bool:
@@ -22,11 +21,14 @@ def is_contradictory(bounds: Bounds, goal: int) -> bool:
 
 
 class _Preconditions:
-    """In a condition here, counters are only compared with constants. Any other comparison stands as a flag."""
+    """In a condition here, counters are only compared with constants.
+
+    The difference of two amounts that are compared stands as a counter, and any other test as a flag.
+    """
 
     def __init__(self, bounds: Bounds, budget: Budget) -> None:
         self.program, self.bounds, self.budget = bounds.program, bounds, budget
-        self._comparisons: dict[e.Expr, e.Flag] = {}
+        self._stand_ins: dict[e.Expr, e.Expr] = {}
 
     def may_reach(self, goal: int) -> bool:
         """Works back from the goal. A guard that has no variable in common with what is needed is passed over."""
@@ -66,7 +68,10 @@ class _Preconditions:
                 needed = _given(needed, flag, int(bool(step.gain & flags[flag.name])))
         elif isinstance(step, Assign | Throw):
             changed = [e.Count(name) for name, slot in self.program.slots.items() if slot == step.slot]
-        changed += [flag for comparison, flag in self._comparisons.items() if set(e.walk(comparison)) & set(changed)]
+            if isinstance(step, Assign) and changed[0] in _variables(needed):
+                cases = self._cases(needed, changed[0], self.bounds.of(step.value))
+                needed = e.apply("or", *dict.fromkeys(cases))
+        changed += [own for meant, own in self._stand_ins.items() if set(e.walk(meant)) & set(changed)]
         for variable in [own for own in _variables(needed) if own in changed]:
             needed = e.apply("or", *dict.fromkeys(self._cases(needed, variable)))
         return needed
@@ -76,12 +81,13 @@ class _Preconditions:
             return bool(condition.value)
         return any(map(self._is_satisfiable, dict.fromkeys(self._cases(condition, _variables(condition)[0]))))
 
-    def _cases(self, condition: e.Expr, variable: e.Expr) -> Iterator[e.Expr]:
+    def _cases(self, condition: e.Expr, variable: e.Expr, within: Interval | None = None) -> Iterator[e.Expr]:
         """The condition for a value of the variable from each range that it tells apart."""
         self.budget.spend()
         values: list[e.Rational] = [0, 1]
         if isinstance(variable, e.Count):
-            low, high, is_whole = self.bounds.of(variable)
+            is_own = variable.name in self.program.slots
+            low, high, is_whole = within or (self.bounds.of(variable) if is_own else ANYTHING)
             cuts = sorted({node.value for node in e.walk(condition) if isinstance(node, e.Number)} | {0})
             values = [cuts[0] - 1, *cuts, *(Fraction(a + b, 2) for a, b in pairwise(cuts)), cuts[-1] + 1]
             values += [end for end in (low, high) if not isinstance(end, float)]
@@ -99,9 +105,14 @@ class _Preconditions:
             kinds = sorted(type(arg).__name__ for arg in guard.args)
             if guard.op in e.COMPARISONS and kinds[0] == "Count" and set(kinds[1:]) == {"Number"}:
                 return guard
-            if guard.op in _NEGATION_OF:
-                return ~self._simple(e.Op(_NEGATION_OF[guard.op], guard.args))
-        return self._comparisons.setdefault(guard, e.Flag(private(f"comparison {len(self._comparisons)}")))
+            if guard.op in e.COMPARISONS and len(guard.args) == 2:
+                if (turned := self._stand_ins.get(e.Op("=", guard.args[::-1]))) is not None:
+                    return e.Op(guard.op, (e.FALSE, turned))
+                return e.Op(guard.op, (self._stand_in(e.Op("=", guard.args), e.Count), e.FALSE))
+        return self._stand_in(guard, e.Flag)
+
+    def _stand_in(self, meant: e.Expr, kind: type[e.Count | e.Flag]) -> e.Expr:
+        return self._stand_ins.setdefault(meant, kind(private(f"stand-in {len(self._stand_ins)}")))
 
 
 def _variables(condition: e.Expr) -> list[e.Expr]:

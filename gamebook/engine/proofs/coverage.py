@@ -23,24 +23,28 @@ from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Decide, Enter, Program, Throw
 from gamebook.support import limits
 
+Groups = Collection[Collection[int]]
 _RETURNS_IN_A_VISIT = 24
 _TOTALS_IN_A_VISIT = 1_000  # of one throw: every mix of many throws would be too many
 _VISITS_TO_A_SECTION = 40
 _SEARCHES = 4 * STATES
+_LOCAL_WORK = 40_000
+_LEAST_WORK = 50_000
 
 
 class Coverage:
     """Decides, for each of the `groups` of steps, whether some play reaches any step in it.
 
     `plays` has a play to each step that is known to be reachable, and `lengths` the sections that it reads. `ruled_out`
-    are the steps proved unreachable. A step in neither is undecided.
+    are the steps proved unreachable. A step in neither is undecided. The `deferred` groups get only the proofs that
+    cost little, until they are given to `settle`.
     """
 
-    def __init__(self, program: Program, groups: Collection[Collection[int]]) -> None:
+    def __init__(self, program: Program, groups: Groups, deferred: Groups = ()) -> None:
         self.program = program
-        self.search = RefinementSearch(program, {step for group in groups for step in group})
+        self.search = RefinementSearch(program, {step for group in (*groups, *deferred) for step in group})
         self.flow, self.machine = self.search.flow, self.search.machine
-        self.budget = Budget(_SEARCHES)
+        self.budget, self._bounds = Budget(_SEARCHES), Bounds(program)
         self.plays: dict[int, SearchNode] = {}
         self.ruled_out: set[int] = set()
         self.lengths: dict[int, int] = {}
@@ -51,7 +55,8 @@ class Coverage:
             if counter.fatal
         ]
         self._explore(self.machine.first, 0)
-        self._resolve(groups)
+        self._rule_out([*groups, *deferred])
+        self.settle(groups)
 
     @cached_property
     def inventories(self) -> dict[int, FlagSet] | None:
@@ -84,30 +89,74 @@ class Coverage:
         """Record each step of a play as reached, and explore on from its end."""
         self._explore(play, self._record_all(play))
 
-    def _resolve(self, groups: Collection[Collection[int]]) -> None:
+    def _rule_out(self, groups: Groups) -> None:
         abstraction = self.search.abstraction
         wanted = {step for group in groups if not self.happens(group) for step in group}
         self.ruled_out = wanted - abstraction.within_reach()
         self.ruled_out |= {step for step in wanted - self.ruled_out if no_throw_reaches(self.machine, step)}
         if wanted - self.ruled_out and (held := self.inventories):
             self.ruled_out |= {step for step in wanted - self.ruled_out if held[step] == abstraction.sets.none}
-        bounds = Bounds(self.program)
-        self.ruled_out |= {step for step in wanted - self.ruled_out if is_contradictory(bounds, step)}
-        # One search for all that are left is quickest. If it gives up, each half gets a search of its own.
-        batches = [list(groups)]
+
+    def settle(self, groups: Groups) -> None:
+        """Search for a play to each of these groups, or for a proof that there is none."""
+        self.ruled_out |= {step for step in self._goals(groups) if is_contradictory(self._bounds, step)}
+        rank, size = {step: -place for place, step in enumerate(self.flow.order)}, len(self.program.steps)
+        undecided = [group for group in groups if self.happens(group) is None]
+        undecided.sort(key=lambda group: min(rank[step] for step in self._goals([group])))
+        self._vary_plays(undecided, min(_LOCAL_WORK, 4 * size), min(STATES, 100 * size))
+        self._prove(undecided)
+        self._vary_plays(undecided, STATES // 4, STATES // 2)
+
+    def _goals(self, groups: Groups) -> set[int]:
+        return {step for group in groups if self.happens(group) is None for step in group} - self.ruled_out
+
+    def _prove(self, groups: list[Collection[int]]) -> None:
+        """One search for all is quickest. If it gives up, each half gets a smaller one, the earlier half first."""
+        batches, given_up, open_to = [(groups, STATES // 4)], set[int](), set(self.search.abstraction.arcs)
         while batches and self.budget.left > 0:
-            batch = [group for group in batches.pop() if self.happens(group) is None]
-            goals = {step for group in batch for step in group} - self.ruled_out
-            if not goals:
+            batch, work = batches.pop()
+            batch = [group for group in batch if self.happens(group) is None and not open_to.isdisjoint(group)]
+            if not (goals := self._goals(batch)):
                 continue
-            with self.budget.attempt(STATES // 4) as share:
-                if play := self.search.prove(Query(goals, {}), share):
-                    self.learn(play)
-                    batches.append(batch)
-                else:
-                    self.ruled_out |= goals
+            with self.budget.attempt(work) as share:
+                self._note(goals, self.search.prove(self._query(goals), share))
+                batches.append((batch, work))
                 continue
-            batches += [batch[::2], batch[1::2]] if len(batch) > 1 else []
+            if middle := len(batch) // 2:
+                batches += [(half, max(work // 2, _LEAST_WORK)) for half in (batch[middle:], batch[:middle])]
+            else:  # what lies only beyond it is no easier
+                given_up |= goals
+                open_to = self.search.abstraction.within_reach(given_up)
+
+    def _vary_plays(self, groups: Groups, each: int, in_all: int) -> None:
+        """A local search for each group that a known play comes to within a step."""
+        before = self.program.predecessors
+        with self.budget.attempt(in_all) as budget:
+            for group in groups:
+                goals = self._goals([group])
+                if budget.left > 0 and any(earlier in self.plays for step in goals for earlier in before[step]):
+                    with budget.attempt(each) as share:
+                        self._note(goals, self.search.any_play(self._query(goals), share))
+
+    def _note(self, goals: set[int], play: SearchNode | None) -> None:
+        if play:
+            self.learn(play)
+        else:
+            self.ruled_out |= goals
+
+    def _query(self, goals: set[int]) -> Query:
+        return Query(goals, {}, hint=self._play_towards(goals))
+
+    def _play_towards(self, goals: Collection[int]) -> SearchNode | None:
+        """The known play that ends the fewest steps before a goal."""
+        pending, seen = sorted(goals), set(goals)
+        for step in pending:
+            if step in self.plays:
+                return self.plays[step]
+            earlier = [at for at in self.program.predecessors[step] if at not in seen]
+            seen.update(earlier)
+            pending += earlier
+        return None
 
     def _record_all(self, play: SearchNode) -> int:
         length = 0

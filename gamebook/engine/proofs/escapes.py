@@ -10,7 +10,7 @@ from contextlib import suppress
 from gamebook.engine.budget import BudgetExhausted
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.inventories import able_to_reach
-from gamebook.engine.static.intervals import NO, YES, Bounds
+from gamebook.engine.static.intervals import ANYTHING, NO, YES, Bounds, interval
 from gamebook.model import expressions as e
 from gamebook.model.book import with_constants
 from gamebook.model.statements import Action, AnyPart, Change, Fight, If, moved_by, nested
@@ -63,7 +63,9 @@ class Escapes:
         book = self.program.book
 
         def is_at_least(value: e.Expr, least: int) -> bool:
-            return isinstance(number := with_constants(value, book.params), e.Number) and number.value >= least
+            value = with_constants(value, book.params)
+            is_of_flags = all(isinstance(node, e.Op | e.Number | e.Flag) for node in e.walk(value))
+            return is_of_flags and interval(value, lambda _: ANYTHING).low >= least
 
         def heals(part: AnyPart) -> bool:
             only_harms = isinstance(part, Change) and part.operator == "-=" and is_at_least(part.value, 0)

@@ -18,7 +18,7 @@ from gamebook.model import expressions as e
 from gamebook.rules.steps import Assign, Mark, Stop, Throw, is_arrival
 from gamebook.support.graphs import reaching
 
-_SEEDS = 2_000
+_FEW_SEEDS, _SEEDS = 2_000, 20_000
 _WORK = 150_000
 
 
@@ -59,7 +59,7 @@ class _TrapSearch:
         for variables in dict.fromkeys((exact,) if touched else (lenient, exact)):
             with suppress(BudgetExhausted):
                 machine = self._machine(variables)
-                seeds = possible_states(machine, self.bounds, self.entries(loop), _SEEDS, pinned)
+                seeds = self._seeds(machine, loop, pinned)
                 if not self._trapped(machine, seeds, loop):
                     return True
         return False
@@ -74,8 +74,7 @@ class _TrapSearch:
         entries = self.entries(loop)
         machine = self._machine(variables)
         with suppress(BudgetExhausted):
-            seeds = possible_states(machine, self.bounds, entries, _SEEDS)
-            return self._witness(machine, self._trapped(machine, seeds, region))
+            return self._witness(machine, self._trapped(machine, self._seeds(machine, loop, {}), region))
         with suppress(BudgetExhausted):
             machine = self._machine(self.flow.dependency_closure(variables))
             return self._witness(machine, self._trapped(machine, reached(machine, entries, Budget(_WORK)), region))
@@ -87,6 +86,21 @@ class _TrapSearch:
             seen = [machine.canonical(*plays[entry][1:4]) for entry in entries if entry in plays]
             return Found(self._witness(machine, self._trapped(machine, seen, region)).play, False)
         return Found(None, False)
+
+    def _seeds(self, machine: Machine, loop: Region, pinned: Mapping[int, e.Rational]) -> list[MachineState]:
+        """The states in which a play might start a section or a scene of the loop. Raises BudgetExhausted."""
+        states = possible_states(machine, self.bounds, self.entries(loop), _SEEDS, pinned)
+        if len(states) <= _FEW_SEEDS or not (held := self.coverage.inventories):
+            return states
+        abstraction = self.coverage.search.abstraction
+
+        @cache
+        def can_hold(step: int, flags: int) -> bool:
+            known = machine.tracked & self.flow.live[step] & abstraction.flags
+            alike = abstraction.sets.having(flags & known, known & ~flags)
+            return step not in held or held[step] & alike != abstraction.sets.none
+
+        return [state for state in states if can_hold(*state[:2])]
 
     def _actions_matter(self, loop: Region, actions: Region) -> bool:
         variables = self._variables(loop, loop)

@@ -65,6 +65,8 @@ class _CycleSearch:
     def find(self, raises: list[int], slot: int) -> Found:
         """A play round a cycle that raises the counter at one of the `raises` without bound, or a proof of none."""
         region = frozenset().union(*{self.loops[index] for index in raises})
+        if self._is_reset(raises, slot, region):
+            return Found(None, True)
         if self._cannot_repeat(raises, region, self._nearest_tests(raises, region)):
             return Found(None, True)
         machine = self.coverage.machine
@@ -82,6 +84,18 @@ class _CycleSearch:
         with suppress(BudgetExhausted):
             return Found(self._search(machine.first, raises, slot, self.flow.leading_to(raises), _WORK), True)
         return Found(None, False)
+
+    def _is_reset(self, raises: list[int], slot: int, region: Collection[int]) -> bool:
+        """Whether every cycle through these steps also sets the counter to a bounded value."""
+        kept = {
+            index
+            for index in region
+            if not isinstance(step := self.steps[index], Assign)
+            or step.slot != slot
+            or self.bounds.of(step.value).high == math.inf
+        }
+        cycles = sccs(raises, lambda index: kept.intersection(self.steps[index].exits))
+        return all(len(scc) == 1 or set(scc).isdisjoint(raises) for scc in cycles)
 
     def _nearest_tests(self, raises: list[int], region: Collection[int]) -> int:
         """The variables that the last condition on each path to these steps reads."""

@@ -17,12 +17,14 @@ class Query:
     """Reach one of the `goals`, passing no step of `avoid`. Leaving a step costs what `costs` says, else nothing.
 
     It is known that no real play costs less than `least`, so a search may return any play that costs no more.
+    `hint` is a play that may be much like the one that is wanted.
     """
 
     goals: Collection[int]
     costs: Mapping[int, int]
     avoid: Collection[int] = frozenset()
     least: int = 0
+    hint: SearchNode | None = None
 
     def cost(self, steps: Iterable[int]) -> int:
         """What it costs to reach the last of these steps, by the others."""

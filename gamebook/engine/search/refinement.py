@@ -16,6 +16,7 @@ from gamebook.engine.search.astar import Query, astar
 from gamebook.engine.search.concretizer import Concretizer
 from gamebook.engine.search.greedy import GreedySearch
 from gamebook.engine.search.heuristic import DistanceHeuristic
+from gamebook.engine.search.local_search import LocalSearch
 from gamebook.engine.search.planner import plan
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.statements import Fight
@@ -89,6 +90,9 @@ class RefinementSearch:
         outcome = self.concretizer.concretize([SearchNode(0, step, 0, (), None) for step in waypoints], 0, budget)
         if isinstance(outcome, SearchNode):
             return outcome
+        if not query.costs:
+            with budget.attempt(min(2 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
+                return LocalSearch(self.machine, query, heuristic.estimate, brief).play()
         # Often a meal or a short detour is all that the plan lacks.
         with budget.attempt(min(3 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
             return astar(self.machine, query, heuristic.estimate, brief)
@@ -117,6 +121,13 @@ class RefinementSearch:
                 return outcome
             blamed = outcome & formulas.all_flags or outcome
             query = replace(query, least=max(query.least, query.cost(at.step for at in play.from_start())))
+
+    def any_play(self, query: Query, budget: Budget) -> SearchNode | None:
+        """A play by local search, or None if flags rule one out. The query has no costs. Raises BudgetExhausted."""
+        heuristic = DistanceHeuristic(self.abstraction, query, budget)
+        if heuristic.estimate(self.program.start, 0) is None:
+            return None
+        return LocalSearch(self.machine, query, heuristic.estimate, budget).play()
 
     def abstract_plan(self, query: Query, budget: Budget) -> list[int] | None:
         """The waypoints of a cheapest play in the flag abstraction, or None. No real play is cheaper."""

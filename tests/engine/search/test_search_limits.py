@@ -44,7 +44,8 @@ def test_forced_sections_are_right_or_undecided(case, monkeypatch, states):
     route = gamebook.route(case.book).route
     if route:
         monkeypatch.setattr(forced, "STATES", states)
-        proved, undecided = forced.forced_sections(RefinementSearch(lower(case.book)), route)
+        search = RefinementSearch(lower(case.book))
+        proved, undecided = forced.forced_sections(search, search.find(search.shortest(search.wins)).play)
         truth = {section for section in route if cheapest(case.game, avoid=[section]) is None}
         assert set(proved) <= truth <= {*proved, *undecided}
         assert set(proved).isdisjoint(undecided)
