@@ -59,12 +59,14 @@ class When(Placed):
 class Offer(Placed):
     """A link, a button, or a timer to wait for. Once taken it is gone from the page, unless it `repeats`.
 
-    A plain link to a passage is an offer whose lines are one `Go`.
+    A plain link to a passage is an offer whose lines are one `Go`. One with `only_while` can be taken, and counts as
+    being on the page, only at times when that holds.
     """
 
     label: str
     lines: Lines
     repeats: bool = False
+    only_while: Value | None = None
 
 
 @dataclass(frozen=True, slots=True)
