@@ -85,6 +85,10 @@ class CodeScan:
         words, file, line = shortened(words), place.file, place.line
         return UnreadCode(words, writes, targets, self.leads_anywhere, reads, file=file, line=line, column=place.column)
 
+    def roots(self) -> set[str]:
+        """The variables that it reads, without their fields."""
+        return {name.partition(".")[0] for name in self.reads}
+
     def _variable(self, index: int) -> None:
         tokens, token = self._tokens, self._tokens[index]
         for spelling, sigil in _STORES.items() if token in _STORE_STARTS else ():
