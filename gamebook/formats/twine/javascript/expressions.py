@@ -26,8 +26,23 @@ _P = TypeVar("_P", bound=Placed)
 OPERATORS: dict[str, Operator] = {
     **dict.fromkeys(("==", "===", "is", "eq"), "="),
     **dict.fromkeys(("!=", "!==", "isnot", "neq"), "!="),
-    **{"<": "<", "lt": "<", "<=": "<=", "lte": "<=", ">": ">", "gt": ">", ">=": ">=", "gte": ">="},
-    **{"+": "+", "-": "-", "*": "*", "/": "/", "%": "%", "&&": "and", "and": "and", "||": "or", "or": "or"},
+    "<": "<",
+    "lt": "<",
+    "<=": "<=",
+    "lte": "<=",
+    ">": ">",
+    "gt": ">",
+    ">=": ">=",
+    "gte": ">=",
+    "+": "+",
+    "-": "-",
+    "*": "*",
+    "/": "/",
+    "%": "%",
+    "&&": "and",
+    "and": "and",
+    "||": "or",
+    "or": "or",
 }
 _STORES = {"State.variables": "$", "State.active.variables": "$", "state.active.variables": "$", "State.temporary": "_"}
 _STORE_CALLS = {"variables": "$", "temporary": "_"}
@@ -147,7 +162,9 @@ class Expressions:
         owner, _, field = path.rpartition(".")
         if field.isdigit() and f"{owner}.length" in self.bound:
             return Constant(None)
-        return operation("length", self.value(parts(node)[0])) if node.data == "field" and word(node) == "length" else None
+        return (
+            operation("length", self.value(parts(node)[0])) if node.data == "field" and word(node) == "length" else None
+        )
 
     def _defined(self, node: CodeNode) -> Value:
         name = self.variable(node)
@@ -204,9 +221,9 @@ class Expressions:
 
     def _called(self, callee: CodeNode, arguments: list[CodeNode]) -> Value | None:
         name, inner = self.path(callee), parts(arguments[0]) if len(arguments) == 1 else []
-        if name == "Math.floor" and inner and arguments[0].data == "binary" and word(inner[1]) == "*":
-            if inner[0].data == "call" and self._is_random(parts(inner[0])) and word(inner[2]).isdigit():
-                return RandomNumber(Constant(0), Constant(int(word(inner[2])) - 1))
+        is_product = name == "Math.floor" and inner and arguments[0].data == "binary" and word(inner[1]) == "*"
+        if is_product and inner[0].data == "call" and self._is_random(parts(inner[0])) and word(inner[2]).isdigit():
+            return RandomNumber(Constant(0), Constant(int(word(inner[2])) - 1))
         before = len(self.lines)
         given = [self.value(argument) for argument in arguments]
         known = function_value(name, given, self.context.holders)

@@ -107,7 +107,9 @@ class Statements(Expressions):
             self.add(Go(self.value(arguments[0]), is_deferred=True))
         elif name in _RESTARTS:
             self.add(Restart())
-        elif name in ("Dialog.wiki", "Dialog.append", "Dialog.wikiPassage") and (shown := self._passage(name, arguments)):
+        elif name in ("Dialog.wiki", "Dialog.append", "Dialog.wikiPassage") and (
+            shown := self._passage(name, arguments)
+        ):
             self.add(Include(self.value(shown)))
         else:
             return False
