@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gamebook.formats.script.tree import Placed, UnreadCode
 from gamebook.formats.twine.javascript.scanning import CodeScan
-from gamebook.formats.twine.javascript.tokens import CodeTokens
+from gamebook.formats.twine.javascript.tokens import CodeTokens, without_sigils
 from gamebook.formats.twine.passage import TwinePassage
 
 _PATH = re.compile(r"""(?<![\w$.])([\w$]++)((?:\.[A-Za-z_$][\w$]*+|\[["'][^"'\n]{1,100}+["']\]){0,8}+)(\(|\[)?""")
@@ -13,6 +13,8 @@ _GIVEN = re.compile(r"\s*+(?:to\b|=|:)\s*+([\[{]|new\b)")
 _STORE = re.compile(r"\b(?:[Ss]tate\.(?:active\.)?variables|variables\(\))\.")
 _WORD = re.compile(r"[\w$]+")
 _OF_ARRAYS = re.compile(r"push\w*|delete\w*|pluck\w*|pop|shift|unshift|splice")
+# Stands for the macros whose names a script works out.
+COMPUTED_MACRO = "$computed"
 
 
 def place_in(passage: TwinePassage, offset: int) -> Placed:
@@ -36,7 +38,7 @@ class CodeContext:
         for passage in passages:
             self._note_holders(_STORE.sub("$", passage.text))
             if "script" in passage.tags:
-                self.loose.append((passage, self._without_definitions(passage.text)))
+                self.loose.append((passage, self._without_definitions(without_sigils(passage.text))))
 
     def scan(self, code: str) -> CodeScan:
         """What the code may do, with all that it may call."""
@@ -96,7 +98,8 @@ def _definition(tokens: CodeTokens, index: int) -> tuple[list[str], int]:
     if tokens.spell(index, "Macro", ".", "add", "(") or tokens.spell(index, "macros", ".", "add", "("):
         first = index + 4
         given = range(first + 1, tokens.closer(first)) if tokens[first] == "[" else [first]
-        return [macro_key(name) for at in given if (name := tokens.only_string(at))], tokens.closer(index + 3)
+        names = [name for at in given if (name := tokens.only_string(at))] or [COMPUTED_MACRO]
+        return [macro_key(name) for name in names], tokens.closer(index + 3)
     if tokens[index] == "function" and tokens[index - 1] in ("", ";", "{", "}") and tokens[index + 2] == "(":
         name, opener = tokens[index + 1], index + 2
     elif tokens[index] in ("window", "setup") and tokens[index + 1] == "." and tokens[index + 3] == "=":

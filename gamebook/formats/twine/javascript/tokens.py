@@ -26,6 +26,16 @@ def shortened(code: str) -> str:
     return code if len(code) <= 80 else code[:79] + "…"
 
 
+def without_sigils(code: str) -> str:
+    """Plain JavaScript, with its own `$name` and `_name` renamed so that none is taken for a story's variable."""
+    pieces, done = [], 0
+    for found in _TOKEN.finditer(code):
+        if re.match("[$_][A-Za-z]", found[0]) and code[found.start() - 1 : found.start()] != ".":
+            pieces.append(code[done : found.start()])
+            done = found.start()
+    return "js".join([*pieces, code[done:]])
+
+
 class CodeTokens:
     """Indexing past either end gives "". Comments are left out."""
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from gamebook.formats.script.tree import Ask, Include, Lines, Put, Show, UnreadCode, When
 from gamebook.formats.script.values import Collection, Constant, Operation, RandomPick, UnreadValue, Value, Variable
 from gamebook.formats.twine.javascript.calls import joined
-from gamebook.formats.twine.javascript.context import macro_key
+from gamebook.formats.twine.javascript.context import COMPUTED_MACRO, macro_key
 from gamebook.formats.twine.javascript.expressions import text_of
 from gamebook.formats.twine.javascript.tokens import shortened, unquoted
 from gamebook.formats.twine.sugarcube_script.markup import MacroUse, Markup, nested, pieces
@@ -223,7 +223,8 @@ def widget(out: Writer, use: MacroUse) -> None:
 def custom(out: Writer, use: MacroUse) -> None:
     """A macro that a script defines. It may set the variables, and show or enter the passages, that it is given."""
     context, words = out.index.context, shortened(str(use))
-    is_defined = macro_key(use.name) in context.definitions
+    key = macro_key(use.name if macro_key(use.name) in context.definitions else COMPUTED_MACRO)
+    is_defined = key in context.definitions
     if not is_defined and use.name not in out.index.script_text and "importScripts" not in out.index.script_text:
         out.fault(use, "is no macro of SugarCube's, and the story does not define it")
     given = pieces(use.code, "arguments")
@@ -231,7 +232,7 @@ def custom(out: Writer, use: MacroUse) -> None:
     named = sorted({text for text in texts if text and text in out.index.passages})
     handed = {p.text for p in given if p.text in context.holders}
     handed |= {text for p in given if (text := unquoted(p.text)) and _VARIABLE.fullmatch(text)}
-    scan = context.scan(macro_key(use.name))
+    scan = context.scan(key)
     line = scan.unread(words, out.scope.place(use.at))
     writes = handed if handed and line.writes == ("*",) else {*line.writes, *handed}
     targets = {*line.targets, *(named if line.leads_anywhere or not is_defined else ())}

@@ -9,6 +9,7 @@ from gamebook.formats.script.tree import Include, Malformed, Put, UnreadCode
 from gamebook.formats.script.values import Constant, Value
 from gamebook.formats.twine.javascript.calls import operation
 from gamebook.formats.twine.javascript.syntax import CodeSyntaxError
+from gamebook.formats.twine.javascript.tokens import without_sigils
 from gamebook.formats.twine.sugarcube_script import control, offers
 from gamebook.formats.twine.sugarcube_script.markup import MacroUse, Markup, Piece
 from gamebook.formats.twine.sugarcube_script.writer import Writer
@@ -94,7 +95,8 @@ def _piece(out: Writer, piece: Piece) -> None:
             control.printed(out, out.value(piece.text), piece.text) if is_known else out.say(piece.text)
         case "SCRIPT":
             code = re.sub(r"^<+script[^>]*>+|<+/script>+$", "", piece.text)
-            out.add(*out.code().run(code))
+            is_twinescript = "twinescript" in piece.text.partition(">")[0].lower()
+            out.add(*out.code().run(code if is_twinescript else without_sigils(code)))
         case "FAULT":
             out.add(Malformed(piece.text))
         case "DEEP":
@@ -135,7 +137,7 @@ def _element(out: Writer, tag: Piece, nodes: list[Markup], inside: slice) -> boo
     handlers = [html.unescape(code) for key, code in given.items() if key.startswith("on")]
     if (handlers or (target and name not in _MEDIA)) and not outer.is_silent:
         label = out.label("".join(n.text for n in nodes[inside][:50] if isinstance(n, Piece))) or given.get("alt", name)
-        lines = [line for code in (*handlers, given.get("data-setter", "")) for line in out.code().run(code)]
+        lines = [line for code in (*map(without_sigils, handlers), given.get("data-setter", "")) for line in out.code().run(code)]
         lines += [out.go(out.kept(target))] if target and name not in _MEDIA else []
         if lines:
             out.offer(label, tuple(lines), target is None)
