@@ -59,6 +59,7 @@ _OURS = (
     _row("aon", ".xml", "aon:read", markup_with(r"<(!DOCTYPE )?gamebook[\s>]")),
     _row("graphml", ".graphml .xml", "maps:read_graphml", markup_with(r"<(\w{1,20}:)?graphml[\s>]")),
     _row("html", ".html .htm .xhtml", "manuscript:read_html", markup_with(r"<(html|body|p|div|h[1-6])[\s>]")),
+    _row("twine-json", ".json", "twine:read_json", has(r'\A\s*\{\s*"', r'(?<!\\)"passages"\s*:\s*\[')),
     _row("json", ".json", "json.reader:read", has(r'\A\s*\{\s*"'), write="json.writer:write"),
     _row("book", ".book", "book.reader:read", is_book, write="book.writer:write"),
     _row("twee", ".twee .tw", "twine:read_twee", has(r"^:: *[^\s:]", r"\[\[|^:: *Story(Title|Data)|<<|\(link")),

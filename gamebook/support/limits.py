@@ -12,7 +12,6 @@ FOE_ATTACKS = 100
 CLIQUE_MEMBERS = 100_000
 UNPACKED_BYTES = 200 * 10**6
 UNPACKED_FILES = 50_000
-TWINE_LINKS = 500_000
 SCRIPT_LINES = 1_000_000  # of a scripted story, with its includes, headers and menus written out
 CASES = 5_000  # that one value of a script is split into; past this it is unknown
 FEW_VALUES = 100  # numbers that can each be joined to a word, or put in a list

@@ -18,7 +18,7 @@ from tests.system.test_surroundings import PLAIN, ROOT
         ("odds --reader ", "best random"),
         ("analyze t", "three-seals treasure-trail"),
         ("analyze dr", "draft.book drowned-bell"),
-        ("check --format tw", "twee twine"),
+        ("check --format tw", "twee twine twine-json"),
         ("convert --to m", "mermaid"),
         ("fight --rules l", "lone-wolf"),
         ("analyze dra", "dra:file"),

@@ -77,7 +77,6 @@ ROWS = {
     "Dice in one expression": "{DICE:,}",
     "Sides of a die": "{DIE_SIDES:,}",
     "Attacks of one foe": "{FOE_ATTACKS:,}",
-    "Links in a Twine story": "{TWINE_LINKS:,}",
     "Sections in all the cliques listed": "{CLIQUE_MEMBERS:,}, and one for each link that goes both ways",
 }
 

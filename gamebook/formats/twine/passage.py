@@ -8,7 +8,7 @@ from functools import cached_property
 
 @dataclass
 class TwinePassage:
-    """`line` is that of its name, and `first_line` that of its text."""
+    """`line` is that of its name, and `first_line` that of its text, which in JSON `is_one_line`."""
 
     name: str
     tags: list[str]
@@ -16,10 +16,11 @@ class TwinePassage:
     line: int
     first_line: int
     file: str = ""
+    is_one_line: bool = False
 
     @cached_property
     def _breaks(self) -> list[int]:
         return [found.start() for found in re.finditer("\n", self.text)]
 
     def line_at(self, offset: int) -> int:
-        return self.first_line + bisect_left(self._breaks, offset)
+        return self.first_line + (0 if self.is_one_line else bisect_left(self._breaks, offset))

@@ -17,10 +17,12 @@ def read_html(source: Source) -> Book:
     if source.text.lower().count("</tw-storydata") < len(stories):
         raise source.error("the story stops short: the file seems to be cut off", source.text.count("\n") + 1)
     chosen = _chosen(stories, source)
-    story = Story(title=chosen.get("name", ""), format=chosen.get("format", ""))
+    story = Story(
+        title=chosen.get("name", ""), format=chosen.get("format", ""), version=chosen.get("format-version", "")
+    )
     for data in chosen.iter("tw-passagedata"):
-        name, line = " ".join(tidy(data.get("name", "")).strip().splitlines()), data.sourceline or 0
-        if not name:
+        name, line = " ".join(tidy(data.get("name", "")).splitlines()), data.sourceline or 0
+        if not name.strip():
             raise source.error("this passage has no name", line)
         story.passages.append(TwinePassage(name, data.get("tags", "").split(), tidy(data.text_content()), line, line))
         if data.get("pid") == chosen.get("startnode", ""):

@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from gamebook.formats.script.tree import Malformed
 from gamebook.formats.source import Source
 from gamebook.formats.twine.passage import TwinePassage
 from gamebook.formats.twine.story import Story
 from gamebook.model.book import Book
+from gamebook.model.wording import listed
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError, Problem
 from gamebook.support.files import twee_files
@@ -34,7 +36,7 @@ def read_twee(source: Source) -> Book:
             elif passage.name == "StoryAuthor":
                 story.author = passage.text.strip()
             elif passage.name == "StoryData":
-                _read_data(passage, story, file)
+                _read_data(passage, story)
             else:
                 story.passages.append(passage)
     return story.book(source, "Twee")
@@ -66,11 +68,15 @@ def _passages(source: Source, headers: list[re.Match[str]], file: str) -> Iterat
         yield TwinePassage(name, tags.split(), text.rstrip(), line, line + 1, file)
 
 
-def _read_data(passage: TwinePassage, story: Story, source: Source) -> None:
+def _read_data(passage: TwinePassage, story: Story) -> None:
     try:
         data = json.loads(passage.text)
     except (ValueError, RecursionError):
         data = None
     if not isinstance(data, dict):
-        raise source.error("StoryData, which names the start, is not a JSON object", passage.line)
-    story.start, story.format = str(data.get("start") or ""), str(data.get("format") or "")
+        data = dict(re.findall(r'"(start|format|format-version)"\s*:\s*"([^"\\\n]*)"', passage.text))
+        kept = f"only its {listed(data)} could be read" if data else "it was left out"
+        story.faults.append(Malformed(f"StoryData is not a JSON object: {kept}", file=passage.file, line=passage.line))
+    story.start, story.format, story.version = (
+        str(data.get(key) or "") for key in ("start", "format", "format-version")
+    )
