@@ -25,9 +25,11 @@ class CodeContext:
     """`objects` are the variables whose fields are used, and `holders` those and the arrays.
 
     A function or a macro that a script defines counts where its name is used. `loose` is the rest of each script.
+    With `has_is_not`, `a is not b` means `a isnot b`, and not `a is (not b)`.
     """
 
-    def __init__(self, passages: Sequence[TwinePassage], bare: Iterable[str] = ()) -> None:
+    def __init__(self, passages: Sequence[TwinePassage], bare: Iterable[str] = (), has_is_not: bool = False) -> None:
+        self.has_is_not = has_is_not
         self.tags = {passage.name: passage.tags for passage in passages}
         self.bare = frozenset(bare)
         self.objects: set[str] = set()

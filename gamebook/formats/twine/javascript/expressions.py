@@ -183,6 +183,8 @@ class Expressions:
         return operation("neg", value if sign == "-" else operation("neg", value))
 
     def _binary(self, left: CodeNode, sign: str, right: CodeNode) -> Value | None:
+        if self.context.has_is_not and sign == "is" and right.data == "prefix" and word(parts(right)[0]) == "not":
+            sign, right = "isnot", parts(right)[1]
         operator = OPERATORS.get(sign)
         if sign == "??":
             return operation("if", self._defined(left), self.value(left), self.value(right))

@@ -8,14 +8,14 @@ from gamebook.formats.script.values import Collection, Constant, Operation, Rand
 from gamebook.formats.twine.javascript.calls import joined
 from gamebook.formats.twine.javascript.context import COMPUTED_MACRO, macro_key
 from gamebook.formats.twine.javascript.expressions import text_of
-from gamebook.formats.twine.javascript.tokens import shortened, unquoted
+from gamebook.formats.twine.javascript.tokens import CodeTokens, shortened, unquoted
 from gamebook.formats.twine.sugarcube_script.markup import MacroUse, Markup, nested, pieces
 from gamebook.formats.twine.sugarcube_script.scope import IS_MARKUP, each_line, macro_uses
 from gamebook.formats.twine.sugarcube_script.writer import Writer, bound_with, equal
 
 _ROUNDS = 50  # a longer loop is not unrolled
 _INLINED = 12  # how deep widgets and passages are inlined in each other
-_PIECES = 20_000  # how many pieces are read for one passage, before nothing more is inlined or unrolled
+_PIECES = 5_000  # how many pieces are read for one passage, before nothing more is inlined or unrolled
 _VARIABLE = re.compile(r"[$_][A-Za-z][\w$]*(?:\.[\w$]+)*")
 _RANGE = re.compile(r"(?:(?:([$_]\w+)\s*,\s*)?([$_]\w+)\s+)?range\s+(.+)", re.DOTALL)
 _COUNTED = re.compile(r"([$_]\w+) *(?:to|=) *(\d{1,9}) *; *\1 *(lte?|<=?)([^;]+); *(?:\1 *\+\+|\+\+\1|\1 *\+= *1) *")
@@ -47,6 +47,10 @@ def if_(out: Writer, use: MacroUse) -> None:
     for clause in (use, *use.clauses):
         out.at = clause.at
         if clause.name != "else":
+            if not {"=", "to"}.isdisjoint(CodeTokens(clause.code).texts):
+                out.fault(clause, "sets a variable; to compare it, write `is`")
+                if out.index.is_before_2_37:  # which shows an error in place of the whole macro
+                    return None
             condition = out.value(clause.code, is_condition=True)
             arms.append((condition, out.body(clause.body), shortened(clause.code), clause.at))
         elif clause.code or clause is not use.clauses[-1]:

@@ -137,7 +137,11 @@ def _element(out: Writer, tag: Piece, nodes: list[Markup], inside: slice) -> boo
     handlers = [html.unescape(code) for key, code in given.items() if key.startswith("on")]
     if (handlers or (target and name not in _MEDIA)) and not outer.is_silent:
         label = out.label("".join(n.text for n in nodes[inside][:50] if isinstance(n, Piece))) or given.get("alt", name)
-        lines = [line for code in (*map(without_sigils, handlers), given.get("data-setter", "")) for line in out.code().run(code)]
+        lines = [
+            line
+            for code in (*map(without_sigils, handlers), given.get("data-setter", ""))
+            for line in out.code().run(code)
+        ]
         lines += [out.go(out.kept(target))] if target and name not in _MEDIA else []
         if lines:
             out.offer(label, tuple(lines), target is None)

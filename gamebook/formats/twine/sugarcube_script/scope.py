@@ -51,8 +51,9 @@ class Scope:
 class StoryIndex:
     """`removable` are the selectors of the elements that a macro empties. `stored` is the markup put in variables."""
 
-    def __init__(self, passages: Sequence[TwinePassage], written: Sequence[TwinePassage]) -> None:
-        self.context = CodeContext(passages)
+    def __init__(self, passages: Sequence[TwinePassage], written: Sequence[TwinePassage], version: str) -> None:
+        self.is_before_2_37 = () < tuple(map(int, re.findall(r"\d{1,9}", version))) < (2, 37)
+        self.context = CodeContext(passages, has_is_not=self.is_before_2_37)
         self.passages = {passage.name: passage for passage in written}
         self.text = "\n".join(passage.text for passage in written)
         self.script_text = "\n".join(passage.text for passage in passages if passage.name not in self.passages)

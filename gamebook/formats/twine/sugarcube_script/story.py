@@ -25,7 +25,7 @@ _START = re.compile(
 
 
 def script(passages: Sequence[TwinePassage], version: str) -> ScriptStory:
-    index, names = StoryIndex(passages, [passage for passage in passages if is_text(passage)]), Names()
+    index, names = StoryIndex(passages, [passage for passage in passages if is_text(passage)], version), Names()
     override, unread = _override(index, names)
     written = [_passage(passage, index, names, override) for passage in index.passages.values()]
     by_name = {passage.name: passage for passage in written}
