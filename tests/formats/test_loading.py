@@ -18,7 +18,7 @@ from gamebook.formats.source import Source
 from gamebook.support.datafiles import bundled_books
 from gamebook.support.files import check_output
 
-TWEE = ":: Start\n(if: (weekday:) is \"Monday\")[[[Cave]]]\n[[Home]]\n\n:: Cave\nDark.\n\n:: Home\nWarm.\n"
+TWEE = ':: Start\n(if: (weekday:) is "Monday")[[[Cave]]]\n[[Home]]\n\n:: Cave\nDark.\n\n:: Home\nWarm.\n'
 TEXTS = {
     "book": 'section 1 "Gate"\n  > Turn to 2, past the <graphml> sign.\n  -> 2\nsection 2 win\n',
     "txt": "Section 1\nIf you dare: turn to 2.\n\nSection 2\nYou are home.\n",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from gamebook.formats.script.tree import ScriptStory
-from gamebook.formats.twine import chapbook_script, harlowe, links_only, sugarcube_script
+from gamebook.formats.twine import chapbook, harlowe, links_only, sugarcube
 from gamebook.formats.twine.passage import TwinePassage
 
 
@@ -19,9 +19,9 @@ class Dialect:
 
 
 DIALECTS = (
-    Dialect("SugarCube", sugarcube_script.script, r"<<[a-z/=]|\]\[\$|data-passage"),
+    Dialect("SugarCube", sugarcube.script, r"<<[a-z/=]|\]\[\$|data-passage"),
     Dialect("Harlowe", harlowe.script, r"\([A-Za-z][\w-]*+: ?[\"'$_?(\d)]"),
-    Dialect("Chapbook", chapbook_script.script, r"(?m)^--$|^\[(if |else\]|note\])|\{(link to|embed passage|back link)"),
+    Dialect("Chapbook", chapbook.script, r"(?m)^--$|^\[(if |else\]|note\])|\{(link to|embed passage|back link)"),
     Dialect("Snowman", links_only.script, r"<%"),
 )
 

@@ -65,7 +65,7 @@ def test_a_doubtful_link_is_hoped_for_but_not_sure(format, text):
     [("Harlowe", '(display: "Menu")'), ("SugarCube", '<<include "Menu">>'), ("Chapbook", "{embed passage: 'Menu'}")],
 )
 def test_an_included_passage_lends_its_links(format, code):
-    book = story(format, code, f":: Menu\n[[Cave]]")
+    book = story(format, code, ":: Menu\n[[Cave]]")
     assert (list(book.sections), links(book), todos(book)) == (["Start", "Cave", "Hill"], [("Cave", "")], [])
 
 
@@ -81,7 +81,7 @@ def test_a_link_back_is_no_ending(code):
 
 
 def test_a_target_broken_over_a_line():
-    assert links(story("Harlowe", '[[Old\nMill]]')) == [("Old Mill", "")]
+    assert links(story("Harlowe", "[[Old\nMill]]")) == [("Old Mill", "")]
 
 
 def test_special_passages_are_not_sections():

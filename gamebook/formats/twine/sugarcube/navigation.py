@@ -9,7 +9,7 @@ from gamebook.formats.twine.javascript.expressions import placed
 from gamebook.formats.twine.javascript.statements import Statements
 from gamebook.formats.twine.javascript.syntax import CodeNode, CodeSyntaxError, parsed, parts
 from gamebook.formats.twine.javascript.tokens import CodeTokens
-from gamebook.formats.twine.sugarcube_script.writer import Names, equal
+from gamebook.formats.twine.sugarcube.writer import Names, equal
 
 _BRANCHES = 8  # each may double the lines
 

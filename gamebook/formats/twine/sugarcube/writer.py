@@ -15,8 +15,8 @@ from gamebook.formats.twine.javascript.statements import Statements
 from gamebook.formats.twine.javascript.syntax import CodeSyntaxError
 from gamebook.formats.twine.javascript.tokens import shortened, unquoted
 from gamebook.formats.twine.prose import is_address, plain_prose
-from gamebook.formats.twine.sugarcube_script.markup import MacroUse, Markup, Piece
-from gamebook.formats.twine.sugarcube_script.scope import Scope, StoryIndex
+from gamebook.formats.twine.sugarcube.markup import MacroUse, Markup, Piece
+from gamebook.formats.twine.sugarcube.scope import Scope, StoryIndex
 
 _IS_CODE = re.compile(r"""[$_][A-Za-z]|(?:setup|settings|State)[.\[]|[\w.]+\(.*\)$|["'`]""")
 _NUMBER = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?")

@@ -11,7 +11,7 @@ from gamebook.formats.script.values import Value
 from gamebook.formats.twine.javascript.context import CodeContext, place_in
 from gamebook.formats.twine.javascript.tokens import CodeTokens, unquoted
 from gamebook.formats.twine.passage import TwinePassage
-from gamebook.formats.twine.sugarcube_script.markup import MacroUse, Markup, nested, pieces
+from gamebook.formats.twine.sugarcube.markup import MacroUse, Markup, nested, pieces
 
 CONTAINERS = {
     *("if", "switch", "for", "capture", "nobr", "silent", "silently", "widget", "type", "do", "done", "timed"),

@@ -10,9 +10,9 @@ from gamebook.formats.script.values import Constant, Value
 from gamebook.formats.twine.javascript.calls import operation
 from gamebook.formats.twine.javascript.syntax import CodeSyntaxError
 from gamebook.formats.twine.javascript.tokens import without_sigils
-from gamebook.formats.twine.sugarcube_script import control, offers
-from gamebook.formats.twine.sugarcube_script.markup import MacroUse, Markup, Piece
-from gamebook.formats.twine.sugarcube_script.writer import Writer
+from gamebook.formats.twine.sugarcube import control, offers
+from gamebook.formats.twine.sugarcube.markup import MacroUse, Markup, Piece
+from gamebook.formats.twine.sugarcube.writer import Writer
 from gamebook.support import limits
 
 

@@ -8,8 +8,8 @@ from gamebook.formats.script.values import Collection, Constant, PassageName, Va
 from gamebook.formats.twine.javascript.calls import operation
 from gamebook.formats.twine.javascript.expressions import text_of
 from gamebook.formats.twine.javascript.tokens import shortened
-from gamebook.formats.twine.sugarcube_script.markup import MacroUse, Piece, pieces
-from gamebook.formats.twine.sugarcube_script.writer import Writer, equal, link_of
+from gamebook.formats.twine.sugarcube.markup import MacroUse, Piece, pieces
+from gamebook.formats.twine.sugarcube.writer import Writer, equal, link_of
 
 _AT_ONCE = re.compile(r"0+(?:\.[01]\d*)?s|\.[01]\d*s|1?\d?\dms")  # too soon for a player to do anything else first
 

@@ -11,10 +11,10 @@ from gamebook.formats.twine.javascript.expressions import placed
 from gamebook.formats.twine.javascript.tokens import CodeTokens
 from gamebook.formats.twine.passage import TwinePassage
 from gamebook.formats.twine.prose import is_text, plain_prose
-from gamebook.formats.twine.sugarcube_script.macros import read
-from gamebook.formats.twine.sugarcube_script.navigation import Override
-from gamebook.formats.twine.sugarcube_script.scope import Scope, StoryIndex, each_line
-from gamebook.formats.twine.sugarcube_script.writer import Names, Writer
+from gamebook.formats.twine.sugarcube.macros import read
+from gamebook.formats.twine.sugarcube.navigation import Override
+from gamebook.formats.twine.sugarcube.scope import Scope, StoryIndex, each_line
+from gamebook.formats.twine.sugarcube.writer import Names, Writer
 
 _SIDEBAR = ("StoryBanner", "StorySubtitle", "StoryAuthor", "StoryCaption", "StoryMenu")
 _SILENT = ("StoryInit", "PassageReady", "PassageDone")

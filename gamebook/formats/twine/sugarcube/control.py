@@ -9,9 +9,9 @@ from gamebook.formats.twine.javascript.calls import joined
 from gamebook.formats.twine.javascript.context import COMPUTED_MACRO, macro_key
 from gamebook.formats.twine.javascript.expressions import text_of
 from gamebook.formats.twine.javascript.tokens import CodeTokens, shortened, unquoted
-from gamebook.formats.twine.sugarcube_script.markup import MacroUse, Markup, nested, pieces
-from gamebook.formats.twine.sugarcube_script.scope import IS_MARKUP, each_line, macro_uses
-from gamebook.formats.twine.sugarcube_script.writer import Writer, bound_with, equal
+from gamebook.formats.twine.sugarcube.markup import MacroUse, Markup, nested, pieces
+from gamebook.formats.twine.sugarcube.scope import IS_MARKUP, each_line, macro_uses
+from gamebook.formats.twine.sugarcube.writer import Writer, bound_with, equal
 
 _ROUNDS = 50  # a longer loop is not unrolled
 _INLINED = 12  # how deep widgets and passages are inlined in each other
