@@ -35,6 +35,9 @@ def run(page: KaiPage, context: Context, parent: Element) -> None:
             elif rule.tag in _CONTROLS:
                 _CONTROLS[rule.tag](page, context, rule)
             elif rule.tag not in _SCREEN_ONLY:
+                # The ways that it opens stay open, or the todo would cut the book in two.
+                for opening in rule.iterfind("choiceState[@set='enabled']"):
+                    _choice_state(page, context, opening)
                 raise Unreadable(f"the rule {rule.tag}, which stands for code")
         except Unreadable as why:
             page.add(context, rule, [s.Todo(f"not read: {why}")])

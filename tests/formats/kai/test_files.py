@@ -138,3 +138,10 @@ def test_rules_about_things_left_behind_read_back_equal(load):
     assert gamebook.parse(gamebook.convert(book, to="book").text) == book
     assert gamebook.route(book).route == ["1", "2", "9"]
     assert len(todos(book)) == 1
+
+
+def test_a_way_that_code_opens_stays_open(load):
+    closed, opened = (f'<choiceState section="all" set="{state}"/>' for state in ("disabled", "enabled"))
+    book = load({1: (to(9), f"{closed}<disciplinePickerChoosed>{opened}</disciplinePickerChoosed>")})
+    assert gamebook.route(book).route == ["1", "9"]
+    assert len(todos(book)) == 1
