@@ -1,7 +1,6 @@
 """The sections that every winning play passes."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 
 from gamebook.analyses.common.walkthrough import sections_of
 from gamebook.engine.budget import Budget
@@ -12,8 +11,6 @@ from gamebook.support.graphs import dominators
 
 _VICTORY = -1
 _FEW = 60
-_LOCAL_WORK = 30_000
-_RealSearch = Callable[[Query, Budget], SearchNode | None]
 # The steps of a cheapest win, or None if there is none.
 _Search = Callable[[Query, Budget], Collection[int] | None]
 
@@ -25,33 +22,26 @@ def forced_sections(finder: RefinementSearch, win: SearchNode) -> tuple[list[str
     undecided = set(entries.values()) - forced
     budget = Budget(2 * STATES)
 
-    def real_win(query: Query, budget: Budget, search: _RealSearch = finder.prove) -> set[int] | None:
+    def real_win(query: Query, budget: Budget) -> set[int] | None:
         """A real win also shows that the sections which it misses are not forced."""
-        play = search(replace(query, hint=win), budget)
+        play = finder.prove(query, budget)
         if play is None:
             return None
         passed = {at.step for at in play.from_start()}
         undecided.intersection_update(passed)
         return passed
 
-    def together(search: _Search, work: int) -> None:
-        with budget.attempt(work) as part:
-            forced.update(_unavoidable(finder, undecided.difference(*finder.abstraction.loops), search, part))
-            undecided.difference_update(forced)
-
-    def one_by_one(search: _RealSearch, each: int, in_all: int) -> None:
-        with budget.attempt(in_all) as part:
-            for entry in entries.values():
-                if entry in undecided and part.left > 0:
-                    with part.attempt(each) as share:
-                        if real_win(Query(finder.wins, {}, {entry}), share, search) is None:
-                            forced.add(entry)
-                            undecided.remove(entry)
-
-    together(finder.abstract_plan, STATES // 2)
-    together(real_win, STATES // 2 if len(undecided) > _FEW else STATES // 4)
-    one_by_one(finder.any_play, _LOCAL_WORK, STATES // 2)
-    one_by_one(finder.prove, STATES // 2, budget.left)
+    # A search for all at once pays only while many are left.
+    for search in (finder.abstract_plan, real_win):
+        with budget.attempt(STATES // 2 if search is not real_win or len(undecided) > _FEW else STATES // 6) as part:
+            forced |= _unavoidable(finder, undecided.difference(*finder.abstraction.loops), search, part)
+            undecided -= forced
+    for entry in entries.values():
+        if entry in undecided and budget.left > 0:
+            with budget.attempt(STATES) as share:
+                if real_win(Query(finder.wins, {}, {entry}, hint=win), share) is None:
+                    forced.add(entry)
+                    undecided.remove(entry)
     return [s for s in entries if entries[s] in forced], [s for s in entries if entries[s] in undecided]
 
 

@@ -83,29 +83,29 @@ class Alternatives:
         self._budget.spend(len(abstraction.arcs) // 4)
         if abstraction.within_reach(banned=banned).isdisjoint(self.search.wins):
             return False
-        if self._wins_shunning(banned, nearest.relied):
+        if self._wins_shunning(banned, nearest):
             return True
         self._budget.spend(len(self.program.steps))
         deprived = RefinementSearch(without(self.program, *self.program.flag_names(banned)))
         with self._budget.attempt(STATES // 4) as share:
-            if win := deprived.prove(Query(deprived.wins, {}), share):
+            if win := deprived.prove(Query(deprived.wins, {}, hint=nearest.play), share):
                 self._learn_from(deprived, win, banned)
             return win is not None
         return None
 
-    def _wins_shunning(self, banned: int, others: int) -> bool:
+    def _wins_shunning(self, banned: int, nearest: _Win) -> bool:
         """Looks for a win that never picks the flags up, but for those that no reader can pass by.
 
-        That is quicker than rewriting the book for each set. One that shuns the `others` too settles more sets.
+        That is quicker than rewriting the book for each set. One that also shuns what `nearest` relied on settles more.
         """
         forced = sum(bit for bit in bits(banned) if not self._might_shun(self._shunning(0), bit))
         search, shunned = self._shunning(forced), banned & ~forced
         most = shunned
-        for bit in bits(others & ~banned):
+        for bit in bits(nearest.relied & ~banned):
             most |= bit if self._might_shun(search, most | bit) else 0
         for flags in dict.fromkeys((most, shunned)):
             with self._budget.attempt(STATES // 8) as share:
-                if win := search.prove(Query(search.wins, {}, self._finds(flags)), share):
+                if win := search.prove(Query(search.wins, {}, self._finds(flags), hint=nearest.play), share):
                     self._learn_from(search, win, forced)
                     return True
         return False

@@ -71,7 +71,7 @@ class Necessity:
             self._budget.spend(len(self.program.steps))
             with self._budget.attempt(STATES // 4) as share:
                 deprived, bit = RefinementSearch(without(self.program, name)), self.program.flags[name]
-                self.essential |= 0 if deprived.prove(Query(deprived.wins, {}), share) else bit
+                self.essential |= 0 if deprived.prove(Query(deprived.wins, {}, hint=self.wins[-1]), share) else bit
                 self.undecided_flags &= ~bit
 
     def _shun(self, undecided: Callable[[], dict[int, set[int]]]) -> None:
@@ -90,6 +90,6 @@ class Necessity:
                         batches += [together[:half], together[half:]]
 
     def _wins_avoiding(self, steps: set[int], budget: Budget) -> bool:
-        if win := self.search.prove(Query(self.search.wins, {}, steps), budget):
+        if win := self.search.prove(Query(self.search.wins, {}, steps, hint=self.wins[-1]), budget):
             self._learn_from(win)
         return win is not None

@@ -8,6 +8,7 @@ import networkx as nx
 from gamebook.analyses.common import shape
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import RefinementSearch
+from gamebook.model.book import Book, flag_uses
 from gamebook.model.wording import listed
 
 NO_WINNING_SECTION = "no section of this book holds a win; name one with --win"
@@ -50,16 +51,17 @@ def in_play(
         return "the hero dies before the first section"
     source, target = path[place - 1 : place + 1]
     around = f" that avoids {listed(avoid)}" if avoid else ""
-    return f"no play{around} gets from {source} to {target}: {_demands(graph, source, target)}"
+    return f"no play{around} gets from {source} to {target}: {_demands(search.program.book, graph, source, target)}"
 
 
-def _demands(graph: nx.DiGraph, source: str, target: str) -> str:
+def _demands(book: Book, graph: nx.DiGraph, source: str, target: str) -> str:
     ways = graph.edges[source, target]["choices"]
     conditions = [way["condition"] for way in ways if way["condition"]]
     if not conditions:
         return "another choice is always open" if ways[0]["otherwise"] else f"every play stops in {source}"
     clauses = [f"it needs {listed(conditions, 'or')}"]
+    gained, _ = flag_uses(book)
     for flag in dict.fromkeys(flag for way in ways for flag in way["needs"]):
-        places = [section for section, gains in graph.nodes(data="gains") if flag in gains]
+        places = dict.fromkeys(section or "the header" for section, _ in gained.get(flag, ()))
         clauses.append(f"{flag} is found only at {listed(places)}" if places else f"no section gives {flag}")
     return "; ".join(clauses)

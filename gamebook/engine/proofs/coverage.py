@@ -19,12 +19,14 @@ from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import STATES, Found, RefinementSearch
 from gamebook.engine.static.intervals import Bounds
 from gamebook.model.expressions import Rational
+from gamebook.model.statements import Fight
 from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Decide, Enter, Program, Throw
 from gamebook.support import limits
 
 Groups = Collection[Collection[int]]
 _RETURNS_IN_A_VISIT = 24
+_RETURNS_TO_A_KNOWN_FIGHT = 3  # once a way out is found
 _TOTALS_IN_A_VISIT = 1_000  # of one throw: every mix of many throws would be too many
 _VISITS_TO_A_SECTION = 40
 _SEARCHES = 4 * STATES
@@ -105,7 +107,7 @@ class Coverage:
         undecided.sort(key=lambda group: min(rank[step] for step in self._goals([group])))
         self._vary_plays(undecided, min(_LOCAL_WORK, 4 * size), min(STATES, 100 * size))
         self._prove(undecided)
-        self._vary_plays(undecided, STATES // 4, STATES // 2)
+        self._vary_plays(undecided, min(STATES // 4, 12 * size), min(STATES // 2, 24 * size))
 
     def _goals(self, groups: Groups) -> set[int]:
         return {step for group in groups if self.happens(group) is None for step in group} - self.ruled_out
@@ -198,7 +200,7 @@ class Coverage:
         exits: dict[tuple[int, int], SearchNode] = {}
         returns: Counter[tuple[int, int]] = Counter()
         thrown: Counter[int] = Counter()
-        stack = [first]
+        stack, is_known = [first], self._arrivals.get(first.step, (0,))[-1] > 1
         while stack:
             node = stack.pop()
             step = steps[node.step]
@@ -211,6 +213,8 @@ class Coverage:
                 returns[node.step, node.flags] += 1
                 returns[node.step, -1] += 1
                 most = max(_RETURNS_IN_A_VISIT, len(step.exits))  # a long table needs a roll for each of its rows
+                if exits and is_known and isinstance(step.source, Fight):
+                    most = _RETURNS_TO_A_KNOWN_FIGHT
                 if returns[node.step, -1] > most * _RETURNS_IN_A_VISIT or returns[node.step, node.flags] > most:
                     continue
             if thrown[node.step] > _TOTALS_IN_A_VISIT:

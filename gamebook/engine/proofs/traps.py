@@ -10,16 +10,19 @@ from gamebook.engine.machine import Machine, MachineState, SearchNode
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.escapes import Escapes, Region
 from gamebook.engine.proofs.states import possible_states, reached, unfold
+from gamebook.engine.proofs.sure_exits import CappedMachine, able_to_leave
 from gamebook.engine.search import goals
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import Found, RefinementSearch
 from gamebook.engine.static.intervals import Bounds
 from gamebook.model import expressions as e
+from gamebook.model.statements import Fight
 from gamebook.rules.steps import Assign, Mark, Stop, Throw, is_arrival
 from gamebook.support.graphs import reaching
 
-_FEW_SEEDS, _SEEDS = 2_000, 20_000
-_WORK = 150_000
+_COUNTERS_TRIED = 4
+_FEW_SEEDS, _SEEDS = 200, 20_000
+_WORK, _WORK_A_SEED = 150_000, 10
 
 
 def traps(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[list[str], Found]]:
@@ -52,17 +55,29 @@ class _TrapSearch:
                 # A play that loops for ever either stops lowering this counter or has it at its min.
                 spared = all(self.is_safe(inner, pinned) for inner in self.escapes.loops_in(loop - lowering))
                 return spared and (floor is None or self.is_safe(loop, {**pinned, slot: floor}))
-        branching = [index for index in loop if not self.escapes.only_kills(index)]
         sources = {index for index in loop if getattr(self.steps[index], "slot", None) not in pinned}
-        lenient, exact = self._variables(branching, sources), self._variables(loop, sources)
-        touched = any(self._changes(index) & lenient for index in loop if self.escapes.only_kills(index))
-        for variables in dict.fromkeys((exact,) if touched else (lenient, exact)):
+        for variables in self._abstractions(loop, sources):
             with suppress(BudgetExhausted):
-                machine = self._machine(variables)
-                seeds = self._seeds(machine, loop, pinned)
-                if not self._trapped(machine, seeds, loop):
-                    return True
+                if left := self._surely_left(loop, variables, pinned):
+                    return all(self.is_safe(inner, pinned) for inner in self.escapes.loops_in(loop - left))
         return False
+
+    def _abstractions(self, loop: Region, sources: Collection[int]) -> list[int]:
+        """Sets of variables to try, the cheapest first: flags, a counter alone or with the flags, then all."""
+        lenient = self._variables([index for index in loop if not self.escapes.only_kills(index)], sources)
+        flags = lenient & self.flow.formulas.all_flags
+        counters = [self._closure(bit, sources) for bit in bits(lenient & ~flags)][:_COUNTERS_TRIED]
+        both = [flags | counter for counter in counters]
+        return list(dict.fromkeys([flags, *counters, *both, lenient, self._variables(loop, sources)]))
+
+    def _surely_left(self, loop: Region, variables: int, pinned: Mapping[int, e.Rational]) -> set[int]:
+        """The loop's sections and scenes from which these variables alone prove that every play can leave it."""
+        machine = CappedMachine(self.flow, variables, loop, self.bounds)
+        seeds = self._seeds(variables, machine.bounds, loop, pinned)
+        fights = {at for at in loop if isinstance(self.steps[at].source, Fight) and self.escapes.only_kills(at)}
+        plain = () if any(self._changes(index) & variables for index in fights) else fights
+        free = able_to_leave(self._unfold(machine, seeds, loop), self.escapes, variables, plain)
+        return set(self.entries(loop)) - {state[0] for state in seeds if state not in free}
 
     def find(self, loop: Region) -> Found:
         """A shortest play that is trapped in the loop. Tries ever finer abstractions until one fits its budget."""
@@ -74,7 +89,8 @@ class _TrapSearch:
         entries = self.entries(loop)
         machine = self._machine(variables)
         with suppress(BudgetExhausted):
-            return self._witness(machine, self._trapped(machine, self._seeds(machine, loop, {}), region))
+            seeds = self._seeds(variables, self.bounds, loop, {})
+            return self._witness(machine, self._trapped(machine, seeds, region))
         with suppress(BudgetExhausted):
             machine = self._machine(self.flow.dependency_closure(variables))
             return self._witness(machine, self._trapped(machine, reached(machine, entries, Budget(_WORK)), region))
@@ -87,20 +103,27 @@ class _TrapSearch:
             return Found(self._witness(machine, self._trapped(machine, seen, region)).play, False)
         return Found(None, False)
 
-    def _seeds(self, machine: Machine, loop: Region, pinned: Mapping[int, e.Rational]) -> list[MachineState]:
+    def _seeds(
+        self, tracked: int, bounds: Bounds, loop: Region, pinned: Mapping[int, e.Rational]
+    ) -> list[MachineState]:
         """The states in which a play might start a section or a scene of the loop. Raises BudgetExhausted."""
-        states = possible_states(machine, self.bounds, self.entries(loop), _SEEDS, pinned)
-        if len(states) <= _FEW_SEEDS or not (held := self.coverage.inventories):
-            return states
-        abstraction = self.coverage.search.abstraction
+        flags, seeds = tracked & self.flow.formulas.all_flags, list[MachineState]()
+        for entry in self.entries(loop):
+            held = [state[1] for state in possible_states(self._machine(flags), bounds, [entry], _SEEDS)]
+            counted = possible_states(self._machine(tracked & ~flags), bounds, [entry], _SEEDS, pinned)
+            if len(held) * len(counted) > _FEW_SEEDS:
+                held = [some for some in held if self._can_hold(entry, flags, some)]
+            if len(seeds) + len(held) * len(counted) > _SEEDS:
+                raise BudgetExhausted
+            seeds += [(entry, some, state[2]) for some in held for state in counted]
+        return seeds
 
-        @cache
-        def can_hold(step: int, flags: int) -> bool:
-            known = machine.tracked & self.flow.live[step] & abstraction.flags
-            alike = abstraction.sets.having(flags & known, known & ~flags)
-            return step not in held or held[step] & alike != abstraction.sets.none
-
-        return [state for state in states if can_hold(*state[:2])]
+    def _can_hold(self, step: int, known: int, flags: int) -> bool:
+        """False only if no play comes to the step with just these of the `known` flags."""
+        abstraction, held = self.coverage.search.abstraction, self.coverage.inventories
+        known &= self.flow.live[step] & abstraction.flags
+        alike = abstraction.sets.having(flags & known, known & ~flags)
+        return not held or step not in held or held[step] & alike != abstraction.sets.none
 
     def _actions_matter(self, loop: Region, actions: Region) -> bool:
         variables = self._variables(loop, loop)
@@ -115,10 +138,14 @@ class _TrapSearch:
 
     def _variables(self, deciding: Collection[int], region: Collection[int]) -> int:
         """What the `deciding` steps test, and all that the region works it out from."""
-        formulas, variables, known = self.flow.formulas, 0, -1
+        variables = 0
         for index in deciding:
             if not self.escapes.is_menu(index) or any(after in region for after in self.steps[index].exits[1:]):
                 variables |= self.flow.tested[index]
+        return self._closure(variables, region)
+
+    def _closure(self, variables: int, region: Collection[int]) -> int:
+        formulas, known = self.flow.formulas, -1
         while variables != known:
             known = variables
             for step in (self.steps[index] for index in region):
@@ -126,9 +153,14 @@ class _TrapSearch:
                     variables |= formulas.reads(step.value if isinstance(step, Assign) else step.sides)
         return variables
 
+    def _unfold(
+        self, machine: Machine, seeds: list[MachineState], region: Region
+    ) -> dict[MachineState, list[MachineState]]:
+        return unfold(machine, seeds, region, Budget(_WORK + _WORK_A_SEED * len(seeds)))
+
     def _trapped(self, machine: Machine, seeds: list[MachineState], region: Region) -> list[MachineState]:
         """The states, as a section or a scene starts, from which no play can surely leave the region."""
-        graph = unfold(machine, seeds, region, Budget(_WORK))
+        graph = self._unfold(machine, seeds, region)
         # An action is no exit from the loop, and nor is a death that rests on what is not tracked.
         sure = {at for at in region if not self.escapes.is_menu(at) and not self.flow.tested[at] & ~machine.tracked}
         free = reaching(graph, [at for at in graph if at[0] in sure and any(after not in graph for after in graph[at])])

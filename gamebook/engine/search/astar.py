@@ -7,6 +7,7 @@ from heapq import heappop, heappush
 from gamebook.engine.budget import Budget
 from gamebook.engine.machine import Machine, SearchNode
 from gamebook.engine.search.dominance import ClosedSet
+from gamebook.engine.search.shortcuts import Shortcuts
 
 # A lower bound on the cost still to come from a step with these flags; None if no goal can be reached.
 Estimate = Callable[[int, int], int | None]
@@ -40,6 +41,9 @@ def astar(machine: Machine, query: Query, estimate: Estimate | None, budget: Bud
     useful = machine.flow.leading_to([goal for goal in query.goals if goal not in query.avoid], query.avoid)
     closed = ClosedSet(machine, useful)
     join_points, costs, goals = machine.flow.join_points, query.costs, frozenset(query.goals)
+    is_exact = machine.tracked == machine.formulas.everything
+    shortcuts = None if is_exact else Shortcuts(machine, useful, {*goals, *costs})
+    moves = shortcuts.moves if shortcuts else machine.moves
     bounds, buckets = [query.least], {query.least: [(0, machine.first)] if machine.first.step in useful else []}
     while bounds:
         bound = heappop(bounds)
@@ -48,12 +52,12 @@ def astar(machine: Machine, query: Query, estimate: Estimate | None, budget: Bud
             cost, node = stack.pop()
             _, step, flags, counters, _ = node
             if step in goals:
-                return node
+                return shortcuts.expanded(node) if shortcuts else node
             budget.spend(closed.work())
-            if (join_points[step] or step in costs) and not closed.add(step, flags, counters, cost):
+            if (shortcuts or join_points[step] or step in costs) and not closed.add(step, flags, counters, cost):
                 continue
             cost += costs.get(step, 0)
-            for move in reversed(budget.paying_for(machine.moves(step, flags, counters))):
+            for move in reversed(budget.paying_for(moves(step, flags, counters))):
                 rest = None if move[1] not in useful else estimate(move[1], move[2]) if estimate else 0
                 if rest is None:
                     continue

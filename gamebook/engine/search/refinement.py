@@ -87,14 +87,18 @@ class RefinementSearch:
         waypoints = plan(self.abstraction, query, heuristic, budget)
         if waypoints is None:
             return None
+        size = len(self.program.steps)
+        if query.hint and not query.costs:
+            with budget.attempt(min(size, _BRIEF_SEARCH)) as brief:
+                return LocalSearch(self.machine, query, heuristic.estimate, brief).play()
         outcome = self.concretizer.concretize([SearchNode(0, step, 0, (), None) for step in waypoints], 0, budget)
         if isinstance(outcome, SearchNode):
             return outcome
-        if not query.costs:
-            with budget.attempt(min(2 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
+        if not query.hint and not query.costs:
+            with budget.attempt(min(size, _BRIEF_SEARCH)) as brief:
                 return LocalSearch(self.machine, query, heuristic.estimate, brief).play()
         # Often a meal or a short detour is all that the plan lacks.
-        with budget.attempt(min(3 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
+        with budget.attempt(min(3 * size, _BRIEF_SEARCH)) as brief:
             return astar(self.machine, query, heuristic.estimate, brief)
         query = replace(query, least=query.cost(waypoints))
         return self._refine(query, heuristic, outcome & ~self.abstraction.flags, budget)

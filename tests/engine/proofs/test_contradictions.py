@@ -27,3 +27,10 @@ def test_a_section_cannot_be_stuck_if_its_guards_cover_every_case(body, ruled_ou
     program = lower(gamebook.parse(f"{header}section 1\n{body}\nsection 2 win"))
     [stuck] = program.stops("stuck")
     assert is_contradictory(Bounds(program), stuck) is ruled_out
+
+
+def test_two_amounts_are_less_more_or_equal():
+    counters = "".join(f"counter {name} = 1d1000\n" for name in "abcd")
+    ways = "".join(f"  -> 2 if {test}\n" for test in ("a - b > c - d", "c - d > a - b", "c - d = a - b"))
+    program = lower(gamebook.parse(f"{counters}section 1\n{ways}section 2 win"))
+    assert [is_contradictory(Bounds(program), stop) for stop in program.stops("stuck")] == [True]
