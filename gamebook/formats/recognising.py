@@ -12,7 +12,6 @@ _AS_DOCUMENT = "save it as .docx or .txt"
 _AS_TABLE = "save the sheet of links as .csv"
 # What people may well have, and we do not read: how it begins, what it is, and what to do.
 _FOREIGN = (
-    (rb"%PDF-", "a PDF", "export or copy its text, and save that as .txt or .docx"),
     (rb"\{\\rtf", "an RTF document", _AS_DOCUMENT),
     (rb"\xd0\xcf\x11\xe0", "an old or locked Word or Excel file", "save it as .docx or .csv, with no password"),
     (rb"PK.{28}mimetype.{0,80}opendocument\.text", "an OpenDocument text", _AS_DOCUMENT),
@@ -25,6 +24,7 @@ _FOREIGN = (
     ),
 )
 _ZIPPED = ("docx", "epub")
+_UNMISTAKABLE = ("pdf",)  # whatever the file is called
 _UNTELLING = (".txt", ".xml")  # extensions that people give to files of many formats
 
 
@@ -65,6 +65,8 @@ def _ours(source: Source, named: list[Format], extension: str, known: list[Forma
     rows = ours()
     if source.data.startswith(b"PK\3\4"):
         return _zipped(source, [row for row in rows if row.name in _ZIPPED], extension)
+    if found := _first([row for row in rows if row.name in _UNMISTAKABLE], source):
+        return found
     if named and extension not in _UNTELLING:
         return _first(named[:-1], source) or named[-1]
     if found := _first(rows, source):

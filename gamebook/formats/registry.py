@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from gamebook.formats.signs import has, is_book, is_edge_list, is_manuscript, markup_with, zip_of
+from gamebook.formats.signs import begins, has, is_book, is_edge_list, is_manuscript, markup_with, zip_of
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
 from gamebook.model.caveat import Caveat
@@ -53,6 +53,7 @@ def _row(name: str, extensions: str, read: str, recognises: Callable[[Source], b
 
 # Where the content fits several rows, the first wins. The writers that need the map are in render/conversion.py.
 _OURS = (
+    _row("pdf", ".pdf", "manuscript:read_pdf", begins(b"%PDF-")),
     _row("docx", ".docx", "manuscript:read_docx", zip_of(b"word/document")),
     _row("epub", ".epub", "manuscript:read_epub", zip_of(b"META-INF/container.xml")),
     _row("twine", ".html .htm", "twine:read_html", markup_with(r"<tw-storydata[\s>]|id=.?store-?area")),

@@ -26,6 +26,10 @@ def markup_with(pattern: str) -> Sign:
     return has(r"\A\s*<[!?a-z]", pattern)
 
 
+def begins(mark: bytes) -> Sign:
+    return lambda source: source.data.startswith(mark)
+
+
 def zip_of(member: bytes) -> Sign:
     return lambda source: source.data.startswith(b"PK\3\4") and member in source.data
 

@@ -73,7 +73,7 @@ def test_a_named_format_has_the_last_word():
 
 
 FOREIGN = {
-    "a.pdf": (b"%PDF-1.7\n", "a PDF\n  export"),
+    "a.pdf": (b"%PDF-1.7\n", "cut off or damaged\n  save or download"),
     "a.docx": (b"\xd0\xcf\x11\xe0\xa1\xb1", "save it as .docx or .csv"),
     "a.doc": (b"{\\rtf1 1 Turn to 2}", "RTF document\n  save it as .docx or .txt"),
     "a.odt": (zipped({"mimetype": "application/vnd.oasis.opendocument.text"}), "OpenDocument text\n  save it as"),

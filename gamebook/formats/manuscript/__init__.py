@@ -33,3 +33,9 @@ def read_epub(source: Source) -> Book:
     from gamebook.formats.manuscript.web import epub_manuscript
 
     return read_manuscript(epub_manuscript(source), source)
+
+
+def read_pdf(source: Source) -> Book:
+    from gamebook.formats.manuscript.pdf import pdf_manuscript
+
+    return read_manuscript(pdf_manuscript(source), source)

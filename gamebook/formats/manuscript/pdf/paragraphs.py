@@ -1,0 +1,61 @@
+"""From printed lines to a manuscript's: paragraphs by their spacing, headings by their type, and whole words."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from gamebook.formats.manuscript.lines import BOLD, ManuscriptLine
+from gamebook.formats.manuscript.pdf.spans import Span
+
+_LARGER = 1.12  # than the text, for a heading
+_LONGEST_HEADING = 60
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
+_BROKEN = re.compile(r"([^\W\d]{1,40})[-‐]$")
+_WORD = re.compile(r"\w+(?:-\w+)*")
+
+
+def manuscript_lines(pages: list[list[list[Span]]]) -> list[ManuscriptLine]:
+    """Each page is given as its columns."""
+    columns = [(number, column) for number, page in enumerate(pages, 1) for column in page]
+    sizes: Counter[float] = Counter()
+    for _, column in columns:
+        for span in column:
+            sizes[round(span.size, 1)] += len(span.text)
+    size = max(sizes, key=sizes.__getitem__, default=1.0)
+    steps = Counter(round(below.base - above.base) for _, column in columns for above, below in pairwise(column))
+    leading = max(steps, key=steps.__getitem__, default=0)
+    lines: list[ManuscriptLine] = []
+    was_short = True
+    for number, column in columns:
+        margin = max(span.right for span in column)
+        for above, span in zip([None, *column], column, strict=False):
+            level = _level(span, size)
+            is_apart = span.base - above.base > 1.3 * leading if above else was_short
+            is_indented = above and was_short and span.left - above.left > 0.7 * size
+            if is_apart or is_indented:
+                lines.append(ManuscriptLine(number=number, page=number))
+            lines.append(ManuscriptLine(span.text.translate(_LIGATURES), number, level, number))
+            was_short = margin - span.right > 5 * size
+    _mend_words(lines)
+    return lines
+
+
+def _level(span: Span, size: float) -> int:
+    if span.size > _LARGER * size and len(span.text) < _LONGEST_HEADING and span.text[0].isdigit():
+        return 2
+    return BOLD * span.bold
+
+
+def _mend_words(lines: list[ManuscriptLine]) -> None:
+    """A word that is broken over two lines moves to the first. Its hyphen stays if the book has it so elsewhere."""
+    words = Counter(_WORD.findall("\n".join(line.text for line in lines).lower()))
+    for line, below in pairwise([line for line in lines if line.text]):
+        if not line.text.endswith(("-", "‐")) or not (broken := _BROKEN.search(line.text)):
+            continue
+        if (rest := _WORD.match(below.text)) and rest[0][0].isalpha():
+            head, tail = broken[1].lower(), rest[0].lower()
+            is_name = rest[0][0].isupper() and not broken[1].isupper()
+            keeps = is_name or words[f"{head}-{tail}"] > words[head + tail]
+            moved, _, below.text = below.text.partition(" ")
+            line.text = line.text[:-1] + "-" * keeps + moved
+            below.level *= bool(below.text)
