@@ -5,8 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from gamebook.formats.manuscript.lines import BOLD, ManuscriptLine
-from gamebook.formats.manuscript.phrases import NUMBER, SECTION_WORD, Phrases
-from gamebook.model.names import plain_id
+from gamebook.formats.manuscript.phrases import NUMBER, SECTION_WORD, Phrases, section_id
 
 _START = rf"(?P<before>[-–—=~*_#\[(<{{ ]{{0,12}}(?:{SECTION_WORD} ?)?)(?P<id>{NUMBER})"
 _ALONE = re.compile(rf"{_START}(?: of \d+)?[-–—=~*_#\])>}}.: ]{{0,12}}", re.IGNORECASE)
@@ -46,7 +45,7 @@ def numbered_lines(lines: list[ManuscriptLine]) -> list[Numbered]:
         if not (alone or mark or line.level) and text[start.end()].islower() and not text.islower():
             continue
         look = line.level, bool(alone), mark, start["before"].strip().lower(), indent > _RIGHT_MARGIN
-        found.append(Numbered(index, plain_id(start["id"].lower()), bool(alone), indent + start.end(), look))
+        found.append(Numbered(index, section_id(start["id"]), bool(alone), indent + start.end(), look))
     return found
 
 

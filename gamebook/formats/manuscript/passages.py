@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gamebook.formats.manuscript.lines import Aside, Hyperlink, ManuscriptLine
-from gamebook.formats.manuscript.phrases import NUMBER, Mention, Phrases, doubtful_links
+from gamebook.formats.manuscript.phrases import NUMBER, Mention, Phrases, doubtful_links, section_id
 from gamebook.formats.manuscript.wording import DICE, STAT
 from gamebook.model.names import plain_id
 
@@ -116,7 +116,7 @@ class ManuscriptPassage:
             place = bisect_right(written, start, key=lambda link: link.end)
             phrase = next((link for link in written[place : place + 1] if link.start < end), None)
             number = _PRINTED.fullmatch(self.text[start:end])
-            printed = phrase.target if phrase else plain_id(number[1]) if number else None
+            printed = phrase.target if phrase else section_id(number[1]) if number else None
             target = places.anchors.get(anchor, printed or plain_id(anchor.rpartition("#")[2]))
             if not target:
                 if printed and not phrase and printed in places.sections:

@@ -1,14 +1,14 @@
 """The ways in which books say "turn to 212"."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from gamebook.formats.manuscript.words import lowered
 from gamebook.formats.text import tidy
 from gamebook.model.names import plain_id
 
-NUMBER = r"[0-9]{1,6}[a-z]?"
+NUMBER = r"(?:[1-9][0-9]?,[0-9]{3}|[0-9]{1,6})[a-z]?"
 SECTION_WORD = (
     r"(?:paragraphe?|para|section|page|entry|reference|chapter|number|numéro|chapitre|paragrafo|sezione|pagina|capitolo"
     r"|numero|párrafo|sección|página|apartado|número|abschnitt|seite|nummer|kapitel|station|parágrafo|seç[ãa]o|secção"
@@ -23,8 +23,8 @@ _LANGUAGES = {
     r"|continue[zr]?|poursuivez|reportez[- ]vous": r"(?:(?:alors|ensuite|maintenant|directement"
     r"|donc) )?(?:au|à la|à|en)",
     r"vai|va'?|andate|andare|andando|(?:ri)?torn(?:a|i|ate|are|ando)|prosegu\w+|proced\w+|continu\w+|passa|passate"
-    r"|recati|recarti|salta|inizia|comincia": (
-        r"(?:(?:ora|subito|pure|quindi|invece|allora|poi|adesso|direttamente|la lettura) )?(?:d?al(?:la|l')?|a)"
+    r"|recati|recarti|dirigiti|salta|inizia|comincia": (
+        r"(?:(?:ora|subito|pure|quindi|invece|allora|poi|adesso|dritto|\w+mente|la lettura) )?(?:d?al(?:la|l?')?|a)"
     ),
     r"pasa|pase|pasar|ve|vete|vaya|ir|vuelve|vuelva|volver|regresa|dirígete|continúa|sigue|salta": (
         r"(?:(?:ahora|entonces|directamente) )?(?:al|a la|a|en el|en la)"
@@ -53,6 +53,11 @@ _DOUBTFUL = re.compile(
     r"(?=\s?(?:[.,;)?!](?![0-9])|$|(?:if|se|si)\b))",
     re.MULTILINE,
 )
+_AMOUNT = re.compile(  # words after which a number counts something
+    r"\b(?:a|al|au|di|da|del|con|un|è|fai|ottieni|esce|sottrai|aggiungi|of|is|by|than|roll|add|de|à|skill|stamina|luck"
+    r"|abilità|resistenza|forza|destrezza|[0-9]+ (?:o|e|or|and|to|ou))\s\Z",
+    re.IGNORECASE,
+)
 _FIGURES = re.compile(r"[0-9]+(?:[^0-9]{1,100}[0-9]+)*")
 _LONGEST_PHRASE = 70
 
@@ -65,8 +70,39 @@ class Mention(NamedTuple):
     target: str
 
 
+class BareForm(NamedTuple):
+    """A link with no verb. It counts in a book where it alone leads to `least` sections, and to that `share` of all."""
+
+    example: str
+    pattern: re.Pattern[str]
+    least: int
+    share: float
+
+
+_CLAUSE_END = r"(?=\s?(?:[.,;:)?!…+](?![0-9])|$)|\s(?:o|oppure|e|ed|se|per|mentre|altrimenti|ou|et|si|y|or|and|if)\s)"
+_NOT_A_RANGE = r"(?<!dal . )(?<!dall.. )(?<!dal .. )(?<![fs]ino )(?<!trovi )(?<!stat[oa] )(?<!jusqu['’])"
+BARE_FORMS = [
+    BareForm("(12)", re.compile(rf"\(\s?({NUMBER})\s?\)"), 2, 0.05),
+    BareForm("[12]", re.compile(rf"\[\s?({NUMBER})\s?\]"), 2, 0.05),
+    BareForm("{12}", re.compile(rf"\{{\s?({NUMBER})\s?\}}"), 2, 0.05),
+    BareForm(
+        "al 12",
+        re.compile(
+            rf"{_NOT_A_RANGE}\b(?:al\s|all['’]\s?|au\s)(?:{SECTION_WORD}\s?)?({NUMBER}){_CLAUSE_END}",
+            re.MULTILINE,
+        ),
+        1,
+        0,
+    ),
+    BareForm("north 12", re.compile(rf"(?<=[^\W\d]\s|[.!?»”:]\s)({NUMBER}){_CLAUSE_END}", re.MULTILINE), 4, 0.2),
+]
+
+
 class Phrases:
-    def __init__(self, own: Sequence[str] = ()) -> None:
+    """`own` are the book's words for "turn to". A `bare` form is a link only if it names one of the `sections`."""
+
+    def __init__(self, own: Sequence[str] = (), bare: Sequence[BareForm] = (), sections: Container[str] = ()) -> None:
+        self.bare, self._sections = bare, sections
         usual = _USUAL.replace("[- ]", r"[-\s]").replace(" ", r"\s+").replace("'", "['’]")
         phrases = [rf"\b(?=\w)(?:{usual})", "→|->|⇒|➔|➜"]
         for words in filter(None, (lowered(tidy(phrase)).split() for phrase in own)):
@@ -81,7 +117,20 @@ class Phrases:
         if found:
             first = min(found)
             found = {link.end(): link for link in _near_figures(_ALTERNATIVE, text) if link.start() >= first} | found
-        return sorted(map(_mention, found.values()))
+        links = sorted(map(_mention, found.values()))
+        taken = {place for link in links for place in range(link.start, link.end)} if self.bare else set()
+        for link in self.bare_links(text):
+            if taken.isdisjoint(range(link.start, link.end)):
+                taken.update(range(link.start, link.end))
+                links.append(link)
+        return sorted(links)
+
+    def bare_links(self, text: str) -> Iterator[Mention]:
+        for form in self.bare:
+            for link in map(_mention, form.pattern.finditer(lowered(text))):
+                scored = text[link.start].isdigit() and _AMOUNT.search(text, max(link.start - 24, 0), link.start)
+                if link.target in self._sections and not scored:
+                    yield link
 
     def stops_short(self, text: str) -> bool:
         """Whether a number after this text would complete a link."""
@@ -103,4 +152,9 @@ def _near_figures(pattern: re.Pattern[str], text: str, reach: int = _LONGEST_PHR
 
 
 def _mention(found: re.Match[str]) -> Mention:
-    return Mention(*found.span(), plain_id(found[1]))
+    return Mention(*found.span(), section_id(found[1]))
+
+
+def section_id(number: str) -> str:
+    """The id of the section that a match of `NUMBER` names."""
+    return plain_id(number.lower().replace(",", ""))

@@ -1,11 +1,12 @@
 """From a manuscript's lines to a book."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from gamebook.formats.draft import Draft
 from gamebook.formats.manuscript import wording as w
+from gamebook.formats.manuscript.bare_links import bare_forms
 from gamebook.formats.manuscript.headings import Heading, Outline, outline
 from gamebook.formats.manuscript.lines import BOLD, Manuscript, ManuscriptLine
 from gamebook.formats.manuscript.mechanics import Mechanics
@@ -42,6 +43,10 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
     parts = _parts(lines, found, end)
     places = Places({part.id for part in parts}, dict.fromkeys(manuscript.unread) | _anchors(lines, parts), phrases)
     passages = [ManuscriptPassage(part.lines, places) for part in parts]
+    linked = {link.target for passage in passages for link in passage.links}
+    if bare := bare_forms([passage.text for passage in passages], {part.id for part in parts}, linked):
+        wider = replace(places, phrases=Phrases(source.link_phrases, bare, places.sections))
+        passages = [ManuscriptPassage(part.lines, wider) for part in parts]
     if not any(passage.links for passage in passages) and len(parts) > 1:
         fix = 'if it does not say "turn to 12", give its own words with --link-phrase'
         raise source.error(f"found {len(parts):,} numbered sections, but no link from one to another", fix=fix)
@@ -49,6 +54,8 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
     draft = Draft(source.file, manuscript.title, manuscript.author, front.prose)
     notes = [*manuscript.notes, *_begin(draft, front, places)]
     notes += _fill(draft, parts, passages, front)
+    if bare:
+        notes.append(f"bare numbers were read as links, as in {listed(f'“{form.example}”' for form in bare)}")
     if kinds := Counter(aside.kind for line in lines for aside in line.asides):
         notes += [f"left out {kind} in {counted(count, 'place')}" for kind, count in kinds.items()]
     if found.pages:

@@ -1,0 +1,37 @@
+"""Links that are bare numbers, and numbers that only look like links."""
+
+from pathlib import Path
+
+import pytest
+
+from gamebook import load
+from tests.formats.test_manuscript import MAP, STORY, links, read, typed
+
+CASES = Path(__file__).parent / "manuscripts"
+
+
+def test_bare_links():
+    book = load(CASES / "bare-links.txt")
+    assert links(book) == {"1": ["2", "3"], "2": ["1", "4"], "3": ["4", "5"], "4": [], "5": []}
+    assert "bare numbers were read as links, as in “(12)”" in book.notes[0]
+
+
+@pytest.mark.parametrize("form", ["({})", "[{}]", "{{{}}}", "al {}", "au {}"])
+def test_each_bare_form(form):
+    two, three, four = map(form.format, "234")
+    assert links(read(typed(STORY | {1: f"Left {two} or right {three}?", 3: f"On {four}."}))) == MAP
+
+
+def test_numbers_that_end_a_clause():
+    story = {1: "Go north 2, east 3 or west 4.", 2: "If you roll 3, climb 5.", 3: "Dead.", 4: "Dead.", 5: "You win."}
+    assert links(read(typed(story))) == {"1": ["2", "3", "4"], "2": ["5"], "3": [], "4": [], "5": []}
+
+
+@pytest.mark.parametrize("words", ["Arrows (2) and meals (4).", "Conta dal 2 al 4.", "Sconto al 2%."])
+def test_a_number_is_no_link_where_the_book_has_no_such_habit(words):
+    assert links(read(typed(STORY | {3: f"{words} Turn to 4."}))) == MAP
+
+
+def test_thousands():
+    assert links(load(CASES / "thousands.txt"))["1"] == ["1001"]
+    assert links(read("1\nTurn to 1001.\n\n1,001\nYou win.")) == {"1": ["1001"], "1001": []}
