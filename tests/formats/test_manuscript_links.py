@@ -13,7 +13,7 @@ CASES = Path(__file__).parent / "manuscripts"
 def test_bare_links():
     book = load(CASES / "bare-links.txt")
     assert links(book) == {"1": ["2", "3"], "2": ["1", "4"], "3": ["4", "5"], "4": [], "5": []}
-    assert "bare numbers were read as links, as in “(12)”" in book.notes[0]
+    assert "bare numbers were read as links, as in “(12)” and “al 12”" in book.notes
 
 
 @pytest.mark.parametrize("form", ["({})", "[{}]", "{{{}}}", "al {}", "au {}"])
