@@ -3,8 +3,10 @@
 Such a set holds a flag that each win relies on, so only the hitting sets of the wins found so far are tried.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from gamebook.analyses.common.reliance import relied_on, sources
@@ -33,7 +35,7 @@ class Alternatives:
     None is missing that has up to `settled` flags. `wins` are real wins, at least one. No suspect is essential.
     """
 
-    def __init__(self, search: RefinementSearch, suspects: int, wins: Iterable[SearchNode]) -> None:
+    def __init__(self, search: RefinementSearch, suspects: int, wins: Sequence[SearchNode]) -> None:
         self.search, self.program, self.suspects = search, search.program, suspects
         self.found: list[int] = []
         self.settled = 0
@@ -45,6 +47,24 @@ class Alternatives:
             for win in wins:
                 self._learn_from(search, win)
             self._settle()
+        if self.settled < 2:
+            self._budget = Budget(STATES)
+            held = reduce(or_, (at.flags for at in wins[0].from_start()))
+            with suppress(BudgetExhausted):
+                for flag in bits(suspects & held):
+                    self._pair(flag, list(bits(suspects & ~flag)))
+
+    def _pair(self, flag: int, others: list[int]) -> None:
+        """Finds, by halving, each other flag that the delete relaxation needs once this one is banned."""
+        abstraction, banned = self.search.abstraction, flag + sum(others)
+        self._budget.spend(len(abstraction.arcs) // 4)
+        if not others or not abstraction.within_reach(banned=banned).isdisjoint(self.search.wins):
+            return
+        if half := len(others) // 2:
+            self._pair(flag, others[:half])
+            self._pair(flag, others[half:])
+        elif banned not in self.found:
+            self.found.append(banned)
 
     def _settle(self) -> None:
         """A set that some win does without grows by each flag that the win relies on."""

@@ -6,6 +6,7 @@ import pytest
 
 import gamebook
 from gamebook.analyses.items import either
+from gamebook.engine.budget import BudgetExhausted
 from tests.naive import FLAVOURS, sample
 from tests.naive import endings as naive
 
@@ -65,3 +66,18 @@ def test_against_brute_force(seed, flavour):
     found = gamebook.items(book)
     assert sorted(map(sorted, found.either)) == sorted(naive.either(book))
     assert "either" not in [caveat.key for caveat in found.caveats]
+
+
+def test_a_pair_that_the_map_needs_is_found_when_the_search_gives_up(monkeypatch):
+    def give_up(self):
+        raise BudgetExhausted
+
+    monkeypatch.setattr(either.Alternatives, "_settle", give_up)
+    offers = "".join(f'may "Take it": gain {thing}\n' for thing in ("rope", "spear", "lamp", "horn"))
+    ledger = gamebook.items(
+        gamebook.parse(
+            f"section 1\n{offers}-> 2 if spear or horn\n-> 3 if rope or lamp\nsection 2 win\nsection 3 death"
+        )
+    )
+    assert ledger.either == [["horn", "spear"]]
+    assert [caveat.key for caveat in ledger.caveats] == ["either"]
