@@ -7,7 +7,7 @@ from gamebook.formats.twine.passage import TwinePassage
 
 _NOT_TEXT = {"script", "stylesheet", "annotation", "Twine.private", "Twine.image", "Twine.audio", "Twine.video"}
 _ABOUT = {"StoryTitle", "StoryAuthor", "StorySubtitle", "StoryData", "StorySettings", "StoryIncludes"}
-_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]{0,20}://|mailto:|www\.|[./#?]\S*$|\S+\.(?:html?|pdf)$", re.IGNORECASE)
+_ADDRESS = re.compile(r"\|?[a-z][a-z0-9+.-]{0,20}://|mailto:|www\.|[./#?]\S*$|\S+\.(?:html?|pdf)$", re.IGNORECASE)
 
 
 def plain_prose(text: str) -> str:

@@ -66,7 +66,8 @@ def test_code(tmp_path, code, test):
         ("<<linkreplace 'Look'>>[[X]]<</linkreplace>>", "X"),
         ("<<silently>><<include 'B'>><</silently>>" + either("$a") + "\n:: B\n<<set $a to 1>>[[Y]]", "X"),
         (
-            "<<door 'X'>><<door 'Q'>>\n:: Q\nq\n:: W [widget]\n<<widget 'door'>><<link 'On' _args[0]>><</link>><</widget>>",
+            "<<door 'X'>><<door 'Q'>>\n:: Q\nq\n:: W [widget]\n"
+            "<<widget 'door'>><<link 'On' _args[0]>><</link>><</widget>>",
             "X",
         ),
         ("<<box>>[[X]]<</box>>\n:: W [widget]\n<<widget 'box' container>>_contents<</widget>>", "X"),
@@ -99,7 +100,14 @@ def test_code(tmp_path, code, test):
         ("[[Y]]\n:: PassageFooter\n<<if passage() is 'Start'>>[[X]]<</if>>", "XY"),
         ("<<run Engine.play('X')>>", "X"),
         (
-            "<<set $a to 0, $b to 1>><<script>>for (;;) State.variables.a++<</script>><<if $a>>[[X]]<</if>><<if $b>>[[Y]]<</if>>",
+            "[[B]]\n:: B [aside]\n" + either("$last is 'Start'") + "\n:: S [script]\n"
+            "$(document).on(':passagestart', function (ev) {\n"
+            "  if (!ev.passage.tags.includes('aside')) State.variables.last = ev.passage.title })",
+            "X",
+        ),
+        (
+            "<<set $a to 0, $b to 1>><<script>>for (;;) State.variables.a++<</script>>"
+            "<<if $a>>[[X]]<</if>><<if $b>>[[Y]]<</if>>",
             "xY",
         ),
         ("<<jump 'X'>>\n:: S [script]\nMacro.add('jump', {handler() { Engine.play(this.args[0]) }})", "x"),

@@ -46,6 +46,8 @@ class Statements(Expressions):
                 self.branch(inner[0], lambda: self.do(inner[1]), lambda: self.do(inner[2]) if inner[2:] else None)
             case "binary" if OPERATORS.get(word(inner[1])) == "and":
                 self.branch(inner[0], lambda: self.do(inner[2]), lambda: None)
+            case "binary" if OPERATORS.get(word(inner[1])) == "or":
+                self.branch(inner[0], lambda: None, lambda: self.do(inner[2]))
             case "assign" if name := self.variable(inner[0]):
                 self._assign(name, word(inner[1]), inner[2], node)
             case "step_before" | "step_after" if name := self.variable(inner[node.data == "step_before"]):

@@ -73,6 +73,15 @@ class CodeTokens:
     def source(self, first: int, last: int) -> str:
         return self.code[slice(*self.span(first, last))] if first <= last else ""
 
+    def function(self, index: int) -> tuple[str, int] | None:
+        """For a function with no name that starts here, its first parameter and the { of its body."""
+        is_arrow = self[index] != "function"
+        index += not is_arrow
+        opener = (self.closer(index) if self[index] == "(" else index) + 1
+        if (is_arrow and self[opener] != "=>") or self[opener + is_arrow] != "{":
+            return None
+        return self[index + (self[index] == "(")], opener + is_arrow
+
     def only_string(self, index: int) -> str | None:
         """The text, if the argument that starts here is one plain string."""
         is_whole = self[index + 1] in (")", ",", "]", ";", "}", "") and "${" not in self[index]

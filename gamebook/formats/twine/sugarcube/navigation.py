@@ -19,16 +19,11 @@ class Override:
 
     def __init__(self, tokens: CodeTokens, first: int, context: CodeContext, place: Placed, names: Names) -> None:
         self.context, self.place, self.names = context, place, names
-        first += tokens[first] == "function"
-        self.parameter = tokens[first + (tokens[first] == "(")]
-        opener = (tokens.closer(first) if tokens[first] == "(" else first) + 1
-        opener += tokens[opener] == "=>"
-        self.code, self.span, self.tree = "", (0, 0), None
-        if tokens[opener] == "{":
-            self.code, self.span = (
-                tokens.source(opener + 1, tokens.closer(opener) - 1),
-                tokens.span(opener, tokens.closer(opener)),
-            )
+        self.parameter, self.code, self.span, self.tree = "", "", (0, 0), None
+        if function := tokens.function(first):
+            self.parameter, opener = function
+            self.code = tokens.source(opener + 1, tokens.closer(opener) - 1)
+            self.span = tokens.span(opener, tokens.closer(opener))
             self.tree = self._understood()
 
     def _understood(self) -> CodeNode | None:

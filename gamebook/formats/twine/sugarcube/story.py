@@ -11,6 +11,7 @@ from gamebook.formats.twine.javascript.expressions import placed
 from gamebook.formats.twine.javascript.tokens import CodeTokens
 from gamebook.formats.twine.passage import TwinePassage
 from gamebook.formats.twine.prose import is_text, plain_prose
+from gamebook.formats.twine.sugarcube.events import handlers
 from gamebook.formats.twine.sugarcube.macros import read
 from gamebook.formats.twine.sugarcube.navigation import Override
 from gamebook.formats.twine.sugarcube.scope import Scope, StoryIndex, each_line
@@ -27,6 +28,7 @@ _START = re.compile(
 def script(passages: Sequence[TwinePassage], version: str) -> ScriptStory:
     index, names = StoryIndex(passages, [passage for passage in passages if is_text(passage)], version), Names()
     override, unread = _override(index, names)
+    events = handlers(index.context)
     written = [_passage(passage, index, names, override) for passage in index.passages.values()]
     by_name = {passage.name: passage for passage in written}
 
@@ -41,8 +43,8 @@ def script(passages: Sequence[TwinePassage], version: str) -> ScriptStory:
         tuple(replace(passage, is_used=passage.is_used or passage.name in names.used) for passage in written),
         starts[-1][1] if starts else "",
         setup=lines_of(*(name for name, passage in index.passages.items() if "init" in passage.tags), "StoryInit"),
-        header=lines_of("PassageReady", "PassageHeader"),
-        footer=lines_of("PassageFooter", "PassageDone"),
+        header=events["ready"] + lines_of("PassageReady") + events["start"] + lines_of("PassageHeader"),
+        footer=lines_of("PassageFooter") + events["render"] + lines_of("PassageDone") + events["end"],
         menu=menu,
         scripts=(*unread, *index.context.scripts()),
         temporary=frozenset(names.temporary | {name for name in assigned if name[0] == "_"}),
