@@ -21,7 +21,9 @@ def analyze(book: gamebook.Book, as_json: bool, picture: str | None) -> None:
     from gamebook.render.terminal.study import study_page
 
     study = gamebook.analyze(book, map=picture)
-    answer(study, as_json, lambda: study_page(study, book, picture))
+    has_only_ends = study.kinds["end"] and not study.kinds["win"] and not as_json
+    endings = gamebook.endings(book) if has_only_ends else None
+    answer(study, as_json, lambda: study_page(study, book, picture, endings))
 
 
 @click.command(short_help="A walkthrough of the shortest win.")

@@ -12,8 +12,9 @@ from gamebook.engine.odds.heroes import heroes
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.intervals import Bounds
 from gamebook.model import readings
-from gamebook.model.book import Book
+from gamebook.model.book import Book, all_parts
 from gamebook.model.settings import Amount, with_values
+from gamebook.model.statements import only_says
 from gamebook.rules.lowering import lower
 from gamebook.rules.steps import Program
 
@@ -24,17 +25,26 @@ if TYPE_CHECKING:  # these are slow to load, and not every question needs them
 
 
 class CompiledBook:
-    """Each part is made on first use, and must not be changed. Parts hold closures, so only the book is pickled."""
+    """Each part is made on first use, and must not be changed. Parts hold closures, so only the book is pickled.
 
-    def __init__(self, book: Book) -> None:
-        self.book = book
+    Unless it `has_prose`, its program leaves out the `if`s that only choose prose, so that no search tracks them.
+    """
 
-    def __reduce__(self) -> tuple[type[CompiledBook], tuple[Book]]:
-        return CompiledBook, (self.book,)
+    def __init__(self, book: Book, has_prose: bool = False) -> None:
+        self.book, self.has_prose = book, has_prose
+
+    def __reduce__(self) -> tuple[type[CompiledBook], tuple[Book, bool]]:
+        return CompiledBook, (self.book, self.has_prose)
 
     def with_values(self, values: Mapping[str, Amount]) -> CompiledBook:
         """The book with these params or starting values fixed: one hero of many, or one row of a sweep."""
-        return CompiledBook(with_values(self.book, values)) if values else self
+        return CompiledBook(with_values(self.book, values), self.has_prose) if values else self
+
+    @cached_property
+    def with_prose(self) -> CompiledBook:
+        """For playing and checking, which need every line."""
+        is_whole = self.has_prose or not any(only_says(part) for _, part in all_parts(self.book))
+        return self if is_whole else CompiledBook(self.book, has_prose=True)
 
     @cached_property
     def doubts(self) -> list[readings.Doubt]:
@@ -53,7 +63,7 @@ class CompiledBook:
 
     @cached_property
     def program(self) -> Program:
-        return lower(self.book)
+        return lower(self.book, self.has_prose)
 
     @cached_property
     def flow(self) -> Dataflow:

@@ -140,6 +140,16 @@ class Stale(Written):
     message: str
 
 
+@dataclass(frozen=True, slots=True)
+class Remark(Written):
+    """A finding that only an importer can make. One about a `flag` that nothing gives is said in place of the usual."""
+
+    code: str
+    section: str | None
+    message: str
+    flag: str = ""
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Book:
     """A gamebook. `sections` maps ids to sections in the order of the file; `counters` begins with the rules' stats.
@@ -148,6 +158,7 @@ class Book:
     `hidden` names the flags, counters and states that no answer shows.
     `notes` say how much an import read, and what it left. `comments` counts those in its .book file.
     `overlays` are the files that were laid over it, and `stale` those of their lines that did not match.
+    `remarks` are the faults that an import saw in its source, for `check` to report.
 
     >>> import gamebook
     >>> book = gamebook.load("deathtrap-dungeon")
@@ -178,6 +189,7 @@ class Book:
     comments: int = field(default=0, compare=False)
     overlays: tuple[str, ...] = field(default=(), compare=False)
     stale: tuple[Stale, ...] = field(default=(), compare=False)
+    remarks: tuple[Remark, ...] = field(default=(), compare=False)
 
     @property
     def files(self) -> tuple[str, ...]:

@@ -6,18 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, assert_never
 
-from gamebook.model.expressions import TRUE, Count, Expr, Flag, Initial, apply
+from gamebook.model.expressions import TRUE, Count, Expr, Flag, Initial, apply, unknowns
 
 # The findings of `check`, with their severities: the words that `allow` takes.
 CODES = {
     **dict.fromkeys(["broken-link", "no-exit", "unwinnable", "stuck", "dice-gap", "endless-loop"], "error"),
     **dict.fromkeys(["unreachable", "impossible-section", "impossible-choice", "impossible-condition"], "warning"),
     **dict.fromkeys(["never-gained", "dice-overlap", "farming", "missing-stats", "unexplained-ending"], "warning"),
-    **dict.fromkeys(["impossible-line", "fixed-bonus", "stale-overlay"], "warning"),
+    **dict.fromkeys(["impossible-line", "fixed-bonus", "stale-overlay", "malformed", "misspelt-name"], "warning"),
     **dict.fromkeys(["never-used", "todo"], "note"),
 }
 # The `todo` that an importer leaves where a "turn to" may have been forgotten.
 UNEXPLAINED_ENDING = "this section has no way out, and does not read as an ending"
+MADE_UP = -1
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,7 @@ class Written:
 
     `origin` names the file if it is not the book's own, but an overlay's.
     An importer that copies a piece of its source to several places gives each copy the same `line` and `column`.
-    Where `column` is 0, the part is no copy.
+    Where `column` is 0, the part is no copy; where it is MADE_UP, it stands for nothing in the source.
     """
 
     line: int = field(default=0, compare=False, repr=False, kw_only=True)
@@ -301,6 +302,14 @@ def expressions_of(part: AnyPart) -> list[Expr]:
             return []
         case _:
             assert_never(part)
+
+
+def only_says(part: Written) -> bool:
+    """Whether this is an `if` that does nothing but choose prose, and has no unknown to ask about."""
+    if not isinstance(part, If) or not all(isinstance(own, If | Else | Say) for own in nested([part])):
+        return False
+    inside = list(nested([part]))
+    return any(isinstance(own, Say) for own in inside) and not any(unknowns(condition_of(own)) for own in inside)
 
 
 def scene_of(part: Written) -> str:

@@ -34,15 +34,16 @@ _FRESH_VISIT = sequence(*[set_word(name, 0) for name in ("passed", "failed", "fo
 _ONWARD = -1
 
 
-def lower(book: Book) -> Program:
-    return _Lowering(book).program()
+def lower(book: Book, has_prose: bool = True) -> Program:
+    """Without `has_prose`, an `if` that only chooses prose is left out."""
+    return _Lowering(book, has_prose).program()
 
 
 class _Lowering:
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: Book, has_prose: bool) -> None:
         self.book = book
         self.out = Assembler(book, _flags(book))
-        self.rules = StatementRules(self.out, self._leave, lambda scene: jump(self._scenes[scene]))
+        self.rules = StatementRules(self.out, self._leave, lambda scene: jump(self._scenes[scene]), has_prose)
         self._scenes: dict[str, int] = {}  # those of the section that is being lowered
         self.entries: dict[str, int] = {}
         self._after = (*book.after_fight, *book.after_no_fight)

@@ -44,6 +44,7 @@ class StatementRules:
     out: Assembler
     leave: Callable[[str], Script]
     go_to: Callable[[str], Script]
+    has_prose: bool = True
 
     def effects(self, statements: Iterable[s.AnyStatement]) -> Script:
         """Todos are met first, for each may stand for anything that happens beside it."""
@@ -92,6 +93,8 @@ class StatementRules:
                 leave = self.leave(statement.escape) if statement.escape else NOTHING
                 return sequence(set_word("fought", 1), fight_script(self.out, statement, self.body, leave))
             case s.If(condition, _, otherwise):
+                if not self.has_prose and s.only_says(statement):
+                    return NOTHING
                 return either_way(condition, self.body(statement), self.body(otherwise) if otherwise else NOTHING)
             case s.May(label, condition):
                 option = Option(label, e.possibly(condition or TRUE), source=statement)

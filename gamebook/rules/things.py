@@ -23,7 +23,7 @@ def gain(out: Assembler, flags: Sequence[str]) -> Script:
 
 
 def choose(out: Assembler, statement: s.Choose) -> Script:
-    offers = [(Option(f"Take {flag}", ~e.Flag(flag)), gain(out, [flag])) for flag in statement.flags]
+    offers = [(Option(f"Take {name}", ~e.Flag(flag)), gain(out, [flag])) for flag, name in _named(out, statement.flags)]
     return sequence(*[_pick("choose", offers)] * min(_how_many(out, "choose", statement), len(offers)))
 
 
@@ -80,11 +80,16 @@ def _keep_within(out: Assembler, groups: Sequence[Group]) -> Script:
 
 
 def _losses(out: Assembler, flags: Sequence[str], counters: Sequence[str]) -> Offers:
-    offers = [(Option(f"Give up {flag}", e.Flag(flag)), mark(lose=[flag])) for flag in flags]
-    for name in counters:
+    offers = [(Option(f"Give up {name}", e.Flag(flag)), mark(lose=[flag])) for flag, name in _named(out, flags)]
+    for name, shown in _named(out, counters, len(flags)):
         count = e.Count(name)
-        offers.append((Option(f"Give up one of {name}", count > _least(out, name)), change(name, count - 1)))
+        offers.append((Option(f"Give up one of {shown}", count > _least(out, name)), change(name, count - 1)))
     return offers
+
+
+def _named(out: Assembler, things: Sequence[str], before: int = 0) -> list[tuple[str, str]]:
+    """Each with the words for it in a list of options, where a hidden one goes by its place."""
+    return [(own, f"option {at}" if own in out.book.unseen else own) for at, own in enumerate(things, before + 1)]
 
 
 def _pick(kind: str, offers: Offers) -> Script:

@@ -15,6 +15,7 @@ _CHECKS = (
     written.check_reach,
     written.check_statements,
     written.check_overlays,
+    written.check_remarks,
     written.check_unused_flags,
     *_OF_PLAYS,
     impossible.check_impossible,

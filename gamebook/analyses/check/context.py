@@ -6,7 +6,6 @@ from functools import cached_property, reduce
 from itertools import chain
 from operator import or_
 
-from gamebook.analyses.check.saturation_bounds import capped, saturation_bounds
 from gamebook.analyses.common.result import OPTIONAL, Caveat
 from gamebook.analyses.common.walkthrough import sections_of
 from gamebook.engine.compiled import CompiledBook
@@ -19,6 +18,7 @@ from gamebook.model import statements as s
 from gamebook.model.book import Book, Place, Scene, all_parts, target_of
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed
+from gamebook.rules.saturation import capped, saturation_bounds
 from gamebook.rules.steps import Begin, Branch, Decide, Program, Step, Stop
 
 
@@ -49,6 +49,7 @@ class CheckContext:
     """
 
     def __init__(self, compiled: CompiledBook) -> None:
+        compiled = compiled.with_prose
         book, plain = compiled.book, compiled.program
         self.book, self.graph = book, compiled.graph
         self.unsettled = compiled.doubts
@@ -77,7 +78,7 @@ class CheckContext:
         self._reported: dict[tuple[str, Hashable], s.Written] = {}
         scenes = [(own.id, scene) for own in book.sections.values() for scene in own.scenes]
         for section, part in chain(all_parts(book), scenes):
-            if part.column:
+            if part.column > 0:
                 file = part.origin or (section and book.sections[section].file) or book.file
                 self._pieces[id(part)] = piece = type(part).__name__, file, part.line, part.column
                 self._copies.setdefault(piece, []).append(part)
@@ -154,8 +155,9 @@ class CheckContext:
         return self._pieces.get(id(part), id(part))
 
     def never_happens(self, part: s.Written) -> bool:
-        """Whether that is proved of it, and of every copy of it."""
-        return all(self.happens(copy) is False for copy in self._copies.get(self.piece(part), [part]))
+        """Whether that is proved of it, and of every copy of it. Nothing is said of a part that no author wrote."""
+        copies = self._copies.get(self.piece(part), [part])
+        return part.column != s.MADE_UP and all(self.happens(copy) is False for copy in copies)
 
     def waives(self, code: str, section: str | None) -> bool:
         return not self._waived.isdisjoint([(section, code), (None, code)])
@@ -184,7 +186,7 @@ class CheckContext:
         if shown and not shown.proved:
             self.doubt("witness", section)
         part = s.Written(line=where) if isinstance(where, int) else where
-        if part.column and self._reported.setdefault((code, self.piece(part)), part) is not part:
+        if part.column > 0 and self._reported.setdefault((code, self.piece(part)), part) is not part:
             return
         own = self.book.sections[section] if section else None
         file = part.origin or (own and (own.origin or own.file)) or None

@@ -118,7 +118,10 @@ class _Impossible:
             f"; did you mean {meant}?" if meant else ""
         )
         behind = self._follow_ups(set(), {flag})
-        self.context.report("never-gained", section, part, message, behind=behind)
+        if remark := next((own for own in self.book.remarks if own.flag == flag), None):
+            self.context.report(remark.code, remark.section or section, remark, remark.message, behind=behind)
+        else:
+            self.context.report("never-gained", section, part, message, behind=behind)
 
     def _report_gate(self, gate: _Gate) -> None:
         part, here = gate.part, f" at {gate.section}" if gate.section else ""

@@ -86,6 +86,14 @@ def check_overlays(context: CheckContext) -> None:
         context.report("stale-overlay", section, stale, stale.message)
 
 
+def check_remarks(context: CheckContext) -> None:
+    """Those about a flag that the book tests are left to `check_impossible`, which knows what follows from them."""
+    tested = flag_uses(context.book)[1] if context.book.remarks else {}
+    for remark in context.book.remarks:
+        if remark.flag not in tested:
+            context.report(remark.code, remark.section, remark, remark.message)
+
+
 def check_unused_flags(context: CheckContext) -> None:
     if context.is_in_progress:
         return

@@ -1,6 +1,7 @@
 """The random reader's plays as an absorbing Markov chain: its transition and fundamental matrices."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -90,7 +91,7 @@ def markov_chain(compiled: CompiledBook, limit: int = STATES) -> MarkovChain:
     for number, chance in numbered(graph.graph["starts"] | graph.graph["stops"]).items():
         start[number] = chance
     square = [*rows.values(), *({numbers[stop]: 1.0} for stop in stops)]
-    names = [_name(state) for state in states]
+    names = list(_told_apart(_name(state, book.unseen) for state in states))
     return MarkovChain(
         states=names,
         endings=[f"{outcome} at {id_text(section)}" for outcome, section in stops],
@@ -102,8 +103,17 @@ def markov_chain(compiled: CompiledBook, limit: int = STATES) -> MarkovChain:
     )
 
 
-def _name(state: State) -> str:
-    sheet = [*state.flags, *(f"{name} {number_text(value)}" for name, value in state.counters)]
+def _told_apart(names: Iterable[str]) -> Iterator[str]:
+    """States that differ only in what is hidden are numbered, from the second on."""
+    seen: Counter[str] = Counter()
+    for name in names:
+        seen[name] += 1
+        yield f"{name} #{seen[name]}" if seen[name] > 1 else name
+
+
+def _name(state: State, unseen: Container[str]) -> str:
+    sheet = [flag for flag in state.flags if flag not in unseen]
+    sheet += [f"{name} {number_text(value)}" for name, value in state.counters if name not in unseen]
     return f"{state.section} ({', '.join(sheet)})" if sheet else state.section
 
 

@@ -44,7 +44,7 @@ class Session:
     def __init__(
         self, compiled: CompiledBook, seed: int, hints: bool = False, max_memory: int | str | None = None
     ) -> None:
-        book = compiled.book
+        book, compiled = compiled.book, compiled.with_prose
         self.book, self.seed, self.wants_hints, self.no_hints = book, seed, hints, ""
         self.caveats = todo_caveats(book, "outcome")
         self._compiled, self._memory = compiled, memory_bytes(max_memory)

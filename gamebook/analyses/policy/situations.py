@@ -42,7 +42,7 @@ class Situation:
         program, formulas = self.machine.program, self.machine.formulas
         if missing := self.machine.flow.live[index] & self.unknown:
             bits = program.flags | {name: formulas.counter_bit(slot) for name, slot in program.slots.items()}
-            names = dict.fromkeys(_asked_as(name) for name, bit in bits.items() if missing & bit)
+            names = dict.fromkeys(_asked_as(program.book, name) for name, bit in bits.items() if missing & bit)
             raise fault(program.book, None, f"the answer depends on {listed(names)}, which must be given")
         return index, self.flags, tuple(self.counters)
 
@@ -102,7 +102,9 @@ def _has(machine: Machine, variable: e.Flag | e.Count) -> bool:
     return variable.name in machine.program.flags or variable.name in machine.program.slots
 
 
-def _asked_as(name: str) -> str:
+def _asked_as(book: Book, name: str) -> str:
+    if name in book.unseen:
+        return "a hidden counter"
     if not is_private(name):
         return f"counters[{name!r}]"
     kind, _, counter = name.strip().partition(" ")

@@ -19,12 +19,13 @@ class PageBlock:
 
 @dataclass(eq=False)
 class Fork:
-    """An `if`. It is a `source` of the author's unless the flattener made it up."""
+    """An `if`. If an arm ends in another block, both jump to `after`."""
 
     condition: v.Value
     source: t.When | t.UnreadCode | t.Include
     then: list[PageStep] = field(default_factory=list)
     otherwise: list[PageStep] = field(default_factory=list)
+    after: PageBlock | None = None
 
 
 @dataclass(eq=False)

@@ -116,7 +116,7 @@ class PageExpander:
         self._known = {name: value for name, value in first.items() if second.get(name) is value}
         if ends[0] is fork.then and ends[1] is fork.otherwise and not is_deep:
             return out
-        after = self._block(arms)
+        fork.after = after = self._block(arms)
         for end in ends:
             end += [] if b.leaves(end) else [b.JumpTo(after)]
         return after.steps

@@ -1,12 +1,15 @@
 """A ScriptStory to a Book."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from gamebook.formats.draft import Draft, DraftSection
 from gamebook.formats.script import tree as t
+from gamebook.formats.script.capping import with_caps
 from gamebook.formats.script.finishing import finish
 from gamebook.formats.script.memory import PREVIOUS
 from gamebook.formats.script.outline import StoryOutline
+from gamebook.formats.script.remarks import StoryRemarks
 from gamebook.formats.script.sections import SectionWriter
 from gamebook.formats.script.statements import StatementWriter
 from gamebook.formats.script.terms import term_of
@@ -34,7 +37,8 @@ def flattened(story: t.ScriptStory, file: str, kind: str, notes: Sequence[str] =
             section.add(s.Allow(("unreachable",)))
         SectionWriter(outline, page, section, folded).write()
     finish(draft, outline.memory)
-    return draft.imported(kind, *notes)
+    book = with_caps(draft.imported(kind, *notes))
+    return replace(book, remarks=tuple(StoryRemarks(outline, folded, book)))
 
 
 def _write_setup(outline: StoryOutline, draft: Draft, folded: dict[int, bool]) -> None:
@@ -44,7 +48,7 @@ def _write_setup(outline: StoryOutline, draft: Draft, folded: dict[int, bool]) -
         if script.leads_anywhere or script.targets:
             where = "any other" if script.leads_anywhere else listed(script.targets, "or", most=5)
             draft.setup.add(writer.at(script, s.Todo(f"a script may lead from any passage to {where}: {script.words}")))
-    for name in sorted(outline.unset):
+    for name in sorted(name for name in outline.unset if not outline.survey.is_never_set(name)):
         draft.setup.add(*memory.storage(name).assignment(term_of(story.unset)))
     if story.start in outline.looking_back:
         draft.setup.add(*memory.storage(PREVIOUS + story.start).assignment(""))

@@ -45,6 +45,8 @@ class StoryMemory:
     def cases(self, name: str) -> Cases:
         if name in self.survey.untracked or self.survey.fields.get(name):
             return {Atom.UNKNOWN: e.TRUE}
+        if not name.startswith(DEFERRED) and self.survey.is_never_set(name):
+            return {term_of(self.survey.story.unset): e.TRUE}
         return self.storage(name).cases
 
     def previous(self, page: str) -> Cases:
@@ -76,10 +78,10 @@ class StoryMemory:
                 least = int(passage == page)
                 counts = least, least + 1, max(least + 1, mark), max(least + 1, mark + 1)
                 never, *later = (e.apply(op, *(n if arg == count else arg for arg in test.args)) for n in counts)
-                if len(set(later)) == 1:
-                    return (
-                        never if never == later[0] else e.Visited(passage) if never == e.FALSE else ~e.Visited(passage)
-                    )
+                if set(later) == {never}:
+                    return never
+                if set(later) == {~never}:
+                    return e.Visited(passage) if never == e.FALSE else ~e.Visited(passage)
         return test
 
     def unfolded(self, test: v.Value, result: e.Number) -> e.Expr:
@@ -88,7 +90,7 @@ class StoryMemory:
         return result if not flag else ~e.Flag(flag) if result.value else e.Flag(flag)
 
     def never_set_flag(self, name: str) -> str:
-        return self.storage(name).own_name
+        return self.names.of(name, name)
 
     def no_passage_flag(self, name: str) -> str:
         return self.names.of(("no passage", name), f"a visit to {name}")

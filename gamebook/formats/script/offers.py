@@ -13,21 +13,21 @@ Path = tuple[tuple[b.Fork, bool], ...]
 
 def steady_offers(page: b.ScriptPage) -> dict[b.PageOffer, Path]:
     """The offers made on entering, whose conditions read nothing that may change while the page is shown."""
-    first = page.blocks[0]
-    later = {name for block in page.blocks[1:] for name in _lasting_writes(block.steps)}
+    sequels = {step.after for step in page.steps() if isinstance(step, b.Fork | b.Question)}
+    later = {name for block in page.blocks[1:] if block not in sequels for name in _lasting_writes(block.steps)}
     found: dict[b.PageOffer, Path] = {}
 
     def visit(steps: list[b.PageStep], path: Path, after: set[str]) -> None:
         after = set(after)
-        for step in reversed(steps):
-            after.update(_lasting_writes([step]))
+        for step in reversed(_with_sequels(steps)):
+            after.update(_writes_of(step))
             if isinstance(step, b.PageOffer):
                 found[step] = path
             elif isinstance(step, b.Fork) and _lasts(step.condition, after):
                 visit(step.then, (*path, (step, True)), after)
                 visit(step.otherwise, (*path, (step, False)), after)
 
-    visit(first.steps, (), later)
+    visit(page.blocks[0].steps, (), later)
     return found
 
 
@@ -35,16 +35,28 @@ def _lasts(condition: v.Value, changing: set[str]) -> bool:
     return not dice_in(condition) and changing.isdisjoint(names_read(condition))
 
 
+def _with_sequels(steps: list[b.PageStep]) -> list[b.PageStep]:
+    """The steps, and then those of the blocks in which they are sure to go on."""
+    steps = list(steps)
+    while steps and isinstance(last := steps[-1], b.Fork | b.Question) and last.after and last.after.steps:
+        steps += last.after.steps
+    return steps
+
+
 def _lasting_writes(steps: list[b.PageStep]) -> Iterator[str]:
     """What these steps may set, and then stay on the page."""
-    if b.leaves(steps) and not any(isinstance(step, b.JumpTo | b.Question) for step in b.steps_within(steps)):
-        return
-    for step in steps:
-        if isinstance(step, b.Fork):
-            yield from _lasting_writes(step.then)
-            yield from _lasting_writes(step.otherwise)
-        else:
-            yield from (own.name for own in b.steps_within([step]) if isinstance(own, t.Put))
+    steps = _with_sequels(steps)
+    if not b.leaves(steps):
+        for step in steps:
+            yield from _writes_of(step)
+
+
+def _writes_of(step: b.PageStep) -> Iterator[str]:
+    if isinstance(step, b.Fork):
+        yield from _lasting_writes(step.then)
+        yield from _lasting_writes(step.otherwise)
+    else:
+        yield from (own.name for own in b.steps_within([step]) if isinstance(own, t.Put))
 
 
 def restarts(offer: b.PageOffer) -> bool:

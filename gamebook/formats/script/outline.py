@@ -49,9 +49,10 @@ class StoryOutline:
 
     def _inferred(self) -> TypeInference:
         story = self.story
+        temporary = {name for name in story.temporary if not self.survey.is_never_set(name)}
         uses = {name: PageUses(page) for name, page in self.pages.items()}
         for name, page in self.pages.items():
-            page.blocks[0].steps[:0] = [t.Put(own, story.unset) for own in sorted(uses[name].exposed & story.temporary)]
+            page.blocks[0].steps[:0] = [t.Put(own, story.unset) for own in sorted(uses[name].exposed & temporary)]
         inference = TypeInference(StoryMemory(self.survey), [self.setup, *self.pages.values()])
         if story.start in inference.looking_back:
             inference.add(PREVIOUS + story.start, "")

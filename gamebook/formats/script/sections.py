@@ -29,6 +29,7 @@ class SectionWriter:
         self.is_ending = bool(self.outcome) or not onward
         self.restarts = [] if self.is_ending else [own for own in offers if o.restarts(own)]
         self.offers = [offer for offer in offers if not o.restarts(offer) and self._is_kept(offer)]
+        self.writer.plain.update(offer for offer in self.offers if offer in self.steady)
         self._wait: DraftScene | None = None
 
     def write(self) -> None:
@@ -97,7 +98,7 @@ class SectionWriter:
 
     def _waiting(self) -> str:
         """The scene in which the player takes an offer, where there is more than one way to it."""
-        self._wait = self._wait or self.section.scene()
+        self._wait = self._wait or self.section.scene(column=s.MADE_UP)
         return self._wait.name
 
     def _then_wait(self, place: DraftPlace) -> None:
@@ -116,7 +117,7 @@ class SectionWriter:
         if ends != e.FALSE:
             is_open = e.apply("or", *(self.guards[offer] for offer in self.offers if not offer.is_in_menu))
             if (is_over := tidied(ends & ~is_open)) != e.FALSE:
-                place.add(s.If(is_over, (ending,)) if is_over != e.TRUE else ending)
+                place.add(s.If(is_over, (ending,), column=s.MADE_UP) if is_over != e.TRUE else ending)
 
 
 def _plain_go(offer: b.PageOffer) -> t.Go | None:

@@ -25,7 +25,7 @@ _LARGEST_SIMPLIFIED = 60
 
 
 class StatementWriter:
-    """`posted` has the flag that each of some offers sets as it is put on the page.
+    """`posted` has the flag that each of some offers sets as it is put on the page. The `plain` ones need none.
 
     `folded` notes, by the identity of each When, whether its condition was plainly false wherever it was written out.
     """
@@ -33,6 +33,7 @@ class StatementWriter:
     def __init__(self, outline: StoryOutline, page: str, section: DraftSection, folded: dict[int, bool]) -> None:
         self.outline, self.memory, self.page, self.section, self.folded = outline, outline.memory, page, section, folded
         self.posted: dict[b.PageOffer, str] = {}
+        self.plain: set[b.PageOffer] = set()
         self.pending: list[tuple[b.PageBlock, DraftScene]] = []
         self._scenes: dict[b.PageBlock, DraftScene] = {}
 
@@ -42,7 +43,7 @@ class StatementWriter:
 
     def scene(self, block: b.PageBlock) -> str:
         if block not in self._scenes:
-            self._scenes[block] = self.section.scene(line=block.source.line)
+            self._scenes[block] = self.section.scene(line=block.source.line, column=s.MADE_UP)
             self.pending.append((block, self._scenes[block]))
         return self._scenes[block].name
 
@@ -100,7 +101,7 @@ class StatementWriter:
             case b.JumpTo():
                 return [s.GotoScene(self.scene(step.block))]
             case b.Question():
-                scene, after = self.section.scene(line=step.source.line), self.scene(step.after)
+                scene, after = self.section.scene(line=step.source.line, column=s.MADE_UP), self.scene(step.after)
                 for label, put in step.answers:
                     scene.choices.append(self.at(put, s.Choice("", label, effects=(*self._put(put),), scene=after)))
                 return [s.GotoScene(scene.name)]
@@ -139,10 +140,16 @@ class StatementWriter:
         if isinstance(condition, e.Number) or not (then or otherwise):
             return then if condition == e.TRUE else otherwise
         other = self.at(fork.source, s.Else(tuple(otherwise))) if otherwise else None
-        return [self.at(fork.source, s.If(condition, tuple(then), other))]
+        written = self.at(fork.source, s.If(condition, tuple(then), other))
+        # Where a choice has this condition too, `check` tells of the choice, and of what lies behind it.
+        is_told = any(step in self.plain for step in fork.then if isinstance(step, b.PageOffer))
+        is_authors = isinstance(fork.source, t.When) and not is_told and (then or fork.then)
+        return [written if is_authors else replace(written, column=s.MADE_UP)]
 
     def _placed(self, source: t.Placed, parts: Iterable[s.AnyStatement]) -> Statements:
-        return [self.at(source, _with_inner(part, lambda inner: self._placed(source, inner))) for part in parts]
+        """The `if`s among them are the flattener's own."""
+        placed = (self.at(source, _with_inner(part, lambda inner: self._placed(source, inner))) for part in parts)
+        return [replace(part, column=s.MADE_UP) if isinstance(part, s.If) else part for part in placed]
 
 
 def tidied(condition: e.Expr) -> e.Expr:

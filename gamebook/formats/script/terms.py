@@ -153,7 +153,7 @@ def _as_number(count: e.Expr) -> e.Expr:
 
 
 def _arithmetic(operator: str, first: e.Expr, *rest: e.Expr) -> Term:
-    divisor = rest[0].value if rest and isinstance(rest[0], e.Number) else 0
+    divisor: e.Rational = rest[0].value if rest and isinstance(rest[0], e.Number) else 0
     match operator:
         case "-":
             return first - rest[0]
@@ -161,9 +161,9 @@ def _arithmetic(operator: str, first: e.Expr, *rest: e.Expr) -> Term:
             return first * (1 / Fraction(divisor))
         case "%" if divisor:
             # The remainder has the sign of what is divided.
-            times = first * (1 / Fraction(abs(divisor)))
+            times = first * (1 / Fraction(max(divisor, -divisor)))
             whole = e.apply("max", e.apply("floor", times), 0) + e.apply("min", e.apply("ceil", times), 0)
-            return first - whole * abs(divisor)
+            return first - whole * max(divisor, -divisor)
         case "/" | "%":
             return Atom.UNKNOWN
         case "abs":

@@ -15,6 +15,10 @@ _QUOTE = 50
 
 def endings_page(found: Endings, book: Book) -> Page:
     page = opening(book, "An ending that they could change is not settled").heading(book.title or "Untitled book")
+    return list_endings(page, found, book)
+
+
+def list_endings(page: Page, found: Endings, book: Book) -> Page:
     if not found.endings:
         return page.text("It has no ending: nothing says `win`, `death` or `end`.")
     ordered = [ending for kind in _KINDS for ending in found.endings if ending.kind == kind]

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import networkx as nx
 
 from gamebook.analyses.analyze import Analysis
+from gamebook.analyses.endings import Endings
 from gamebook.graph import to_networkx
 from gamebook.model.book import Book
 from gamebook.model.wording import counted, listed, percent
+from gamebook.render.terminal.endings import list_endings
 from gamebook.render.terminal.page import Page, styled
 from gamebook.render.terminal.trust import list_assumptions, opening
 
@@ -15,7 +17,8 @@ _IDS_SHOWN = 120
 _GROUPS_SHOWN = 4
 
 
-def study_page(study: Analysis, book: Book, picture: str | None = None) -> Page:
+def study_page(study: Analysis, book: Book, picture: str | None = None, endings: Endings | None = None) -> Page:
+    """`endings` are for a story with no win, and stand in place of the ways to one."""
     graph = to_networkx(book)
     kinds = {kind: len(sections) for kind, sections in study.kinds.items()}
     reach = "all reachable" if study.reachable == study.sections else f"{study.reachable:,} reachable"
@@ -32,6 +35,9 @@ def study_page(study: Analysis, book: Book, picture: str | None = None) -> Page:
         page.text(f"Links to sections that are not written: {listed(broken)}.")
     if any(wins for _, wins in graph.nodes(data="wins")):
         _ways_to_win(page, study, graph)
+    elif endings:
+        list_endings(page, endings, book)
+        page.line("").text("None is a win. Name one with --win ID to see its bottlenecks.")
     else:
         page.heading("No section holds a win").text("Name one with --win ID to see bottlenecks and routes.", indent=2)
     _groups(page, study.cliques, "clique", "sections that all link to each other")
