@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks import harness, importing, limits, odds, page, report, simulation, soundness, study
+from benchmarks import harness, importing, limits, odds, page, report, simulation, soundness, stories, study
 
 BENCHMARKS = {
     "start-up": study.start_up,
@@ -12,6 +12,7 @@ BENCHMARKS = {
     "scaling": study.scaling,
     "items": soundness.items,
     "check": soundness.check,
+    "stories": stories.stories,
     "simulate": simulation.simulate,
     "importing": importing.importing,
     "limits": limits.limits,

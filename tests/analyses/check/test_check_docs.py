@@ -18,9 +18,10 @@ def check(tmp_path):
     def checked(diff, side):
         text = "".join(line[1:] for line in diff.splitlines(True) if line[0] in (" ", side))
         book, _, overlay = text.partition("# the overlay\n")
-        (tmp_path / "a.book").write_text(book)
+        path = tmp_path / ("a.twee" if book.startswith("::") else "a.book")
+        path.write_text(book)
         (tmp_path / "a.overlay").write_text(overlay)
-        return gamebook.check(gamebook.load(tmp_path / "a.book"))
+        return gamebook.check(gamebook.load(path))
 
     return checked
 

@@ -72,7 +72,13 @@ case_of = cache(Case)
 
 def test_the_samples_hold_every_code():
     counts = Counter(finding.code for name in BOOKS for finding in case_of(name).result.findings)
-    assert set(s.CODES) - set(counts) == {"unexplained-ending", "stale-overlay", "fixed-bonus"}
+    assert set(s.CODES) - set(counts) == {
+        "unexplained-ending",
+        "stale-overlay",
+        "fixed-bonus",
+        "malformed",
+        "misspelt-name",
+    }
     assert min(counts[code] for code in ("stuck", "dice-gap", "endless-loop", "farming", "dice-overlap")) >= 5
 
 

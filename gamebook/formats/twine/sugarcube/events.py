@@ -11,9 +11,14 @@ from gamebook.formats.twine.sugarcube.scope import each_line
 
 # The events and Twine 1's tasks, by when they come: before PassageReady, before the header, after the footer, last.
 _MOMENTS = {
-    **{"predisplay": "ready", ":passagestart": "start", "prerender": "start"},
-    **{":passagerender": "render", "postrender": "render"},
-    **{":passagedisplay": "end", ":passageend": "end", "postdisplay": "end"},
+    "predisplay": "ready",
+    ":passagestart": "start",
+    "prerender": "start",
+    ":passagerender": "render",
+    "postrender": "render",
+    ":passagedisplay": "end",
+    ":passageend": "end",
+    "postdisplay": "end",
 }
 
 
