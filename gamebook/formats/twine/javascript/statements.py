@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from gamebook.formats.script.tree import Go, Include, Lines, Malformed, Put, Restart, UnreadCode, When
-from gamebook.formats.script.values import Collection, Constant, RandomNumber, RandomPick, Value, Variable
+from gamebook.formats.script.values import Collection, Constant, PassageName, RandomNumber, RandomPick, Value, Variable
 from gamebook.formats.twine.javascript.calls import operation, spread
 from gamebook.formats.twine.javascript.expressions import IS_MADE, OPERATORS, Expressions
 from gamebook.formats.twine.javascript.syntax import CodeNode, CodeSyntaxError, parsed, parts, word
@@ -107,6 +107,8 @@ class Statements(Expressions):
             self.add(Put(owner, operation("+" if is_added else "-", Variable(owner), changed)))
         elif name in _JUMPS and arguments:
             self.add(Go(self.value(arguments[0]), is_deferred=True))
+        elif name == "Engine.show":
+            self.add(Go(PassageName(), is_deferred=True))
         elif name in _RESTARTS:
             self.add(Restart())
         elif name in ("Dialog.wiki", "Dialog.append", "Dialog.wikiPassage") and (

@@ -55,7 +55,7 @@ class Writer:
         self._text_at = 0
 
     def say(self, text: str) -> None:
-        if not self.scope.is_silent:
+        if not self.scope.is_silent and self.scope.passage.name != "StoryMenu":  # which keeps only its links
             self._text_at = self._text_at if self._text else self.at
             self._text.append(text := HOLE.sub("…", text))
             self.scope.words.append(text)
