@@ -35,3 +35,15 @@ def test_a_number_is_no_link_where_the_book_has_no_such_habit(words):
 def test_thousands():
     assert links(load(CASES / "thousands.txt"))["1"] == ["1001"]
     assert links(read("1\nTurn to 1001.\n\n1,001\nYou win.")) == {"1": ["1001"], "1001": []}
+
+
+def test_bracketed_numbers_in_a_question_that_offers_them():
+    story = {n: f"Turn to {n + 1}." for n in range(2, 9)} | {9: "You win."}
+    book = read(typed({1: "Turn to 2 to rest. Do you go south (3), east (4) or west (5)?"} | story))
+    assert links(book)["1"] == ["2", "3", "4", "5"]
+
+
+def test_hyperlinks_that_lead_to_pages_give_way_to_the_printed_numbers():
+    book = load(CASES / "page-anchors.html")
+    assert links(book) == {"1": ["2", "4"], "2": ["3", "5"], "3": ["5"], "4": [], "5": []}
+    assert book.notes[1:] == ("its hyperlinks lead only to pages, so the printed numbers were followed",)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gamebook.formats.text import tidy
+from gamebook.model.wording import counted
 
 BOLD = 9  # the level of a line in bold, which ranks below every heading style
 _STRUCK = "struck-out text"
@@ -63,6 +64,7 @@ class Typist:
         self.lines: list[ManuscriptLine] = []
         self.number = 0
         self.level = 0
+        self.hidden = 0
         self._runs: list[tuple[str, str, bool]] = []
         self._anchors: list[str] = []
         self._asides: list[Aside] = []
@@ -71,6 +73,10 @@ class Typist:
     @property
     def mid_line(self) -> bool:
         return bool(self._runs)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (f"left out hidden text in {counted(self.hidden, 'place')}",) * bool(self.hidden)
 
     def write(self, text: str, link: str = "", bold: bool = False) -> None:
         for index, run in enumerate(tidy(text).split("\n")):
@@ -87,6 +93,9 @@ class Typist:
         if not self._asides or self._asides[-1].kind != _STRUCK:
             self._asides.append(Aside(kind=_STRUCK))
         self._asides[-1].text += text
+
+    def hide(self, text: str) -> None:
+        self.hidden += bool(text.strip())
 
     def anchor(self, name: str) -> None:
         """One that stands between lines belongs to the next."""

@@ -1,20 +1,21 @@
 """The text of one section, with its sentences and its links."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from gamebook.formats.manuscript.lines import Aside, Hyperlink, ManuscriptLine
-from gamebook.formats.manuscript.phrases import NUMBER, Mention, Phrases, doubtful_links, section_id
+from gamebook.formats.manuscript.page_links import printed_number
+from gamebook.formats.manuscript.phrases import Mention, Phrases, doubtful_links
 from gamebook.formats.manuscript.wording import DICE, STAT
 from gamebook.model.names import plain_id
 
 _SENTENCE_END = re.compile(
     r"(?=[.!?…\n])(?:(?<!\b[np])(?:\.|[!?…](?!\W{1,3}[a-z]))[\"'’”»)]{0,2}\s(?!\()|\n\n|(?<=[0-9)])\n(?=[A-Z]))"
 )
-_PRINTED = re.compile(rf"\D{{0,30}}?\b({NUMBER})\W{{0,3}}")
+_OFFER = re.compile(r"\),? (?:or|ou|o|oppure|oder) [^()]*\([^()]*[0-9]\) ?\?$")  # "south (31) or west (56)?"
 _LONGEST_QUOTE = 140
 
 
@@ -115,8 +116,7 @@ class ManuscriptPassage:
         for start, end, anchor in hyperlinks:
             place = bisect_right(written, start, key=lambda link: link.end)
             phrase = next((link for link in written[place : place + 1] if link.start < end), None)
-            number = _PRINTED.fullmatch(self.text[start:end])
-            printed = phrase.target if phrase else section_id(number[1]) if number else None
+            printed = phrase.target if phrase else printed_number(self.text[start:end])
             target = places.anchors.get(anchor, printed or plain_id(anchor.rpartition("#")[2]))
             if not target:
                 if printed and not phrase and printed in places.sections:
@@ -133,7 +133,10 @@ class ManuscriptPassage:
             around = self.text[max(doubt.start - 60, 0) : doubt.end + 30]
             a_score = len(doubt.target) < 3 and (STAT.search(around) or DICE.search(around))
             if doubt.target in places.sections and not a_score and not self.links_in(doubt.end - 1, doubt.end + 3):
-                self.leave(doubt.start, f"{doubt.target} may be a section to turn to, but was not read as one")
+                if self.text[doubt.start] == "(" and _OFFER.search(self.sentence_at(doubt.start).text):
+                    insort(self.links, doubt._replace(end=doubt.end + 1), key=lambda link: link.end)
+                else:
+                    self.leave(doubt.start, f"{doubt.target} may be a section to turn to, but was not read as one")
         return self.links
 
 

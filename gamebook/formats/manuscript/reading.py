@@ -10,6 +10,7 @@ from gamebook.formats.manuscript.bare_links import bare_forms
 from gamebook.formats.manuscript.headings import Heading, Outline, outline
 from gamebook.formats.manuscript.lines import BOLD, Manuscript, ManuscriptLine
 from gamebook.formats.manuscript.mechanics import Mechanics
+from gamebook.formats.manuscript.page_links import follow_printed_numbers, lead_to_pages
 from gamebook.formats.manuscript.passages import ManuscriptPassage, Places, shortened
 from gamebook.formats.manuscript.phrases import Phrases
 from gamebook.formats.manuscript.stat_blocks import stat_blocks
@@ -35,6 +36,8 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
     lines, phrases = manuscript.lines, Phrases(source.link_phrases)
     if not any(line.text.strip() for line in lines):
         raise source.error("the file is empty" if not source.data.strip() else "there is no text in this file")
+    if paged := lead_to_pages(lines):
+        follow_printed_numbers(lines)
     found = outline(lines, phrases)
     if not found.headings:
         raise source.error("found no numbered sections", fix="start each section with its number, on a line of its own")
@@ -43,7 +46,7 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
     parts = _parts(lines, found, end)
     places = Places({part.id for part in parts}, dict.fromkeys(manuscript.unread) | _anchors(lines, parts), phrases)
     passages = [ManuscriptPassage(part.lines, places) for part in parts]
-    linked = {link.target for passage in passages for link in passage.links}
+    linked = {link.target for passage in passages for link in passage.links if passage.text[link.start] != "("}
     if bare := bare_forms([passage.text for passage in passages], {part.id for part in parts}, linked):
         wider = replace(places, phrases=Phrases(source.link_phrases, bare, places.sections))
         passages = [ManuscriptPassage(part.lines, wider) for part in parts]
@@ -54,6 +57,8 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
     draft = Draft(source.file, manuscript.title, manuscript.author, front.prose)
     notes = [*manuscript.notes, *_begin(draft, front, places)]
     notes += _fill(draft, parts, passages, front)
+    if paged:
+        notes.append("its hyperlinks lead only to pages, so the printed numbers were followed")
     if bare:
         notes.append(f"bare numbers were read as links, as in {listed(f'“{form.example}”' for form in bare)}")
     if kinds := Counter(aside.kind for line in lines for aside in line.asides):

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import partial
 from urllib.parse import unquote
 from zipfile import ZipFile
 
@@ -14,11 +15,11 @@ from gamebook.model.wording import counted
 
 
 def html_manuscript(source: Source) -> Manuscript:
-    root, typist = parse_html(source), Typist()
+    root, typist = parse_html(source, _as_html(source.data) if b"<![CDATA[" in source.data else None), Typist()
     page = WebPage(typist, posixpath.basename(source.file), numbered=True)
     page.read(root)
     author = root.xpath("string(//meta[@name='author']/@content)")
-    return Manuscript(typist.lines, root.findtext("head/title") or "", str(author), unread=page.unread)
+    return Manuscript(typist.lines, root.findtext("head/title") or "", str(author), typist.notes, page.unread)
 
 
 def epub_manuscript(source: Source) -> Manuscript:
@@ -39,14 +40,30 @@ def epub_manuscript(source: Source) -> Manuscript:
             pictures += 1
             continue
         page = WebPage(typist, beside(path, items[name].get("href", "")), numbered=False)
-        # To an HTML parser, <title/> and <a/> would stay open.
-        data = re.sub(rb"<(?!br)([\w:]+)(\s[^<>]*)?/>", rb"<\1\2></\1>", _member(archive, page.name, source))
-        is_contents = "nav" in items[name].get("properties", "").split()
-        (page.skip if is_contents else page.read)(parse_html(source, data))
+        root = parse_html(source, _as_html(_member(archive, page.name, source)))
+        if "nav" in items[name].get("properties", "").split():
+            page.skip(root)
+        else:
+            page.read(root, partial(_sheet, archive, page.name))
         unread |= page.unread
     title, author = (package.findtext(f".//{{*}}{name}") or "" for name in ("title", "creator"))
     notes = (f"left out, not being HTML: {counted(pictures, 'page')}",) * bool(pictures)
-    return Manuscript(typist.lines, title, author, notes, unread)
+    return Manuscript(typist.lines, title, author, notes + typist.notes, unread)
+
+
+def _as_html(xhtml: bytes) -> bytes:
+    """To an HTML parser, <title/> and <a/> would stay open, and CDATA would be a comment."""
+    first, *rest = xhtml.split(b"<![CDATA[")
+    parts = (part.partition(b"]]>") for part in rest)
+    first += b"".join(text.replace(b"&", b"&amp;").replace(b"<", b"&lt;") + after for text, _, after in parts)
+    return re.sub(rb"<(?!br)([\w:]+)(\s[^<>]*)?/>", rb"<\1\2></\1>", first)
+
+
+def _sheet(archive: ZipFile, page: str, address: str) -> str:
+    try:
+        return archive.read(beside(page, address)).decode("utf-8-sig", "replace")
+    except KeyError:
+        return ""
 
 
 def _member(archive: ZipFile, name: str, source: Source) -> bytes:

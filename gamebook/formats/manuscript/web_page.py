@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from urllib.parse import unquote
 
 from lxml import etree
 
 from gamebook.formats.manuscript.lines import Typist, raised
+from gamebook.formats.manuscript.web_styles import PageStyles
 from gamebook.formats.markup import Element
 
 _BLOCK = re.compile(
@@ -57,7 +59,9 @@ class WebPage:
         self.row: Element = None  # the row that is being put on one line
         self.unread: set[str] = set()
 
-    def read(self, root: Element) -> None:
+    def read(self, root: Element, sheet: Callable[[str], str] = lambda _: "") -> None:
+        """`sheet` gives the text of the style sheet at an address."""
+        styles = PageStyles(root, sheet)
         self.typist.anchor(f"{self.name}#")
         walk, aside = etree.iterwalk(root, events=("start", "end")), None
         for event, element in walk:
@@ -65,7 +69,7 @@ class WebPage:
                 if element is not aside:
                     self._close(element)
                 self._write(element.tail or "")
-            elif self._set_aside(element):
+            elif self._set_aside(element, styles):
                 aside = element
                 walk.skip_subtree()
             else:
@@ -74,7 +78,7 @@ class WebPage:
     def skip(self, element: Element) -> None:
         self.unread.update(f"{self.name}#{name}" for part in element.iter() for name in _names(part))
 
-    def _set_aside(self, element: Element) -> bool:
+    def _set_aside(self, element: Element, styles: PageStyles) -> bool:
         """Deals with what is no part of the running text."""
         tag, roles = element.tag, _roles(element)
         address = element.get("href", "") if tag == "a" else ""
@@ -83,11 +87,13 @@ class WebPage:
                 self.typist.cite(self._anchor(mark.get("href", "")))
         elif tag != "body" and any(map(_NOTE.fullmatch, roles)):
             self._footnotes(element)
-        elif tag in ("s", "strike", "del"):
+        elif tag in ("s", "strike", "del") or element in styles.struck:
             self.typist.strike(element.text_content())
         elif roles & _PAGE_MARKS and self._is_page_mark(element):
             for name in _names(element):
                 self.typist.anchor(f"{self.name}#{name}")
+        elif tag not in _UNREAD and element in styles.hidden:
+            self.typist.hide(element.text_content())
         elif tag not in _UNREAD and not (roles & _CONTENTS and tag != "body"):
             return False
         self.skip(element)

@@ -4,6 +4,7 @@ python-docx gives neither fields, nor automatic numbers, nor inserted text, so t
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from gamebook.formats.archive import open_zip
@@ -14,6 +15,7 @@ from gamebook.formats.source import Source
 
 _UNREAD = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr"}
 _REFERENCE = re.compile(r'\s*(?:(?:PAGE)?REF\s+|HYPERLINK\s+(?:""\s+)?\\l\s+)"?([^\s"]+)', re.IGNORECASE)
+_COUNTING = re.compile(r'\s*(?:AUTONUM|(LISTNUM(?:\s+"?\w+)?))')
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "ptab": "\t", "noBreakHyphen": "-"}
 _ARROWS = {"F0E0", "F0E8", "F0AE"}  # in Wingdings and Symbol: what Word makes of "-->" and "==>"
 _DEEPEST_FIELD = 20
@@ -41,7 +43,7 @@ def word_manuscript(source: Source) -> Manuscript:
         for note in () if notes is None else notes.iterchildren(f"{{*}}{kind}"):
             reader.typist.footnotes[f"{kind}Reference {attribute(note, 'id')}"].text = _words(note)
     title, author = ("" if about is None else about.findtext(f"{{*}}{name}") or "" for name in ("title", "creator"))
-    return Manuscript(reader.typist.lines, title, author)
+    return Manuscript(reader.typist.lines, title, author, reader.typist.notes)
 
 
 def _words(element: Element) -> str:
@@ -68,7 +70,7 @@ class _WordReader:
     def __init__(self, styles: Styles) -> None:
         self.styles, self.typist = styles, Typist()
         self.fields: list[_Field] = []
-        self.autonumber = 0
+        self.counts: Counter[str] = Counter()
         self.boxes: list[Element] = []
 
     def read(self, parent: Element, link: str = "", bold: bool = False) -> None:
@@ -117,7 +119,9 @@ class _WordReader:
         looks = self.styles.looks(run)
         if looks & {"strike", "dstrike"}:
             self.typist.strike(_words(run))
-        elif "vanish" not in looks:
+        elif "vanish" in looks:
+            self.typist.hide(_words(run))
+        else:
             self.read(run, link, "b" in looks)
 
     def _write(self, text: str, link: str, bold: bool) -> None:
@@ -155,7 +159,9 @@ class _WordReader:
         self._text_boxes()
 
     def _end_field(self) -> None:
-        """Word saves the result of every field but AUTONUM."""
-        if self.fields and self.fields.pop().code.strip().upper().startswith("AUTONUM"):
-            self.autonumber += 1
-            self.typist.write(f"{self.autonumber}. ")
+        """Word saves the result of every field but AUTONUM and LISTNUM. The lower levels of a list head no section."""
+        code = self.fields.pop().code.upper() if self.fields else ""
+        if (field := _COUNTING.match(code)) and not re.search(r"\\L\s*[2-9]", code):
+            start, name = re.search(r"\\S\s*([0-9]{1,6})", code), field[1] or ""
+            self.counts[name] = int(start[1]) if start else self.counts[name] + 1
+            self.typist.write(f"{self.counts[name]}. ")

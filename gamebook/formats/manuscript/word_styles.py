@@ -31,12 +31,18 @@ def _whole(text: str | None) -> int:
     return int(text) if text and re.fullmatch("[0-9]{1,6}", text) else 0
 
 
+def _with_own_looks(holder: Element, inherited: set[str]) -> set[str]:
+    own = {look for look in _LOOKS if setting(holder, "rPr", look) is not None}
+    return inherited - own | {look for look in own if is_on(holder, "rPr", look)}
+
+
 class Styles:
     def __init__(self, styles: Element, numbering: Element) -> None:
         self._styles = _by("styleId", styles, "style")
         self._lists = _by("numId", numbering, "num")
         self._designs = _by("abstractNumId", numbering, "abstractNum")
         self._counts: dict[str, dict[int, int]] = {}
+        self._looks: dict[str, set[str]] = {}
         self._begun: set[tuple[str, int]] = set()
 
     def is_contents(self, paragraph: Element) -> bool:
@@ -48,11 +54,23 @@ class Styles:
         return int(named[1]) if named else _whole(outline) + 1 if outline and _whole(outline) < 8 else 0
 
     def looks(self, run: Element) -> set[str]:
-        """Which of bold, hidden and struck out it is, by its own settings or else by its character style."""
-        if setting(run, "rPr") is None:
+        """Which of bold, hidden and struck out it is, by its own settings or else by its styles.
+
+        A look that both its character style and its paragraph's style set is off (ECMA-376, 17.7.3).
+        """
+        paragraph = next(run.iterancestors("{*}p"), None)
+        styled = self._style_looks(setting(run, "rPr", "rStyle")) ^ self._style_looks(
+            setting(paragraph, "pPr", "pStyle")
+        )
+        return _with_own_looks(run, styled)
+
+    def _style_looks(self, name: str | None, depth: int = 0) -> set[str]:
+        if name not in self._styles or depth > _DEEPEST_STYLE:
             return set()
-        style = self._styles.get(setting(run, "rPr", "rStyle") or "")
-        return {look for look in _LOOKS if is_on(style if setting(run, "rPr", look) is None else run, "rPr", look)}
+        if name not in self._looks:
+            style = self._styles[name]
+            self._looks[name] = _with_own_looks(style, self._style_looks(setting(style, "basedOn"), depth + 1))
+        return self._looks[name]
 
     def next_number(self, paragraph: Element) -> str:
         """What Word shows before this paragraph, if that is in figures. Lists of one design share a count."""
