@@ -24,3 +24,7 @@ class TwinePassage:
 
     def line_at(self, offset: int) -> int:
         return self.first_line + (0 if self.is_one_line else bisect_left(self._breaks, offset))
+
+    def column_at(self, offset: int) -> int:
+        before = bisect_left(self._breaks, offset)
+        return offset - (self._breaks[before - 1] if before else -1)

@@ -137,6 +137,9 @@ def test_is_not_was_one_operator_until_2_37(tmp_path, version, expected):
 def test_a_malformed_macro_is_a_warning_with_its_line_and_the_rest_is_read(tmp_path, fault):
     book = story(tmp_path, f"Text.\n{fault}\n[[X]] [[Y]]")
     assert reached(book) == "XY"
+    assert [(finding.code, finding.line) for finding in gamebook.check(book).findings if finding.line == 9][:1] == [
+        ("malformed", 9)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -167,3 +170,8 @@ def test_chapbook(tmp_path, text, expected):
 
 def test_snowman_links_under_its_code_are_unknown(tmp_path):
     assert reached(story(tmp_path, "<% if (s.key) { %>[[X]]<% } %> [[Y]]", "Snowman")) == "xY"
+
+
+def test_a_line_that_many_pages_share_is_impossible_only_if_it_is_so_on_all(tmp_path):
+    text = "<<set $a to 0>>[[B]]\n:: B\n<<set $a to 1>>[[X]] [[Y]] <<return>>\n:: PassageFooter\n<<if $a>>Late.<</if>>"
+    assert gamebook.check(story(tmp_path, text)).findings == []

@@ -18,7 +18,7 @@ COMPUTED_MACRO = "$computed"
 
 
 def place_in(passage: TwinePassage, offset: int) -> Placed:
-    return Placed(file=passage.file, line=passage.line_at(offset))
+    return Placed(file=passage.file, line=passage.line_at(offset), column=passage.column_at(offset))
 
 
 class CodeContext:
