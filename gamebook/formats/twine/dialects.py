@@ -20,7 +20,7 @@ class Dialect:
 
 DIALECTS = (
     Dialect("SugarCube", sugarcube.script, r"<<[a-z/=]|\]\[\$|data-passage"),
-    Dialect("Harlowe", harlowe.script, r"\([A-Za-z][\w-]*+: ?[\"'$_?(\d)]"),
+    Dialect("Harlowe", harlowe.script, r"\([A-Za-z][\w-]*+: ?[\"'$_?(\d)]|\((if|unless|set|print):"),
     Dialect("Chapbook", chapbook.script, r"(?m)^--$|^\[(if |else\]|note\])|\{(link to|embed passage|back link)"),
     Dialect("Snowman", links_only.script, r"<%"),
 )
