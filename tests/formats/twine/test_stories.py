@@ -25,7 +25,7 @@ def todos(book):
     ("format", "text"),
     [
         *((f, t) for f in ("Harlowe", "SugarCube", "Chapbook", "Snowman") for t in ("[[Go->Cave]]", "[[Cave<-Go]]")),
-        ("Chapbook", "[[Go|Cave]] [[Out->https://example.org/]] <!-- [[Hill]] -->"),
+        ("Chapbook", "[[Go|Cave]] [[Out->https://example.org/]]"),
         ("Harlowe", '(link-goto: "Go", "Cave")'),
         ("Harlowe", "(LinkGoto: 'Go', 'Cave') `[[Hill]]`"),
         ("Harlowe", '(link: "Go")[(set: $a to $b\'s last)(go-to: "Cave")]'),

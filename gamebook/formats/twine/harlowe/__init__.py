@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gamebook.formats.script.tree import Go, Include, Lines, Offer, Placed, ScriptPassage, ScriptStory
+from gamebook.formats.script.tree import Go, Include, Lines, Offer, Placed, ScriptPassage, ScriptStory, UnreadCode
 from gamebook.formats.script.values import Constant
 from gamebook.formats.script.walking import lines_within
 from gamebook.formats.twine import javascript
@@ -67,7 +67,7 @@ def script(passages: Sequence[TwinePassage], version: str) -> ScriptStory:
         header=tuple(line for line in header if line not in menu),
         footer=() if is_menu else footer,
         menu=(*menu, *(footer if is_menu else ())),
-        scripts=tuple(filter(None, effects)),
+        scripts=(*filter(None, effects), UnreadCode("what is printed", reads=tuple(sorted(touches.printed)))),
         unset=Constant(0),
         temporary=made_up | {name for name in survey.stored if name.startswith("_")},
         made_up=made_up,

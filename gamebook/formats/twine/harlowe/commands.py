@@ -109,6 +109,7 @@ def _displayed(t: HarloweTranslation, name: Term) -> Lines:
 def printed(t: HarloweTranslation, term: Term) -> Lines:
     """What printing it does, if it holds links or commands."""
     term = t.expressions.meant(term)
+    t.touches.printed.update(filter(None, map(name_of, term.walk())))
     if not t.touches.of(term) and not (term.kind == "string" and "(" in term.text):
         return ()
     lines = _printed(t, term)

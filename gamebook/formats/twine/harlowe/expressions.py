@@ -177,6 +177,8 @@ class HarloweExpressions:
         if _is_of_passage(whole, "tags") and part.kind == "string":
             return joined("or", [self._is_here(Constant(name)) for name in self.survey.tagged(part.text)])
         kinds = self.survey.kinds_of(whole)
+        if "datamap" in kinds and (name := name_of(whole)) and (key := self.meant(part)).kind == "string":
+            return operation("defined", Variable(f"{name}.{key.text}"))
         if "datamap" in kinds or ("string" in kinds and "array" not in kinds):
             return None
         return operation("contains", self._value(whole), item)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from gamebook.formats.script.tree import Go, Line, Lines, Put, When
 from gamebook.formats.script.values import UnreadValue, Value
+from gamebook.formats.script.walking import values_within
 from gamebook.formats.twine.harlowe.expressions import FALSE, TRUE, joined, negated, unread_value
 from gamebook.formats.twine.harlowe.macros import ROLES
-from gamebook.formats.twine.harlowe.page import Site, is_revision
+from gamebook.formats.twine.harlowe.page import Site, is_click, is_revision
 from gamebook.formats.twine.harlowe.syntax import Hook, MacroCode, MarkupNode, Prose, Term, descendants
 from gamebook.formats.twine.harlowe.translation import HarloweTranslation, is_only_prose
 from gamebook.formats.twine.javascript.tokens import shortened
@@ -62,7 +63,7 @@ def _changed(t: HarloweTranslation, hook: Hook, changers: Sequence[Term]) -> Lin
     if not changers:
         site = Site(hook)
         renewed = [t.put(t.page.fact(site, "replaced"), False)] if site in t.page.replaceable else []
-        ran = [t.put(t.page.fact(site, "ran"), True)] if hook.name and hook in t.page.aimed_at else []
+        ran = [t.put(t.page.fact(site, "ran"), True)] if hook in t.page.aimed_at or hook in t.page.revising else []
         return (*renewed, *ran, *t.lines(hook.nodes, [*t.standing, *t.page.intact(site)]))
     call, rest = changers[0], changers[1:]
     role, first = ROLES[call.text], call.parts[0] if call.parts else None
@@ -85,9 +86,13 @@ def _changed(t: HarloweTranslation, hook: Hook, changers: Sequence[Term]) -> Lin
 def seen(t: HarloweTranslation, call: Term, user: MarkupNode) -> Value:
     """Whether what the macro is aimed at is on the page."""
     sites = t.page.sites(call, user, t.passage.name)
+    unknown = UnreadValue(f"the page has what {shortened(call.source)} is aimed at")
     if sites is None or any(site.node not in t.page.aimed_at for site in sites):
-        return UnreadValue(f"the page has what {shortened(call.source)} is aimed at")
-    return t.page.present(sites, user)
+        return unknown
+    found = [t.page.present(site, user, is_click(call)) for site in sites]
+    is_written_here = any(t.page.home(site.node) == t.passage.name for site in sites)
+    is_printed = not is_written_here and any(site.words and t.survey.may_print(site.words) for site in sites)
+    return joined("or", [*found, unknown] if is_printed else found)
 
 
 def click_label(t: HarloweTranslation, call: Term, user: MarkupNode) -> str:
@@ -110,7 +115,9 @@ def _aimed(t: HarloweTranslation, hook: Hook, call: Term, rest: Sequence[Term]) 
     if call.text.endswith("replace"):
         gone = [other for site in sites for other in (site, *map(Site, page.replacers.get(site, ())))]
         lines = (*(t.put(page.fact(site, "replaced"), True) for site in dict.fromkeys(gone)), *lines)
-    holds = TRUE if is_prose and not sites else seen(t, call, hook)
+    holds = seen(t, call, hook)
+    if is_prose and any(isinstance(value, UnreadValue) for value in values_within(holds)):
+        holds = TRUE
     if ROLES[call.text] == "revision":
         return t.when(holds, lines)
     with t.changed(standing=[]):

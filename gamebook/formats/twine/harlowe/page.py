@@ -77,16 +77,16 @@ class HarlowePage:
         self.survey, self._copied = survey, 0
         self.made_up: dict[tuple[object, Fact], str] = {}
         self.roots = {name: Hook(0, attach(nodes, survey)) for name, nodes in survey.nodes.items()}
-        self._names = {root: name for name, root in self.roots.items()}
+        self._names: dict[MarkupNode, str] = {root: name for name, root in self.roots.items()}
         self.parents: dict[MarkupNode, Hook] = {}
         self.aimed_at: dict[MarkupNode, dict[Site, None]] = defaultdict(dict)
         self.replacers: dict[Site, list[Hook]] = defaultdict(list)
+        self.revising: set[Hook] = set()
         self.hideable: set[Site] = set()
         self.replaceable: set[Site] = set()
         self._parts = {name: list(descendants([root])) for name, root in self.roots.items()}
         for hook in (part for parts in self._parts.values() for part in parts if isinstance(part, Hook)):
             self.parents.update(dict.fromkeys(hook.nodes, hook))
-        self._displaying = {passage for passage, _ in survey.calls["display"]}
         for name, parts in self._parts.items():
             for part in parts:
                 if isinstance(part, Hook):
@@ -141,9 +141,9 @@ class HarlowePage:
         while outer := self.parents.get(node):
             yield (node := outer)
 
-    def home(self, hook: Hook) -> str | None:
+    def home(self, node: MarkupNode) -> str | None:
         """The passage that it is written in, unless it is in a string or a code hook."""
-        return self._names.get([hook, *self.around(hook)][-1])
+        return self._names.get([node, *self.around(node)][-1])
 
     def placed(self, site: Site, user: MarkupNode) -> Value:
         """Whether the page has got as far as the site, given that it has got to `user`."""
@@ -152,9 +152,12 @@ class HarlowePage:
         guard = next(h for h in self.around(site.node) if h.is_hidden or self.changers(h) or h not in self.parents)
         return TRUE if guard in [*self.around(user)] else self.fact(site, "placed")
 
-    def present(self, sites: list[Site], user: MarkupNode) -> Value:
-        """Whether the player can see any of them."""
-        return joined("or", [joined("and", [self.placed(site, user), *self.standing(site)]) for site in sites])
+    def present(self, site: Site, user: MarkupNode, is_clicked: bool) -> Value:
+        """Whether it is on the page. A hook that is not shown is there, but has nothing to click."""
+        holds, hook = [self.placed(site, user), *self.standing(site)], site.node
+        if is_clicked and isinstance(hook, Hook) and (hook.is_hidden or self.changers(hook)):
+            holds.append(joined("or", [self.fact(own, "ran") for own in (site, *map(Site, self.replacers[site]))]))
+        return joined("and", holds)
 
     def standing(self, site: Site) -> list[Value]:
         """That the site has not been taken off the page. A hook is still there when its content is replaced."""
@@ -172,9 +175,7 @@ class HarlowePage:
         return [negated(self.fact(site, "hidden"))] if site in self.hideable else []
 
     def _matches(self, aim: Term, passage: str) -> Iterator[Site]:
-        survey = self.survey
-        others = survey.shared if passage in self._displaying else survey.shared - survey.displayed
-        for name in self._parts if passage in survey.shared else sorted({passage, *others} & self._parts.keys()):
+        for name in self.survey.page_of(passage):
             for part in self._parts[name]:
                 if aim.kind == "hook_name" and isinstance(part, Hook) and part.name == aim.text:
                     yield Site(part)
@@ -189,6 +190,7 @@ class HarlowePage:
             self.hideable.update([site] if call.text == "hide" else [])
             if is_revision(call) and isinstance(user, Hook) and not site.words:
                 self.replacers[site].append(user)
+                self.revising.add(user)
             if call.text.endswith("replace"):
                 self.replaceable.add(site)
             if site in self.replaceable:

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from gamebook.formats.twine.harlowe.macros import ARRAYS, CHANGERS, DATAMAPS, ROLES
 from gamebook.formats.twine.harlowe.markup import NestedTooDeep, read_markup
 from gamebook.formats.twine.harlowe.syntax import MarkupNode, Prose, Term, canonical, descendants
 from gamebook.formats.twine.passage import TwinePassage
+from gamebook.support.graphs import distances
 
 COMPARISON = re.compile(r"is\b|[<>]|contains|does|matches")
 _POSITION = re.compile(r"length|any|some|all|start|end|random|(\d+(st|nd|rd|th)|last|to)+", re.IGNORECASE)
@@ -79,14 +80,26 @@ class HarloweSurvey:
         self.stored: dict[str, list[Term]] = defaultdict(list)
         self.fields: dict[str, dict[str, None]] = defaultdict(dict)
         self.calls: dict[str, list[tuple[str, Term]]] = defaultdict(list)
+        self._strings: list[Term] = []
+        self._aims: set[Term] = set()
         self.markup, self.kinds = cache(_markup), cache(self._kinds)
         for passage, written in nodes.items():
             self._note(passage, written)
-        displayed = [call.parts[0] for _, call in self.calls["display"] if call.parts]
-        self.displayed = {term.text for term in displayed if term.kind == "string"}
-        for term in (term for term in displayed if term.kind != "string"):
-            self.displayed |= {part.text for part in self.sources(term) if part.kind == "string"}
-        self.shared = self.displayed | {*self.tagged("header"), *self.tagged("footer"), *self.tagged("startup")}
+        self._displays: dict[str, list[str]] = defaultdict(list)
+        for passage, call in self.calls["display"]:
+            self._displays[passage] += [p.text for p in self.sources(call) if p.kind == "string" and p.text in passages]
+        self._around = [name for tag in ("startup", "header", "footer") for name in self.tagged(tag)]
+        self.shared = set(self._around).union(*self._displays.values())
+
+    def page_of(self, passage: str) -> Iterable[str]:
+        """The passages that may be on one page with it."""
+        if passage in self.shared:
+            return self.passages
+        return distances([passage, *self._around], lambda name: self._displays.get(name, ()))
+
+    def may_print(self, words: str) -> bool:
+        """Whether some string has these words, other than one that a click or a revision is aimed at."""
+        return any(words in term.text for term in self._strings if term not in self._aims)
 
     def tagged(self, tag: str) -> list[str]:
         return sorted(name for name, passage in self.passages.items() if tag in passage.tags)
@@ -142,6 +155,9 @@ class HarloweSurvey:
         for term in (part for part in descendants(nodes) if isinstance(part, Term)):
             if term.kind == "call":
                 self.calls[term.text].append((passage, term))
+                self._aims.update(term.parts if ROLES.get(term.text) in ("click", "revision") else ())
+            elif term.kind == "string":
+                self._strings.append(term)
             if pair := assignment(term):
                 self._store(owner_of(pair[0]), pair[1] if name_of(pair[0]) else term)
             elif term.is_operator("bind", "2bind"):

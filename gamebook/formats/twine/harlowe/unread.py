@@ -47,11 +47,12 @@ class Touched:
 
 
 class Touches:
-    """`used` grows to hold the passages that unread code may display."""
+    """`used` grows to hold the passages that unread code may display, and `printed` the variables shown."""
 
     def __init__(self, survey: HarloweSurvey) -> None:
         self.survey = survey
         self.used: set[str] = set()
+        self.printed: set[str] = set()
         self._own, self._whole = cache(self._own_of), cache(self._whole_of)
 
     def of(self, *parts: MarkupNode | Term) -> Touched:
