@@ -57,9 +57,9 @@ class VariableType:
 
     @property
     def has_counter(self) -> bool:
-        """A few numbers among words are kept as words are."""
+        """A few numbers among words are kept as words are. One that is only ever 0 needs no counter."""
         is_mixed = self.items is not None or not self.others.keys() <= {Atom.UNSET, Atom.UNKNOWN}
-        return self.numbers is None or (bool(self.numbers) and not is_mixed)
+        return self.numbers is None or (any(self.numbers) and not is_mixed)
 
 
 class Storage:
