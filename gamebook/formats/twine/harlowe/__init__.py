@@ -14,6 +14,7 @@ from gamebook.formats.twine.harlowe.survey import HarloweSurvey
 from gamebook.formats.twine.harlowe.syntax import MarkupNode
 from gamebook.formats.twine.harlowe.translation import HarloweTranslation, is_only_prose, plain
 from gamebook.formats.twine.harlowe.unread import Touches
+from gamebook.formats.twine.javascript.scanning import CodeScan
 from gamebook.formats.twine.passage import TwinePassage
 from gamebook.formats.twine.prose import is_text
 from gamebook.support import limits
@@ -48,6 +49,7 @@ def script(passages: Sequence[TwinePassage], version: str) -> ScriptStory:
     bars = [Constant(name) for name in survey.tagged("header") if _is_bar(lines[name])]
     menu = tuple(line for line in header if isinstance(line, Include) and line.target in bars)
     effects = (javascript.effects(code.text, Placed(file=code.file, line=code.first_line), texts) for code in scripts)
+    touches.used.update(*(CodeScan(code.text, texts).names for code in scripts))
     made_up = frozenset(page.made_up.values())
     return ScriptStory(
         tuple(

@@ -97,8 +97,11 @@ def command(t: HarloweTranslation, code: MacroCode) -> Lines:
 
 
 def _displayed(t: HarloweTranslation, name: Term) -> Lines:
-    """Within a hook that can leave the page, its lines are copied in, so that their offers leave with it."""
-    if t.standing and name.kind == "string" and (passage := t.survey.passages.get(name.text)):
+    """Plain prose is copied in. So are lines within a hook that can leave the page, whose offers leave with it."""
+    passage = t.survey.passages.get(name.text) if name.kind == "string" else None
+    if passage is t.passage:
+        return t.unread(f"{passage.name}, which displays itself", *t.survey.nodes[passage.name])
+    if passage and (t.standing or all(isinstance(node, Prose) for node in t.survey.nodes[passage.name])):
         with t.changed(passage=passage, is_printing=False):
             if (lines := t.elsewhere(passage.name, t.survey.nodes[passage.name])) is not None:
                 t.touches.used.add(passage.name)

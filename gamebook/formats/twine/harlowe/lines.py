@@ -14,8 +14,8 @@ from gamebook.formats.twine.harlowe.macros import ROLES
 from gamebook.formats.twine.harlowe.syntax import Hook, MacroCode, MarkupNode, PassageLink, Prose, ScriptTag
 from gamebook.formats.twine.harlowe.translation import HarloweTranslation, plain
 from gamebook.formats.twine.javascript.tokens import shortened
+from gamebook.support import limits
 
-_LONGEST_NESTED = 12  # a longer run of (else-if:) keeps a flag, so that the tree stays shallow
 
 
 def words_of(node: MarkupNode) -> str:
@@ -96,10 +96,10 @@ def _runs(t: HarloweTranslation, nodes: Sequence[MarkupNode]) -> list[list[Hook]
 
 
 def _is_plain(t: HarloweTranslation, run: list[Hook], nodes: Sequence[MarkupNode]) -> bool:
-    """Whether it is one if-else, with nothing between its hooks."""
+    """Whether it is one if-else, with nothing between its hooks, and leaves the tree shallow enough."""
     if len(run) == 1:
         return True
-    if len(run) > _LONGEST_NESTED or any(_follows(t, hook) == "else" for hook in run[:-1]):
+    if t.depth + len(run) > limits.NESTING or any(_follows(t, hook) == "else" for hook in run[:-1]):
         return False
     first = bisect_left(nodes, run[0].at, key=lambda node: node.at)
     between = [node for node in nodes[first : bisect_left(nodes, run[-1].at, key=lambda n: n.at)] if node not in run]
@@ -125,7 +125,9 @@ def _branch(t: HarloweTranslation, hook: Hook, is_first: bool) -> tuple[Lines, W
 
 def _nested(t: HarloweTranslation, run: list[Hook]) -> Lines:
     lines: Lines = ()
-    for before, when in reversed([_branch(t, hook, hook is run[0]) for hook in run]):
+    with t.changed(depth=t.depth + len(run)):
+        branches = [_branch(t, hook, hook is run[0]) for hook in run]
+    for before, when in reversed(branches):
         lines = (
             (*before, *when.then) if when.condition == TRUE and not lines else (*before, replace(when, otherwise=lines))
         )

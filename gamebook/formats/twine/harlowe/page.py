@@ -134,7 +134,7 @@ class HarlowePage:
                 if not sites:
                     return None
                 found += sites
-        return found
+        return found or None
 
     def around(self, node: MarkupNode) -> Iterator[Hook]:
         """The hooks that it lies in, from the inside out."""

@@ -8,6 +8,7 @@ from typing import TypedDict
 
 from gamebook.formats.script.tree import Ask, Line, Lines, Malformed, Offer, Placed, Put, Show, When
 from gamebook.formats.script.values import Constant, Value, Variable
+from gamebook.formats.script.walking import lines_within
 from gamebook.formats.twine.harlowe.expressions import FALSE, TRUE, HarloweExpressions, joined, typed
 from gamebook.formats.twine.harlowe.page import HarlowePage
 from gamebook.formats.twine.harlowe.syntax import Hook, MarkupNode, Term
@@ -32,10 +33,7 @@ def plain(markup: str) -> str:
 
 
 def is_only_prose(lines: Sequence[Line]) -> bool:
-    return all(
-        isinstance(line, Show | Malformed) or (isinstance(line, When) and is_only_prose(line.then + line.otherwise))
-        for line in lines
-    )
+    return all(isinstance(line, Show | Malformed | When) for line in lines_within(lines))
 
 
 @dataclass
@@ -51,6 +49,7 @@ class HarloweTranslation:
     refuses_javascript: bool
     read: Callable[["HarloweTranslation", Sequence[MarkupNode]], Lines]
     at: int = 0
+    depth: int = 0
     is_printing: bool = False
     standing: list[Value] = field(default_factory=list)
     running: list[object] = field(default_factory=list)

@@ -18,6 +18,7 @@ from gamebook.formats.twine.harlowe.syntax import (
     descendants,
 )
 
+_MOST_NAMED = 10  # of the targets of code that may lead anywhere; more would only crowd the map
 VARIABLE = re.compile(r"(?<!\w)[$_]\w+")
 _CHANGED_BY_METHOD = re.compile(r"([$_]\w+)\.(?:push|pop|shift|unshift|splice|set|delete|add|clear)\(")
 
@@ -43,6 +44,8 @@ class Touched:
 
     def line(self, words: str, place: Placed) -> UnreadCode:
         writes, targets, reads = (tuple(sorted(names)) for names in (self.writes, self.targets, self.reads))
+        if self.leads_anywhere and len(targets) > _MOST_NAMED:
+            targets = ()
         return UnreadCode(words, writes, targets, self.leads_anywhere, reads, file=place.file, line=place.line)
 
 
