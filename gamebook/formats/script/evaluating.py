@@ -11,7 +11,7 @@ from gamebook.formats.script import values as v
 from gamebook.formats.script.blocks import AnyOtherWord
 from gamebook.formats.script.memory import StoryMemory
 from gamebook.formats.script.terms import Atom, Cases, Term
-from gamebook.formats.script.walking import dice_in, names_read
+from gamebook.formats.script.walking import dice_in, names_read, values_within
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.support import limits
@@ -84,7 +84,8 @@ class Evaluation:
         return self.memory.unfolded(value, found) if isinstance(found, e.Number) else found
 
     def _test(self, test: Callable[..., e.Expr | None], operands: Sequence[v.Value]) -> e.Expr:
-        unknown = e.Unknown(self._words or " and ".join(names_read(*operands)) or "code that was not read")
+        unread = [own.words for own in values_within(*operands) if isinstance(own, v.UnreadValue)]
+        unknown = e.Unknown(self._words or " and ".join(names_read(*operands) or unread) or "code that was not read")
         rows = _rows([self._cases(own) for own in operands])
         results = [(test(*terms), guard) for terms, guard in rows]
         doubted = e.apply("or", *(guard for result, guard in results if result is None))

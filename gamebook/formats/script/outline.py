@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from gamebook.formats.script import blocks as b
 from gamebook.formats.script import tree as t
 from gamebook.formats.script import values as v
 from gamebook.formats.script.assigned import PageUses, read_unset
 from gamebook.formats.script.expanding import PageExpander
 from gamebook.formats.script.inference import TypeInference
 from gamebook.formats.script.memory import PREVIOUS, StoryMemory
+from gamebook.formats.script.steering import steering_values
 from gamebook.formats.script.survey import StorySurvey
 from gamebook.formats.script.terms import term_of
 from gamebook.formats.script.variables import VariableType
-from gamebook.formats.script.walking import lines_within, values_within
+from gamebook.formats.script.walking import lines_within, names_read, values_within
 
 _BEGUN = "\nnext begun"
 
@@ -20,7 +20,7 @@ _BEGUN = "\nnext begun"
 class StoryOutline:
     """`pages` are the passages that are sections. The `unset` variables may be read before they are set.
 
-    If it `begins_afresh`, nothing that a play did matters once it enters the start again.
+    If it `begins_afresh`, nothing that a play did decides where it can go once it enters the start again.
     """
 
     def __init__(self, story: t.ScriptStory, file: str) -> None:
@@ -72,11 +72,12 @@ class StoryOutline:
             for name in sorted(new):
                 inference.add(name, term_of(story.unset))
         steps = [step for page in self.pages.values() for step in page.steps()]
-        values = values_within(*filter(None, map(b.value_of, steps)))
+        steering = steering_values(story)
+        carried &= set(names_read(*steering))
         self.begins_afresh = (
             carried.isdisjoint(self.survey.untracked | {step.name for step in steps if isinstance(step, t.Put)})
             and story.start not in inference.looking_back
-            and not any(isinstance(own, v.Visits | v.UnreadValue) for own in values)
+            and not any(isinstance(own, v.Visits | v.UnreadValue) for own in values_within(*steering))
         )
         return inference
 

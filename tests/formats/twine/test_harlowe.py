@@ -142,6 +142,12 @@ def test_a_custom_macro_makes_only_what_it_sets_unknown():
     assert gamebook.route(book).route and not gamebook.route(book, sure=True).route
 
 
+def test_counting_replays_does_not_hide_the_endings():
+    book = story("(if: $seen is 1)[Again!](set: $seen to 1)[[Nap]]\n:: Nap\n[[Play again->Start]]")
+    assert "Nap" in [ending.section for ending in gamebook.endings(book).endings]
+    assert wins("(if: $seen is 1)[[Goal]](set: $seen to 1)[[Nap]]\n:: Nap\n[[Play again->Start]]")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
