@@ -10,8 +10,8 @@ from gamebook.formats.twine.passage import TwinePassage
 from gamebook.model.readings import doubts
 
 
-def story(text):
-    data = ':: StoryData\n{"format": "Harlowe", "format-version": "3.3.9"}'
+def story(text, version="3.3.9"):
+    data = f':: StoryData\n{{"format": "Harlowe", "format-version": "{version}"}}'
     return gamebook.parse(f":: Start\n{text}\n:: Goal [win]\nDone.\n{data}", format="twee")
 
 
@@ -73,6 +73,9 @@ def test_conditions(condition, holds):
     ("text", "is_won"),
     [
         ("(put: 1 into $a)(set: $a to it + 1)(set: $a += 1)(if: $a is 3)[[Goal]]", True),
+        ("(set: $a to 1)(set: $a to 2, $b to $a)(if: $b is 2)[[Goal]]", True),
+        ("(show: ?h)|h)[ [[Goal]] ]", False),
+        ("(if: (random: 1, 2) is 1 and it is 2)[[Goal]]", False),
         ("(set: $a to 1)(move: $a into $b)(if: $a is 0 and $b is 1)[[Goal]]", True),
         ('(set: $m to (dm: "a", 1))(set: $m\'s a to it + 1)(if: $m\'s a is 2)[[Goal]]', True),
         ('(set: $m to (dm: "a", 1))(set: $k to $m)(if: $k\'s a is 1)[[Goal]]', True),
@@ -140,6 +143,17 @@ def test_a_custom_macro_makes_only_what_it_sets_unknown():
     assert not wins(defined + "(if: $b is 1)[[Goal]]")
     book = story(defined + "(if: $a is 1)[[Goal]]")
     assert gamebook.route(book).route and not gamebook.route(book, sure=True).route
+
+
+def test_a_custom_macro_may_show_a_hidden_hook():
+    assert gamebook.route(story("(set: $m to (macro: [(out:)[(show: ?h)]]))|h)[ [[Goal]] ]($m:)")).route
+
+
+@pytest.mark.parametrize(
+    "text", ["(set: $a to 1)(set: $a to 2, $b to $a)(if: $b is 1)[[Goal]]", "(append: ?h)[ [[Goal]] ]|h>[old]"]
+)
+def test_what_only_harlowe_1_does(text):
+    assert gamebook.route(story(text, "1.2.3")).route and not wins(text)
 
 
 def test_counting_replays_does_not_hide_the_endings():

@@ -28,8 +28,9 @@ def script(passages: Sequence[TwinePassage], version: str) -> ScriptStory:
     scripts = [passage for passage in passages if "script" in passage.tags]
     texts = {passage.name: passage for passage in passages if is_text(passage)}
     survey = HarloweSurvey(texts, {name: _nodes(passage) for name, passage in texts.items()}, scripts)
-    page, touches = HarlowePage(survey), Touches(survey)
-    refuses_javascript = tuple(map(int, re.findall(r"\d{1,9}", version))) >= (3, 3)
+    numbers = tuple(map(int, re.findall(r"\d{1,9}", version)))
+    page, touches = HarlowePage(survey, numbers[:1] == (1,)), Touches(survey)
+    refuses_javascript = numbers >= (3, 3)
     lines = {
         name: HarloweTranslation(passage, page, touches, refuses_javascript, read_lines).lines(
             survey.nodes[name], page.intact(Site(page.roots[name]))

@@ -1,7 +1,11 @@
 """(set:), (put:), (move:), and the macros that bind a variable to what the player types or picks."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from gamebook.formats.script.tree import Ask, Line, Lines, Put, UnreadCode
 from gamebook.formats.script.values import Constant, Value
+from gamebook.formats.script.walking import names_read
 from gamebook.formats.twine.harlowe.expressions import FALSE, TRUE, negated, typed, unread_value
 from gamebook.formats.twine.harlowe.macros import ROLES
 from gamebook.formats.twine.harlowe.survey import assignment, bare, entries, name_of, owner_of
@@ -28,13 +32,23 @@ def assignments(t: HarloweTranslation, call: Term) -> Lines:
         if target.kind == "call":
             lines += t.unread(call.source, part)
         elif name := name_of(target):
-            lines += _put(t, name, value, target)
+            lines += tuple(_simultaneous(t, _put(t, name, value, target), lines))
         else:
             lines += _unknown(t, owner_of(target), part)
         if call.text == "move":
             lines += [Put(value.text, Constant(0), **t.place)] if value.kind == "variable" else []
             lines += _unknown(t, owner_of(value), call) if value.is_operator("'s") else ()
     return tuple(lines)
+
+
+def _simultaneous(t: HarloweTranslation, lines: Lines, earlier: list[Line]) -> Iterator[Line]:
+    """Harlowe 1 works out all of a macro's values before it sets any variable."""
+    changed = {line.name for line in earlier if t.page.is_harlowe_1 and isinstance(line, Put | Ask)}
+    for line in lines:
+        if isinstance(line, Put) and not changed.isdisjoint(names_read(line.value)):
+            yield replace(line, value=t.keep(Term("variable", line.name, line.name), line.value))
+        else:
+            yield line
 
 
 def _unknown(t: HarloweTranslation, name: str, term: Term) -> Lines:

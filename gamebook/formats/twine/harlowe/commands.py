@@ -90,7 +90,7 @@ def command(t: HarloweTranslation, code: MacroCode) -> Lines:
         target = Constant(target.value.replace("\n", " "))
     action = Restart(**t.place) if role == "restart link" else Go(target, **t.place)
     if role == "jump":
-        return (action,)
+        return (*t.side_effects(last), action)
     if is_click(call):
         return (t.offer(hooks.click_label(t, call, code), [action], False, hooks.seen(t, call, code)),)
     return (t.offer(t.label(call.parts[0]) if len(call.parts) > 1 or role == "restart link" else "", [action]),)

@@ -62,18 +62,20 @@ def typed(term: Term) -> str:
 
 
 class HarloweExpressions:
-    """`here` is the present passage, if it is known. `ask` puts a question to the player, and gives the answer.
+    """`here` is the present passage, if it is known. `bound` has the items that the variables of loops stand for.
 
-    `bound` has the items that the variables of loops stand for.
+    `keep` works out a question, or a value, ahead of the expression, and gives the variable that holds it.
     """
 
-    def __init__(self, survey: HarloweSurvey, here: str | None, ask: Callable[[Term], Value]) -> None:
-        self.survey, self.here, self.ask = survey, here, ask
+    def __init__(self, survey: HarloweSurvey, here: str | None, keep: Callable[[Term, Value | None], Value]) -> None:
+        self.survey, self.here, self.keep = survey, here, keep
         self.bound: dict[str, Term] = {}
         self._it: Term | None = None
+        self._thrown: dict[Term, Value] | None = None
 
     def value(self, term: Term, it: Term | None = None) -> Value:
         self._it = it
+        self._thrown = {} if any(part.is_operator("and", "or") for part in term.walk()) else None
         return self._value(term)
 
     def items(self, terms: Sequence[Term]) -> list[Term] | None:
@@ -116,6 +118,8 @@ class HarloweExpressions:
             known: dict[str, Value] = {"true": TRUE, "false": FALSE, "visits": Visits(None), "visit": Visits(None)}
             return known.get(term.text.lower()) or unread_value(term)
         found = self._call(term) if term.kind == "call" else self._operator(term) if term.parts else None
+        if self._thrown is not None and isinstance(found, RandomPick | RandomNumber):  # it may be compared twice
+            found = self._thrown[term] = self._thrown.get(term) or self.keep(term, found)
         return found or unread_value(term)
 
     def _operator(self, term: Term) -> Value | None:
@@ -149,7 +153,8 @@ class HarloweExpressions:
 
     def _comparison(self, operator: str, left: Term, right: Term) -> Value | None:
         left, right = self.meant(left), self.meant(right)
-        self._it = self._it or left
+        subject = None if any(part.source.lower() == "it" for part in left.walk()) else left
+        self._it = self._it or subject
         is_negated = "not" in operator
         operator = re.sub(r"\b(is|not|does)\b| ", "", operator) or "="
         for side, term in enumerate((left, right)):
@@ -160,7 +165,7 @@ class HarloweExpressions:
                 known = [negated(test) if is_negated else test for test in tests if test]
                 return joined("and" if every == "all" else "or", known) if all(tests) else None
         found = self._compared(operator, left, right)
-        self._it = left
+        self._it = subject
         return negated(found) if found and is_negated else found
 
     def _compared(self, operator: str, left: Term, right: Term) -> Value | None:
@@ -213,7 +218,7 @@ class HarloweExpressions:
     def _call(self, call: Term) -> Value | None:
         name = call.text
         if name == "confirm" or typed(call):
-            return self.ask(call)
+            return self.keep(call, None)
         if (terms := self.items(call.parts)) is None or any(term.kind == "unparsed" for term in terms):
             return None
         if name == "count" and len(terms) == 2 and terms[0].is_call("history") and not terms[0].parts:

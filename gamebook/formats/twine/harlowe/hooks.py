@@ -12,6 +12,7 @@ from gamebook.formats.twine.harlowe.syntax import Hook, MacroCode, MarkupNode, P
 from gamebook.formats.twine.harlowe.translation import HarloweTranslation, is_only_prose
 from gamebook.formats.twine.javascript.tokens import shortened
 
+_MOST_CHANGERS = 4  # that are neither styles nor conditions; a hook with more is unknown
 _DRAWN = ("passage link", "display", "print", "showing", "restart link", "input")
 
 
@@ -46,6 +47,8 @@ def placing(t: HarloweTranslation, node: MarkupNode) -> list[Line]:
 def content(t: HarloweTranslation, hook: Hook) -> Lines:
     """What the hook does where it stands, once its conditions hold."""
     changers = [changer for changer in t.page.changers(hook) if not is_condition(changer)]
+    if len(changers) > _MOST_CHANGERS:
+        return t.unread(changers[0].source, hook)
     if hook.is_hidden or any(changer.text == "hidden" for changer in changers):
         return () if hook in t.page.aimed_at else _shown_unseen(t, hook)
     return _changed(t, hook, changers)

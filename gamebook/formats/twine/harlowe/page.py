@@ -73,8 +73,8 @@ def _takes(node: MarkupNode, first: Term, survey: HarloweSurvey) -> bool:
 class HarlowePage:
     """Each fact about a hook is a made-up variable, which lasts for one page."""
 
-    def __init__(self, survey: HarloweSurvey) -> None:
-        self.survey, self._copied = survey, 0
+    def __init__(self, survey: HarloweSurvey, is_harlowe_1: bool) -> None:
+        self.survey, self.is_harlowe_1, self._copied = survey, is_harlowe_1, 0
         self.made_up: dict[tuple[object, Fact], str] = {}
         self.roots = {name: Hook(0, attach(nodes, survey)) for name, nodes in survey.nodes.items()}
         self._names: dict[MarkupNode, str] = {root: name for name, root in self.roots.items()}
@@ -145,16 +145,17 @@ class HarlowePage:
         """The passage that it is written in, unless it is in a string or a code hook."""
         return self._names.get([node, *self.around(node)][-1])
 
-    def placed(self, site: Site, user: MarkupNode) -> Value:
+    def placed(self, site: Site, user: MarkupNode, is_clicked: bool = False) -> Value:
         """Whether the page has got as far as the site, given that it has got to `user`."""
         if site.node not in self.parents:
             return TRUE
         guard = next(h for h in self.around(site.node) if h.is_hidden or self.changers(h) or h not in self.parents)
-        return TRUE if guard in [*self.around(user)] else self.fact(site, "placed")
+        is_in_time = is_clicked or self.is_harlowe_1 or site.node.at <= user.at
+        return TRUE if is_in_time and guard in [*self.around(user)] else self.fact(site, "placed")
 
     def present(self, site: Site, user: MarkupNode, is_clicked: bool) -> Value:
         """Whether it is on the page. A hook that is not shown is there, but has nothing to click."""
-        holds, hook = [self.placed(site, user), *self.standing(site)], site.node
+        holds, hook = [self.placed(site, user, is_clicked), *self.standing(site)], site.node
         if is_clicked and isinstance(hook, Hook) and (hook.is_hidden or self.changers(hook)):
             holds.append(joined("or", [self.fact(own, "ran") for own in (site, *map(Site, self.replacers[site]))]))
         return joined("and", holds)

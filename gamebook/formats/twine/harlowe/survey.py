@@ -7,7 +7,7 @@ from functools import cache
 
 from gamebook.formats.twine.harlowe.macros import ARRAYS, CHANGERS, DATAMAPS, ROLES
 from gamebook.formats.twine.harlowe.markup import NestedTooDeep, read_markup
-from gamebook.formats.twine.harlowe.syntax import MarkupNode, Prose, Term, canonical, descendants
+from gamebook.formats.twine.harlowe.syntax import Hook, MarkupNode, Prose, Term, canonical, descendants
 from gamebook.formats.twine.passage import TwinePassage
 from gamebook.support.graphs import distances
 
@@ -80,6 +80,7 @@ class HarloweSurvey:
         self.stored: dict[str, list[Term]] = defaultdict(list)
         self.fields: dict[str, dict[str, None]] = defaultdict(dict)
         self.calls: dict[str, list[tuple[str, Term]]] = defaultdict(list)
+        self.named_hooks: list[Hook] = []
         self._strings: list[Term] = []
         self._aims: set[Term] = set()
         self.markup, self.kinds = cache(_markup), cache(self._kinds)
@@ -152,7 +153,9 @@ class HarloweSurvey:
         return frozenset(kinds - {"value"})
 
     def _note(self, passage: str, nodes: Sequence[MarkupNode]) -> None:
-        for term in (part for part in descendants(nodes) if isinstance(part, Term)):
+        parts = list(descendants(nodes))
+        self.named_hooks += [part for part in parts if isinstance(part, Hook) and part.name]
+        for term in (part for part in parts if isinstance(part, Term)):
             if term.kind == "call":
                 self.calls[term.text].append((passage, term))
                 self._aims.update(term.parts if ROLES.get(term.text) in ("click", "revision") else ())

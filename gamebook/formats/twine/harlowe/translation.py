@@ -59,7 +59,7 @@ class HarloweTranslation:
     def __post_init__(self) -> None:
         self.survey = self.page.survey
         here = None if self.passage.name in self.survey.shared else self.passage.name
-        self.expressions = HarloweExpressions(self.survey, here, self._ask)
+        self.expressions = HarloweExpressions(self.survey, here, self.keep)
 
     @property
     def place(self) -> LinePlace:
@@ -114,8 +114,10 @@ class HarloweTranslation:
     def malformed(self, message: str) -> Lines:
         return () if self.is_printing else (Malformed(message, **self.place),)
 
-    def _ask(self, call: Term) -> Value:
+    def keep(self, call: Term, value: Value | None) -> Value:
+        """A variable that holds the value, or else the player's answer, from before the present macro runs."""
         answer = self.page.fact(call, "picked")
         options = (TRUE, FALSE) if call.text == "confirm" else ()
-        self.questions.append(Ask(answer.name, options, typed(call) == "number", **self.place))
+        ask = Ask(answer.name, options, typed(call) == "number", **self.place)
+        self.questions.append(self.put(answer, value) if value else ask)
         return answer

@@ -20,12 +20,13 @@ from gamebook.formats.twine.harlowe.syntax import (
 
 _MOST_NAMED = 10  # of the targets of code that may lead anywhere; more would only crowd the map
 VARIABLE = re.compile(r"(?<!\w)[$_]\w+")
+_LEADS_ON = re.compile(r"\[\[|go-?to:", re.IGNORECASE)
 _CHANGED_BY_METHOD = re.compile(r"([$_]\w+)\.(?:push|pop|shift|unshift|splice|set|delete|add|clear)\(")
 
 
 @dataclass
 class Touched:
-    """`follows` are the variables whose values it may run, and, after a colon, the passages that it may display."""
+    """`follows` are the variables whose values it may run, `:` passages that it may display, and `?` hooks."""
 
     writes: set[str] = field(default_factory=set)
     targets: set[str] = field(default_factory=set)
@@ -77,6 +78,8 @@ class Touches:
         if key.startswith(":"):
             self.used.add(key[1:])
             return self._direct(self.survey.nodes.get(key[1:], ()))
+        if key.startswith("?"):
+            return self._direct(hook for hook in self.survey.named_hooks if key in ("?", f"?{hook.name}"))
         # An assignment to a part of the variable is stored whole, and only its value can be run.
         values = [pair[1] if (pair := assignment(value)) else value for value in self.survey.stored.get(key, ())]
         own = self._direct(MacroCode(0, v) for v in values if not v.is_operator("bind", "2bind") and v.text != "move")
@@ -111,6 +114,7 @@ class Touches:
             touched.writes |= _written(term.parts[0])
         elif term.kind == "unparsed":
             touched.reads.update(VARIABLE.findall(term.text))
+            touched.leads_anywhere |= bool(_LEADS_ON.search(term.text))
             touched.writes.update(_CHANGED_BY_METHOD.findall(term.text))
         elif term.kind == "call":
             self._call(term, touched)
@@ -131,6 +135,9 @@ class Touches:
         elif role in ("jump", "passage link") or call.text == "linkrevealgoto":
             touched.targets.update(names := self._named(last))
             touched.leads_anywhere |= not names
+        elif role == "showing" and call.text != "hide":
+            aims = call.parts[call.text == "linkshow" :]
+            touched.follows.update(f"?{aim.text}" if aim.kind == "hook_name" else "?" for aim in aims)
         elif role == "display":
             touched.follows.update(f":{name}" for name in self._named(last) or self.survey.passages)
         elif role is None:
