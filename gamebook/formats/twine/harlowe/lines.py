@@ -17,7 +17,6 @@ from gamebook.formats.twine.javascript.tokens import shortened
 from gamebook.support import limits
 
 
-
 def words_of(node: MarkupNode) -> str:
     """Its markup as the player may see it, with every hook shown."""
     if isinstance(node, Hook):
