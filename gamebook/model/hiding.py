@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Book
+from gamebook.model.book import Book, state_flag, state_words
 from gamebook.model.rewriting import rewritten, with_expressions
 
 # These stand for a condition and a number that read a hidden name. They are only for wording.
@@ -23,7 +23,8 @@ def reads_hidden(book: Book, expr: e.Expr) -> bool:
 
 
 def veiled(book: Book, expr: e.Expr) -> e.Expr:
-    """With words in the place of each test of a hidden name, and of each hidden number."""
+    """With words in the place of each hidden test or number, and of each test that two states agree."""
+    expr = _with_agreements(book, expr)
     if not reads_hidden(book, expr):
         return expr
     match expr:
@@ -43,6 +44,22 @@ def shown(book: Book, condition: e.Expr | None) -> e.Expr | None:
         return condition
     parts = tuple(part for part in _terms("and", veiled(book, condition)) if part != EARLIER)
     return e.Op("and", parts) if parts[1:] else next(iter(parts), None)
+
+
+def _with_agreements(book: Book, expr: e.Expr) -> e.Expr:
+    """With "a is b" in the place of a term for every word that the states a and b share."""
+    if not book.groups or not isinstance(expr, e.Op) or expr.op not in e.LOGIC:
+        return expr
+    args = [_with_agreements(book, arg) for arg in expr.args]
+    if expr.op == "or" and args[2:] and (pair := _terms("and", args[0]))[1:]:
+        words = state_words(book)
+        states = [words[own.name][0] for own in pair if isinstance(own, e.Flag) and own.name in words]
+        if len(set(states)) == len(pair) == 2 and set(states).isdisjoint(book.hidden):
+            rows = ([state_flag(state, word) for state in states] for own, word in words.values() if own == states[0])
+            shared = {e.Op("and", tuple(map(e.Flag, row))) for row in rows if row[1] in words}
+            if shared and shared.issubset(args):
+                return e.apply("or", e.Word(state_flag(*states)), *(arg for arg in args if arg not in shared))
+    return e.Op(expr.op, tuple(args))
 
 
 def _terms(op: str, expr: e.Expr) -> tuple[e.Expr, ...]:

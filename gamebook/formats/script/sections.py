@@ -1,5 +1,7 @@
 """A page as a section: its offers become choices, and what happens between them becomes scenes."""
 
+from dataclasses import replace
+
 from gamebook.formats.draft import DraftPlace, DraftScene, DraftSection
 from gamebook.formats.script import blocks as b
 from gamebook.formats.script import offers as o
@@ -77,7 +79,9 @@ class SectionWriter:
         if go := _plain_go(offer):
             ways = writer.ways(go)[1]
             if len(names := [name for name in ways if isinstance(name, str)]) == len(ways):
-                return [self._choice(offer, name, label, guard & ways[name], writer.entering(name)) for name in names]
+                found = [self._choice(offer, name, label, guard & ways[name], writer.entering(name)) for name in names]
+                # Where the only condition is which passage the link names, no author wrote it.
+                return [replace(own, column=s.MADE_UP) if own.condition and guard == e.TRUE else own for own in found]
         effects = writer.statements(offer.body.steps)
         if (not offer.source.repeats and not jumps(effects)) or any(map(s.scene_of, s.nested(effects))):
             posted = None if offer.source.repeats else writer.posted.get(offer)

@@ -95,3 +95,15 @@ def test_markov_numbers_the_states_that_differ_only_in_hidden_names():
     back = t.Offer("back", (t.Go(v.PassageName(is_previous=True)),))
     book = book_of(A=[link("B"), link("Bag")], B=[link("Bag"), link("Win")], Bag=[back])
     assert gamebook.markov_chain(book).states == ["A", "B", "Bag", "Bag #2", "Win"]
+
+
+def test_a_comparison_of_two_words_is_worded_as_one():
+    rooms = v.RandomPick(tuple(map(C, ("hall", "attic", "cellar"))))
+    book = book_of(A=[t.Put("$me", rooms), t.Put("$ghost", rooms), when(op("=", V("$me"), V("$ghost")), link("Win"))])
+    assert said(book) == [("stuck", "a reader can be stuck at A: every way on needs $me is $ghost")]
+
+
+def test_a_link_back_is_not_faulted_for_a_way_that_no_play_came_by():
+    back = t.Offer("back", (t.Go(v.PassageName(is_previous=True)),))
+    book = book_of(A=[link("Bag"), link("Win")], Lost=[link("Bag")], Bag=[back])
+    assert "impossible-choice" not in dict(said(book))
