@@ -43,6 +43,7 @@ class SectionWriter:
         if jumps(section.statements) and not writer.pending:
             return
         choices = [choice for offer in self.offers for choice in self._choices(offer, taken.get(offer))]
+        choices = [choice for choice in choices if choice.condition != e.FALSE]
         for block, scene in writer.pending:
             scene.add(*writer.statements(block.steps))
             self._then_wait(scene)
