@@ -178,6 +178,7 @@ class CheckContext:
         message: str,
         shown: Found | None = None,
         behind: Iterable[str] = (),
+        severity: str = "",
     ) -> None:
         """`where` is the part that is at fault, or a line of the section. Of its copies, only one is reported."""
         if self.waives(code, section):
@@ -190,7 +191,8 @@ class CheckContext:
             return
         own = self.book.sections[section] if section else None
         file = part.origin or (own and (own.origin or own.file)) or None
-        self.findings.append(Finding(code, s.CODES[code], section, part.line, message, witness, in_order(behind), file))
+        severity = severity or s.CODES[code]
+        self.findings.append(Finding(code, severity, section, part.line, message, witness, in_order(behind), file))
 
     def doubt(self, code: str, section: str | None) -> None:
         if not self.waives(code, section):

@@ -81,6 +81,7 @@ def _unproved(finding: Finding, doubt: Doubt) -> Finding:
     quote = doubt.words if len(doubt.words) <= _LONGEST_QUOTE else doubt.words[: _LONGEST_QUOTE - 1] + "…"
     place = f"the {'todo' if doubt.is_todo else 'unknown'} at {doubt.section or 'the header'}"
     severity = "warning" if finding.severity == "error" else finding.severity
+    message = finding.message.replace("no play wins", "no win was found", 1)
     return replace(
-        finding, severity=severity, proved=False, message=f"{finding.message} (not proved: settle {place}, “{quote}”)"
+        finding, severity=severity, proved=False, message=f"{message} (not proved: settle {place}, “{quote}”)"
     )

@@ -3,6 +3,7 @@
 import networkx as nx
 
 from gamebook.analyses.check.context import CheckContext
+from gamebook.analyses.check.endings import check_endings
 from gamebook.analyses.check.reasons import meant_by
 from gamebook.analyses.common import shape
 from gamebook.graph import links
@@ -58,10 +59,11 @@ def check_reach(context: CheckContext) -> None:
 def check_statements(context: CheckContext) -> None:
     book = context.book
     for doubt in context.unsettled:
-        code = "unexplained-ending" if doubt.words == s.UNEXPLAINED_ENDING else "todo"
+        if doubt.words == s.UNEXPLAINED_ENDING:
+            continue
         words = doubt.words if doubt.is_todo else f"it is not known whether this holds: {doubt.words}"
-        hint = '; was a "turn to" forgotten?' if code != "todo" else ""
-        context.report(code, doubt.section, doubt.part, f"{doubt.section or 'the header'}: {words}{hint}")
+        context.report("todo", doubt.section, doubt.part, f"{doubt.section or 'the header'}: {words}")
+    check_endings(context)
     for section, part in all_parts(book):
         if isinstance(part, s.Fight) and book.rules and not part.has_stats:
             message = f"the fight with {listed(foe.name for foe in part.foes)} has no stats, so it is taken as won"

@@ -1,5 +1,6 @@
 """The links whose conditions are not read, and the words that each `unknown` quotes."""
 
+from gamebook.formats.manuscript import things
 from gamebook.formats.manuscript import wording as w
 from gamebook.formats.manuscript.passages import ManuscriptPassage, ManuscriptSentence, shortened
 from gamebook.formats.manuscript.phrases import Mention
@@ -17,6 +18,8 @@ class LinkConditions:
         self.found: dict[Mention, e.Expr] = {}
         self._thrown = False  # dice that were not made a rule decide the way on
         self._compelling: e.Expr | None = None  # a reader who meets this reads no further
+        self._menu = ""  # the words that open a list of things to use
+        self._question = ""  # the sentence before, if it asks about a fact
 
     def throw(self, sentence: ManuscriptSentence) -> bool:
         """Takes a roll or a test to choose among the links that follow it, if there are several."""
@@ -26,6 +29,26 @@ class LinkConditions:
 
     def read(self, sentence: ManuscriptSentence, text: str) -> None:
         links = self.passage.links_in(sentence.start, sentence.end)
+        self._mark(sentence, text, links)
+        self._mark_needs(sentence, text, links)
+
+    def _mark_needs(self, sentence: ManuscriptSentence, text: str, links: list[Mention]) -> None:
+        """Marks the links that need a thing or a fact, though no "if you have" says so."""
+        lead = things.MENU.search(text)
+        self._menu = text[: lead.end()].strip() if lead else self._menu
+        for link in links:
+            if link in self.found:
+                continue
+            label = self.passage.label(link)
+            if self._question and things.YES.search(label):
+                self.found[link] = e.Unknown(self._question)
+            elif things.USING.search(label) or things.HOLDING.search(label):
+                self.found[link] = e.Unknown(label)
+            elif self._menu and things.THING.search(thing := label.rpartition(":")[2].strip()):
+                self.found[link] = e.Unknown(shortened(f"{' '.join(self._menu.split())} {thing}"))
+        self._question = shortened(sentence.text) if things.OF_FACT.search(sentence.text) and not links else ""
+
+    def _mark(self, sentence: ManuscriptSentence, text: str, links: list[Mention]) -> None:
         if not links:
             return
         willing = w.WILLING.search(text)

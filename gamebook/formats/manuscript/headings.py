@@ -74,6 +74,11 @@ def _choose(numbers: list[Numbered], wanted: set[str], lines: list[ManuscriptLin
         looks[number.look].append(number)
     best = max(map(_rising, looks.values()), key=lambda run: sum(n.weight - 3 for n in run))
     look, within = best[0].look, range(best[0].index, best[-1].index)
+    ids = {n.id for n in best}
+    for alike in looks.values():  # a list in the rules fills no gap
+        early = {n.index for n in alike if n.index < within.start and not n.alone}
+        if sum(n.id in ids for n in alike if n.index in early) > 2:
+            numbers = [n for n in numbers if n.index not in early]
     for number in looks[look]:
         number.weight += _SAME_LOOK
     run = _rising([n for n in numbers if n.look == look or n.id in wanted or (n.alone and n.index in within)])

@@ -136,4 +136,22 @@ def text_manuscript(text: str) -> Manuscript:
         for index, part in enumerate(row.split("\f")):
             page += bool(index)
             lines.append(ManuscriptLine(part, number, page=page))
-    return Manuscript(lines)
+    heads = _running_heads(lines)
+    if not heads:
+        return Manuscript(lines)
+    note = f"left out {counted(len(heads), 'running head')}, such as “{lines[min(heads)].text.strip()}”"
+    return Manuscript([line for index, line in enumerate(lines) if index not in heads], notes=(note,))
+
+
+def _running_heads(lines: list[ManuscriptLine]) -> set[int]:
+    """The places of the words that are the first line, or the last, of most pages. A sentence is not one."""
+    filled = [(line.page, index) for index, line in enumerate(lines) if line.text.strip()]
+    heads: set[int] = set()
+    for edges in (dict(filled), dict(reversed(filled))):
+        alike = defaultdict(list)
+        for index in edges.values():
+            alike[" ".join(lines[index].text.split())].append(index)
+        for words, places in alike.items():
+            if len(places) > max(3, len(edges) / 2) and re.search(r"[^\W\d]", words) and not words.endswith("."):
+                heads.update(places)
+    return heads

@@ -5,12 +5,14 @@ from itertools import pairwise
 
 from gamebook.formats.draft import DraftSection
 from gamebook.formats.manuscript import wording as w
+from gamebook.formats.manuscript.boxes import tick_box
 from gamebook.formats.manuscript.conditions import LinkConditions
+from gamebook.formats.manuscript.endings import IN_DOUBT, outcome_of, outright
 from gamebook.formats.manuscript.passages import ManuscriptPassage, shortened
 from gamebook.formats.manuscript.phrases import Mention
 from gamebook.formats.manuscript.scores import sure_changes
 from gamebook.formats.manuscript.stat_blocks import StatBlock
-from gamebook.formats.manuscript.words import Words
+from gamebook.formats.manuscript.things import GAIN_OR_LOSS
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 
@@ -18,13 +20,14 @@ _SPEECH = re.compile(r"“[^“”]*”|\"[^\"]*\"|«[^«»]*»|(?<!\w)[‘'](?:
 
 
 class Mechanics:
-    def __init__(self, passage: ManuscriptPassage, blocks: list[StatBlock], rules: str) -> None:
+    def __init__(self, passage: ManuscriptPassage, blocks: list[StatBlock], rules: str, id: str) -> None:
         self.passage, self.rules = passage, rules
         self.statements: list[tuple[int, s.AnyStatement]] = []
         self.guards: dict[Mention, e.Word] = {}
         self.foes = [block for block in blocks if block.name and block.rules == rules]
         self.conditions = LinkConditions(passage)
         self.jumps = False
+        self.box, self.ticked = None if blocks else tick_box(passage), e.Flag(f"box {id}")
         # The text without what people say; the words that become rules are then blanked too.
         self.unread = list(_SPEECH.sub(lambda found: " " * len(found[0]), passage.text))
         for block in blocks:
@@ -60,13 +63,17 @@ class Mechanics:
             section.todo(s.UNEXPLAINED_ENDING)
 
     def _offer(self, choices: list[Mention], section: DraftSection) -> None:
-        guards = self.conditions.found | self.guards
-        rest = None if self.guards else self.conditions.otherwise(choices)
+        guards: dict[Mention, e.Expr] = {**self.conditions.found, **self.guards}
+        rest = None if self.guards or self.box else self.conditions.otherwise(choices)
+        if self.box:
+            guards = {link: ~self.ticked & guards.get(link, e.TRUE) for link in choices} | {self.box.again: self.ticked}
         # A section that names a place twice offers one way there.
         ways = {(link.target, guards.get(link)): link for link in reversed(choices)}
         for (target, guard), link in sorted(ways.items(), key=lambda way: way[1]):
             label, line = self.passage.label(link), self.passage.line_at(link.end - 1)
-            section.choices.append(s.Choice(target, label, None if link == rest else guard, link == rest, line=line))
+            ticks = (s.Gain((self.ticked.name,)),) if self.box and link in self.box.ticking else ()
+            condition = None if link == rest else guard
+            section.choices.append(s.Choice(target, label, condition, link == rest, ticks, line=line))
 
     def _understood(self, start: int, end: int) -> None:
         self.unread[start:end] = " " * (end - start)
@@ -141,7 +148,7 @@ class Mechanics:
             last = max(start, passage.sentence_at(start + len(text.rstrip()) - 1).start)
             if len(links) == 1 and not w.DEATH.search(text):
                 guards[links[0]] = e.Word(word)
-            elif not links and _outright(w.DEATH, passage.text[last:end]) and not w.IF.search(text):
+            elif not links and outright(w.DEATH, passage.text[last:end]) and not w.IF.search(text):
                 deaths.append((last, end, word))
             else:
                 return False
@@ -160,6 +167,8 @@ class Mechanics:
             # Stray quotation marks must not hide the condition on a link.
             links = passage.links_in(start, end)
             text = "".join(self.unread[start:end])
+            if self.box and sentence in self.box.sentences:
+                continue
             if links and not text[links[0].end - start - 1].strip():
                 text = whole
             changes = w.SCORE.search(text) and (w.CHANGE.search(text) or re.search(r"[-+−]\s?\d", text))
@@ -187,21 +196,15 @@ class Mechanics:
                 passage.leave(start, "this rule of the fight was not read")
             elif passage.links and w.DEATH.search(text) and (w.IF.search(text) or not w.HEDGE.search(text)):
                 passage.leave(start, "this may be a death, but the section was read as going on")
+            elif passage.links and GAIN_OR_LOSS.search(text) and not (links and w.CONDITION.search(text)):
+                passage.leave(start, "this gain or loss was not made a rule")
 
     def _ending(self) -> str:
-        """Only the last words count, and only if they are said outright."""
-        said = ["".join(self.unread[start:end]).strip() for start, end, _ in self.passage.sentences]
-        last = [text for text in said if text][-3:]
-        death, win = (any(_outright(words, text) for text in last) for words in (w.DEATH, w.WIN))
         if self.jumps or self.foes:
             return ""
-        if death != win:
-            return "death" if death else "win"
-        if death:
-            self.passage.leave(len(self.passage.text), "this ending reads as both a win and a death")
-        return "end" if death or any(map(w.THE_END.fullmatch, last[-1:])) else ""
-
-
-def _outright(words: Words, sentence: str) -> bool:
-    found = words.search(sentence)
-    return bool(found and not (w.HEDGE.search(sentence, 0, found.end()) or w.IF.search(sentence) or "?" in sentence))
+        said = ["".join(self.unread[start:end]).strip() for start, end, _ in self.passage.sentences]
+        outcome = outcome_of([text for text in said if text])
+        if outcome != IN_DOUBT:
+            return outcome
+        self.passage.leave(len(self.passage.text), "this ending reads as both a win and a death")
+        return "end"

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from gamebook.formats.manuscript.lines import BOLD, ManuscriptLine
 from gamebook.formats.manuscript.phrases import NUMBER, SECTION_WORD, Phrases, section_id
 
-_START = rf"(?P<before>[-–—=~*_#\[(<{{ ]{{0,12}}(?:{SECTION_WORD} ?)?)(?P<id>{NUMBER})"
-_ALONE = re.compile(rf"{_START}(?: of \d+)?[-–—=~*_#\])>}}.: ]{{0,12}}", re.IGNORECASE)
+_BOXES = r"(?:[ \t]{0,3}(?:\[ ?\]|\( \)|[☐□▢◻❏❐❑❒\x02\uf06f-\uf072\uf0a8])){0,9}"  # the last are Wingdings' boxes
+_START = rf"{_BOXES}(?P<before>[-–—=~*_#\[(<{{ ]{{0,12}}(?:{SECTION_WORD} ?)?)(?P<id>{NUMBER})"
+_ALONE = re.compile(rf"{_START}(?: of \d+)?[-–—=~*_#\])>}}.: ]{{0,12}}{_BOXES}", re.IGNORECASE)
 _OPENING = re.compile(rf"{_START}(?:(?P<mark>\*\*|\]| ?[-–—](?= )|[.:)])(?!\d)|(?=\s))[*\s]*(?=\S)", re.IGNORECASE)
 _RUN_ON = re.compile(r"(?P<before>)(?P<id>[0-9]{1,6})(?P<mark>)(?=[^\W\d_a-z][^\W\d])")  # as LibreOffice exports
 _CONTENTS = re.compile(r"(?:\. ?){4}\s{0,9}\d{1,4}$")

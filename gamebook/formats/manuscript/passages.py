@@ -74,7 +74,8 @@ class ManuscriptPassage:
     def label(self, link: Mention) -> str:
         """The words that lead up to a link, or else its own."""
         start = self.sentence_at(link.start).start
-        if start == link.start > 0 and len(self.links) > 1 and not self.text[start - 1 : start].count("\n"):
+        opens = start > 0 and not self.text[start : link.start].strip(" \t")
+        if opens and len(self.links) > 1 and self.text[start - 1] != "\n":
             start = self.sentence_at(start - 1).start  # "The red door. Turn to 12."
         before = bisect_right(self.links, link.start, key=lambda other: other.end)
         start = max(start, self.links[before - 1].end) if before else start

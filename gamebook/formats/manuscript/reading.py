@@ -11,15 +11,13 @@ from gamebook.formats.manuscript.headings import Heading, Outline, outline
 from gamebook.formats.manuscript.lines import BOLD, Manuscript, ManuscriptLine
 from gamebook.formats.manuscript.mechanics import Mechanics
 from gamebook.formats.manuscript.page_links import follow_printed_numbers, lead_to_pages
-from gamebook.formats.manuscript.passages import ManuscriptPassage, Places, shortened
+from gamebook.formats.manuscript.passages import ManuscriptPassage, Places
 from gamebook.formats.manuscript.phrases import Phrases
+from gamebook.formats.manuscript.start import begin
 from gamebook.formats.manuscript.stat_blocks import stat_blocks
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
-from gamebook.model.expressions import Unknown
 from gamebook.model.wording import counted, listed
-
-_CLOSING = 400  # the characters at the end of an introduction, where it says how to begin
 
 
 @dataclass
@@ -55,7 +53,8 @@ def read_manuscript(manuscript: Manuscript, source: Source) -> Book:
         raise source.error(f"found {len(parts):,} numbered sections, but no link from one to another", fix=fix)
     front = ManuscriptPassage([(lines[i], 0) for i in range(min(found.headings)) if i not in found.pages], places)
     draft = Draft(source.file, manuscript.title, manuscript.author, front.prose)
-    notes = [*manuscript.notes, *_begin(draft, front, places)]
+    ways = {part.id: [link.target for link in passage.links] for part, passage in zip(parts, passages, strict=True)}
+    notes = [*manuscript.notes, *begin(draft, front, places, ways)]
     notes += _fill(draft, parts, passages, front)
     if paged:
         notes.append("its hyperlinks lead only to pages, so the printed numbers were followed")
@@ -118,27 +117,6 @@ def _anchors(lines: list[ManuscriptLine], parts: list[_Part]) -> dict[str, str |
     return anchors
 
 
-def _begin(draft: Draft, front: ManuscriptPassage, places: Places) -> list[str]:
-    """The story starts where the introduction's last words send the reader, if they name one place."""
-    links = [link for link in front.links if link.target in places.sections]
-    lost = dict.fromkeys(link.target for link in front.links if link.target not in places.sections)
-    if "1" not in places.sections and len(lost) > 1:
-        note = f"the text before the first heading leads to {listed(lost)}, which no heading names; are some missing?"
-        draft.setup.todo(note, front.line_at(front.links[0].start))
-    told = [link for link in links if places.phrases.links(front.text[link.start : link.end])]
-    closing = list(dict.fromkeys(link.target for link in told if link.end > len(front.text) - _CLOSING))
-    if len(closing) > 1:
-        draft.start = "introduction" if "introduction" not in places.sections else "introduction (0)"
-        section = draft.section(draft.start, line=front.line_at(told[-1].start))
-        sentences = {link.target: front.sentence_at(link.start).text for link in told}
-        for target in closing:
-            section.link(target, when=Unknown(shortened(sentences[target])))
-    elif closing and closing != ["1"]:
-        draft.start = closing[0]
-        return [f"the story starts at {draft.start}, as its introduction says"]
-    return []
-
-
 def _fill(draft: Draft, parts: list[_Part], passages: list[ManuscriptPassage], front: ManuscriptPassage) -> list[str]:
     blocks = [stat_blocks(passage.text) for passage in passages]
     systems = Counter(block.rules for found in blocks for block in found if block.name)
@@ -153,7 +131,7 @@ def _fill(draft: Draft, parts: list[_Part], passages: list[ManuscriptPassage], f
             continue
         for note, line in part.todos:
             section.todo(note, line)
-        mechanics = Mechanics(passage, found, rules)
+        mechanics = Mechanics(passage, found, rules, part.id)
         mechanics.write(section)
         ruled |= bool(mechanics.statements)
     if draft.start is None and preface:

@@ -58,7 +58,7 @@ def _declarations(block: Any) -> list[tuple[str, str, bool]]:
     return [
         (
             _PROPERTIES[found.lower_name],
-            " ".join(t.lower_value for t in found.value if t.type == "ident"),
+            tinycss2.serialize(found.value).lower(),
             found.important,
         )
         for found in tinycss2.parse_blocks_contents(block)

@@ -94,6 +94,7 @@ CONDITION = any_of(
     "|votre|vos|ton|ta|les?|la|oui|c'est|ce n'est)|(?:avez|possédez|êtes)-vous|as-tu|s'il vous reste|à condition",
     "se (?:invece )?(?:non )?(?:l[oaei] |l'|ne |ce l')?(?:hai|avete|sei|siete|possiedi|conosci|avevi|ottieni|il|la|è"
     "|porti|disponi|possedete|conoscete|indossi|sai|puoi|riesci|fallisci|perdi|sì|ti (?:resta|rimane))",
+    r"(?<![\w,]\s)(?:hai|possiedi|conosci)(?= [^.!?]*\?)",
     "si (?:no |ya |aún |todavía ){0,2}(?:l[oa]s? )?(?:tienes|has|posees|llevas|eres|estás|conoces|sacas|tus?|el|la"
     r"|dispones|sabes|puedes|pierdes|fallas|obtienes|es así|te quedan?|\w+[ai]ste)|(?<=¿)(?:tienes|has|llevas|posees)",
     r"(?:wenn|falls|sofern) (?:du|sie|ihr) (?:\w+ ){0,6}(?:hast|besitzt|bist|trägst|kennst|warst|verfügst|kannst"
@@ -136,8 +137,9 @@ UNFINISHED_LINK = re.compile(
 DEATH = any_of(
     r"you(?: are|'re) (?:now )?(?:dead(?! (?:tired|right|wrong|on))|killed|slain)",
     "you(?: have)? (?:died?|perish(?:ed)?)|kill(?:s|ing) you",
-    r"you (?:\w+ ){1,2}to death|your (?:life|adventure|quest|journey|mission) (?:ends|(?:is|has) (?:over"
-    r"|ended|failed))",
+    r"you (?:\w+ ){1,2}to death",
+    r"your (?:life|adventure|quest|journey|mission) (?:ends(?! in (?:\w+ )?(?:victory|triumph|success))"
+    r"|(?:is|has) (?:over|ended|failed))",
     "vous êtes morte?|vous mourez|votre (?:aventure|vie) (?:se termine|s'achève)|sei mort[oa]|muori",
     "la tua (?:vita|avventura|missione) (?:finisce|termina|si conclude) (?:[a-z]+mente )?qui"
     "|has muerto|estás muerto|mueres",
@@ -150,8 +152,18 @@ WIN = any_of(
     f"(?:you(?: have|'ve) won|you win|vous avez gagné|hai vinto|has ganado|você venceu){_NO_PRIZE}",
     "you(?: have|'ve) triumphed|you are victorious|congratulations",
     "your (?:quest|mission|adventure) (?:is|has been|was) (?:complete|a success|accomplished)",
+    r"your (?:quest|mission|adventure) (?:ends|has ended) in (?:\w+ )?(?:victory|triumph|success)",
     "félicitations|congratulazioni|enhorabuena|du hast gewonnen|parabéns",
 )
+OVER = any_of(
+    "your (?:adventure|quest|journey|mission) (?:ends|is over|has ended)|votre aventure|la tua (?:avventura|missione)",
+    "[st]ua? aventura|dein abenteuer",
+)
+TRIUMPH = any_of(
+    "well done|(?:a|as a|their) hero(?:ine)?|your (?:victory|triumph|reward)|you have (?:saved|succeeded|freed)",
+    "(?:is|are) (?:free|saved|safe)|celebrat\\w+|happily|bravo|complimenti",
+)
+FAILURE = any_of("you have failed|your (?:adventure|quest|journey|mission) has (?:failed|come to an end)")
 HEDGE = any_of(
     _IF,
     "not|never|nearly|almost|would|could|might|may|will|before|until|but|think|thought|dream|pas|non|no"
