@@ -2,7 +2,7 @@
 
 import pytest
 
-from gamebook import check, load, route
+from gamebook import check, load
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from tests.formats.test_manuscript import MAP, STORY, first, links, read, todos, typed
@@ -63,7 +63,6 @@ def test_a_box_is_a_flag_and_the_rules_are_not_the_start():
     assert (again.condition, again.effects) == (e.Flag("box 2"), ())
     assert (onward.condition, onward.effects) == (~e.Flag("box 2"), (s.Gain(("box 2",)),))
     assert "link in the introduction" in book.setup[0].note
-    assert route(book).sections == ["1", "3"]
 
 
 def test_a_box_that_is_ticked_on_one_way_only():

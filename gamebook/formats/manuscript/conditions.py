@@ -16,6 +16,7 @@ class LinkConditions:
     def __init__(self, passage: ManuscriptPassage) -> None:
         self.passage = passage
         self.found: dict[Mention, e.Expr] = {}
+        self.needs: dict[Mention, e.Expr] = {}  # of ways that use a thing, and which its owner may still decline
         self._thrown = False  # dice that were not made a rule decide the way on
         self._compelling: e.Expr | None = None  # a reader who meets this reads no further
         self._menu = ""  # the words that open a list of things to use
@@ -40,12 +41,12 @@ class LinkConditions:
             if link in self.found:
                 continue
             label = self.passage.label(link)
-            if self._question and things.YES.search(label):
+            if self._question and (things.YES.search(label) or (label and self._question.startswith(label))):
                 self.found[link] = e.Unknown(self._question)
             elif things.USING.search(label) or things.HOLDING.search(label):
-                self.found[link] = e.Unknown(label)
+                self.needs[link] = e.Unknown(label)
             elif self._menu and things.THING.search(thing := label.rpartition(":")[2].strip()):
-                self.found[link] = e.Unknown(shortened(f"{' '.join(self._menu.split())} {thing}"))
+                self.needs[link] = e.Unknown(shortened(f"{' '.join(self._menu.split())} {thing}"))
         self._question = shortened(sentence.text) if things.OF_FACT.search(sentence.text) and not links else ""
 
     def _mark(self, sentence: ManuscriptSentence, text: str, links: list[Mention]) -> None:

@@ -63,7 +63,7 @@ class Mechanics:
             section.todo(s.UNEXPLAINED_ENDING)
 
     def _offer(self, choices: list[Mention], section: DraftSection) -> None:
-        guards: dict[Mention, e.Expr] = {**self.conditions.found, **self.guards}
+        guards: dict[Mention, e.Expr] = {**self.conditions.needs, **self.conditions.found, **self.guards}
         rest = None if self.guards or self.box else self.conditions.otherwise(choices)
         if self.box:
             guards = {link: ~self.ticked & guards.get(link, e.TRUE) for link in choices} | {self.box.again: self.ticked}
@@ -108,7 +108,8 @@ class Mechanics:
                 self.statements.append((link.start, s.If(condition, leaving)))
             else:
                 label = self.passage.label(link) or "Avoid the fight"
-                self.statements.append((link.start, s.May(label, condition, leaving)))
+                needs = condition or self.conditions.needs.get(link)
+                self.statements.append((link.start, s.May(label, needs, leaving)))
 
     def _luck(self) -> None:
         passage = self.passage

@@ -8,11 +8,14 @@ _OWNED = f"{_PACK}|sword|weapon|gold|provisions"
 _NO_THING = (
     r"(?!(?:\w+ )?(?:path|road|way|passage\w*|tunnel|stair\w*|steps|ladder|bridge|door\w*|left|right|turning|fork|track"
     r"|trail|corridor|route|exit|lever|handle|knocker|chance|opportunity|time|lead|hint|look|smile|nod|wink|shove|push"
-    r"|try|miss|other|name|wits|strength|hands?|fists?|balance|footing|grip|temper|nerve|breath|blow)\b)"
+    r"|try|miss|other|name|wits|strength|hands?|fists?|balance|footing|grip|temper|nerve|breath|blow"
+    r"|leave|grin|room|chamber|cave|weight)\b)"
 )
 GAIN_OR_LOSS = any_of(
     r"you (?:\w+ly |may |can |also |now |decide to )*(?:pocket|pick up|acquire|are given|hand over|(?:take|keep) them"
-    rf"|(?:take|keep) it|(?:take|keep|receive|lose|have lost|drop|give \w+) (?:the|an?|your|all|some) {_NO_THING}\w+)",
+    rf"|(?:take|keep) (?:it|this|these)|(?:take|keep|lose|have lost|drop|give \w+) (?:the|your|all|some) {_NO_THING}\w+)",
+    rf"you (?:\w+ )?(?:find|receive|now have) (?:an?|some) {_NO_THING}\w+|which (?:\w+ ){{0,2}}you (?:may |can )?take",
+    r"(?:wish|want|decide) to (?:take|keep) (?:it|this|these|them)|(?:gives|hands) (?:it|them) to you",
     rf"(?:take|keep|pocket) (?:it|them|the {_NO_THING}\w+(?: \w+)?) (?:and|if you|with you)|lose everything",
     r"you (?:\w+ )?find (?:\w+ ){0,2}(?:gold|coins?)|take (?:\w+ ){1,4}with you",
     rf"(?:put|place|slip|stow|tuck|pack|stuff|add)\w* (?:\w+ ){{1,5}}(?:in|into|to) your (?:{_PACK})",
@@ -32,7 +35,8 @@ THING = Words(r"^(?!(?:or,? )?(?:neither|none|nothing|no|if|to|otherwise|else|wi
 USING = any_of(
     rf"(?<!not\s)(?<!n't\s)(?:{_USE}|using|hand over)(?: (?:it|him|her|them))? (?:an?|your|some|one of|the) "
     rf"(?!sword|weapon){_NO_THING}\w+",
-    r"(?<!not\s)(?<!refuse\sto\s)(?:pay(?! (?:no|attention|heed))|bribe|buy)",
+    r"(?<!not\s)(?<!refuse\sto\s)(?:pay(?= (?!no|attention|heed)\w)|bribe|buy)",
+    r"with (?:the|your) (?:magic\w*|silver|enchanted) \w+",
 )
 HOLDING = Words(r"^(?:or,? )?(?:with|armed with|wearing|carrying) (?:an?|the|your)\b")
 # A question that the reader's will does not answer, and the answer that follows it.
