@@ -12,8 +12,9 @@ _NO_THING = (
     r"|leave|grin|room|chamber|cave|weight)\b)"
 )
 GAIN_OR_LOSS = any_of(
-    r"you (?:\w+ly |may |can |also |now |decide to )*(?:pocket|pick up|acquire|are given|hand over|(?:take|keep) them"
-    rf"|(?:take|keep) (?:it|this|these)|(?:take|keep|lose|have lost|drop|give \w+) (?:the|your|all|some) {_NO_THING}\w+)",
+    r"you (?:\w+ly |may |can |also |now |decide to )*(?:pocket|pick up|acquire|are given|hand over"
+    r"|(?:take|keep) (?:it|this|these|them)"
+    rf"|(?:take|keep|lose|have lost|drop|give \w+) (?:the|your|all|some) {_NO_THING}\w+)",
     rf"you (?:\w+ )?(?:find|receive|now have) (?:an?|some) {_NO_THING}\w+|which (?:\w+ ){{0,2}}you (?:may |can )?take",
     r"(?:wish|want|decide) to (?:take|keep) (?:it|this|these|them)|(?:gives|hands) (?:it|them) to you",
     rf"(?:take|keep|pocket) (?:it|them|the {_NO_THING}\w+(?: \w+)?) (?:and|if you|with you)|lose everything",
