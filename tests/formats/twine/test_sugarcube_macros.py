@@ -99,6 +99,7 @@ def test_code(tmp_path, code, test):
         (either("$a is 2") + "\n:: StoryInit\n<<set $a to 1>>\n:: PassageReady\n<<set $a++>>[[Y]]", "X"),
         ("[[Y]]\n:: PassageFooter\n<<if passage() is 'Start'>>[[X]]<</if>>", "XY"),
         ("<<run Engine.play('X')>>", "X"),
+        ("<<checkbox '$a' false true autocheck>>" + either("$a"), "Y"),
         ("<<replace '#c'>>[[Y]]<</replace>><<if false>><<remove '#d'>><</if>><<return>> [[X]]", "XY"),
         (
             "[[B]]\n:: B [aside]\n" + either("$last is 'Start'") + "\n:: S [script]\n"

@@ -173,8 +173,8 @@ def ticked(out: Writer, use: MacroUse) -> None:
         if "checked" in words:
             out.add(Put(name, values[-1]))
         elif count == 2:
-            kept = operation("if", equal(Variable(name), values[1]), values[1], values[0])
-            out.add(Put(name, kept if "autocheck" in words else values[0]))
+            cleared = out.here(Put(name, values[0]))
+            out.add(When(equal(Variable(name), values[1]), (), (cleared,)) if "autocheck" in words else cleared)
         if not out.scope.is_silent:
             out.offer(f"pick {name}", (Ask(name, values),), True)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from gamebook.formats.script.tree import Ask, Include, Lines, Put, ScriptPassage, ScriptStory, UnreadCode, When
 from gamebook.formats.script.values import Constant, UnreadValue
 from gamebook.formats.twine.javascript.context import place_in
-from gamebook.formats.twine.javascript.expressions import placed
+from gamebook.formats.twine.javascript.expressions import placed, text_of
 from gamebook.formats.twine.javascript.tokens import CodeTokens
 from gamebook.formats.twine.passage import TwinePassage
 from gamebook.formats.twine.prose import is_text, plain_prose
@@ -38,9 +38,14 @@ def script(passages: Sequence[TwinePassage], version: str) -> ScriptStory:
     has_sidebar = "StoryInterface" not in by_name and "UIBar.destroy(" not in index.script_text
     menu = lines_of(*_SIDEBAR if has_sidebar else (), "StoryInterface") + _shown_by_scripts(index)
     starts = _START.findall(index.script_text + "\n" + "".join(p.text for p in passages if p.name == "StoryInit"))
-    assigned = {line.name for passage in written for line in each_line(passage.lines) if isinstance(line, Put | Ask)}
+    every_line = [line for lines in (menu, *(passage.lines for passage in written)) for line in each_line(lines)]
+    assigned = {line.name for line in every_line if isinstance(line, Put | Ask)}
+    shown = names.used | {text_of(line.target) for line in every_line if isinstance(line, Include)}
     return ScriptStory(
-        tuple(replace(passage, is_used=passage.is_used or passage.name in names.used) for passage in written),
+        tuple(
+            replace(own, is_apart=own.is_apart or own.name in shown, is_used=own.is_used or own.name in names.used)
+            for own in written
+        ),
         starts[-1][1] if starts else "",
         setup=lines_of(*(name for name, passage in index.passages.items() if "init" in passage.tags), "StoryInit"),
         header=events["ready"] + lines_of("PassageReady") + events["start"] + lines_of("PassageHeader"),
