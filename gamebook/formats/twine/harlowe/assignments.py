@@ -9,12 +9,12 @@ from gamebook.formats.script.walking import names_read
 from gamebook.formats.twine.harlowe.expressions import FALSE, TRUE, negated, typed, unread_value
 from gamebook.formats.twine.harlowe.macros import ROLES
 from gamebook.formats.twine.harlowe.survey import assignment, bare, entries, name_of, owner_of
-from gamebook.formats.twine.harlowe.syntax import Term
+from gamebook.formats.twine.harlowe.syntax import CodeTerm
 from gamebook.formats.twine.harlowe.translation import HarloweTranslation
 from gamebook.formats.twine.javascript.tokens import shortened
 
 
-def is_stored_code(term: Term) -> bool:
+def is_stored_code(term: CodeTerm) -> bool:
     """Whether it is a command, a changer, a code hook or a custom macro. A variable holds one as its source."""
     is_code = term.kind == "call" and (
         term.text == "macro" or ROLES.get(term.text, "value") not in ("value", "nothing")
@@ -22,7 +22,7 @@ def is_stored_code(term: Term) -> bool:
     return is_code or term.kind == "code_hook"
 
 
-def assignments(t: HarloweTranslation, call: Term) -> Lines:
+def assignments(t: HarloweTranslation, call: CodeTerm) -> Lines:
     lines: list[Line] = [*t.side_effects(call)]
     for part in call.parts:
         if not (pair := assignment(part)):
@@ -46,17 +46,17 @@ def _simultaneous(t: HarloweTranslation, lines: Lines, earlier: list[Line]) -> I
     changed = {line.name for line in earlier if t.page.is_harlowe_1 and isinstance(line, Put | Ask)}
     for line in lines:
         if isinstance(line, Put) and not changed.isdisjoint(names_read(line.value)):
-            yield replace(line, value=t.keep(Term("variable", line.name, line.name), line.value))
+            yield replace(line, value=t.keep(CodeTerm("variable", line.name, line.name), line.value))
         else:
             yield line
 
 
-def _unknown(t: HarloweTranslation, name: str, term: Term) -> Lines:
+def _unknown(t: HarloweTranslation, name: str, term: CodeTerm) -> Lines:
     unread = unread_value(term)
     return (UnreadCode(unread.words, (name,), reads=unread.reads, **t.place),) if name else ()
 
 
-def _put(t: HarloweTranslation, name: str, value: Term, it: Term) -> Lines:
+def _put(t: HarloweTranslation, name: str, value: CodeTerm, it: CodeTerm) -> Lines:
     value, kinds = bare(value), t.survey.kinds_of(value)
     if (fields := entries(value)) is not None:
         return (Put(name, Constant(None), **t.place), *_fields(t, name, fields, it))
@@ -77,22 +77,22 @@ def _put(t: HarloweTranslation, name: str, value: Term, it: Term) -> Lines:
     return (Put(name, held, **t.place),)
 
 
-def _fields(t: HarloweTranslation, name: str, fields: list[tuple[str, Term]], it: Term) -> Lines:
+def _fields(t: HarloweTranslation, name: str, fields: list[tuple[str, CodeTerm]], it: CodeTerm) -> Lines:
     return tuple(line for key, held in fields for line in _put(t, f"{name}.{key}", held, it))
 
 
-def _copied(t: HarloweTranslation, name: str, value: Term) -> Lines:
+def _copied(t: HarloweTranslation, name: str, value: CodeTerm) -> Lines:
     """A copy of a datamap that is always written out, and has no datamap in it."""
     source = name_of(value) or name
     fields = t.survey.fields.get(source, {})
     is_written_out = all(entries(stored) is not None for stored in t.survey.stored.get(source, ()))
     if source == name or not fields or not is_written_out or any(field in t.survey.fields for field in fields):
         return ()
-    copies = [(field.removeprefix(f"{source}."), Term("variable", field, field)) for field in fields]
+    copies = [(field.removeprefix(f"{source}."), CodeTerm("variable", field, field)) for field in fields]
     return (Put(name, Constant(None), **t.place), *_fields(t, name, copies, value))
 
 
-def bound(t: HarloweTranslation, call: Term) -> Lines:
+def bound(t: HarloweTranslation, call: CodeTerm) -> Lines:
     """A dialog asks at once. Any other input sets its first value, and the player may then change it."""
     if not call.parts or not (bind := call.parts[0]).is_operator("bind", "2bind"):
         return ()

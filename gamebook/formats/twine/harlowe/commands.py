@@ -11,7 +11,7 @@ from gamebook.formats.twine.harlowe.expressions import operation
 from gamebook.formats.twine.harlowe.macros import CHANGERS, ROLES
 from gamebook.formats.twine.harlowe.page import attach, is_click
 from gamebook.formats.twine.harlowe.survey import bare, name_of
-from gamebook.formats.twine.harlowe.syntax import MacroCode, MarkupNode, PassageLink, Prose, Term
+from gamebook.formats.twine.harlowe.syntax import CodeTerm, MacroCode, MarkupNode, PassageLink, Prose
 from gamebook.formats.twine.harlowe.translation import HarloweTranslation, plain
 from gamebook.formats.twine.javascript.tokens import shortened
 from gamebook.support.errors import did_you_mean
@@ -41,7 +41,7 @@ def _target(t: HarloweTranslation, written: str) -> Value:
     return reduce(lambda a, b: operation("+", a, b), pieces) if len(nodes) <= _MOST_PIECES else UnreadValue(written)
 
 
-def fault(t: HarloweTranslation, call: Term) -> Lines:
+def fault(t: HarloweTranslation, call: CodeTerm) -> Lines:
     """Before 3.3, Harlowe runs any JavaScript that is in a macro call. A story's own JavaScript can add macros."""
     if call.fault:
         is_script = not t.refuses_javascript and _JAVASCRIPT.search(call.source)
@@ -96,7 +96,7 @@ def command(t: HarloweTranslation, code: MacroCode) -> Lines:
     return (t.offer(t.label(call.parts[0]) if len(call.parts) > 1 or role == "restart link" else "", [action]),)
 
 
-def _displayed(t: HarloweTranslation, name: Term) -> Lines:
+def _displayed(t: HarloweTranslation, name: CodeTerm) -> Lines:
     """Plain prose is copied in. So are lines within a hook that can leave the page, whose offers leave with it."""
     passage = t.survey.passages.get(name.text) if name.kind == "string" else None
     if passage is t.passage:
@@ -109,7 +109,7 @@ def _displayed(t: HarloweTranslation, name: Term) -> Lines:
     return (Include(t.value(name), **t.place),)
 
 
-def printed(t: HarloweTranslation, term: Term) -> Lines:
+def printed(t: HarloweTranslation, term: CodeTerm) -> Lines:
     """What printing it does, if it holds links or commands."""
     term = t.expressions.meant(term)
     t.touches.printed.update(filter(None, map(name_of, term.walk())))
@@ -119,7 +119,7 @@ def printed(t: HarloweTranslation, term: Term) -> Lines:
     return t.unread(term.source, term) if lines is None else lines
 
 
-def _printed(t: HarloweTranslation, term: Term) -> Lines | None:
+def _printed(t: HarloweTranslation, term: CodeTerm) -> Lines | None:
     if (nodes := _markup(t, term)) is not None:
         with t.changed(is_printing=True):
             return t.elsewhere(term, nodes)
@@ -139,7 +139,7 @@ def _printed(t: HarloweTranslation, term: Term) -> Lines | None:
     return None
 
 
-def _one_of(t: HarloweTranslation, held: Value, options: list[tuple[Constant, Term]]) -> Lines:
+def _one_of(t: HarloweTranslation, held: Value, options: list[tuple[Constant, CodeTerm]]) -> Lines:
     lines: list[Line] = []
     for constant, option in options:
         if then := printed(t, option):
@@ -147,7 +147,7 @@ def _one_of(t: HarloweTranslation, held: Value, options: list[tuple[Constant, Te
     return tuple(lines)
 
 
-def _markup(t: HarloweTranslation, term: Term) -> list[MarkupNode] | None:
+def _markup(t: HarloweTranslation, term: CodeTerm) -> list[MarkupNode] | None:
     """That of a string, a code hook or a command; or of strings and variables that are added up to make links."""
     if term.hook:
         return attach(term.hook.nodes, t.survey)

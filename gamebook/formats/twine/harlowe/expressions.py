@@ -20,7 +20,7 @@ from gamebook.formats.script.values import (
 )
 from gamebook.formats.twine.harlowe.macros import ARRAYS
 from gamebook.formats.twine.harlowe.survey import COMPARISON, HarloweSurvey, bare, name_of
-from gamebook.formats.twine.harlowe.syntax import Term
+from gamebook.formats.twine.harlowe.syntax import CodeTerm
 from gamebook.formats.twine.harlowe.unread import VARIABLE
 from gamebook.formats.twine.javascript.tokens import shortened
 
@@ -48,11 +48,11 @@ def joined(operator: str, values: Sequence[Value]) -> Value:
     return operation(operator, joined(operator, left[: len(left) // 2]), joined(operator, left[len(left) // 2 :]))
 
 
-def unread_value(term: Term) -> UnreadValue:
+def unread_value(term: CodeTerm) -> UnreadValue:
     return UnreadValue(shortened(term.source), tuple(dict.fromkeys(VARIABLE.findall(term.source))))
 
 
-def typed(term: Term) -> str:
+def typed(term: CodeTerm) -> str:
     """ "word" or "number" if it is what the player types, or else ""."""
     if term.is_call("num", "number") and term.parts:
         return "number" if typed(term.parts[0]) else ""
@@ -67,20 +67,22 @@ class HarloweExpressions:
     `keep` works out a question, or a value, ahead of the expression, and gives the variable that holds it.
     """
 
-    def __init__(self, survey: HarloweSurvey, here: str | None, keep: Callable[[Term, Value | None], Value]) -> None:
+    def __init__(
+        self, survey: HarloweSurvey, here: str | None, keep: Callable[[CodeTerm, Value | None], Value]
+    ) -> None:
         self.survey, self.here, self.keep = survey, here, keep
-        self.bound: dict[str, Term] = {}
-        self._it: Term | None = None
-        self._thrown: dict[Term, Value] | None = None
+        self.bound: dict[str, CodeTerm] = {}
+        self._it: CodeTerm | None = None
+        self._thrown: dict[CodeTerm, Value] | None = None
 
-    def value(self, term: Term, it: Term | None = None) -> Value:
+    def value(self, term: CodeTerm, it: CodeTerm | None = None) -> Value:
         self._it = it
         self._thrown = {} if any(part.is_operator("and", "or") for part in term.walk()) else None
         return self._value(term)
 
-    def items(self, terms: Sequence[Term]) -> list[Term] | None:
+    def items(self, terms: Sequence[CodeTerm]) -> list[CodeTerm] | None:
         """With the arrays that are spread written out, if those never change."""
-        items: list[Term] = []
+        items: list[CodeTerm] = []
         for term in terms:
             if not term.is_operator("..."):
                 items.append(term)
@@ -89,23 +91,23 @@ class HarloweExpressions:
             ends = [int(end.text) for end in array.parts if end.kind == "number" and end.text.isdecimal()]
             is_fixed = not name_of(term.parts[0]) or all(item.kind in ("string", "number") for item in array.parts)
             if array.is_call("range") and len(ends) == 2 and abs(ends[0] - ends[1]) < MOST_ITEMS:
-                items += [Term("number", str(n), str(n)) for n in range(min(ends), max(ends) + 1)]
+                items += [CodeTerm("number", str(n), str(n)) for n in range(min(ends), max(ends) + 1)]
             elif array.is_call("a", "array") and is_fixed and (inner := self.items(array.parts)) is not None:
                 items += inner
             else:
                 return None
         return items
 
-    def meant(self, term: Term) -> Term:
+    def meant(self, term: CodeTerm) -> CodeTerm:
         """With “it” and the variables of loops put in."""
         term = bare(term)
         if term.kind == "word" and term.text.lower() == "it" and self._it:
             return self._it
         if term.is_operator("'s") and (parts := tuple(map(self.meant, term.parts))) != term.parts:
-            return Term(term.kind, term.text, term.source, parts)
+            return CodeTerm(term.kind, term.text, term.source, parts)
         return self.bound.get(term.text, term) if term.kind == "variable" else term
 
-    def _value(self, term: Term) -> Value:
+    def _value(self, term: CodeTerm) -> Value:
         term = self.meant(term)
         if name := name_of(term):
             return Variable(name)
@@ -122,7 +124,7 @@ class HarloweExpressions:
             found = self._thrown[term] = self._thrown.get(term) or self.keep(term, found)
         return found or unread_value(term)
 
-    def _operator(self, term: Term) -> Value | None:
+    def _operator(self, term: CodeTerm) -> Value | None:
         first, last = term.parts[0], term.parts[-1]
         if term.kind == "elided":
             return self._comparison(term.text, self._it, last) if self._it else None
@@ -138,7 +140,7 @@ class HarloweExpressions:
             return self._field(first, last)
         return operation(term.text, self._value(first), self._value(last)) if term.text in "+-*/%" else None
 
-    def _side(self, side: Term, other: Term, is_first: bool) -> Value:
+    def _side(self, side: CodeTerm, other: CodeTerm, is_first: bool) -> Value:
         """A side of "and" or "or" that is no boolean borrows the other's comparison: $a is 1 or 2."""
         if (kinds := self.survey.kinds_of(side)) and "boolean" not in kinds:
             waiting = [other]
@@ -151,7 +153,7 @@ class HarloweExpressions:
                     return self._comparison(near.text, left, right) or unread_value(side)
         return self._value(side)
 
-    def _comparison(self, operator: str, left: Term, right: Term) -> Value | None:
+    def _comparison(self, operator: str, left: CodeTerm, right: CodeTerm) -> Value | None:
         left, right = self.meant(left), self.meant(right)
         subject = None if any(part.source.lower() == "it" for part in left.walk()) else left
         self._it = self._it or subject
@@ -159,7 +161,7 @@ class HarloweExpressions:
         operator = re.sub(r"\b(is|not|does)\b| ", "", operator) or "="
         for side, term in enumerate((left, right)):
             if term.is_operator("'s") and (every := term.parts[1].text.lower()) in ("any", "some", "all"):
-                if (items := self.items([Term("unary", "...", "", term.parts[:1])])) is None:
+                if (items := self.items([CodeTerm("unary", "...", "", term.parts[:1])])) is None:
                     return None
                 tests = [self._compared(operator, *((left, item) if side else (item, right))) for item in items]
                 known = [negated(test) if is_negated else test for test in tests if test]
@@ -168,14 +170,14 @@ class HarloweExpressions:
         self._it = subject
         return negated(found) if found and is_negated else found
 
-    def _compared(self, operator: str, left: Term, right: Term) -> Value | None:
+    def _compared(self, operator: str, left: CodeTerm, right: CodeTerm) -> Value | None:
         if operator in ("in", "contain", "contains"):
             return self._contains(right, left) if operator == "in" else self._contains(left, right)
         if operator in ("=", "<", "<=", ">", ">="):
             return operation(operator, self._value(left), self._value(right))
         return None
 
-    def _contains(self, whole: Term, part: Term) -> Value | None:
+    def _contains(self, whole: CodeTerm, part: CodeTerm) -> Value | None:
         item = self._value(part)
         if whole.is_call("history") and not whole.parts:
             return self._visited_before(item)
@@ -201,7 +203,7 @@ class HarloweExpressions:
             return twice if is_here.value else once
         return operation("or", twice, operation("and", once, negated(is_here)))
 
-    def _field(self, owner: Term, key: Term) -> Value | None:
+    def _field(self, owner: CodeTerm, key: CodeTerm) -> Value | None:
         word = key.text.lower() if key.kind in ("word", "string") else ""
         if owner.is_call("history"):
             return PassageName(is_previous=True) if word == "last" and not owner.parts else None
@@ -210,12 +212,12 @@ class HarloweExpressions:
         if word == "length" and "array" in self.survey.kinds_of(owner):
             return operation("length", self._value(owner))
         if word == "random":
-            return self._call(Term("call", "either", "", (Term("unary", "...", "", (owner,)),)))
+            return self._call(CodeTerm("call", "either", "", (CodeTerm("unary", "...", "", (owner,)),)))
         if owner.is_call("shuffled") and word in ("1st", "last"):
-            return self._call(Term("call", "either", "", owner.parts))
+            return self._call(CodeTerm("call", "either", "", owner.parts))
         return None
 
-    def _call(self, call: Term) -> Value | None:
+    def _call(self, call: CodeTerm) -> Value | None:
         name = call.text
         if name == "confirm" or typed(call):
             return self.keep(call, None)
@@ -249,7 +251,7 @@ class HarloweExpressions:
             return operation(name, *values) if len(values) > 1 or name not in ("min", "max") else values[0]
         return values[0] if name in _CASES and self._is_typed(terms[0], _CASES[name]) else None
 
-    def _is_typed(self, term: Term, change: Callable[[str], str]) -> bool:
+    def _is_typed(self, term: CodeTerm, change: Callable[[str], str]) -> bool:
         """Whether the change adds nothing, since the player could as well have typed its result."""
         stored = self.survey.stored.get(name_of(term) or "", ())
         return bool(stored) and all(
@@ -258,7 +260,7 @@ class HarloweExpressions:
         )
 
 
-def _is_of_passage(term: Term, key: str) -> bool:
+def _is_of_passage(term: CodeTerm, key: str) -> bool:
     return (
         term.is_operator("'s")
         and term.parts[0].is_call("passage")

@@ -8,7 +8,7 @@ from gamebook.formats.script.walking import values_within
 from gamebook.formats.twine.harlowe.expressions import FALSE, TRUE, joined, negated, unread_value
 from gamebook.formats.twine.harlowe.macros import ROLES
 from gamebook.formats.twine.harlowe.page import Site, is_click, is_revision
-from gamebook.formats.twine.harlowe.syntax import Hook, MacroCode, MarkupNode, Prose, Term, descendants
+from gamebook.formats.twine.harlowe.syntax import CodeTerm, Hook, MacroCode, MarkupNode, Prose, descendants
 from gamebook.formats.twine.harlowe.translation import HarloweTranslation, is_only_prose
 from gamebook.formats.twine.javascript.tokens import shortened
 
@@ -16,7 +16,7 @@ _MOST_CHANGERS = 4  # that are neither styles nor conditions; a hook with more i
 _DRAWN = ("passage link", "display", "print", "showing", "restart link", "input")
 
 
-def is_condition(changer: Term) -> bool:
+def is_condition(changer: CodeTerm) -> bool:
     """Whatever is not known to be some other changer may keep its hook from showing."""
     return changer.kind != "call" or ROLES.get(changer.text, "value") in ("condition", "value")
 
@@ -30,7 +30,7 @@ def condition(t: HarloweTranslation, hook: Hook) -> Value:
     return holds
 
 
-def _holds(t: HarloweTranslation, changer: Term) -> Value:
+def _holds(t: HarloweTranslation, changer: CodeTerm) -> Value:
     if changer.is_call("else", "testtrue", "testfalse"):
         return FALSE if changer.text == "testfalse" else TRUE
     if changer.is_call("if", "elseif", "unless") and len(changer.parts) == 1:
@@ -62,7 +62,7 @@ def _shown_unseen(t: HarloweTranslation, hook: Hook) -> Lines:
     return t.unread(f"the hidden hook ?{hook.name}", *hook.nodes) if hook.name and is_named else ()
 
 
-def _changed(t: HarloweTranslation, hook: Hook, changers: Sequence[Term]) -> Lines:
+def _changed(t: HarloweTranslation, hook: Hook, changers: Sequence[CodeTerm]) -> Lines:
     if not changers:
         site = Site(hook)
         renewed = [t.put(t.page.fact(site, "replaced"), False)] if site in t.page.replaceable else []
@@ -86,7 +86,7 @@ def _changed(t: HarloweTranslation, hook: Hook, changers: Sequence[Term]) -> Lin
     return () if role == "verbatim" else _changed(t, hook, rest)
 
 
-def seen(t: HarloweTranslation, call: Term, user: MarkupNode) -> Value:
+def seen(t: HarloweTranslation, call: CodeTerm, user: MarkupNode) -> Value:
     """Whether what the macro is aimed at is on the page."""
     sites = t.page.sites(call, user, t.passage.name)
     unknown = UnreadValue(f"the page has what {shortened(call.source)} is aimed at")
@@ -98,16 +98,16 @@ def seen(t: HarloweTranslation, call: Term, user: MarkupNode) -> Value:
     return joined("or", [*found, unknown] if is_printed else found)
 
 
-def click_label(t: HarloweTranslation, call: Term, user: MarkupNode) -> str:
+def click_label(t: HarloweTranslation, call: CodeTerm, user: MarkupNode) -> str:
     """The words that are clicked."""
     for site in t.page.sites(call, user, t.passage.name) or ():
         if isinstance(site.node, Hook) and site.node.name:
             words = "".join(part.text for part in descendants(site.node.nodes) if isinstance(part, Prose))
-            return shortened(t.label(Term("string", words, ""))) or f"?{site.node.name}"
+            return shortened(t.label(CodeTerm("string", words, ""))) or f"?{site.node.name}"
     return t.label(call.parts[0] if call.parts else None)
 
 
-def _aimed(t: HarloweTranslation, hook: Hook, call: Term, rest: Sequence[Term]) -> Lines:
+def _aimed(t: HarloweTranslation, hook: Hook, call: CodeTerm, rest: Sequence[CodeTerm]) -> Lines:
     page, sites = t.page, t.page.sites(call, hook, t.passage.name) or []
     standing = t.standing
     if is_revision(call):
@@ -127,7 +127,7 @@ def _aimed(t: HarloweTranslation, hook: Hook, call: Term, rest: Sequence[Term]) 
         return (t.offer(click_label(t, call, hook), lines, call.text.endswith("rerun") and not is_prose, holds),)
 
 
-def _timed(t: HarloweTranslation, hook: Hook, call: Term, rest: Sequence[Term]) -> Lines:
+def _timed(t: HarloweTranslation, hook: Hook, call: CodeTerm, rest: Sequence[CodeTerm]) -> Lines:
     with t.changed(timer=hook):
         lines = _changed(t, hook, rest)
     stopped = t.page.fact(hook, "stopped")
@@ -150,7 +150,7 @@ def _timed(t: HarloweTranslation, hook: Hook, call: Term, rest: Sequence[Term]) 
     return (When(holds, lines, (t.offer(label, lines, False, holds),), shortened(call.source), **t.place),)
 
 
-def _looped(t: HarloweTranslation, hook: Hook, call: Term, rest: Sequence[Term]) -> Lines:
+def _looped(t: HarloweTranslation, hook: Hook, call: CodeTerm, rest: Sequence[CodeTerm]) -> Lines:
     each = call.parts[0] if call.parts else call
     items = t.expressions.items(call.parts[1:])
     test = each.parts[1] if each.kind == "binary" and each.text == "where" else None
@@ -186,7 +186,7 @@ def showing(t: HarloweTranslation, code: MacroCode) -> Lines:
     return (t.offer(t.label(call.parts[0]), lines),) if call.text == "linkshow" and call.parts else tuple(lines)
 
 
-def _run_again(t: HarloweTranslation, hook: Hook, call: Term) -> Lines:
+def _run_again(t: HarloweTranslation, hook: Hook, call: CodeTerm) -> Lines:
     if hook in t.running and call.text != "rerun":
         return ()
     if hook in t.running or not t.page.may_copy(len(t.running), hook.nodes):

@@ -4,13 +4,13 @@ import re
 from itertools import pairwise
 
 from gamebook.formats.twine.harlowe.syntax import (
+    CodeTerm,
     Hook,
     MacroCode,
     MarkupNode,
     PassageLink,
     Prose,
     ScriptTag,
-    Term,
     canonical,
     parsed,
     unparsed,
@@ -92,9 +92,9 @@ class _MarkupReader:
         if found["link"]:
             nodes.append(PassageLink(at, *split_link(found["link"])))
         elif found["variable"]:
-            term = Term("variable", found["variable"], found["variable"])
+            term = CodeTerm("variable", found["variable"], found["variable"])
             for key in found["fields"].replace("'s ", " ").split():
-                term = Term("binary", "'s", f"{term.source}'s {key}", (term, Term("word", key, key)))
+                term = CodeTerm("binary", "'s", f"{term.source}'s {key}", (term, CodeTerm("word", key, key)))
             nodes.append(MacroCode(at, term))
         elif found["tag"]:
             nodes += [ScriptTag(at, one or other) for one, other in _HANDLER.findall(found[0])]

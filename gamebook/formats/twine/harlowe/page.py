@@ -10,12 +10,12 @@ from gamebook.formats.twine.harlowe.expressions import TRUE, joined, negated
 from gamebook.formats.twine.harlowe.macros import CHANGERS, ROLES
 from gamebook.formats.twine.harlowe.survey import HarloweSurvey, bare
 from gamebook.formats.twine.harlowe.syntax import (
+    CodeTerm,
     Hook,
     MacroCode,
     MarkupNode,
     PassageLink,
     Prose,
-    Term,
     descendants,
 )
 from gamebook.support import limits
@@ -59,12 +59,12 @@ def attach(nodes: list[MarkupNode], survey: HarloweSurvey) -> list[MarkupNode]:
     return nodes
 
 
-def _may_attach(term: Term, survey: HarloweSurvey) -> bool:
+def _may_attach(term: CodeTerm, survey: HarloweSurvey) -> bool:
     kinds = survey.kinds_of(term)
     return bool(kinds & {*CHANGERS, "boolean"}) or not (kinds or term.text in ROLES)
 
 
-def _takes(node: MarkupNode, first: Term, survey: HarloweSurvey) -> bool:
+def _takes(node: MarkupNode, first: CodeTerm, survey: HarloweSurvey) -> bool:
     if isinstance(node, Hook):
         return not node.changers
     return isinstance(node, PassageLink | MacroCode) and survey.is_changer(first)
@@ -105,7 +105,7 @@ class HarlowePage:
         self._copied += 1 + sum(1 for _ in descendants(nodes))
         return True
 
-    def changers(self, hook: Hook) -> list[Term]:
+    def changers(self, hook: Hook) -> list[CodeTerm]:
         """With each that is stored in a variable written out, if it is a fixed one. Styles are left out."""
         found, waiting, seen = [], hook.changers[::-1], set()
         while waiting:
@@ -120,7 +120,7 @@ class HarlowePage:
                 found.append(term)
         return found
 
-    def sites(self, call: Term, user: MarkupNode, passage: str) -> list[Site] | None:
+    def sites(self, call: CodeTerm, user: MarkupNode, passage: str) -> list[Site] | None:
         """What the macro is aimed at; None if that is not all known."""
         found: list[Site] = []
         aims = call.parts[1:] if call.text == "linkshow" else call.parts
@@ -175,7 +175,7 @@ class HarlowePage:
     def unhidden(self, site: Site) -> list[Value]:
         return [negated(self.fact(site, "hidden"))] if site in self.hideable else []
 
-    def _matches(self, aim: Term, passage: str) -> Iterator[Site]:
+    def _matches(self, aim: CodeTerm, passage: str) -> Iterator[Site]:
         for name in self.survey.page_of(passage):
             for part in self._parts[name]:
                 if aim.kind == "hook_name" and isinstance(part, Hook) and part.name == aim.text:
@@ -183,7 +183,7 @@ class HarlowePage:
                 elif aim.kind == "string" and aim.text and isinstance(part, Prose) and aim.text in part.text:
                     yield Site(part, aim.text)
 
-    def _note(self, call: Term, user: MarkupNode, passage: str) -> None:
+    def _note(self, call: CodeTerm, user: MarkupNode, passage: str) -> None:
         if not _is_aimed(call):
             return
         for site in self.sites(call, user, passage) or ():
@@ -198,14 +198,14 @@ class HarlowePage:
                 self.replaceable.update(map(Site, self.replacers[site]))
 
 
-def _is_aimed(call: Term) -> bool:
+def _is_aimed(call: CodeTerm) -> bool:
     return call.kind == "call" and (ROLES.get(call.text) in ("revision", "showing") or is_click(call))
 
 
-def is_click(call: Term) -> bool:
+def is_click(call: CodeTerm) -> bool:
     return call.text in ROLES and call.text.startswith(("click", "mouse"))
 
 
-def is_revision(call: Term) -> bool:
+def is_revision(call: CodeTerm) -> bool:
     """Whether its hook is shown at what it is aimed at, and not where it is written."""
     return ROLES.get(call.text) in ("click", "revision") and call.text.endswith(("replace", "append", "prepend"))

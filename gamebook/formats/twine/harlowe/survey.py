@@ -7,7 +7,7 @@ from functools import cache
 
 from gamebook.formats.twine.harlowe.macros import ARRAYS, CHANGERS, DATAMAPS, ROLES
 from gamebook.formats.twine.harlowe.markup import NestedTooDeep, read_markup
-from gamebook.formats.twine.harlowe.syntax import Hook, MarkupNode, Prose, Term, canonical, descendants
+from gamebook.formats.twine.harlowe.syntax import CodeTerm, Hook, MarkupNode, Prose, canonical, descendants
 from gamebook.formats.twine.passage import TwinePassage
 from gamebook.support.graphs import distances
 
@@ -22,14 +22,14 @@ _KINDS = {
 }
 
 
-def bare(term: Term) -> Term:
+def bare(term: CodeTerm) -> CodeTerm:
     """Without its brackets."""
     while term.kind == "group":
         term = term.parts[0]
     return term
 
 
-def name_of(term: Term) -> str | None:
+def name_of(term: CodeTerm) -> str | None:
     """That of a variable, or of a fixed field of one: "$bag.rope"."""
     if (term := bare(term)).kind == "variable":
         return term.text
@@ -40,25 +40,25 @@ def name_of(term: Term) -> str | None:
     return None
 
 
-def owner_of(term: Term) -> str:
+def owner_of(term: CodeTerm) -> str:
     """The longest fixed name that a write to this term falls within, or ""."""
     while not (name := name_of(term)) and term.parts:
         term = term.parts[0]
     return name or ""
 
 
-def assignment(term: Term) -> tuple[Term, Term] | None:
+def assignment(term: CodeTerm) -> tuple[CodeTerm, CodeTerm] | None:
     """The target and the value, if the term assigns."""
     if term.is_operator("to", "="):
         return term.parts[0], term.parts[1]
     if term.is_operator("into"):
         return term.parts[1], term.parts[0]
     if term.is_operator("+=", "-=", "*=", "/=", "%="):
-        return term.parts[0], Term("binary", term.text[0], term.source, term.parts)
+        return term.parts[0], CodeTerm("binary", term.text[0], term.source, term.parts)
     return None
 
 
-def entries(term: Term) -> list[tuple[str, Term]] | None:
+def entries(term: CodeTerm) -> list[tuple[str, CodeTerm]] | None:
     """Those of a datamap that is written out."""
     keys, values = term.parts[::2], term.parts[1::2]
     if term.is_call(*DATAMAPS) and len(keys) == len(values) and all(key.kind == "string" for key in keys):
@@ -77,12 +77,12 @@ class HarloweSurvey:
     ) -> None:
         self.script_words = {canonical(word) for code in scripts for word in re.findall(r"[\w-]+", code.text)}
         self.passages, self.nodes = passages, nodes
-        self.stored: dict[str, list[Term]] = defaultdict(list)
+        self.stored: dict[str, list[CodeTerm]] = defaultdict(list)
         self.fields: dict[str, dict[str, None]] = defaultdict(dict)
-        self.calls: dict[str, list[tuple[str, Term]]] = defaultdict(list)
+        self.calls: dict[str, list[tuple[str, CodeTerm]]] = defaultdict(list)
         self.named_hooks: list[Hook] = []
-        self._strings: list[Term] = []
-        self._aims: set[Term] = set()
+        self._strings: list[CodeTerm] = []
+        self._aims: set[CodeTerm] = set()
         self.markup, self.kinds = cache(_markup), cache(self._kinds)
         for passage, written in nodes.items():
             self._note(passage, written)
@@ -105,13 +105,13 @@ class HarloweSurvey:
     def tagged(self, tag: str) -> list[str]:
         return sorted(name for name, passage in self.passages.items() if tag in passage.tags)
 
-    def only(self, term: Term) -> Term:
+    def only(self, term: CodeTerm) -> CodeTerm:
         """The one thing that is ever put in the variable, if no part of it is changed; or else the term."""
         name = name_of(term) or ""
         stored = self.stored.get(name, [])
         return stored[0] if len({value.source for value in stored}) == 1 and name not in self.fields else bare(term)
 
-    def sources(self, term: Term) -> Iterator[Term]:
+    def sources(self, term: CodeTerm) -> Iterator[CodeTerm]:
         """Its terms, and those of all that is put in the variables that it reads, and so on."""
         waiting, seen = [term], set()
         while waiting:
@@ -121,17 +121,17 @@ class HarloweSurvey:
                     seen.add(name)
                     waiting += self.stored.get(name, ())
 
-    def kinds_of(self, term: Term) -> frozenset[str]:
+    def kinds_of(self, term: CodeTerm) -> frozenset[str]:
         """What it is known that it may be: "boolean", "number", "string", "array", "datamap", or a macro's role."""
         return self.kinds(name) if (name := name_of(term)) else self._closure([term])
 
-    def is_changer(self, term: Term) -> bool:
+    def is_changer(self, term: CodeTerm) -> bool:
         return bool(self.kinds_of(term) & CHANGERS)
 
     def _kinds(self, name: str) -> frozenset[str]:
         return self._closure(list(self.stored.get(name, ())))
 
-    def _closure(self, waiting: list[Term]) -> frozenset[str]:
+    def _closure(self, waiting: list[CodeTerm]) -> frozenset[str]:
         kinds, seen = set(), set()
         while waiting:
             term = bare(waiting.pop())
@@ -155,7 +155,7 @@ class HarloweSurvey:
     def _note(self, passage: str, nodes: Sequence[MarkupNode]) -> None:
         parts = list(descendants(nodes))
         self.named_hooks += [part for part in parts if isinstance(part, Hook) and part.name]
-        for term in (part for part in parts if isinstance(part, Term)):
+        for term in (part for part in parts if isinstance(part, CodeTerm)):
             if term.kind == "call":
                 self.calls[term.text].append((passage, term))
                 self._aims.update(term.parts if ROLES.get(term.text) in ("click", "revision") else ())
@@ -173,7 +173,7 @@ class HarloweSurvey:
                 for moved in filter(None, map(assignment, term.parts)):
                     self._store(owner_of(moved[1]), term)
 
-    def _store(self, name: str, value: Term) -> None:
+    def _store(self, name: str, value: CodeTerm) -> None:
         self.stored[name].append(value)
         for part in value.parts if value.is_operator("+") else (value,):
             for key, held in entries(part) or ():

@@ -14,7 +14,7 @@ from gamebook.support.datafiles import GRAMMAR
 
 
 @dataclass(eq=False)
-class Term:
+class CodeTerm:
     """An expression, as written in `source`. `kind` is a rule of the grammar, or "unparsed".
 
     `text` is its operator, its name or its string. A macro's name is in small letters with no hyphens, as Harlowe
@@ -24,7 +24,7 @@ class Term:
     kind: str
     text: str
     source: str
-    parts: tuple[Term, ...] = ()
+    parts: tuple[CodeTerm, ...] = ()
     hook: Hook | None = None
     depth: int = 0
     fault: str = ""
@@ -35,7 +35,7 @@ class Term:
     def is_operator(self, *operators: str) -> bool:
         return self.kind in ("unary", "binary") and self.text in operators
 
-    def walk(self) -> Iterator[Term]:
+    def walk(self) -> Iterator[CodeTerm]:
         """Itself and every term in it, but for those in code hooks."""
         waiting = [self]
         while waiting:
@@ -61,7 +61,7 @@ class MacroCode:
     """A macro call or a variable."""
 
     at: int
-    term: Term
+    term: CodeTerm
 
 
 @dataclass(eq=False)
@@ -78,23 +78,23 @@ class Hook:
     nodes: list[MarkupNode] = field(default_factory=list)
     name: str = ""
     is_hidden: bool = False
-    changers: list[Term] = field(default_factory=list)
+    changers: list[CodeTerm] = field(default_factory=list)
     is_written: bool = True
 
 
 MarkupNode = Prose | PassageLink | MacroCode | ScriptTag | Hook
 
 
-def descendants(nodes: Iterable[MarkupNode]) -> Iterator[MarkupNode | Term]:
+def descendants(nodes: Iterable[MarkupNode]) -> Iterator[MarkupNode | CodeTerm]:
     """Every node and term, at any depth, in the order written."""
-    waiting: list[MarkupNode | Term] = [*reversed(list(nodes))]
+    waiting: list[MarkupNode | CodeTerm] = [*reversed(list(nodes))]
     while waiting:
         yield (part := waiting.pop())
         if isinstance(part, Hook):
             waiting += [*reversed(part.nodes), *reversed(part.changers)]
         elif isinstance(part, MacroCode):
             waiting.append(part.term)
-        elif isinstance(part, Term):
+        elif isinstance(part, CodeTerm):
             waiting += [part.hook] if part.hook else reversed(part.parts)
 
 
@@ -109,14 +109,14 @@ def _parser() -> Lark:
     return Lark(grammar, parser="lalr", start="call", propagate_positions=True)
 
 
-def parsed(source: str, blanked: str, hooks: Mapping[int, Hook]) -> Term:
+def parsed(source: str, blanked: str, hooks: Mapping[int, Hook]) -> CodeTerm:
     """A macro call. `blanked` is the source with nothing in the code hooks, which are by offset."""
     try:
         tree = _parser().parse(blanked)
     except UnexpectedInput as error:
         rest = source[error.pos_in_stream or 0 :].split() or [")"]
         return unparsed(source, f"{rest[0][:20]} is not expected there")
-    terms: dict[int, Term] = {}
+    terms: dict[int, CodeTerm] = {}
     for node in tree.iter_subtrees():
         parts = tuple(terms[id(child)] for child in node.children if isinstance(child, Tree))
         term = terms[id(node)] = _term(node, source[node.meta.start_pos : node.meta.end_pos], parts)
@@ -127,27 +127,29 @@ def parsed(source: str, blanked: str, hooks: Mapping[int, Hook]) -> Term:
     return terms[id(tree)]
 
 
-def unparsed(source: str, fault: str) -> Term:
+def unparsed(source: str, fault: str) -> CodeTerm:
     name, _, rest = source[1:].partition(":")
-    return Term("call", canonical(name), source, (Term("unparsed", rest, rest.removesuffix(")").strip()),), fault=fault)
+    return CodeTerm(
+        "call", canonical(name), source, (CodeTerm("unparsed", rest, rest.removesuffix(")").strip()),), fault=fault
+    )
 
 
-def _term(node: Tree[Token], source: str, parts: tuple[Term, ...]) -> Term:
+def _term(node: Tree[Token], source: str, parts: tuple[CodeTerm, ...]) -> CodeTerm:
     kind, text = str(node.data), next((str(child) for child in node.children if isinstance(child, Token)), "")
     if kind == "group":
         inner = parts[0]
-        return Term("string", inner.text, source) if inner.kind == "string" else Term(kind, "", source, parts)
+        return CodeTerm("string", inner.text, source) if inner.kind == "string" else CodeTerm(kind, "", source, parts)
     if kind in ("call", "hook_name"):
-        return Term(kind, canonical(text[1:].removesuffix(":")), source, parts)
+        return CodeTerm(kind, canonical(text[1:].removesuffix(":")), source, parts)
     if kind == "string":
-        return Term(kind, re.sub(r"\\(.)", lambda c: {"n": "\n", "t": "\t"}.get(c[1], c[1]), text[1:-1]), source)
+        return CodeTerm(kind, re.sub(r"\\(.)", lambda c: {"n": "\n", "t": "\t"}.get(c[1], c[1]), text[1:-1]), source)
     if not parts:
-        return Term(kind, text, source)
+        return CodeTerm(kind, text, source)
     text = " ".join(text.lower().split())
     if text == "its":
-        return Term("binary", "'s", source, (Term("word", "it", "it"), *parts))
+        return CodeTerm("binary", "'s", source, (CodeTerm("word", "it", "it"), *parts))
     if text == "of":
-        return Term(kind, "'s", source, parts[::-1])
+        return CodeTerm(kind, "'s", source, parts[::-1])
     if text == "-type":
         return parts[1]
-    return Term(kind, text, source, parts)
+    return CodeTerm(kind, text, source, parts)

@@ -11,7 +11,7 @@ from gamebook.formats.script.values import Constant, Value, Variable
 from gamebook.formats.script.walking import lines_within
 from gamebook.formats.twine.harlowe.expressions import FALSE, TRUE, HarloweExpressions, joined, typed
 from gamebook.formats.twine.harlowe.page import HarlowePage
-from gamebook.formats.twine.harlowe.syntax import Hook, MarkupNode, Term
+from gamebook.formats.twine.harlowe.syntax import CodeTerm, Hook, MarkupNode
 from gamebook.formats.twine.harlowe.unread import Touches
 from gamebook.formats.twine.javascript.tokens import shortened
 from gamebook.formats.twine.passage import TwinePassage
@@ -83,10 +83,10 @@ class HarloweTranslation:
         yield
         vars(self).update(before)
 
-    def value(self, term: Term, it: Term | None = None) -> Value:
+    def value(self, term: CodeTerm, it: CodeTerm | None = None) -> Value:
         return self.expressions.value(term, it)
 
-    def label(self, term: Term | None, otherwise: str = "") -> str:
+    def label(self, term: CodeTerm | None, otherwise: str = "") -> str:
         if term is None:
             return otherwise
         term = self.expressions.bound.get(term.text, term) if term.kind == "variable" else term
@@ -102,11 +102,11 @@ class HarloweTranslation:
     def when(self, condition: Value, lines: Sequence[Line], words: str = "") -> Lines:
         return tuple(lines) if condition == TRUE else (When(condition, tuple(lines), (), words, **self.place),)
 
-    def unread(self, words: str, *parts: MarkupNode | Term) -> Lines:
+    def unread(self, words: str, *parts: MarkupNode | CodeTerm) -> Lines:
         touched = self.touches.of(*parts)
         return (touched.line(shortened(words), Placed(**self.place)),) if touched else ()
 
-    def side_effects(self, term: Term) -> Lines:
+    def side_effects(self, term: CodeTerm) -> Lines:
         """Those of the custom macros that working it out calls."""
         calls = [part for part in term.walk() if part.kind == "call" and part.text.startswith(("$", "_"))]
         return self.unread(calls[0].source, *calls) if calls else ()
@@ -114,7 +114,7 @@ class HarloweTranslation:
     def malformed(self, message: str) -> Lines:
         return () if self.is_printing else (Malformed(message, **self.place),)
 
-    def keep(self, call: Term, value: Value | None) -> Value:
+    def keep(self, call: CodeTerm, value: Value | None) -> Value:
         """A variable that holds the value, or else the player's answer, from before the present macro runs."""
         answer = self.page.fact(call, "picked")
         options = (TRUE, FALSE) if call.text == "confirm" else ()

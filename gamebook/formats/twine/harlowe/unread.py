@@ -10,11 +10,11 @@ from gamebook.formats.twine import javascript
 from gamebook.formats.twine.harlowe.macros import ROLES
 from gamebook.formats.twine.harlowe.survey import HarloweSurvey, assignment, name_of, owner_of
 from gamebook.formats.twine.harlowe.syntax import (
+    CodeTerm,
     MacroCode,
     MarkupNode,
     PassageLink,
     ScriptTag,
-    Term,
     descendants,
 )
 
@@ -59,9 +59,9 @@ class Touches:
         self.printed: set[str] = set()
         self._own, self._whole = cache(self._own_of), cache(self._whole_of)
 
-    def of(self, *parts: MarkupNode | Term) -> Touched:
+    def of(self, *parts: MarkupNode | CodeTerm) -> Touched:
         """What running and printing them may do."""
-        touched = self._direct(MacroCode(0, part) if isinstance(part, Term) else part for part in parts)
+        touched = self._direct(MacroCode(0, part) if isinstance(part, CodeTerm) else part for part in parts)
         for key in touched.follows:
             touched.add(self._whole(key))
         return touched
@@ -97,14 +97,14 @@ class Touches:
                 elif isinstance(part, ScriptTag):
                     if code := javascript.effects(part.code, Placed(), self.survey.passages):
                         touched.add(Touched({*code.writes}, {*code.targets}, {*code.reads}, set(), code.leads_anywhere))
-                elif isinstance(part, Term) and part.kind == "string":
+                elif isinstance(part, CodeTerm) and part.kind == "string":
                     waiting += [self.survey.markup(part.text)] if re.search(r"[\[($<]", part.text) else []
                     touched.leads_anywhere |= part.text.count("[[") > part.text.count("]]")
-                elif isinstance(part, Term):
+                elif isinstance(part, CodeTerm):
                     self._term(part, touched)
         return touched
 
-    def _term(self, term: Term, touched: Touched) -> None:
+    def _term(self, term: CodeTerm, touched: Touched) -> None:
         if name := name_of(term):
             touched.reads.add(name)
             touched.follows.add(name)
@@ -119,7 +119,7 @@ class Touches:
         elif term.kind == "call":
             self._call(term, touched)
 
-    def _call(self, call: Term, touched: Touched) -> None:
+    def _call(self, call: CodeTerm, touched: Touched) -> None:
         role, last = ROLES.get(call.text), call.parts[-1] if call.parts else None
         if VARIABLE.match(call.text):
             touched.reads.add(call.text)
@@ -143,13 +143,13 @@ class Touches:
         elif role is None:
             touched.targets.update(p.text for p in call.parts if p.kind == "string" and p.text in self.survey.passages)
 
-    def _named(self, term: Term) -> list[str]:
+    def _named(self, term: CodeTerm) -> list[str]:
         """The passages that it may name, if they are written out."""
         options = term.parts if term.is_call("either") else (term,)
         return [option.text for option in options] if all(option.kind == "string" for option in options) else []
 
 
-def _written(target: Term) -> set[str]:
+def _written(target: CodeTerm) -> set[str]:
     if target.kind == "call":
         return {part.text for part in target.walk() if part.kind == "variable"}
     return {owner_of(target)} - {""}
