@@ -1,7 +1,8 @@
-"""Prints the nearest ASCII for a letter that the console cannot show."""
+"""Prints the nearest ASCII for a letter that the console cannot show, and no code that it would obey."""
 
 import codecs
 import io
+import re
 import sys
 import unicodedata
 
@@ -10,6 +11,11 @@ _PLAIN = dict(zip("→←·—–…“”„‘’×≈†•█░", ["->", "<
 _PLAIN |= dict(zip("ßæÆœŒþÞıøØłŁđĐðÐ", ["ss", "ae", "AE", "oe", "OE", "th", "Th", *"ioOlLdDdD"], strict=True))
 # Click takes a stream called "ascii" for a mistake, and writes UTF-8 to it. By another name, it is left alone.
 _SEVEN_BIT = "seven_bit"
+
+
+def spelled_out(text: str) -> str:
+    """With each control character but the tab and the line end as its code: `U+001B`."""
+    return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f]", lambda found: f"U+{ord(found[0]):04X}", text)
 
 
 def adapt_to_console() -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gamebook.cli import completion
+from gamebook.cli.console import spelled_out
 from gamebook.support.errors import Problem
 
 if TYPE_CHECKING:
@@ -138,7 +139,7 @@ def tell_written(*paths: str | None) -> None:
     """None stands for a file that was not asked for."""
     for path in paths:
         if path is not None:
-            click.echo(f"Wrote {path}", err=True)
+            click.echo(f"Wrote {spelled_out(path)}", err=True)
 
 
 def deliver(result: Result, as_json: bool, text: str, output: str | None) -> None:
@@ -146,8 +147,11 @@ def deliver(result: Result, as_json: bool, text: str, output: str | None) -> Non
     if as_json:
         print_json(result.to_dict())
         return
+    notes = [caveat.why for caveat in result.caveats]
     if output is None:
-        click.echo(text.encode(), nl=False)
+        shown = spelled_out(text)
+        click.echo(shown.encode(), nl=False)
+        notes += ["control characters are printed as their codes; -o FILE keeps them"] * (shown != text)
     tell_written(output)
-    for caveat in result.caveats:
-        click.echo(f"note: {caveat.why}", err=True)
+    for note in notes:
+        click.echo(f"note: {spelled_out(note)}", err=True)

@@ -2,7 +2,8 @@
 
 import re
 
-from gamebook.formats.maps.dot_syntax import DotGraph, Looks, parse_dot, words
+from gamebook.formats.maps.dot_colours import resolved
+from gamebook.formats.maps.dot_syntax import DotGraph, Looks, parse_dot, record_fields, words
 from gamebook.formats.maps.kinds import kinds_listed, read_colours
 from gamebook.formats.maps.own_dot import is_own, own_sketch
 from gamebook.formats.maps.sketch import MapWay, Place, Sketch
@@ -19,10 +20,11 @@ def read_dot(source: Source) -> Book:
 
 
 def _sketch(drawing: DotGraph) -> Sketch:
-    places = {name: _place(name, looks, drawing.lines.get(name, 0)) for name, looks in drawing.nodes.items()}
+    places = {name: _place(name, looks, drawing) for name, looks in drawing.nodes.items()}
     shown = [(tail, head, looks) for tail, head, looks in drawing.edges if not _is_invisible(looks)]
     for tail, head, looks in shown:
-        label = words(looks["label"] or looks["xlabel"])
+        edge = f"{tail}{'->' if drawing.directed else '--'}{head}"
+        label = words(looks["label"] or looks["xlabel"], G=drawing.name, T=tail, H=head, E=edge)
         direction = looks["dir"] or ("forward" if drawing.directed else "none")
         both = direction == "both" or (direction == "none" and not drawing.directed)
         if direction != "back":
@@ -31,7 +33,8 @@ def _sketch(drawing: DotGraph) -> Sketch:
             places[head].ways.append(MapWay(tail, label))
     apart = _not_sections(drawing, [(tail, head) for tail, head, _ in shown])
     legend = [place for name, place in places.items() if name in apart]
-    sketch = Sketch({name: p for name, p in places.items() if name not in apart}, words(drawing.looks["label"]))
+    title = words(drawing.looks["label"], G=drawing.name)
+    sketch = Sketch({name: p for name, p in places.items() if name not in apart}, title)
     if legend:
         sketch.notes.append(f"left out as a legend or as layout: {listed((p.id for p in legend), most=4)}")
     if hidden := len(drawing.edges) - len(shown):
@@ -46,9 +49,12 @@ def _sketch(drawing: DotGraph) -> Sketch:
     return sketch
 
 
-def _place(name: str, looks: Looks, line: int) -> Place:
+def _place(name: str, looks: Looks, drawing: DotGraph) -> Place:
     """`kinds` and `todo` are what `convert` writes."""
-    title, kinds = words(looks["label"].removeprefix(f"{name}\\n"), name), kinds_listed(looks["kinds"])
+    label, line = looks["label"].removeprefix(f"{name}\\n"), drawing.lines.get(name, 0)
+    if looks["shape"].lower() in ("record", "mrecord"):
+        label = " ".join(field for field in record_fields(label) if field not in (name, "\\N"))
+    title, kinds = words(label, N=name, G=drawing.name), kinds_listed(looks["kinds"])
     place = Place(name, "" if title == name else title, line=line, colour="" if kinds else _colour(looks), kinds=kinds)
     place.doubts += filter(None, [words(looks["todo"])])
     return place
@@ -82,5 +88,7 @@ def _is_invisible(looks: Looks) -> bool:
 
 
 def _colour(looks: Looks) -> str:
-    fill, outline = looks["fillcolor"].strip().lower(), looks["color"].strip().lower()
+    fill, outline = (
+        resolved(looks[key].strip().lower(), looks["colorscheme"].lower()) for key in ("fillcolor", "color")
+    )
     return outline or fill if fill in ("", "white", "#ffffff") else fill

@@ -18,6 +18,8 @@ _ATTRIBUTES = (
     "style",
     "color",
     "fillcolor",
+    "colorscheme",
+    "shape",
     "dir",
     "id",
     "class",
@@ -68,6 +70,7 @@ def main() -> None:
     graph = gv.agread(sys.stdin.buffer, None)
     edges = [edge for node in _nodes(graph) for edge in _edges(graph, node)]
     parsed = {
+        "name": "" if _name(graph).startswith("%") else _name(graph),  # how Graphviz names one that has no name
         "directed": bool(gv.agisdirected(graph)),
         "looks": _described(graph),
         "nodes": {_name(node): _described(node) for node in _nodes(graph)},

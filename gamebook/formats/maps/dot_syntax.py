@@ -23,6 +23,7 @@ _MARKUP = re.compile(r"</(b|i|u|font|td|table)>|<br\b[^<>]*/>", re.IGNORECASE)
 class DotGraph:
     """A group is a subgraph's name, label and nodes. `lines` says where each node is written."""
 
+    name: str
     directed: bool
     looks: Looks
     nodes: dict[str, Looks]
@@ -60,12 +61,19 @@ def graphviz_environment() -> dict[str, str]:
     return {key: value for key, value in os.environ.items() if key not in languages} | {"LC_ALL": "C"}
 
 
-def words(label: str, name: str = "") -> str:
-    """A label as it is shown, on one line."""
+def words(label: str, **names: str) -> str:
+    r"""A label as it is shown, on one line. `names` are what its escapes stand for: `N="12"` for `\N`."""
+    escapes = {"N": "", "n": " ", "l": " ", "r": " "} | names
     if _MARKUP.search(label):
         label = re.sub(r"<[^<>]*>", " ", label)
-    label = re.sub(r"\\(.)", lambda found: {"N": name, "n": " ", "l": " ", "r": " "}.get(found[1], found[1]), label)
+    label = re.sub(r"\\(.)", lambda found: escapes.get(found[1], found[1]), label)
     return " ".join(html.unescape(label).split())
+
+
+def record_fields(label: str) -> list[str]:
+    """The fields of a record's label, without their ports."""
+    fields = re.findall(r"(?:\\.|[^\\{|}])+", label)
+    return [re.sub(r"(?<!\\)<[^<>]*>", "", field).strip() for field in fields]
 
 
 def _survey(source: Source) -> dict[str, int]:

@@ -15,6 +15,7 @@ _NOTHING = re.compile(r"[-–—]*|n/?a|nan|none|null", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _UNITS = re.compile(r"[(\[][^()]*[)\]]|-*")
 _FAULT = re.compile(r"#[A-Z/0]+[!?]|#N/A")
+_OR = re.compile(r",? (?:or|and|ou|et|o|e|y|oppure|oder|und) | ?& ?", re.IGNORECASE)
 _SHAPE = "each row should hold a section, then the sections that it leads to"
 _PREAMBLE = 10
 
@@ -124,10 +125,15 @@ class _EdgeListReader:
     def _targets(self, cell: str) -> list[str]:
         if NUMBER.fullmatch(cell) or cell.casefold() in self.spellings:
             return [self._id(cell)]
-        parts = [part for part in re.split(r"[,;|/ ]+" if self.numbered else r" ?[,;|] ?", cell) if part]
+        parts = [part for part in re.split(r"[,;|/ ]+" if self.numbered else r" ?[,;|] ?", self._listed(cell)) if part]
         if self.numbered and not all(NUMBER.fullmatch(part) or part.casefold() in self.spellings for part in parts):
             return []
         return [self._id(part) for part in parts]
+
+    def _listed(self, cell: str) -> str:
+        """With "2 or 3" as "2,3". A name can have such a word in it, so names are parted only if all have rows."""
+        parts = _OR.split(cell)
+        return ",".join(parts) if self.numbered or all(part.casefold() in self.spellings for part in parts) else cell
 
     def _id(self, name: str) -> str:
         if whole := re.fullmatch(r"([0-9]+)([.,]0+)?", name):

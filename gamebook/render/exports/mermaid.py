@@ -15,7 +15,7 @@ def write(book: Book) -> tuple[str, list[Caveat]]:
     graph = to_networkx(book)
     # A section's own id may be a word of Mermaid's, such as "end".
     names = {section: f"s{number}" for number, section in enumerate(dict.fromkeys([book.start, *graph]), 1)}
-    lines = [f"accTitle: {title}"] if (title := _text(book.title).strip()) else []
+    lines = [f"accTitle: {title}"] if (title := _title(book.title)) else []
     kinds = {}
     for section, name in names.items():
         node = graph.nodes[section]
@@ -33,6 +33,12 @@ def write(book: Book) -> tuple[str, list[Caveat]]:
         why = f"Mermaid may refuse over {_MOST_EDGES} links or {_MOST_TEXT:,} characters"
         caveats.append(Caveat("text", f"{why}: raise its maxEdges and maxTextSize, or use draw"))
     return text, caveats
+
+
+def _title(words: str) -> str:
+    """No entity code is read in `accTitle`, so a word joiner, which has no width, breaks up what would be syntax."""
+    pattern = r"#(?=\w+;)|%(?=%\{)|<(?=\S)|&(?=#?\w+;)|(?:styl(?=e)|classDe(?=f))(?=.*#)|directio(?=n )"
+    return re.sub(pattern, "\\g<0>\u2060", " ".join(UNWRITABLE.sub(" ", words).split()))
 
 
 def _text(words: str) -> str:

@@ -10,6 +10,7 @@ _KEYWORDS = """
     endrewards endsystem F false filter floor formula func G global I init int invariant label log LRA ma max mdp min
     mod module multi nondeterministic observable observables of P player Pmax Pmin pomdp popta pow prob probabilistic
     pta R rate rewards Rmax Rmin round S smg stochastic system T true U W X
+    maxmax maxmin minmax minmin Pmaxmax Pmaxmin Pminmax Pminmin Rmaxmax Rmaxmin Rminmax Rminmin
 """
 _LONGEST = 40
 
