@@ -1,10 +1,14 @@
 """One made-up manuscript, in each kind of file."""
 
 import io
+import textwrap
 from zipfile import ZIP_DEFLATED, ZipFile
+
+from benchmarks.printing import Print, pdf_file
 
 Sections = dict[int, list[str]]
 _PROSE = "The passage winds on between dripping walls, and your lantern throws long shadows ahead of you. " * 6
+_ODF = "urn:oasis:names:tc:opendocument:xmlns:"
 _WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 
@@ -40,6 +44,35 @@ def as_epub(book: Sections) -> bytes:
     return epub_file({f"{number}.xhtml": as_html({number: text}) for number, text in book.items()})
 
 
+def as_odt(book: Sections) -> bytes:
+    lines = (line for number, text in book.items() for line in (number, *text))
+    return odt_file("".join(f"<text:p>{line}</text:p>" for line in lines))
+
+
+def as_rtf(book: Sections) -> bytes:
+    return b"{\\rtf1\\ansi " + as_text(book).replace(b"\n\n", b"\\par\n") + b"}"
+
+
+def as_pdf(book: Sections) -> bytes:
+    """In two columns, with a running head and page numbers."""
+    lines: list[tuple[str, bool]] = []
+    for number, text in book.items():
+        lines += [(str(number), True), *[(row, False) for words in text for row in [*textwrap.wrap(words, 48), ""]]]
+    pages = []
+    for page, start in enumerate(range(0, len(lines), 100), 1):
+        pages.append([Print("The Winding Passage", 250, 40), Print(str(page), 295, 800)])
+        for place, (row, bold) in enumerate(lines[start : start + 100]):
+            pages[-1].append(Print(row, 50 + 260 * (place // 50), 80 + 13 * (place % 50), bold=bold))
+    return pdf_file(pages)
+
+
+def odt_file(body: str, styles: str = "") -> bytes:
+    names = " ".join(f'xmlns:{name}="{_ODF}{name}:1.0"' for name in ("office", "text", "style", "table"))
+    content = f"<office:automatic-styles>{styles}</office:automatic-styles>"
+    content += f"<office:body><office:text>{body}</office:text></office:body>"
+    return _zipped({"content.xml": f"<office:document-content {names}>{content}</office:document-content>".encode()})
+
+
 def word_file(body: str, **others: str) -> bytes:
     parts = {"document": f"<w:body>{body}</w:body>", **others}
     return _zipped(
@@ -72,5 +105,8 @@ SAMPLES = {
     "md": lambda sections: as_text(story(sections), "### {}"),
     "html": lambda sections: as_html(story(sections)),
     "docx": lambda sections: as_docx(story(sections)),
+    "odt": lambda sections: as_odt(story(sections)),
+    "rtf": lambda sections: as_rtf(story(sections)),
+    "pdf": lambda sections: as_pdf(story(sections)),
     "epub": lambda sections: as_epub(story(sections)),
 }

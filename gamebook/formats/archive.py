@@ -1,4 +1,4 @@
-"""The zip files that .docx and .epub are."""
+"""The zip files that .docx, .odt and .epub are."""
 
 import io
 import zlib
@@ -14,7 +14,7 @@ _PIECE = 1 << 20
 def open_zip(source: Source) -> ZipFile:
     """An archive whose members can all be read, and together unpack to no more than a file may hold."""
     if not source.data.startswith(b"PK"):
-        raise source.error("this is not a .docx or .epub file: it is not a zip archive inside")
+        raise source.error("this is not a .docx, .odt or .epub file: it is not a zip archive inside")
     try:
         archive = ZipFile(io.BytesIO(source.data))
         _check(archive, source)

@@ -7,14 +7,12 @@ from gamebook.formats.guarding import plugged_in
 from gamebook.formats.registry import FORMATS, Format, called, ours
 from gamebook.formats.source import Source
 from gamebook.support.errors import GamebookError
+from gamebook.support.files import twee_files
 
-_AS_DOCUMENT = "save it as .docx or .txt"
 _AS_TABLE = "save the sheet of links as .csv"
 # What people may well have, and we do not read: how it begins, what it is, and what to do.
 _FOREIGN = (
-    (rb"\{\\rtf", "an RTF document", _AS_DOCUMENT),
     (rb"\xd0\xcf\x11\xe0", "an old or locked Word or Excel file", "save it as .docx or .csv, with no password"),
-    (rb"PK.{28}mimetype.{0,80}opendocument\.text", "an OpenDocument text", _AS_DOCUMENT),
     (rb"PK.{28}mimetype.{0,80}opendocument\.spreadsheet", "an OpenDocument spreadsheet", _AS_TABLE),
     (rb".{60}BOOKMOBI", "a Kindle book", "save it as .epub"),
     (
@@ -23,8 +21,8 @@ _FOREIGN = (
         "type its links into a .csv file, or save its words as .txt",
     ),
 )
-_ZIPPED = ("docx", "epub")
-_UNMISTAKABLE = ("pdf",)  # whatever the file is called
+_ZIPPED = ("odt", "docx", "epub")
+_UNMISTAKABLE = ("pdf", "rtf")  # whatever the file is called
 _UNTELLING = (".txt", ".xml")  # extensions that people give to files of many formats
 
 
@@ -35,9 +33,9 @@ def format_of(source: Source, name: str | None = None) -> Format:
     others = [] if is_ours else [row for row in plugged_in() if row.read]  # looking for plug-ins takes time
     chosen = None if name is None else called(name, [*rows, *others], "read")
     if source.folder:
-        if chosen and chosen.name != "twee":
-            raise source.error(f"a folder is read only as twee, not as {chosen.name}", fix="name a file in it")
-        return called("twee", rows, "read")
+        if chosen and chosen.name not in ("twee", "folder"):
+            raise source.error(f"a folder is not read as {chosen.name}", fix="name a file in it")
+        return chosen or called("twee" if twee_files(source.folder) else "folder", rows, "read")
     named = [row for row in rows if extension in row.extensions]
     if chosen in others or (not chosen and (chosen := _claimant(others, source, extension, bool(named)))):
         assert chosen
@@ -89,7 +87,7 @@ def _first(rows: list[Format], source: Source) -> Format | None:
 def _zipped(source: Source, rows: list[Format], extension: str) -> Format:
     if found := _first(rows, source) or next((row for row in rows if extension in row.extensions), None):
         return found
-    raise source.error("this is a zip archive, and not a .docx or .epub", fix="unpack it, and name the book inside")
+    raise source.error("this is a zip archive, not a .docx, .odt or .epub", fix="unpack it, and name the book in it")
 
 
 def _refuse_foreign(source: Source) -> None:

@@ -54,6 +54,8 @@ def _row(name: str, extensions: str, read: str, recognises: Callable[[Source], b
 # Where the content fits several rows, the first wins. The writers that need the map are in render/conversion.py.
 _OURS = (
     _row("pdf", ".pdf", "manuscript:read_pdf", begins(b"%PDF-")),
+    _row("rtf", ".rtf", "manuscript:read_rtf", begins(b"{\\rtf")),
+    _row("odt", ".odt", "manuscript:read_odt", zip_of(b"mimetypeapplication/vnd.oasis.opendocument.text")),
     _row("docx", ".docx", "manuscript:read_docx", zip_of(b"word/document")),
     _row("epub", ".epub", "manuscript:read_epub", zip_of(b"META-INF/container.xml")),
     _row("twine", ".html .htm", "twine:read_html", markup_with(r"<tw-storydata[\s>]|id=.?store-?area")),
@@ -69,6 +71,7 @@ _OURS = (
     _row("csv", ".csv .tsv", "maps:read_csv", is_edge_list),
     _row("md", ".md .markdown", "manuscript:read_markdown", has(r"^#{1,6} *[0-9]+ *(\{.*)?$", r"\]\(#|\{#|\*\*")),
     _row("txt", ".txt", "manuscript:read_text", is_manuscript),
+    _row("folder", "", "manuscript:read_folder", lambda source: bool(source.folder)),
 )
 FORMATS = Registry(Format, "gamebook.formats", _OURS)
 FORMATS.reserve("mermaid", "prism")

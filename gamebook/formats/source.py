@@ -1,11 +1,13 @@
 """What a reader of a format is given."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from gamebook.formats.text import decode, tidy
-from gamebook.support.errors import GamebookError, Problem
+from gamebook.support import limits
+from gamebook.support.errors import GamebookError, LimitError, Problem
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,17 @@ class Source:
     def error(self, message: str, line: int = 0, fix: str = "") -> GamebookError:
         """An error to raise, which names this file."""
         return GamebookError(Problem(message, self.file, line, fix=fix))
+
+
+def folder_sources(source: Source, paths: list[Path]) -> Iterator[Source]:
+    """These files of its folder. Together they may hold no more than one file may."""
+    try:
+        if sum(path.stat().st_size for path in paths) > limits.FILE_BYTES:
+            raise LimitError(Problem(f"the story is over {limits.FILE_BYTES // 10**6} MB, the limit", source.file))
+        for path in paths:
+            yield Source(path.read_bytes(), str(path), encoding=source.encoding)
+    except OSError as error:
+        raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename))) from None
 
 
 def decode_part(source: Source, data: bytes) -> str:

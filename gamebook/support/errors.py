@@ -7,6 +7,14 @@ from difflib import get_close_matches
 _EXCERPT = 160
 
 
+class PageNumber(int):
+    """What stands for the line in a file that has pages and no lines."""
+
+
+def line_name(line: int) -> str:
+    return f"{'page' if isinstance(line, PageNumber) else 'line'} {line}"
+
+
 @dataclass(frozen=True)
 class Problem:
     """One thing that is wrong: where, what, and the likely fix. A line or column of 0 is not known.
@@ -25,6 +33,8 @@ class Problem:
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+        if isinstance(self.line, PageNumber):
+            place = f"{self.file}, {line_name(self.line)}"
         lines = [f"{place}: {self.message}" if place else self.message]
         if self.text:
             start = max(0, self.column - _EXCERPT // 2) if len(self.text) > _EXCERPT else 0

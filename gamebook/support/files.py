@@ -1,6 +1,7 @@
 """Writes a user's file whole or not at all, and never over the book that it came from, or an overlay."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Collection
@@ -13,6 +14,7 @@ from gamebook.support.errors import GamebookError, Problem
 FilePath = str | os.PathLike[str]
 STDIN = "<stdin>"
 OVERLAY = ".overlay"
+_SECTION_FILE = re.compile(r"[^\d.~]*([0-9]{1,6}[a-z]?)(?:[-_. ].*)?\.(?:txt|md|markdown|x?html?|docx|odt|rtf)")
 
 
 def objects_beside(mechanics: Path) -> Path:
@@ -37,6 +39,17 @@ def twee_files(folder: Path) -> list[Path]:
         and path.is_file()
         and not any(part.startswith(".") or part == "node_modules" for part in path.relative_to(folder).parts)
     ]
+
+
+def section_of(path: Path) -> str:
+    """The number in the name of a manuscript's file, such as sect12.htm, or else nothing."""
+    found = _SECTION_FILE.fullmatch(path.name.lower())
+    return found[1] if found else ""
+
+
+def section_files(folder: Path) -> list[Path]:
+    """The files of a folder that has one for each section, sorted."""
+    return [path for path in sorted(folder.glob("*")) if section_of(path) and path.is_file()]
 
 
 def check_output(path: FilePath, sources: tuple[str, ...], suffixes: Collection[str] | None = None) -> Path:
@@ -67,7 +80,7 @@ def _is_input(target: Path, source: str) -> bool:
     inputs: list[FilePath | int] = [0 if source == STDIN else source]
     inputs += [path for path in bundled_books().values() if path.name == source]
     if os.path.isdir(source):
-        inputs += twee_files(Path(source))
+        inputs += twee_files(Path(source)) or section_files(Path(source))
     for given in inputs:
         with suppress(OSError):
             if os.path.samestat(os.stat(given), target.stat()):

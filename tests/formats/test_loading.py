@@ -75,8 +75,8 @@ def test_a_named_format_has_the_last_word():
 FOREIGN = {
     "a.pdf": (b"%PDF-1.7\n", "cut off or damaged\n  save or download"),
     "a.docx": (b"\xd0\xcf\x11\xe0\xa1\xb1", "save it as .docx or .csv"),
-    "a.doc": (b"{\\rtf1 1 Turn to 2}", "RTF document\n  save it as .docx or .txt"),
-    "a.odt": (zipped({"mimetype": "application/vnd.oasis.opendocument.text"}), "OpenDocument text\n  save it as"),
+    "a.doc": (b"{\\rtf1 1 Turn to 2", "cut off or damaged"),
+    "a.odt": (zipped({"mimetype": "application/vnd.oasis.opendocument.text"}), "not an OpenDocument text"),
     "a.xlsx": (zipped({"xl/workbook.xml": ""}), "workbook\n  save the sheet of links as .csv"),
     "a.jpg": (b"\xff\xd8\xff\xe0", "a picture"),
     "a.zip": (zipped({"a.book": ""}), "unpack it"),

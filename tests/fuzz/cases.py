@@ -11,7 +11,25 @@ from gamebook.support.datafiles import bundled_books
 from tests.fuzz.mutations import NUMBERS, mutated, text
 
 SEEDS = Path(__file__).with_name("seeds")
-KINDS = ("book", "json", "txt", "md", "html", "docx", "epub", "xml", "twee", "htm", "gamebook", "csv", "graphml", "dot")
+KINDS = (
+    "pdf",
+    "odt",
+    "rtf",
+    "book",
+    "json",
+    "txt",
+    "md",
+    "html",
+    "docx",
+    "epub",
+    "xml",
+    "twee",
+    "htm",
+    "gamebook",
+    "csv",
+    "graphml",
+    "dot",
+)
 TYPED_BOOK = """rules fighting-fantasy
 param sides = 2
 counter skill = 7

@@ -1,12 +1,13 @@
 """`check`: everything that can go wrong in any play of a book."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gamebook.analyses.check import dead_ends, impossible, trust, written
 from gamebook.analyses.check.context import CheckContext, Finding
 from gamebook.analyses.common.caveats import play_caveats
 from gamebook.analyses.common.result import Caveat, Result
 from gamebook.engine.compiled import CompiledBook
+from gamebook.support.errors import PageNumber
 
 SEVERITIES = ("error", "warning", "note")
 _OF_PLAYS = (dead_ends.check_stuck, dead_ends.check_overlaps, dead_ends.check_traps, dead_ends.check_farming)
@@ -49,6 +50,7 @@ def check(compiled: CompiledBook, strict: bool = False) -> Check:
         run(context)
     findings = trust.judged(context, lambda: _shown_by_plays(compiled.sure))
     findings.sort(key=lambda f: (SEVERITIES.index(f.severity), f.file or "", f.line))
+    findings = [replace(f, line=0, page=int(f.line)) if isinstance(f.line, PageNumber) else f for f in findings]
     return Check(findings, [*context.caveats, *caveats], strict)
 
 

@@ -29,6 +29,7 @@ class Finding:
     `witness` is the sections of a shortest play that shows it, where there is one. `behind` are the sections that
     no play enters because of it. `line` is 0 where the file has no lines; `file` is set for a book in a folder, and
     for a line of an overlay. A finding is not `proved` if a todo or an unknown could overturn it.
+    `page` is set for a PDF.
     """
 
     code: str
@@ -40,6 +41,7 @@ class Finding:
     behind: list[str] = field(default_factory=list)
     file: str | None = field(default=None, metadata=OPTIONAL)
     proved: bool = True
+    page: int | None = field(default=None, metadata=OPTIONAL)
 
 
 class CheckContext:

@@ -13,6 +13,7 @@ from gamebook.model import statements as s
 from gamebook.model.book import Section, flag_uses, header_of, own_parts, target_of
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed
+from gamebook.support.errors import line_name
 
 
 @dataclass(eq=False)
@@ -44,7 +45,7 @@ def check_winnable(context: CheckContext) -> None:
         message += f": no path from the start leads to {listed(wins, 'or')}"
     elif causes := [finding for finding in causes if finding.code.startswith(("impossible", "never-gained"))]:
         cause = causes[0]
-        place = f"line {cause.line}" if cause.line and not cause.file else f"section {cause.section}"
+        place = line_name(cause.line) if cause.line and not cause.file else f"section {cause.section}"
         message += f"; see {place}: {cause.message}"
     elif entered := [id for id in wins if context.is_entered(id)]:
         message += f": plays enter {listed(entered)}, but none gets as far as the win there"

@@ -39,3 +39,23 @@ def read_pdf(source: Source) -> Book:
     from gamebook.formats.manuscript.pdf import pdf_manuscript
 
     return read_manuscript(pdf_manuscript(source), source)
+
+
+def read_odt(source: Source) -> Book:
+    from gamebook.formats.manuscript.open_document import odt_manuscript
+
+    return read_manuscript(odt_manuscript(source), source)
+
+
+def read_rtf(source: Source) -> Book:
+    from gamebook.formats.manuscript.rich_text import rtf_manuscript
+
+    return read_manuscript(rtf_manuscript(source), source)
+
+
+def read_folder(source: Source) -> Book:
+    from gamebook.formats.manuscript.folder import folder_manuscript
+
+    if not source.folder:
+        raise source.error("this is a file, not a folder", fix="leave out --format")
+    return read_manuscript(folder_manuscript(source), source)

@@ -44,6 +44,7 @@ class ManuscriptLine:
     links: list[Hyperlink] = field(default_factory=list)
     asides: list[Aside] = field(default_factory=list)
     ending: str = ""
+    file: str = ""  # of a heading, where each section has its own
 
 
 @dataclass

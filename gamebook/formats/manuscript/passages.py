@@ -13,7 +13,8 @@ from gamebook.formats.manuscript.wording import DICE, STAT
 from gamebook.model.names import plain_id
 
 _SENTENCE_END = re.compile(
-    r"(?=[.!?…\n])(?:(?<!\b[np])(?:\.|[!?…](?!\W{1,3}[a-z]))[\"'’”»)]{0,2}\s(?!\()|\n\n|(?<=[0-9)])\n(?=[A-Z]))"
+    r"(?=[.!?…\n])(?:(?<!\b[np])(?:\.|[!?…](?!\W{1,3}[a-z]))[\"'’”»)]{0,2}\s(?!\()|\n\n"
+    r"|(?<=[0-9)])\n(?=[A-Z])(?!(?i:skill|stamina|luck|endurance|gold)\b(?!\W*\d)))"
 )
 _OFFER = re.compile(r"\),? (?:or|ou|o|oppure|oder) [^()]*\([^()]*[0-9]\) ?\?$")  # "south (31) or west (56)?"
 _LONGEST_QUOTE = 140

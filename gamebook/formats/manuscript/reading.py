@@ -126,6 +126,7 @@ def _fill(draft: Draft, parts: list[_Part], passages: list[ManuscriptPassage], f
     preface = ids.index("1") if "1" in ids and not ids[0][0].isdigit() else 0
     for place, (part, passage, found) in enumerate(zip(parts, passages, blocks, strict=True)):
         section = draft.section(part.id, part.title, passage.prose, part.lines[0][0].number)
+        section.file = part.lines[0][0].file
         if place < preface and not passage.links and not passage.ending:
             section.link(ids[place + 1], "Read on")
             continue

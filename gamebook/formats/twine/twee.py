@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gamebook.formats.script.tree import Malformed
-from gamebook.formats.source import Source
+from gamebook.formats.source import Source, folder_sources
 from gamebook.formats.twine.passage import TwinePassage
 from gamebook.formats.twine.story import Story
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
-from gamebook.support import limits
-from gamebook.support.errors import GamebookError, LimitError, Problem
 from gamebook.support.files import twee_files
 
 _HEADER = re.compile(r"^::((?:[^\\\[{\n]|\\.?)*+)(?:\[((?:[^\\\]\n]|\\.)*+)\])?(.*)\n?", re.MULTILINE)
@@ -46,13 +44,7 @@ def _files(folder: Path, source: Source) -> Iterator[Source]:
     paths = twee_files(folder)
     if not paths:
         raise source.error("this folder holds no .twee or .tw file", fix="name the book's file")
-    try:
-        if sum(path.stat().st_size for path in paths) > limits.FILE_BYTES:
-            raise LimitError(Problem(f"the story is over {limits.FILE_BYTES // 10**6} MB, the limit", source.file))
-        for path in paths:
-            yield Source(path.read_bytes(), str(path), encoding=source.encoding)
-    except OSError as error:
-        raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename))) from None
+    return folder_sources(source, paths)
 
 
 def _passages(source: Source, headers: list[re.Match[str]], file: str) -> Iterator[TwinePassage]:

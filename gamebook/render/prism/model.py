@@ -17,6 +17,7 @@ from gamebook.render.prism.notation import Notation
 from gamebook.render.prism.ranges import find_ranges
 from gamebook.rules.lowering import lower
 from gamebook.rules.steps import OUTCOMES, Stop
+from gamebook.support.errors import line_name
 
 _LABELS = [outcome for outcome in OUTCOMES if outcome != "endless"]
 _ENDINGS = [*_LABELS, "fault"]
@@ -162,4 +163,4 @@ class _Model:
 
 
 def _line(part: Written) -> str:
-    return f"line {part.line}" + f" of {Path(part.origin).name!r}" * bool(part.origin)
+    return line_name(part.line) + f" of {Path(part.origin).name!r}" * bool(part.origin)

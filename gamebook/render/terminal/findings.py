@@ -18,6 +18,7 @@ def findings_page(result: Check, book: Book, all_todos: bool = False) -> Page:
     for finding in (finding for place, finding in enumerate(result.findings) if place not in folded):
         severity = styled(finding.severity, _COLOURS[finding.severity])
         place = (finding.file or file) + (f":{finding.line}" if finding.line else "")
+        place += f", page {finding.page}" if finding.page else ""
         page.line(f"{place}: ", severity, f": {finding.message} ", styled(f"[{finding.code}]", "dim"))
         if finding.witness:
             page.text(styled(f"as in this play: {' → '.join(finding.witness)}", "dim"), indent=4)

@@ -13,7 +13,7 @@ from gamebook.analyses.common.rolled import HeroOdds, Stats
 from gamebook.analyses.items import Ledger
 from gamebook.analyses.route import Route
 from gamebook.model.book import Book
-from gamebook.support.errors import GamebookError
+from gamebook.support.errors import GamebookError, line_name
 
 Part = TypeVar("Part")
 
@@ -32,7 +32,7 @@ def attempt(work: Callable[[], Part]) -> Part | Missing:
     except GamebookError as error:
         first = error.problems[0]
         of = "" if first.file.startswith("<") else f" of {Path(first.file).name}"
-        return Missing(f"line {first.line}{of}: " * bool(first.line) + first.message, first.fix)
+        return Missing(f"{line_name(first.line)}{of}: " * bool(first.line) + first.message, first.fix)
 
 
 @dataclass(frozen=True)

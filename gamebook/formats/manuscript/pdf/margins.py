@@ -8,6 +8,7 @@ from gamebook.formats.manuscript.pdf.spans import Span, rows
 from gamebook.model.wording import counted
 
 _ROWS = 3  # how many at each edge can be no part of the text
+_NUMBERED = re.compile(r"\W{0,3}(?:\w+ )?[0-9]+(?:$|\W{1,3}$|[.)] )")
 _SLACK = 2.0  # points
 
 
@@ -15,7 +16,7 @@ def without_margins(pages: list[list[Span]]) -> tuple[list[list[Span]], list[str
     """The pages without them, and notes of what was left out."""
     body = [rows(page) for page in pages]
     left_out: list[Span] = []
-    for edge in (0, -1):
+    for edge in (-1, 0):
         for _ in range(_ROWS):
             if not (found := _repeated(body, edge)):
                 break
@@ -40,6 +41,7 @@ def _repeated(body: list[list[list[Span]]], edge: int) -> dict[int, Span]:
             heights.append([])
         heights[-1].append((row, number))
     found: dict[int, Span] = {}
+    numbered = sum(bool(_NUMBERED.match(row[0].text)) for page in body for row in page)
     for level in heights:
         alike: defaultdict[Hashable, dict[int, Span]] = defaultdict(dict)
         for row, number in level:
@@ -48,8 +50,14 @@ def _repeated(body: list[list[list[Span]]], edge: int) -> dict[int, Span]:
                     alike[pattern][number] = span
         fewest = 2 if len(outer) < 5 else 3
         repeats = [pages for pages in alike.values() if len(pages) >= fewest]
-        if len(set().union(*repeats)) >= max(0.6 * len(level), 0.25 * len(outer)):
-            found |= {id(span): span for pages in repeats for span in pages.values()}
+        spans = {id(span): span for pages in repeats for span in pages.values()}
+        count = len(set().union(*repeats))
+        if edge == 0 and all(_NUMBERED.match(span.text) for span in spans.values()):
+            # Sections of about a page keep step too: but not for long, unless they are the only numbers.
+            steady = max(map(len, repeats), default=0) >= 0.9 * len(level)
+            count *= steady and numbered >= 1.5 * count
+        if count >= max(0.6 * len(level), 0.25 * len(outer)):
+            found |= spans
     return found
 
 

@@ -4,19 +4,21 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from gamebook.formats.manuscript.lines import BOLD, ManuscriptLine
+from gamebook.formats.manuscript.lines import BOLD, Hyperlink, ManuscriptLine
+from gamebook.formats.manuscript.pdf.hyperlinks import Placed, link_lines
 from gamebook.formats.manuscript.pdf.spans import Span
+from gamebook.support.errors import PageNumber
 
 _LARGER = 1.12  # than the text, for a heading
 _LONGEST_HEADING = 60
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
+_NUMBERED = re.compile(r"\W{0,3}[0-9]")
 _BROKEN = re.compile(r"([^\W\d]{1,40})[-‐]$")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 
 
 def manuscript_lines(pages: list[list[list[Span]]]) -> list[ManuscriptLine]:
     """Each page is given as its columns."""
-    columns = [(number, column) for number, page in enumerate(pages, 1) for column in page]
+    columns = [(PageNumber(number), column) for number, page in enumerate(pages, 1) for column in page]
     sizes: Counter[float] = Counter()
     for _, column in columns:
         for span in column:
@@ -25,6 +27,7 @@ def manuscript_lines(pages: list[list[list[Span]]]) -> list[ManuscriptLine]:
     steps = Counter(round(below.base - above.base) for _, column in columns for above, below in pairwise(column))
     leading = max(steps, key=steps.__getitem__, default=0)
     lines: list[ManuscriptLine] = []
+    placed: list[Placed] = []
     was_short = True
     for number, column in columns:
         margin = max(span.right for span in column)
@@ -34,16 +37,18 @@ def manuscript_lines(pages: list[list[list[Span]]]) -> list[ManuscriptLine]:
             is_indented = above and was_short and span.left - above.left > 0.7 * size
             if is_apart or is_indented:
                 lines.append(ManuscriptLine(number=number, page=number))
-            lines.append(ManuscriptLine(span.text.translate(_LIGATURES), number, level, number))
+            lines.append(ManuscriptLine(span.text, number, level, number))
+            placed.append((span, lines[-1]))
             was_short = margin - span.right > 5 * size
+    link_lines(placed)
     _mend_words(lines)
     return lines
 
 
 def _level(span: Span, size: float) -> int:
-    if span.size > _LARGER * size and len(span.text) < _LONGEST_HEADING and span.text[0].isdigit():
+    if span.size > _LARGER * size and len(span.text) < _LONGEST_HEADING and _NUMBERED.match(span.text):
         return 2
-    return BOLD * span.bold
+    return BOLD * (span.bold or span.size > _LARGER * size)
 
 
 def _mend_words(lines: list[ManuscriptLine]) -> None:
@@ -52,10 +57,12 @@ def _mend_words(lines: list[ManuscriptLine]) -> None:
     for line, below in pairwise([line for line in lines if line.text]):
         if not line.text.endswith(("-", "‐")) or not (broken := _BROKEN.search(line.text)):
             continue
-        if (rest := _WORD.match(below.text)) and rest[0][0].isalpha():
+        if (rest := _WORD.match(below.text)) and rest[0][0].isalpha() and not below.anchors:
             head, tail = broken[1].lower(), rest[0].lower()
             is_name = rest[0][0].isupper() and not broken[1].isupper()
             keeps = is_name or words[f"{head}-{tail}"] > words[head + tail]
             moved, _, below.text = below.text.partition(" ")
             line.text = line.text[:-1] + "-" * keeps + moved
+            cut = len(moved) + 1
+            below.links = [Hyperlink(max(a - cut, 0), b - cut, to) for a, b, to in below.links if b > cut]
             below.level *= bool(below.text)

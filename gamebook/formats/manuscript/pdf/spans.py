@@ -1,7 +1,22 @@
 """Words as they are placed on a page."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+
+class Destination(NamedTuple):
+    page: int
+    left: float
+    top: float
+
+
+class SpanLink(NamedTuple):
+    """One word of a hyperlink, by its place in the text."""
+
+    start: int
+    end: int
+    destination: Destination
 
 
 @dataclass(slots=True)
@@ -14,6 +29,7 @@ class Span:
     base: float
     size: float
     bold: bool = False
+    links: list[SpanLink] = field(default_factory=list)
 
     def is_level_with(self, other: "Span") -> bool:
         return abs(self.base - other.base) < 0.5 * min(self.size, other.size)
@@ -32,12 +48,14 @@ def rows(spans: Iterable[Span]) -> list[list[Span]]:
 
 def joined(row: list[Span]) -> Span:
     """One span for a row. Words that are printed twice over, for a shadow, count once."""
-    kept, parts = [row[0]], [row[0].text]
+    kept, text, links = [row[0]], row[0].text, [*row[0].links]
     for span in row[1:]:
         last = kept[-1]
         if span.text != last.text or span.left - last.left > 0.3 * span.size:
-            parts += [" " * (abs(span.left - last.right) > 0.12 * span.size), span.text]
+            text += " " * (abs(span.left - last.right) > 0.12 * span.size)
+            links += [SpanLink(start + len(text), end + len(text), to) for start, end, to in span.links]
+            text += span.text
             kept.append(span)
     longest = max(kept, key=lambda span: len(span.text))
     right, bold = max(span.right for span in kept), all(span.bold for span in kept)
-    return replace(longest, text="".join(parts), left=row[0].left, right=right, bold=bold)
+    return replace(longest, text=text, left=row[0].left, right=right, bold=bold, links=links)
