@@ -57,12 +57,16 @@ def as_pdf(book: Sections) -> bytes:
     """In two columns, with a running head and page numbers."""
     lines: list[tuple[str, bool]] = []
     for number, text in book.items():
-        lines += [(str(number), True), *[(row, False) for words in text for row in [*textwrap.wrap(words, 48), ""]]]
+        lines += [
+            (str(number), True),
+            *[(row, False) for words in text for row in [*textwrap.wrap(words, 48, initial_indent=" "), ""]],
+        ]
     pages = []
     for page, start in enumerate(range(0, len(lines), 100), 1):
         pages.append([Print("The Winding Passage", 250, 40), Print(str(page), 295, 800)])
         for place, (row, bold) in enumerate(lines[start : start + 100]):
-            pages[-1].append(Print(row, 50 + 260 * (place // 50), 80 + 13 * (place % 50), bold=bold))
+            left = 50 + 260 * (place // 50) + 12 * row.startswith(" ")
+            pages[-1].append(Print(row.strip(), left, 80 + 13 * (place % 50), bold=bold))
     return pdf_file(pages)
 
 

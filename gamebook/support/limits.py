@@ -13,6 +13,7 @@ CLIQUE_MEMBERS = 100_000
 UNPACKED_BYTES = 200 * 10**6
 UNPACKED_FILES = 50_000
 PDF_PAGES = 5_000
+PDF_PAGE_BYTES = 20 * 10**6  # unpacked, without its pictures and fonts
 PDF_LETTERS = 10_000_000
 SCRIPT_LINES = 1_000_000  # of a scripted story, with its includes, headers and menus written out
 CASES = 5_000  # that one value of a script is split into; past this it is unknown

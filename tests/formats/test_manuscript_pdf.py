@@ -125,3 +125,22 @@ def test_too_many_characters(monkeypatch):
     monkeypatch.setattr(limits, "PDF_LETTERS", 1000)
     with pytest.raises(gamebook.LimitError, match="over 1,000 characters"):
         read(SAMPLES["pdf"](6))
+
+
+def test_a_page_that_unpacks_to_too_much():
+    with pytest.raises(gamebook.LimitError, match="over 20 MB for a page"):
+        read(pdf_of([b" " * (limits.PDF_PAGE_BYTES + 1)], packed=True))
+
+
+def test_sections_that_head_some_pages_are_not_page_numbers():
+    texts = [f"{page}\nRoom {'abcde'[page]}. Turn to {page + 1}.\n{'Drip ' * page}" for page in (1, 2, 3)]
+    texts += ["4\nTurn to 5.\n5\nTurn to 6.\n6\nTurn to 7.\n7\nNow turn", "to 8, at once.\n8\nYou have won."]
+    assert list(read(pdf_file([column(text) for text in texts])).sections) == list("12345678")
+
+
+def test_hyperlinks_lead_to_the_number_shown_or_else_to_their_line():
+    pages = [column("1\nThe door\nThe stair is 3"), column("2\nDark.\n3\nYou have won.")]
+    link = "<< /Subtype /Link /Rect [{} {} 120 {}] /Dest [6 0 R /XYZ 50 752 0] >>"  # both to section 2
+    links = f"/Annots [{link.format(50, 728, 738)} {link.format(100, 716, 726)}] /Contents 5"
+    book = read(pdf_file(pages).replace(b"/Contents 5", links.encode()))
+    assert [choice.target for choice in book.sections["1"].choices] == ["2", "3"]

@@ -25,7 +25,7 @@ def odt_manuscript(source: Source) -> Manuscript:
     reader = _OdtReader(list(parts.values()))
     reader.read(body)
     title = parse_xml(source, archive.read("meta.xml")).findtext(".//{*}title") if "meta.xml" in names else ""
-    return Manuscript(reader.typist.lines, title or "")
+    return Manuscript(reader.typist.lines, title or "", notes=reader.typist.notes)
 
 
 def _attribute(element: Element, name: str) -> str:
@@ -55,7 +55,10 @@ class _OdtReader:
 
     def _element(self, element: Element, link: str, bold: bool) -> None:
         typist, tag = self.typist, element.tag.rpartition("}")[2]
-        if tag in _UNREAD or "none" in (_attribute(element, "display"), self._look(element, "display")):
+        if tag in _UNREAD:
+            return
+        if "none" in (_attribute(element, "display"), self._look(element, "display")):
+            typist.hide("".join(element.itertext()))
             return
         if self._look(element, "text-line-through-style") not in ("", "none"):
             typist.strike("".join(element.itertext()))

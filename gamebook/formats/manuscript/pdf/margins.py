@@ -52,13 +52,20 @@ def _repeated(body: list[list[list[Span]]], edge: int) -> dict[int, Span]:
         repeats = [pages for pages in alike.values() if len(pages) >= fewest]
         spans = {id(span): span for pages in repeats for span in pages.values()}
         count = len(set().union(*repeats))
+        most = max(map(len, repeats), default=0)
+        if 2 * sum(_is_set_off(body[number], edge) for _, number in level) <= len(level):
+            count *= most >= max(3, 0.9 * len(level))  # the text itself can repeat by chance
         if edge == 0 and all(_NUMBERED.match(span.text) for span in spans.values()):
             # Sections of about a page keep step too: but not for long, unless they are the only numbers.
-            steady = max(map(len, repeats), default=0) >= 0.9 * len(level)
-            count *= steady and numbered >= 1.5 * count
+            count *= most >= 0.9 * len(level) and numbered >= 1.5 * count
         if count >= max(0.6 * len(level), 0.25 * len(outer)):
             found |= spans
     return found
+
+
+def _is_set_off(page: list[list[Span]], edge: int) -> bool:
+    outer, inner = page[edge][0], page[1 if edge == 0 else -2][0] if page[1:] else None
+    return not inner or abs(outer.base - inner.base) > 1.6 * outer.size
 
 
 def _patterns(text: str, page: int) -> Iterator[Hashable]:

@@ -30,11 +30,12 @@ def manuscript_lines(pages: list[list[list[Span]]]) -> list[ManuscriptLine]:
     placed: list[Placed] = []
     was_short = True
     for number, column in columns:
-        margin = max(span.right for span in column)
+        left, margin = min(span.left for span in column), max(span.right for span in column)
         for above, span in zip([None, *column], column, strict=False):
             level = _level(span, size)
             is_apart = span.base - above.base > 1.3 * leading if above else was_short
-            is_indented = above and was_short and span.left - above.left > 0.7 * size
+            indent = span.left - (above.left if above else left)
+            is_indented = indent > 0.7 * size and (was_short or (not above and indent < 4 * size))
             if is_apart or is_indented:
                 lines.append(ManuscriptLine(number=number, page=number))
             lines.append(ManuscriptLine(span.text, number, level, number))

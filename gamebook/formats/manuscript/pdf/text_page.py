@@ -83,7 +83,8 @@ class TextPage:
     def _span(self, words: list[_Word]) -> Span:
         middle = words[len(words) // 2].end - 1  # the first letter may be a large initial
         bold = all(map(self._is_bold, (words[0].start, middle, words[-1].end - 1)))
-        span = Span("", words[0].left, words[-1].right, self._base(middle), self._size(middle), bold)
+        left = words[0].left
+        span = Span("", left, max(left, words[-1].right), self._base(middle), self._size(middle), bold)
         height = span.base - 0.3 * span.size
         low = bisect_left(self._hotspots, height - self._tallest, key=lambda spot: spot.top)
         high = bisect_right(self._hotspots, height, key=lambda spot: spot.top)
