@@ -75,7 +75,9 @@ class _Portfolio:
 
             self._last = None
             gc.collect()  # its caches are cycles
-            axis = self._layout.axes[0] if self._layout.axes else 0
+            program = self._layout.flow.program
+            fatal = [program.slots[counter.name] for counter in program.book.counters if counter.fatal]
+            axis = [*fatal, *self._layout.axes, 0][0]  # every fight changes a fatal counter
             try:
                 self._last = hero, SymbolicValues(self._layout.flow, hero.starts, axis, self._memory)
             except UnsuitedError:

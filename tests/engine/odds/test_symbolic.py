@@ -67,6 +67,43 @@ def test_corners(story):
     assert 0 < win(book, 1) == close(best_chance(spell_out(book)))
 
 
+def packing(seed):
+    """Finds that overfill a pack, some bulky or cursed; knacks that may exclude each other; a changing skill."""
+    rng = random.Random(seed)
+    finds = ["gain sword", "gain skull, rope", "herbs += 2", "herbs += 1; gain rope", "gain sword, skull"]
+    tests = [
+        "if skull: endurance -= 3",
+        "if herbs = 2: endurance -= 2",
+        "if not rope: endurance -= 2",
+        "lose 1 of pack",
+    ]
+    knacks = ["if roll = 1: { gain deft } else: { gain sly }", "if roll <= 2: { gain deft }; if roll >= 2: gain sly"]
+    return gamebook.parse(
+        f"{HERO}counter herbs = 0 max 3\n"
+        f"group pack max {rng.randint(2, 3)}: {rng.randint(1, 2)} * sword, skull, rope, herbs\n"
+        f"bonus 2 if sword\nbonus {rng.choice([-2, 0, 2])} if skull\nbonus 2 if deft\nbonus 1 if sly\n"
+        f'action "Chew" if herbs > 0: herbs -= 1; endurance += 2\n'
+        f'may "Train": roll 1d3; {knacks[seed % 2]}\n'
+        f"section 1\n{rng.choice(finds)}\nendurance -= 3\n-> 2, 3\n"
+        f"section 2\nroll 1d2\nif roll = 1: combat_skill -= 2\n{rng.choice(finds)}\n-> 3\n"
+        f"section 3\n{rng.choice(finds)}\n{rng.choice(tests)}\n"
+        f'fight "Rat" combat_skill 15 endurance 4 {rng.choice(["", "escape 4"])}\n-> 4\n'
+        "section 4\nroll 1d4\nif combat_skill = 12: endurance -= roll\n-> 9\nsection 9 win"
+    )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_dropping_things_and_flags_that_exclude_each_other(seed):
+    book = packing(seed)
+    assert win(book, 1) == close(best_chance(spell_out(book)))
+
+
+def test_a_fight_with_more_cases_after_it_than_ways_to_end():
+    story = f"section 1\n{WOLF}\nroll 1d20\n-> 9 if roll <= gold + endurance - 7\nsection 9 win"
+    book = gamebook.parse(f"{HERO}counter gold = 1d20\n{story}")
+    assert 0 < win(book, 1) == close(best_chance(spell_out(book)))
+
+
 def hoard(things):
     """Each thing may be taken, half can be carried, and the last door opens to thing 0 with thing 1."""
     names = [f"thing{number}" for number in range(things)]

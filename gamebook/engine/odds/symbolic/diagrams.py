@@ -77,6 +77,11 @@ class Diagrams:
         row: Floats = self._pool.rows[-diagram]
         return row
 
+    def levels(self, diagram: int) -> list[int]:
+        """Those that it tests, from the top."""
+        parts = self._below([diagram])
+        return list(np.flatnonzero(np.bincount(self._pool.nodes[parts[parts > 0], 0])).tolist())
+
     def collect(self, roots: Callable[[], Iterable[int]]) -> None:
         """If much has been made since the last time, free all that is not in these diagrams."""
         pool = self._pool

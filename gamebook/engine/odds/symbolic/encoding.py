@@ -1,14 +1,14 @@
 """Variables as the bits of diagrams: expressions, assignments and look-ups."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial, reduce
 
 import numpy as np
 
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.symbolic.diagrams import Diagrams
-from gamebook.engine.odds.symbolic.kernels import GATHER, Floats, Whole
+from gamebook.engine.odds.symbolic.kernels import GATHER, IF, ZERO, Floats, Whole
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Sets, Values, Variables, is_folded, on_arrays
 from gamebook.model import expressions as e
@@ -17,11 +17,14 @@ from gamebook.model import expressions as e
 class Encoding:
     """A value's code is its place in its variable's `domain`. That of the axis is a cell; the others are in bits.
 
-    A diagram is right only for the states that `ValueSets` allows at its step.
+    A diagram is right only for the states that `ValueSets` allows at its step. A flag counts only if none of its
+    `rivals` is held, so that states which hold two are like those which hold one, and cost nothing.
     """
 
-    def __init__(self, variables: Variables, sets: ValueSets, axis: int, memory: int) -> None:
-        self.variables, self.axis = variables, axis
+    def __init__(
+        self, variables: Variables, sets: ValueSets, rivals: Mapping[int, list[int]], axis: int, memory: int
+    ) -> None:
+        self.variables, self._rivals, self.axis = variables, rivals, axis
         seen: dict[int, set[Values]] = defaultdict(set, {axis: {frozenset([0])}})
         for own in {id(own): own for own in sets.at.values()}.values():
             for variable, values in own.items():
@@ -55,16 +58,31 @@ class Encoding:
         """Its value; or, where that is none of these, a near one that is."""
 
         def made() -> int:
-            allowed = np.array(sorted(values))
-            domain = self.cells if variable == self.axis else self.domain[variable]
-            near = allowed[np.minimum(np.searchsorted(allowed, domain), len(allowed) - 1)]
+            near = _nearest(values, self.cells if variable == self.axis else self.domain[variable])
             if variable == self.axis:
                 return self.diagrams.leaf(near)
-            parts = [self.number(float(near[min(code, len(near) - 1)])) for code in range(1 << len(levels))]
-            return self.diagrams.selected([self.diagrams.bit(level) for level, _ in levels], parts)
+            found = self.by_value(variable, [self.number(float(value)) for value in near])
+            for rival in self._rivals.get(variable, ()) if len(values) > 1 else ():
+                for level, _ in self._levels[rival]:
+                    found = self.diagrams.apply(IF, self.diagrams.bit(level), ZERO, found)
+            return found
 
-        levels = self._levels[variable]
         return self._kept(("variable", variable, values), made)
+
+    def by_value(self, variable: int, cases: Sequence[int]) -> int:
+        """The diagram that is one of these for each value in the variable's domain."""
+        bits = [self.diagrams.bit(level) for level, _ in self._levels[variable]]
+        return self.diagrams.selected(bits, [cases[min(code, len(cases) - 1)] for code in range(1 << len(bits))])
+
+    def tested_by(self, diagram: int) -> list[int]:
+        """Its variables, from the top."""
+        return list(dict.fromkeys(self._bits[level][0] for level in self.diagrams.levels(diagram)))
+
+    def within(self, diagram: int, variable: int, values: Values) -> int:
+        """The same for these values of the variable, and for each other the same as for a near one."""
+        if len(values) == 1:
+            return self.fixed(diagram, variable, min(values))
+        return self.by_value(variable, self.cases(diagram, variable, _nearest(values, self.domain[variable])))
 
     def fixed(self, diagram: int, variable: int, value: int) -> int:
         """The diagram for when the variable has this value."""
@@ -125,6 +143,13 @@ class Encoding:
         if key not in self.known:
             self.known[key] = make()
         return self.known[key]
+
+
+def _nearest(values: Values, domain: Floats) -> Floats:
+    """For each in the domain, the next of the values, or else the last."""
+    allowed = np.array(sorted(values))
+    near: Floats = allowed[np.minimum(np.searchsorted(allowed, domain), len(allowed) - 1)]
+    return near
 
 
 def _in_order(variables: Variables, wanted: Iterable[int]) -> list[int]:

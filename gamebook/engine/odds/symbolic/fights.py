@@ -10,6 +10,7 @@ import numpy as np
 
 from gamebook.engine.odds.grid.compiled import kernel
 from gamebook.engine.odds.grid.layout import UnsuitedError
+from gamebook.engine.odds.symbolic.fight_inputs import changed_by, is_used, read_by, representatives
 from gamebook.engine.odds.symbolic.kernels import Floats, Whole
 from gamebook.engine.odds.symbolic.variables import Sets, Variables, whole
 from gamebook.rules import dice
@@ -33,13 +34,15 @@ class Moves(NamedTuple):
 class Fight:
     """The states at the loop heads and decisions of an SCC of steps, and those at its exits, which have no moves.
 
-    `steps` and `held` describe each state; a variable that is not live holds 0. `starts` has, for each value of the
-    `inputs`, the states at the `first` step: one for each of the axis's values in `sets`, in order.
+    `steps` and `held` describe each state; a variable that is not live holds 0. `alike` maps each value of the
+    `inputs` to the one that is spelled out for it. For those, `starts` has the states at the `first` step: one for each
+    of the axis's values in `sets`, in order.
     """
 
     def __init__(self, variables: Variables, members: Collection[int], first: int, sets: Sets, axis: int) -> None:
         self._variables, self._members, self._first, flow = variables, members, first, variables.flow
-        self.touched = sorted({axis, *variables.of_mask(touched_by(variables, members))})
+        self.changed = {axis, *changed_by(variables, members)}
+        self.touched = sorted(self.changed | read_by(variables, members))
         self._rows = {variable: _VARIABLES + at for at, variable in enumerate(self.touched)}
         self._numbers: dict[tuple[int, bytes], int] = {}
         self._found: list[tuple[int, Floats]] = []
@@ -48,7 +51,9 @@ class Fight:
         self.cells = sorted(sets[axis]) if flow.live[first] >> axis & 1 else [0]
         if math.prod(len(sets[variable]) for variable in self.inputs) * len(self.cells) > _MOST_STARTS:
             raise UnsuitedError
-        cases = list(product(*[sorted(sets[variable]) for variable in self.inputs]))
+        every = list(product(*[sorted(sets[variable]) for variable in self.inputs]))
+        self.alike = representatives(variables, members, self.inputs, every)
+        cases = list(dict.fromkeys(self.alike.values()))
         batch = np.zeros((_VARIABLES + len(self.touched), len(cases) * len(self.cells)))
         for at, variable in enumerate(self.inputs):
             batch[self._rows[variable]] = np.repeat([case[at] for case in cases], len(self.cells))
@@ -63,7 +68,8 @@ class Fight:
     def exits(self) -> Iterator[tuple[int, Sets]]:
         for step in np.unique(self.steps[self.is_exit]).tolist():
             held = self.held[:, self.steps == step]
-            yield step, {variable: whole(set(row.tolist())) for variable, row in zip(self.touched, held, strict=True)}
+            rows = zip(self.touched, held, strict=True)
+            yield step, {variable: whole(set(row.tolist())) for variable, row in rows if variable in self.changed}
 
     def _number(self, step: int, batch: Floats) -> Whole:
         """The number of each play's state at this step. New ones are noted, to be explored."""
@@ -128,7 +134,7 @@ class Fight:
                     taken = _where((leads == lead) * bool(chance), batch)
                     taken[_CHANCE] *= float(chance)
                     yield then, taken
-        elif isinstance(step, Throw) and variables.flags + step.slot in rows and _is_used(variables, step):
+        elif isinstance(step, Throw) and variables.flags + step.slot in rows and is_used(variables, step):
             if batch[_CHANCE].min() < 1:  # or each throw would multiply the plays
                 batch = _merged(batch, self._live_part(index, batch))
             all_sides = variables.column(step.sides, {variable: batch[row] for variable, row in rows.items()})
@@ -142,29 +148,13 @@ class Fight:
                     thrown[_CHANCE] *= float(chance)
                     yield step.exits[0], thrown
         elif isinstance(step, Assign | Throw | Mark | NoOp | Begin | Enter | Stop):
-            if isinstance(step, Assign) and _is_used(variables, step):
+            if isinstance(step, Assign) and is_used(variables, step):
                 batch[rows[variables.flags + step.slot]] = variables.column(step.value, columns)
             for flag in variables.of_mask(step.gain | step.lose) if isinstance(step, Mark) else ():
                 batch[rows[flag]] = getattr(step, "gain", 0) >> flag & 1
             yield step.exits[0], batch
         else:
             assert_never(step)
-
-
-def touched_by(variables: Variables, members: Collection[int]) -> int:
-    """A mask of what these steps read or change."""
-    flow, mask = variables.flow, 0
-    for index in members:
-        step = flow.program.steps[index]
-        mask |= step.gain | step.lose if isinstance(step, Mark) else flow.tested[index]
-        if isinstance(step, Assign | Throw) and _is_used(variables, step):
-            mask |= flow.formulas.reads(step.value if isinstance(step, Assign) else step.sides)
-            mask |= flow.formulas.counter_bit(step.slot)
-    return mask
-
-
-def _is_used(variables: Variables, step: Assign | Throw) -> bool:
-    return bool(variables.flow.live[step.exits[0]] >> variables.flags + step.slot & 1)
 
 
 def _keys(held: Floats) -> Floats:

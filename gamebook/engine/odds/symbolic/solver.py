@@ -6,15 +6,15 @@ from fractions import Fraction
 from functools import partial
 from typing import assert_never
 
-import numpy as np
-
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.grid.layout import UnsuitedError
+from gamebook.engine.odds.symbolic.dropping import best_that_fits
 from gamebook.engine.odds.symbolic.encoding import Encoding
-from gamebook.engine.odds.symbolic.fights import Fight, iterate, reached
-from gamebook.engine.odds.symbolic.kernels import ADD_PRODUCT, IF, MAX, ONE, ZERO, Floats
+from gamebook.engine.odds.symbolic.exclusive import earlier_rivals
+from gamebook.engine.odds.symbolic.fight_values import before_fight
+from gamebook.engine.odds.symbolic.kernels import ADD_PRODUCT, IF, MAX, ONE, ZERO
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
-from gamebook.engine.odds.symbolic.variables import Sets, Variables, whole
+from gamebook.engine.odds.symbolic.variables import Variables, whole
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.book import Group
 from gamebook.rules import dice
@@ -22,7 +22,6 @@ from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, 
 from gamebook.support.graphs import Worklist, distances, postorder, sccs
 
 _MOST_LAPS = 3_000
-_AT_ONCE = 64  # columns of a fight's values, so that they stay in the CPU cache
 
 
 class SymbolicValues:
@@ -30,12 +29,13 @@ class SymbolicValues:
 
     def __init__(self, flow: Dataflow, starts: Collection[MachineState], axis_slot: int, memory: int) -> None:
         self._variables, self._steps = Variables(flow), flow.program.steps
-        self._axis = axis = self._variables.flags + axis_slot
+        axis = self._variables.flags + axis_slot
         self._sets = sets = ValueSets(self._variables, starts, axis)
-        self._encoding = Encoding(self._variables, sets, axis, memory * 2 // 3)
-        self._diagrams, self._values = self._encoding.diagrams, dict[int, int]()
         firsts = {state[0] for state in starts}
         set_up = distances(firsts, lambda at: () if isinstance(self._steps[at], Enter) else sets.exits[at])
+        rivals = earlier_rivals(self._variables, starts, sets.exits, set_up)
+        self._encoding = Encoding(self._variables, sets, rivals, axis, memory * 2 // 3)
+        self._diagrams, self._values = self._encoding.diagrams, dict[int, int]()
         readers = Counter(then for exits in sets.exits.values() for then in exits)
         for scc in sccs(firsts, sets.exits.__getitem__):
             if len(scc) == 1 and scc[0] not in sets.exits[scc[0]]:
@@ -57,9 +57,15 @@ class SymbolicValues:
         exits, members, values = self._sets.exits, set(scc), self._values
         order = postorder(scc[-1], lambda at: [then for then in exits[at] if then in members])
         is_dropping = self._is_dropping(scc[0]) and members <= self._sets.loops[scc[0]]
-        outside = {values[then] for index in scc for then in exits[index] if then not in members}
+        outside = {then for index in scc for then in exits[index] if then not in members}
+        if is_dropping and len(outside) == 1:
+            groups = {id(own): own for at in scc if isinstance(own := self._steps[at].source, Group)}
+            best = best_that_fits(self._encoding, groups.values(), values[min(outside)], self._sets.at[min(outside)])
+            if best is not None:
+                values |= dict.fromkeys(scc, best)
+                return
         # Dropping must come to an end, so any start leads to the one answer, and this one is often the answer itself.
-        values |= dict.fromkeys(scc, min(outside) if is_dropping and outside else ZERO)
+        values |= dict.fromkeys(scc, values[min(outside)] if is_dropping and outside else ZERO)
         rank, before, laps = {at: place for place, at in enumerate(order)}, defaultdict(list), Counter[int]()
         for index in scc:
             for then in exits[index]:
@@ -86,9 +92,11 @@ class SymbolicValues:
         if isinstance(step, Stop):
             return ONE if step.outcome == "win" else ZERO
         if index in self._sets.fights:
-            return self._fought(self._sets.fights[index], sets, ())
+            return before_fight(encoding, self._sets.fights[index], sets, self._values)
         after = [self._values[then] if then in self._sets.exits[index] else ZERO for then in step.exits]
-        if isinstance(step, NoOp | Enter | Begin) or after == [ZERO] * len(after):
+        if isinstance(step, Enter):
+            return self._narrowed(after[0], index)
+        if isinstance(step, NoOp | Begin) or after == [ZERO] * len(after):
             return after[0]
         self._diagrams.collect(lambda: [*self._values.values(), *encoding.known.values()])
         value, variables = after[0], self._variables
@@ -120,6 +128,18 @@ class SymbolicValues:
             assert_never(step)
         return value
 
+    def _narrowed(self, diagram: int, entry: int) -> int:
+        """Less the cases for values that plays can bring to the next sections, but not to this one."""
+        at, exits, steps = self._sets.at, self._sets.exits, self._steps
+        onward = distances(exits[entry], lambda index: () if isinstance(steps[index], Enter) else exits[index])
+        nexts = [at[index] for index in onward if isinstance(steps[index], Enter)]
+        for variable in self._encoding.tested_by(diagram):
+            if self._variables.flow.live[entry] >> variable & 1:
+                values = at[entry][variable]
+                if len(values) == 1 or any(sets.get(variable, values) - values for sets in nexts):
+                    diagram = self._encoding.within(diagram, variable, values)
+        return diagram
+
     def _mean(self, outcomes: Iterable[tuple[int, Fraction]]) -> int:
         chances: dict[int, Fraction] = defaultdict(Fraction)
         for diagram, chance in outcomes:
@@ -130,48 +150,3 @@ class SymbolicValues:
                 return diagram
             mean = self._diagrams.apply(ADD_PRODUCT, mean, diagram, self._encoding.number(float(chance)))
         return mean
-
-    def _fought(self, fight: Fight, sets: Sets, case: tuple[int, ...]) -> int:
-        """The diagram before a fight, given the values of its first few inputs."""
-        encoding = self._encoding
-        if len(case) < len(fight.inputs):
-            variable = fight.inputs[len(case)]
-            held, (first, *others) = encoding.variable(variable, sets[variable]), sorted(sets[variable])
-            found = self._fought(fight, sets, (*case, first))
-            for value in others:
-                own = self._fought(fight, sets, (*case, value))
-                found = self._diagrams.apply(IF, encoding.equals(held, value), own, found)
-            return found
-        order, places = reached(fight.moves, fight.starts[case])
-        exits, axis = order[fight.is_exit[order]], fight.touched.index(self._axis)
-        outputs = fight.held[:, exits]
-        cells = encoding.codes(self._axis, outputs[axis])
-        outputs[axis] = fight.steps[exits]
-        ends = list(map(tuple, outputs.T.tolist()))
-        after = {end: self._after_fight(fight, end[axis], end) for end in set(ends)}
-        if not (wanted := sorted(set(after.values()) - {ZERO})):
-            return ZERO
-        which = np.array([wanted.index(after[end]) if after[end] != ZERO else -1 for end in ends])
-        starts = fight.starts[case][np.minimum(np.searchsorted(fight.cells, encoding.cells), len(fight.cells) - 1)]
-        sources = [(places[exits[which == n]], cells[which == n]) for n in range(len(wanted))]
-
-        def rows_before(*rows_after: Floats) -> Floats:
-            found = np.empty_like(rows_after[0])
-            for first in range(0, len(found), _AT_ONCE):
-                some = slice(first, first + _AT_ONCE)
-                values = np.zeros((len(order), len(found[some])))
-                for rows, (its_places, its_cells) in zip(rows_after, sources, strict=True):
-                    values[its_places] = rows[some, its_cells].T
-                if not iterate(fight.moves, order, places, values):
-                    raise UnsuitedError
-                found[some] = values[places[starts]].T
-            return found
-
-        return self._diagrams.combined(wanted, rows_before)
-
-    def _after_fight(self, fight: Fight, step: int, held: tuple[int, ...]) -> int:
-        value, live = self._values[step], self._variables.flow.live[step]
-        for variable, own in zip(fight.touched, held, strict=True):
-            if variable != self._axis and live >> variable & 1:
-                value = self._encoding.fixed(value, variable, own)
-        return value
