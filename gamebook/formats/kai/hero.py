@@ -108,10 +108,7 @@ def add_remedies(draft: Draft, page: KaiPage, cures: dict[str, Statements]) -> N
 def _doses(page: KaiPage, thing: Thing, offer: s.May) -> Statements:
     """One after another, as many as the hero can have."""
     most = min(page.chart.survey.copies[thing.id] * thing.doses, page.chart.series.backpack)
-    offers: Statements = []
-    for _ in range(max(most, 1) if isinstance(page.chart.held[thing.id], e.Count) else 1):
-        offers = [s.May(offer.label, offer.condition, (*offer.effects, *offers))]
-    return offers
+    return things.repeated(offer, max(most, 1) if isinstance(page.chart.held[thing.id], e.Count) else 1)
 
 
 def _weaponskill(page: KaiPage) -> Statements:
@@ -121,10 +118,11 @@ def _weaponskill(page: KaiPage) -> Statements:
         return when(
             has, [s.Choose(tuple(chart.skill_flag(kind).name for kind in KINDS), e.Number(series.skilled_kinds))]
         )
-    rolled: Statements = [s.Roll(D10 - 1)]
-    for face, kind in enumerate(ROLLED_KINDS):
-        rolled += when(e.apply("=", e.Word("roll"), face), [s.Gain((chart.skill_flag(kind).name,), learned=True)])
-    return when(has & ~any_of(map(chart.skill_flag, ROLLED_KINDS)), rolled)
+    rolled: s.Effects = ()
+    for face, kind in reversed(list(enumerate(ROLLED_KINDS))):
+        learns = (s.Gain((chart.skill_flag(kind).name,), learned=True),)
+        rolled = (s.If(e.apply("=", e.Word("roll"), face), learns, s.Else(rolled) if rolled else None),)
+    return when(has & ~any_of(map(chart.skill_flag, ROLLED_KINDS)), [s.Roll(D10 - 1), *rolled])
 
 
 def _starting_gold(page: KaiPage) -> e.Expr:

@@ -67,9 +67,18 @@ def offer(page: KaiPage, context: Context, rule: Element) -> Statements:
         offers.append(s.May(label, None if can == e.TRUE else can, (*paid, *gains)))
     if is_true(rule, "unlimited"):
         is_one = isinstance(held, e.Flag) or not gains or (thing.kinds and not page.chart.survey.most_taken("weapon"))
-        return offers * (1 if is_one else 2 if thing.kinds else page.chart.series.backpack)
+        most = 1 if is_one else 2 if thing.kinds else page.chart.series.backpack
+        return [part for own in offers if isinstance(own, s.May) for part in repeated(own, most)]
     offers *= 1 if is_lot else min(count, 2 if thing.kinds else page.chart.series.backpack)
     return once(page, offers) if is_free else offers
+
+
+def repeated(offer: s.May, most: int) -> Statements:
+    """The offer is made again each time that it is taken, up to so many times in all."""
+    offers: Statements = []
+    for _ in range(most):
+        offers = [replace(offer, effects=(*offer.effects, *offers))]
+    return offers
 
 
 def sell(page: KaiPage, context: Context, rule: Element) -> Statements:

@@ -70,7 +70,7 @@ def test_another_edition_does_without_our_overlay(load, number):
     book = load({1: (to(9), "")}, number=number)
     assert (list(book.sections), book.stale) == (["1", "8", "9"], ())
     assert gamebook.route(book).route == ["1", "9"]
-    assert number > 2 or any("does not fit this edition" in note for note in book.notes)
+    assert any("does not fit this edition" in note for note in book.notes)
 
 
 @pytest.mark.parametrize(
