@@ -103,7 +103,7 @@
           if (!(await take(action, action === actions.at(-1) && steps[place + 1]?.[0]))) {
             return `${passage} has no “${action}”, only ${links().map((link) => link.textContent).join(" | ")}`;
           }
-          await wait(250);
+          await wait(/^(type|pick|Answer) /.test(action) ? 0 : /^wait\b/.test(action) ? 50 : 250);
         }
       }
       return "";

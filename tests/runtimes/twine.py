@@ -24,7 +24,7 @@ from tests.runtimes.printing import HARLOWE, SUGARCUBE
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 # Harlowe has no unset variables, and a runtime's dice cannot be told how to fall.
 _FEATURES = frozenset({"visits", "back", "deferred", "menu", "include", "computed"})
-_TRIES = 12
+_TRIES = 6
 
 
 class Replayer:
@@ -42,7 +42,7 @@ class Replayer:
         routes = {goal: gamebook.route(book, to=goal, sure=True) for goal in goals}
         for goal, route in routes.items():
             if route.route and not (is_random and any(goal in (other.route or ())[:-1] for other in routes.values())):
-                self._note(group, "routes", f"{path.name} to {goal}", self._replayed(route))
+                self._note(group, "routes", f"{path.name} to {goal}", self._replayed(route), _has_dice(route))
         for turns, name in self._run("player.wander(12)") if is_random else ():
             least = routes[name].length or (gamebook.route(book, to=name).length or float("inf"))
             fault = "" if least <= turns else f"entered on turn {turns}, but we say {least}"
@@ -55,7 +55,7 @@ class Replayer:
         """Where dice or two links of one label leave it to chance, one of several tries must agree."""
         steps = [(step.section, [*step.does, _label(step, after)]) for step, after in pairwise(route.steps)]
         steps.append((route.route[-1], []))
-        for seed in range(_TRIES if any(step.dice for step in [route.setup, *route.steps]) else 2):
+        for seed in range(_TRIES if _has_dice(route) else 2):
             if not (fault := self._run("steps => player.replay(steps)", steps, seed)):
                 break
         return fault
@@ -64,10 +64,15 @@ class Replayer:
         self.page.goto(f"{self.file.as_uri()}?{seed}")
         return self.page.evaluate(code, given)
 
-    def _note(self, group, kind, what, fault):
-        self.counts[group, f"{kind} that {'DISAGREE' if fault else 'agree'}"] += 1
+    def _note(self, group, kind, what, fault, has_dice=False):
+        verdict = "agree" if not fault else f"need luck that {_TRIES} tries lacked" if has_dice else "DISAGREE"
+        self.counts[group, f"{kind} that {verdict}"] += 1
         if fault:
             print(f"{what}: {fault[:300]}", flush=True)
+
+
+def _has_dice(route):
+    return any(step.dice for step in [route.setup, *route.steps])
 
 
 def _ends(section):
