@@ -47,3 +47,8 @@ def test_hyperlinks_that_lead_to_pages_give_way_to_the_printed_numbers():
     book = load(CASES / "page-anchors.html")
     assert links(book) == {"1": ["2", "4"], "2": ["3", "5"], "3": ["5"], "4": [], "5": []}
     assert book.notes[1:] == ("its hyperlinks lead only to pages, so the printed numbers were followed",)
+
+
+def test_a_list_of_choices_in_a_section_with_no_other_way_out():
+    assert links(read(typed(STORY | {1: "Apri la prima porta 2\n\nAttraversi la passerella 3"}))) == MAP
+    assert links(read(typed(STORY | {2: "Un gatto rosso, Forza 3\n\nUn cane nero, Resistenza 4"}))) == MAP

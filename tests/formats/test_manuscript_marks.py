@@ -109,3 +109,8 @@ def test_true_endings_share_a_note_and_one_cut_short_is_a_warning(cut):
         ("note", "2 and 4 have no way out, and are taken as endings"),
         ("warning", '3 has no way out, and reads as cut short; was a "turn to" forgotten?'),
     ]
+
+
+@pytest.mark.parametrize("text", ["Turn now to the paragraph of her age.", "Se lo sai vai al paragrafo relativo."])
+def test_a_number_to_work_out_is_a_todo(text):
+    assert "to work out" in todos(first(text))[0]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gamebook.formats.manuscript.lines import Aside, Hyperlink, ManuscriptLine
 from gamebook.formats.manuscript.page_links import printed_number
-from gamebook.formats.manuscript.phrases import Mention, Phrases, doubtful_links
+from gamebook.formats.manuscript.phrases import Mention, Phrases, doubtful_links, section_id
 from gamebook.formats.manuscript.wording import DICE, STAT
 from gamebook.model.names import plain_id
 
@@ -17,6 +17,8 @@ _SENTENCE_END = re.compile(
     r"|(?<=[0-9)])\n(?=[A-Z])(?!(?i:skill|stamina|luck|endurance|gold)\b(?!\W*\d)))"
 )
 _OFFER = re.compile(r"\),? (?:or|ou|o|oppure|oder) [^()]*\([^()]*[0-9]\) ?\?$")  # "south (31) or west (56)?"
+# The number that closes each line of a list of choices. A foe's score follows a capital, or shorter words.
+_LISTED = re.compile(r"(?<=[a-zà-ù ,']{15} )[0-9]{1,6}(?=\n\n|\Z)")
 _LONGEST_QUOTE = 140
 
 
@@ -131,6 +133,9 @@ class ManuscriptPassage:
                 start, end = min(start, phrase.start), max(end, phrase.end)
             links[end] = Mention(start, end, target)
         self.links = sorted(links.values(), key=lambda link: link.end)
+        if not self.links:
+            listed = [Mention(*found.span(), section_id(found[0])) for found in _LISTED.finditer(self.text)]
+            self.links = listed if len(listed) > 1 and all(link.target in places.sections for link in listed) else []
         for doubt in doubtful_links(self.text):
             around = self.text[max(doubt.start - 60, 0) : doubt.end + 30]
             a_score = len(doubt.target) < 3 and (STAT.search(around) or DICE.search(around))

@@ -122,11 +122,11 @@ _SECTION = (
 )
 HIDDEN_JUMP = any_of(
     "numero di questo paragrafo",
-    rf"(?:(?:re)?turn(?:ing)?|go(?:ing)?) (?:back )?to (?:the|that|this|a"
+    rf"(?:(?:re)?turn(?:ing)?|go(?:ing)?) (?:back |now |immediately )?to (?:the|that|this|a"
     rf"|whichever) (?:\w+ ){{0,2}}{_SECTION}(?!\W{{1,2}}\d)",
     rf"(?:add|subtract|deduct|multiply|note|ajoutez|aggiungi|somma|sottrai|suma|addiere"
     rf"|some) (?:\w+ ){{0,6}}{_SECTION}",
-    rf"(?:vai|(?:ri)?torna|andare|rendez-vous|pasa|vá) (?:al|au|a la|para o) {_SECTION} (?:corr\w+|che|da|di|il"
+    rf"(?:vai|(?:ri)?torna|andare|rendez-vous|pasa|vá) (?:al|au|a la|para o) {_SECTION} (?:corr\w+|relativo|che|da|di|il"
     rf"|con|dont|qui|que|ind\w+)",
 )
 UNFINISHED_LINK = re.compile(
