@@ -15,6 +15,10 @@ def compile_book(book: Book, **settings: Unpack[Settings]) -> CompiledBook:
         raise TypeError(f"expected a Book, not {type(book).__name__}: call gamebook.load or gamebook.parse first")
     if unknown := settings.keys() - Settings.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    if settings.get("guess"):
+        from gamebook.formats.guesses import guessed
+
+        book = guessed(book)
     book = with_values(book, settings.get("set") or {})
     if (start := settings.get("start")) is not None:
         book = replace(book, start=find_section(book, start))

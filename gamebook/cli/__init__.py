@@ -5,7 +5,7 @@ Heavy modules are imported inside the commands that need them, so that `--help` 
 
 import click
 
-from gamebook.cli import check, convert, designing, endings, fight, items, maps, odds, play, plugins, report
+from gamebook.cli import annotate, check, convert, designing, endings, fight, items, maps, odds, play, plugins, report
 from gamebook.cli.process import MainGroup
 
 
@@ -25,6 +25,7 @@ from gamebook.cli.process import MainGroup
         fight.fight,
         play.play,
         report.report,
+        annotate.annotate,
         convert.convert,
         plugins.plugins,
     ],

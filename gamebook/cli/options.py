@@ -48,6 +48,7 @@ _BOOK_OPTIONS = (
     click.option("--win", multiple=True, metavar="ID", help="Count this section as a win."),
     click.option("--have", multiple=True, metavar="FLAG", help="The hero holds this from the start."),
     click.option("--lack", multiple=True, metavar="FLAG", help="The hero never gains this."),
+    click.option("--guess", is_flag=True, help="Guess things, gold and conditions from the prose."),
     click.option("--with", "overlays", multiple=True, type=FILE, help="An overlay to lay over the book."),
     click.option(
         "--format",
@@ -72,7 +73,10 @@ def takes_book(command: Command) -> Command:
 
 
 def takes_loader(command: Command) -> Command:
-    """Like `takes_book`, for a command that may read it again: gives BOOK as it was typed, and what loads it."""
+    """Like `takes_book`, for a command that may read it again: gives BOOK as it was typed, and what loads it.
+
+    The loader's keyword arguments replace the settings that were typed.
+    """
 
     @wraps(command)
     def run(book: str, **options: Any) -> None:
@@ -80,17 +84,17 @@ def takes_loader(command: Command) -> Command:
         from gamebook.formats.loading import load, read_stream, with_overlays
         from gamebook.support.files import STDIN
 
-        settings = {name: options.pop(name) for name in ("set", "start", "win", "have", "lack")}
+        settings = {name: options.pop(name) for name in ("set", "start", "win", "have", "lack", "guess")}
         reading = {name: options.pop(name) for name in ("format", "story", "encoding")}
         reading["link_phrases"] = options.pop("link_phrase")
         overlays = options.pop("overlays")
 
-        def loader() -> Book:
+        def loader(**changed: Any) -> Book:
             if book == "-":
                 loaded = with_overlays(read_stream(sys.stdin.buffer, STDIN, **reading), overlays)
             else:
                 loaded = load(book, overlays=overlays, **reading)
-            loaded = compile_book(loaded, **settings).book
+            loaded = compile_book(loaded, **settings | changed).book
             for note in (*loaded.notes, *_want_of_a_win(loaded)):
                 click.echo(str(Problem(note, loaded.file)), err=True)
             if click.get_current_context().command.name != "check":  # there they are findings

@@ -159,6 +159,7 @@ class Book:
     `notes` say how much an import read, and what it left. `comments` counts those in its .book file.
     `overlays` are the files that were laid over it, and `stale` those of their lines that did not match.
     `remarks` are the faults that an import saw in its source, for `check` to report.
+    `answered` has the sentences that they have dealt with, by section; no words stand for all of a section.
 
     >>> import gamebook
     >>> book = gamebook.load("deathtrap-dungeon")
@@ -190,6 +191,7 @@ class Book:
     overlays: tuple[str, ...] = field(default=(), compare=False)
     stale: tuple[Stale, ...] = field(default=(), compare=False)
     remarks: tuple[Remark, ...] = field(default=(), compare=False)
+    answered: tuple[tuple[str | None, str], ...] = field(default=(), compare=False)
 
     @property
     def files(self) -> tuple[str, ...]:

@@ -26,6 +26,10 @@ class Doubt:
     def is_todo(self) -> bool:
         return isinstance(self.part, s.Todo)
 
+    @property
+    def is_guess(self) -> bool:
+        return self.is_todo and self.words.startswith(s.GUESSED)
+
 
 def doubts(book: Book) -> list[Doubt]:
     """Every todo and unknown, in the order of the file."""

@@ -1,4 +1,4 @@
-"""The options that every question takes: `set`, `start`, `win`, `have` and `lack`."""
+"""The options that every question takes: `set`, `start`, `win`, `have`, `lack` and `guess`."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -20,6 +20,7 @@ class Settings(TypedDict, total=False):
     """`set` fixes params and starting values, `start` moves the start, and `win` names more winning sections.
 
     The hero holds the flags in `have` from the start, and never gains those in `lack`.
+    `guess` applies guesses from the prose, each marked as a todo.
     """
 
     set: Mapping[str, Amount] | None
@@ -27,6 +28,7 @@ class Settings(TypedDict, total=False):
     win: Ids | None
     have: Iterable[str] | str | None
     lack: Iterable[str] | str | None
+    guess: bool
 
 
 def with_values(book: Book, values: Mapping[str, Amount]) -> Book:

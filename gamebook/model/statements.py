@@ -19,6 +19,8 @@ CODES = {
 # The `todo` that an importer leaves where a "turn to" may have been forgotten.
 UNEXPLAINED_ENDING = "this section has no way out, and does not read as an ending"
 MADE_UP = -1
+# How the `todo` begins that marks a guess from the prose.
+GUESSED = "guessed: "
 
 
 @dataclass(frozen=True, slots=True)

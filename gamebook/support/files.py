@@ -89,8 +89,13 @@ def _is_input(target: Path, source: str) -> bool:
 
 
 def write_output(path: FilePath, content: bytes | str, sources: tuple[str, ...]) -> None:
-    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-    target = check_output(path, sources)
+    check_output(path, sources)
+    write_whole(path, content.encode("utf-8", "replace") if isinstance(content, str) else content)
+
+
+def write_whole(path: FilePath, data: bytes) -> None:
+    """Replaces the file, whatever it is, at one stroke."""
+    target = Path(path)
     try:
         if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
             target.write_bytes(data)

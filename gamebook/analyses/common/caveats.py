@@ -19,7 +19,10 @@ if TYPE_CHECKING:  # the engine is slow to load, and a plain map needs none of i
 
 def todo_caveats(book: Book, key: str) -> list[Caveat]:
     """Every answer about plays carries these while the book has a todo or an unknown."""
-    found, caveats = doubts(book), []
+    found, caveats = [doubt for doubt in doubts(book) if not doubt.is_guess], []
+    if guesses := sum(doubt.is_guess for doubt in doubts(book)):
+        why = f"this uses {counted(guesses, 'guess', 'guesses')} from the prose, which may be wrong or miss things"
+        caveats.append(Caveat(key, why))
     for is_todo, one, noun, effect in (
         (True, "a todo", "todos", "what is not written down is left out of every play"),
         (False, "an unknown condition", "unknown conditions", "the reader is taken to decide whether one holds"),

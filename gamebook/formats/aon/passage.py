@@ -88,6 +88,8 @@ def _is_conditional_ending(block: Element) -> bool:
 
 
 def _paragraph(block: Element) -> str:
+    if block.tag in ("ul", "ol"):
+        return "; ".join(filter(None, map(words, block.iterfind("li"))))
     if block.tag != "combat":
         return words(block)
     stats = (f"{stat.get('class', '')} {words(stat)}" for stat in block.iter("enemy-attribute"))

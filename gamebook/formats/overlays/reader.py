@@ -1,6 +1,7 @@
 """An overlay's file to the book that it makes, or to the list of everything that is wrong with it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from gamebook.formats.book.expressions import ExpressionReader
@@ -25,6 +26,8 @@ _JOINED = re.compile(
     r'"(?:\\.|[^"\\])*"|#.*|;\s*(done|before|instead|add|remove)\b(?!\s*[-+*]?=)|\b(done)\s*(?:"[^"]*"\s*)?;',
     re.IGNORECASE,
 )
+# A comment that quotes the sentence which the lines below it deal with.
+_ANSWERED = re.compile(r"\s*# “(.+?)…?”\s*")
 
 
 class OverlayReader(BookReader):
@@ -37,6 +40,7 @@ class OverlayReader(BookReader):
         self.header = OverlayHeader(book, overlay.file)
         self.scope, self._book = self.header.scope, book
         self._sections, self._stale = dict(book.sections), list(book.stale)
+        self._answered = list(book.answered)
         self._has_faulty_header = False
         self._adding: set[int] = set()  # the lines that say "add section"
 
@@ -50,12 +54,20 @@ class OverlayReader(BookReader):
         start = self._start(self._sections, sure=all(block.id for block in blocks)) or self._book.start
         stale = tuple(sorted(self._stale[len(self._book.stale) :], key=lambda own: own.line))
         book = replace(self._book, sections=self._sections, start=start, stale=(*self._book.stale, *stale))
+        book = replace(book, answered=(*self._answered, *self._quoted_sentences(blocks)))
         self._refuse_clashes(book)
         if self.problems:
             raise self._failure()
         if len(book.sections) > limits.SECTIONS:
             raise LimitError(Problem(f"this makes over {limits.SECTIONS:,} sections, which is the limit", self.file))
         return book
+
+    def _quoted_sentences(self, blocks: list[LineBlock]) -> Iterator[tuple[str | None, str]]:
+        headings, section = {block.line: block.id for block in blocks}, None
+        for number, line in enumerate(self.lines, 1):
+            section = headings.get(number, section)
+            if found := _ANSWERED.fullmatch(line):
+                yield section, found[1]
 
     def _parse(self, line: int, stats: frozenset[str]) -> BookNode:
         try:
@@ -134,6 +146,8 @@ class OverlayReader(BookReader):
         own = replace(own, title=text_of(block.heading.children[1]) or own.title, text=text)
         self._sections[block.id] = section = edited(self._book, own, edit)
         self._stale += edit.stale
+        if edit.clears or any(not done.words for done in edit.dones):
+            self._answered.append((block.id, ""))
         self._refuse_if_unplayable(section, block.line)
 
     def _edit_of(self, block: LineBlock, own: Section | None) -> Edit:

@@ -13,8 +13,9 @@ _ASSUMPTIONS_SHOWN = 5
 
 def gaps(book: Book) -> str:
     """As "3 todos and 1 unknown"; empty for a whole book."""
-    kinds = ["todo" if doubt.is_todo else "unknown" for doubt in doubts(book)]
-    return listed(counted(kinds.count(kind), kind) for kind in ("todo", "unknown") if kind in kinds)
+    kinds = ["guess" if doubt.is_guess else "todo" if doubt.is_todo else "unknown" for doubt in doubts(book)]
+    plurals = {"todo": "todos", "unknown": "unknowns", "guess": "guesses"}
+    return listed(counted(kinds.count(kind), kind, plurals[kind]) for kind in plurals if kind in kinds)
 
 
 def opening(book: Book, consequence: str = "So this may not hold for the real book") -> Page:
