@@ -52,7 +52,7 @@ def requirement(language: Language, glossary: Glossary, text: str) -> Requiremen
     flags = list(dict.fromkeys([*map(glossary.asked_as, things), *codewords(language, clause)]))
     counts = {unit: found[0][1] for unit in (GOLD, MEALS) if (found := amounts(language, unit, clause))}
     terms = [*map(name_text, flags), *(f"{unit} >= {number}" for unit, number in counts.items())]
-    if not terms:
+    if not terms or any(thing.count > 1 for thing in things):  # a flag cannot count
         return None
     is_any = language["or"].search(text, verb.end(), things[-1].end if things else len(text))
     return Requirement(

@@ -80,7 +80,7 @@ class CountReader:
 
     def _score(self, text: str, effects: SentenceEffects) -> None:
         language = self._language
-        if effects.lines or any(language[doubt].search(text) for doubt in ("if", "not", "passing")):
+        if effects.lines or any(language[doubt].search(text) for doubt in ("if", "not", "passing", "their_score")):
             return
         for score, found in self._named_scores(text):
             verbs = [
@@ -88,7 +88,7 @@ class CountReader:
                 for sign, kind in ((-1, "lowering"), (1, "raising"))
                 for verb in language[kind].finditer(text, 0, found.start())
             ]
-            number = re.search(r"(\w+) (?:points? \w+ (?:\w+ ){1,2})?$", text[: found.start()])
+            number = language["points"].search(text, 0, found.start())
             size = (number and language.number(number[1])) or next(
                 map(int, re.findall(r"^ \w+ (\d{1,3})\b", text[found.end() :])), 0
             )

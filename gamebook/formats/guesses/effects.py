@@ -99,6 +99,8 @@ class EffectReader:
         """The things that follow such a verb, each by the fullest name that the section has given it."""
         language, text = self._language, self._sentences[at].told
         verbs = [found for found in language[verb].finditer(text) if not _is_denied(language, text, found.start())]
+        if verb == "taking":
+            verbs = [found for found in verbs if _is_heros_deed(language, text, found)]
         things = [thing for found in verbs for thing in things_from(language, text, found.end())]
         if verb == "taking":  # what is the hero's already is no gain
             things = [own for own in things if not _is_owned(language, text, own)]
@@ -158,6 +160,12 @@ class EffectReader:
 def _is_denied(language: Language, text: str, verb: int) -> bool:
     """Whether a "not" comes just before the verb."""
     return bool(language["not"].search(" ".join(text[:verb].rpartition(",")[2].split()[-3:])))
+
+
+def _is_heros_deed(language: Language, text: str, verb: re.Match[str]) -> bool:
+    """Not if the sentence opens with someone else, and has not come to "you"."""
+    subject = thing_at(language, text)
+    return not (subject and subject.article) or bool(language["you"].search(text, 0, verb.end()))
 
 
 def _is_owned(language: Language, text: str, thing: NamedThing) -> bool:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from gamebook.formats.guesses.language import Language
 
-_BREAK = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][)’”'\"])) (?=[^a-z])")
+_BREAK = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][)’”'\"])) (?=[^a-z])|\n ")
+_UNSTOPPED = re.compile(r" [A-Z][a-z]")  # after a link that has no full stop
 _SPEECH = re.compile(r"“[^“”]{0,900}”|\"[^\"]{0,900}\"|(?<!\w)[‘'`](?:[^‘’'`]|['’](?=\w)){1,900}['’]")
 _LONGEST = 1500  # characters of a sentence that are read
 
@@ -29,7 +30,8 @@ def sentences_of(language: Language, prose: str, targets: Container[str] = ()) -
         whole = " ".join(paragraph.split())
         told, at = _SPEECH.sub(lambda speech: " " * len(speech[0]), whole), 0
         is_list = bool(found) and (found[-1].text.endswith(":") or ";" in whole) and not whole.endswith((".", "’"))
-        for piece in [whole] if is_list else _BREAK.split(whole):
+        ended = link.sub(lambda own: own[0] + "\n" * bool(_UNSTOPPED.match(whole, own.end())), whole)
+        for piece in [whole] if is_list else _BREAK.split(ended):
             text = piece[:_LONGEST]
             own = ProseSentence(
                 text, told[at : at + len(text)], tuple(to for to in link.findall(text) if to in targets), is_list

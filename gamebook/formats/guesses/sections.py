@@ -60,7 +60,7 @@ class SectionGuesser:
         for own in range(at, end):
             sentence, effects = self._sentences[own], self._effects[own]
             negated = bool(asked and asked.negated) if own == at else self._answer(own) == "no"
-            targets = sentence.targets
+            targets = sentence.targets[:1]  # what follows it is on other terms
             if own == at and asked and asked.price and not negated and GOLD not in effects.loses:
                 effects.change(GOLD, -asked.price)
             if negated and self._is_open_to_all(at, own):
@@ -117,7 +117,12 @@ class SectionGuesser:
         lines = effects.lines
         if not lines:
             return None
-        if language["if"].match(sentence.text.lstrip("(")):
+        luck = next((word for word in ("lucky", "unlucky") if language[word].search(sentence.text)), "")
+        if luck:
+            if not any(isinstance(part, s.Test) for part in self._section.statements):
+                return None
+            lines = [f"if {luck}: {line}" for line in lines]
+        elif language["if"].match(sentence.text.lstrip("(")):
             if len(sentence.targets) == 1:
                 ways = [way for way in self._section.choices if way.target == sentence.targets[0]]
                 if len(ways) != 1 or ways[0].condition or ways[0].otherwise or ways[0].origin:

@@ -22,6 +22,7 @@ class NamedThing:
     start: int = 0
     end: int = 0
     article: str = ""  # "indefinite", "definite" or neither
+    count: int = 1
 
     @property
     def is_capitalised(self) -> bool:
@@ -36,9 +37,9 @@ def thing_at(language: Language, text: str, start: int = 0) -> NamedThing | None
     """The noun phrase that begins here. If some of its words have capitals, they alone are the name."""
     words = language.words
     tokens = list(_TOKEN.finditer(text, start, start + 160))
-    article = ""
+    article, count = "", 1
     while tokens and (kind := _article(language, tokens[0][0])):
-        article, tokens = article or kind, tokens[1:]
+        article, count, tokens = article or kind, language.number(tokens[0][0]) or count, tokens[1:]
 
     def run(among: list[re.Match[str]]) -> list[re.Match[str]]:
         def is_naming(token: re.Match[str]) -> bool:
@@ -61,7 +62,7 @@ def thing_at(language: Language, text: str, start: int = 0) -> NamedThing | None
         tail = []
     head = language.stem(first[-1][0])
     marks = frozenset(language.stem(token[0]) for token in first + tail) - {head}
-    return NamedThing(text[first[0].start() : (tail or first)[-1].end()], head, marks, start, end, article)
+    return NamedThing(text[first[0].start() : (tail or first)[-1].end()], head, marks, start, end, article, count)
 
 
 def _noun(language: Language, tokens: list[re.Match[str]]) -> list[re.Match[str]]:

@@ -2,11 +2,12 @@
 
 from gamebook.analyses.annotate import Standing
 from gamebook.analyses.annotate.questions import OpenQuestion
+from gamebook.formats.guesses.guess import quote_in
 from gamebook.model.book import Section
 from gamebook.model.wording import counted
 from gamebook.render.terminal.page import Page, styled
 
-_BEFORE = 240  # characters of prose that are shown before the sentence
+_AROUND = 200  # characters of prose that are shown on each side of the sentence
 _HELP = (
     ("Enter", "accept the guess"),
     ("gain rope", "any line of an overlay; part several with |. Tab completes names"),
@@ -25,10 +26,14 @@ def help_page() -> Page:
 def question_page(question: OpenQuestion, section: Section | None) -> Page:
     guess = question.guess
     page = Page().line().heading(f"Section {guess.section}" if section else "The whole book")
-    prose = " ".join(section.text.split()) if section else ""
-    before = prose[: max(prose.find(guess.sentence[:40]), 0)]
-    lead = before if len(before) <= _BEFORE else "…" + before[-_BEFORE:].partition(" ")[2]
-    page.text(styled(lead, "dim"), guess.sentence, indent=2)
+    prose, words = " ".join(section.text.split()) if section else "", guess.sentence.rstrip("…")
+    if words not in prose and quote_in(words) in prose:  # a todo, which gives its reason first
+        page.text(styled(words.partition(": ")[0], "yellow"), indent=2)
+        words = quote_in(words)
+    before, found, after = prose.partition(words)
+    before = before if len(before) <= _AROUND else "…" + before[-_AROUND:].partition(" ")[2]
+    after = after if len(after) <= _AROUND else after[:_AROUND].rpartition(" ")[0] + "…"
+    page.text(styled(before + "\n" * bool(before and not found), "dim"), styled(words, "bold"), styled(after, "dim"), indent=2)
     for line in guess.lines:
         page.text(styled("guess: ", "dim"), styled(line, "green"), indent=2)
     if question.line:
