@@ -37,7 +37,7 @@ class OpenQuestion:
         """The sentence is no rule: its todos are done, and its links are open to all."""
         if self.guess.sentence.startswith(s.GUESSED):
             raise GamebookError("this guess has been drafted into the overlay: change or delete its lines there")
-        return self.guess.block([*(slot.before + slot.after for slot in self.guess.slots), *self.guess.settles])
+        return self.guess.block([*(slot.unconditional for slot in self.guess.slots), *self.guess.settles])
 
     def answered(self, book: Book, typed: str) -> str:
         """Lines are parted by |. A bare `if …` is the condition that the sentence asks about."""
@@ -58,7 +58,7 @@ def of_doubt(doubt: Doubt) -> OpenQuestion:
     done = f"done {quoted(doubt.words)}"
     if doubt.is_guess:
         return OpenQuestion(Guess(doubt.section, doubt.words, (done,)))
-    guess = Guess(doubt.section, doubt.words)
+    guess = Guess(doubt.section, doubt.words, ("death",) * (doubt.words == s.UNEXPLAINED_ENDING))
     return OpenQuestion(replace(guess, settles=(done,)) if doubt.is_todo else replace(guess, slots=(Slot(done),)))
 
 

@@ -85,9 +85,15 @@ class EffectReader:
         return [own for own in unknown if own.article == "indefinite" and is_likely][:1]
 
     def _found_outright(self, at: int) -> list[NamedThing]:
-        """Where capitals mark what can be carried, to find such a thing is to have it."""
-        found = self._after("finding", at) if self._glossary.uses_capitals else []
-        return [own for own in found if own.article == "indefinite" and self._is_portable(own, False)]
+        """To find a thing is to have it, if its capitals mark it, or if the book asks for it and says no more."""
+        language, glossary = self._language, self._glossary
+        found = [own for own in self._after("finding", at) if own.article == "indefinite"]
+        if glossary.uses_capitals:
+            return [own for own in found if self._is_portable(own, False)]
+        later = (own.told for own in self._sentences[at + 1 :])
+        if not found or any(language[verb].search(text) for text in later for verb in ("taking", "taking_them")):
+            return []
+        return [own for own in found if glossary.is_asked(own)]
 
     def _is_portable(self, thing: NamedThing, is_noted: bool) -> bool:
         if self._glossary.uses_capitals and not is_noted:

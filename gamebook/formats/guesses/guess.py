@@ -19,6 +19,10 @@ class Slot:
     negated: bool = False
     after: str = ""
 
+    @property
+    def unconditional(self) -> str:
+        return self.before + self.after
+
     def filled(self, condition: str) -> str:
         if self.negated:
             is_one_name = condition.isidentifier() or (condition.count('"') == 2 and condition[0] == condition[-1])

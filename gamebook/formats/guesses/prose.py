@@ -28,7 +28,7 @@ def sentences_of(language: Language, prose: str, targets: Container[str] = ()) -
     found: list[ProseSentence] = []
     for paragraph in re.split(r"\n\s*\n", prose):
         whole = " ".join(paragraph.split())
-        told, at = _SPEECH.sub(lambda speech: " " * len(speech[0]), whole), 0
+        told, at = _SPEECH.sub(_blanked, whole), 0
         is_list = bool(found) and (found[-1].text.endswith(":") or ";" in whole) and not whole.endswith((".", "’"))
         ended = link.sub(lambda own: own[0] + "\n" * bool(_UNSTOPPED.match(whole, own.end())), whole)
         for piece in [whole] if is_list else _BREAK.split(ended):
@@ -42,6 +42,11 @@ def sentences_of(language: Language, prose: str, targets: Container[str] = ()) -
             found.append(own)
             at += len(piece) + 1
     return [sentence for sentence in found if sentence.text]
+
+
+def _blanked(speech: re.Match[str]) -> str:
+    """One word in quotes is a name, and stays."""
+    return " " * len(speech[0]) if " " in speech[0] else speech[0]
 
 
 def _hangs(language: Language, sentence: ProseSentence) -> bool:

@@ -53,7 +53,10 @@ class SectionGuesser:
     def _of_links(self, at: int, end: int) -> Guess | None:
         language, first = self._language, self._sentences[at]
         asked = requirement(language, self._glossary, first.text) or self._implied(at)
-        if not asked and not (end > at + 1 and first.text.endswith("?") and self._is_unknown(first)):
+        is_free = not asked and bool(language["offering"].search(first.text))
+        if not asked and not (end > at + 1 and first.told.endswith("?")):
+            return None
+        if is_free and not any(map(self._is_unknown, self._sentences[at:end])):
             return None
         slots: list[Slot] = []
         whole = SentenceEffects()
@@ -74,6 +77,7 @@ class SectionGuesser:
             return None
         text = " ".join(sentence.text for sentence in self._sentences[at:end])
         lines = tuple(slot.filled(asked.condition) for slot in slots) if asked else ()
+        lines = tuple(slot.unconditional for slot in slots) if is_free else lines
         names = asked.names if asked else ()
         return Guess(self._section.id, text, lines, tuple(whole.gains), tuple(whole.loses), names, tuple(slots))
 

@@ -131,6 +131,9 @@ class Glossary:
             thing.head in self._heads or thing.head in self._language.words["things"]
         )
 
+    def is_asked(self, thing: NamedThing) -> bool:
+        return any(own.covers(thing) for own, _ in self._names.values())
+
     def asked_as(self, thing: NamedThing) -> str:
         own = self._names.get((thing.head, thing.marks))
         return own[1] if own else [*self._fuller(thing), thing.name][0]
