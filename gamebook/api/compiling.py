@@ -15,13 +15,15 @@ def compile_book(book: Book, **settings: Unpack[Settings]) -> CompiledBook:
         raise TypeError(f"expected a Book, not {type(book).__name__}: call gamebook.load or gamebook.parse first")
     if unknown := settings.keys() - Settings.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    have = settings.get("have") or ()
+    have = [have] if isinstance(have, str) else list(have)
     if settings.get("guess"):
         from gamebook.formats.guesses import guessed
 
-        book = guessed(book)
+        book = guessed(book, have)
     book = with_values(book, settings.get("set") or {})
     if (start := settings.get("start")) is not None:
         book = replace(book, start=find_section(book, start))
     if wins := find_sections(book, settings.get("win")):
         book = with_wins(book, wins)
-    return CompiledBook(with_hero(book, settings.get("have") or (), settings.get("lack") or ()))
+    return CompiledBook(with_hero(book, have, settings.get("lack") or ()))

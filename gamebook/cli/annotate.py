@@ -53,11 +53,11 @@ def _is_file(name: str, path: Path) -> bool:
 
 
 def _draft(book: Book, overlay: Path, as_json: bool) -> None:
-    from gamebook.formats.guesses import applicable, guesses, with_guesses
+    from gamebook.formats.guesses import guesses, with_guesses
     from gamebook.formats.overlays.adding import add_to_overlay
     from gamebook.model.wording import counted
 
-    if found := applicable(book, guesses(book)):
+    if found := [guess for guess in guesses(book) if guess.lines]:
         with_guesses(book, found)  # nothing is written that would not load
         add_to_overlay(overlay, "".join(guess.marked() for guess in found))
     if as_json:

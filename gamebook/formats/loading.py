@@ -29,12 +29,14 @@ def load(
     story: str | None = None,
     encoding: str | None = None,
     overlays: Iterable[FilePath] | FilePath = (),
+    guess: bool = False,
 ) -> Book:
     """Read a file of any supported format, a folder of Twee files, or the bundled book of that name.
 
     `link_phrases` are more ways in which a manuscript says "turn to". `story` names one in a Twine archive.
     `encoding` overrides the one that is detected. The book's `notes` say what an import left.
     `overlays` are laid over it in order, after NAME.overlay if that is beside it.
+    `guess` then applies guesses from the prose, each marked as a todo.
 
     >>> load("deathtrap-dungeon")
     <Book 'Deathtrap Dungeon': 400 sections>
@@ -56,7 +58,12 @@ def load(
     if os.path.lexists(own) and not any(_is_same(own, other) for other in (path, *named)):
         book = replace(book, notes=(*book.notes, f"applied {own}, which is beside it"))
         named.insert(0, own)
-    return with_overlays(book, named)
+    book = with_overlays(book, named)
+    if guess:
+        from gamebook.formats.guesses import guessed
+
+        return guessed(book)
+    return book
 
 
 def with_overlays(book: Book, paths: Sequence[FilePath]) -> Book:

@@ -14,7 +14,7 @@ from gamebook.formats.overlays import with_lines
 from gamebook.model import statements as s
 from gamebook.model.book import Book, flag_uses, flags_of
 from gamebook.model.names import fold
-from gamebook.model.wording import counted, name_text
+from gamebook.model.wording import counted, listed, name_text
 from gamebook.rules.registry import stat_names
 
 ORIGIN = "<guesses>"
@@ -41,13 +41,13 @@ def guesses(book: Book) -> list[Guess]:
 def is_answered(book: Book, guess: Guess) -> bool:
     """Whether an overlay has dealt with its sentence, or with all of its section."""
     quotes = (words for section, words in book.answered if section == guess.section)
-    return any(words == guess.quote or not words for words in quotes)
+    return any(fold(words) in fold(guess.sentence) or words == guess.quote for words in quotes)
 
 
-def applicable(book: Book, found: Iterable[Guess]) -> list[Guess]:
+def applicable(book: Book, found: Iterable[Guess], held: Iterable[str] = ()) -> list[Guess]:
     """Those with lines, but for a condition on a thing that nothing gives: the gain has probably been missed."""
     found = [guess for guess in found if guess.lines]
-    given = {*flag_uses(book)[0], *(name for guess in found for name in guess.gains), GOLD, MEALS}
+    given = {*flag_uses(book)[0], *(name for guess in found for name in guess.gains), GOLD, MEALS, *held}
     return [guess for guess in found if set(map(fold, guess.asks)) <= set(map(fold, given))]
 
 
@@ -56,13 +56,16 @@ def with_guesses(book: Book, found: Iterable[Guess]) -> Book:
     return replace(with_lines(book, "".join(guess.marked() for guess in found), ORIGIN), stale=book.stale)
 
 
-def guessed(book: Book) -> Book:
-    """The book with its guesses applied, and a note that says so."""
-    found = applicable(book, guesses(book))
-    note = f"applied {counted(len(found), 'guess', 'guesses')} from the prose, each marked todo; annotate settles them"
-    if not found:
-        note = "there is nothing to guess: guesses are made from English prose that no overlay has dealt with"
-    return replace(with_guesses(book, found), notes=(*book.notes, note))
+def guessed(book: Book, held: Iterable[str] = ()) -> Book:
+    """The book with its guesses applied, and notes that say so. The hero will be given the flags in `held`."""
+    every = [guess for guess in guesses(book) if guess.lines]
+    found = applicable(book, every, held)
+    notes = [f"applied {counted(len(found), 'guess', 'guesses')} from the prose, each marked todo"]
+    if places := [str(guess.section) for guess in every if guess not in found]:
+        notes.append(f"left out the conditions guessed at {listed(places)}, since nothing gives what they ask for")
+    if not every:
+        notes = ["there is nothing to guess: guesses are made from English prose that no overlay has dealt with"]
+    return replace(with_guesses(book, found), notes=(*book.notes, *notes))
 
 
 def _given_once(found: list[Guess]) -> Iterator[Guess]:

@@ -30,7 +30,7 @@ def sentences_of(language: Language, prose: str, targets: Container[str] = ()) -
         whole = " ".join(paragraph.split())
         told, at = _SPEECH.sub(_blanked, whole), 0
         is_list = bool(found) and (found[-1].text.endswith(":") or ";" in whole) and not whole.endswith((".", "’"))
-        ended = link.sub(lambda own: own[0] + "\n" * bool(_UNSTOPPED.match(whole, own.end())), whole)
+        ended = link.sub(_ended, whole)
         for piece in [whole] if is_list else _BREAK.split(ended):
             text = piece[:_LONGEST]
             own = ProseSentence(
@@ -42,6 +42,10 @@ def sentences_of(language: Language, prose: str, targets: Container[str] = ()) -
             found.append(own)
             at += len(piece) + 1
     return [sentence for sentence in found if sentence.text]
+
+
+def _ended(link: re.Match[str]) -> str:
+    return link[0] + "\n" * bool(_UNSTOPPED.match(link.string, link.end()))
 
 
 def _blanked(speech: re.Match[str]) -> str:

@@ -27,6 +27,7 @@ class SectionGuesser:
         sentences: Sequence[ProseSentence],
     ) -> None:
         self._language, self._glossary, self._section, self._sentences = language, glossary, section, sentences
+        self._scores = set(scores)
         self._reader = reader = EffectReader(language, glossary, scores, sentences)
         moved = {fold(thing.name) for part in section.parts() for thing in s.moved_by(part)}
         self._effects = [_unless_written(reader.read(at), moved) for at in range(len(sentences))]
@@ -112,6 +113,9 @@ class SectionGuesser:
         others = [own for own in self._sentences[:question] if own.targets and self._language["if"].match(own.text)]
         return answer > question and bool(others or self._language["optional"].search(self._sentences[question].text))
 
+    def _is_marked(self, sentence: ProseSentence) -> bool:
+        return any(sentence.text[:40] in part.note for part in self._section.parts() if isinstance(part, s.Todo))
+
     def _is_unknown(self, sentence: ProseSentence) -> bool:
         conditions = (s.condition_of(part) for part in self._section.parts())
         return any(sentence.text[:40] in words for own in conditions for words in e.unknowns(own))
@@ -119,8 +123,8 @@ class SectionGuesser:
     def _of_effects(self, at: int) -> Guess | None:
         language, sentence, effects = self._language, self._sentences[at], self._effects[at]
         lines = effects.lines
-        if not lines:
-            return None
+        if not lines or (set(effects.gains + effects.loses) <= self._scores and not self._is_marked(sentence)):
+            return None  # the import reads scores, so a change that it left unmarked has been read, or removed
         luck = next((word for word in ("lucky", "unlucky") if language[word].search(sentence.text)), "")
         if luck:
             if not any(isinstance(part, s.Test) for part in self._section.statements):

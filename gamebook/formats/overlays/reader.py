@@ -146,8 +146,7 @@ class OverlayReader(BookReader):
         own = replace(own, title=text_of(block.heading.children[1]) or own.title, text=text)
         self._sections[block.id] = section = edited(self._book, own, edit)
         self._stale += edit.stale
-        if edit.clears or any(not done.words for done in edit.dones):
-            self._answered.append((block.id, ""))
+        self._answered += [(block.id, words) for words in [""] * edit.clears + [done.words for done in edit.dones]]
         self._refuse_if_unplayable(section, block.line)
 
     def _edit_of(self, block: LineBlock, own: Section | None) -> Edit:

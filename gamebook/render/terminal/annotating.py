@@ -33,7 +33,9 @@ def question_page(question: OpenQuestion, section: Section | None) -> Page:
     before, found, after = prose.partition(words)
     before = before if len(before) <= _AROUND else "…" + before[-_AROUND:].partition(" ")[2]
     after = after if len(after) <= _AROUND else after[:_AROUND].rpartition(" ")[0] + "…"
-    page.text(styled(before + "\n" * bool(before and not found), "dim"), styled(words, "bold"), styled(after, "dim"), indent=2)
+    page.text(
+        styled(before + "\n" * bool(before and not found), "dim"), styled(words, "bold"), styled(after, "dim"), indent=2
+    )
     for line in guess.lines:
         page.text(styled("guess: ", "dim"), styled(line, "green"), indent=2)
     if question.line:
