@@ -66,6 +66,11 @@ def test_rtf_keeps_its_letters_and_says_what_it_cannot_tell(tmp_path):
     assert book.notes[-1].startswith("left out its footnotes")
 
 
+def test_rtf_that_a_script_wrote_in_utf8(tmp_path):
+    book = loaded(tmp_path, "a.rtf", r"{\rtf1\ansi 1\par Café. Turn to 2.\par 2\par End}".encode())
+    assert book.sections["1"].text == "Café. Turn to 2."
+
+
 def test_a_folder_of_sections_in_any_kind_of_file(tmp_path):
     files = {
         "1.txt": "1\n\nTurn to 2, or turn to 11.",

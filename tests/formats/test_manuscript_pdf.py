@@ -144,3 +144,20 @@ def test_hyperlinks_lead_to_the_number_shown_or_else_to_their_line():
     links = f"/Annots [{link.format(50, 728, 738)} {link.format(100, 716, 726)}] /Contents 5"
     book = read(pdf_file(pages).replace(b"/Contents 5", links.encode()))
     assert [choice.target for choice in book.sections["1"].choices] == ["2", "3"]
+
+
+def test_a_heading_that_is_a_hyperlink_to_itself():
+    page = [Print("1", 50, 80, bold=True), *column("Turn to 2.\n2\nYou have won.")]
+    link = b"/Annots [<< /Subtype /Link /Rect [50 760 60 770] /Dest [4 0 R /XYZ 50 772 0] >>] /Contents"
+    assert list(read(pdf_file([page]).replace(b"/Contents", link)).sections) == ["1", "2"]
+
+
+def test_headings_with_ornaments():
+    book = gamebook.parse("1!\nVai allo 2.\n\n♫2\nLeggete il Capitolo 3\n\n3*!\nFine", format="txt")
+    assert [[choice.target for choice in own.choices] for own in book.sections.values()] == [["2"], ["3"], []]
+
+
+def test_letters_that_run_backwards():
+    page = b" ".join(map(drawing, column("\n".join(prose("first"))) + column("\n".join(prose("second")), 300)))
+    mirrored = b" -1 0 0 1 595 0 cm " + drawing(Print("x" * 20, 200, 400))
+    assert lines(pdf_of([page + mirrored]))[:3] == prose("first", 3)

@@ -15,6 +15,17 @@ def test_any_file_gives_a_book_or_an_error(kind):
     assert any(books)
 
 
+def test_any_folder_gives_a_book_or_an_error(tmp_path):
+    for number in range(10):
+        (folder := tmp_path / str(number)).mkdir()
+        for section, kind in enumerate(("txt", "md", "html", ("docx", "odt", "rtf")[number % 3]), 1):
+            (folder / f"{section}.{kind}").write_bytes(cases.file(kind, number))
+        try:
+            assert list(gamebook.load(folder).sections)[:4] == ["1", "2", "3", "4"]
+        except gamebook.GamebookError as error:
+            assert str(error).startswith(str(folder))
+
+
 def test_any_typed_value_gives_an_answer_or_an_error():
     assert {promises.command(cases.typed(number), cases.TYPED_BOOK) for number in range(100)} == {True, False}
 

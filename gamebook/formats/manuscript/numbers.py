@@ -10,6 +10,7 @@ from gamebook.formats.manuscript.phrases import NUMBER, SECTION_WORD, Phrases, s
 _BOXES = r"(?:[ \t]{0,3}(?:\[ ?\]|\( \)|[☐□▢◻❏❐❑❒\x02\uf06f-\uf072\uf0a8])){0,9}"  # the last are Wingdings' boxes
 _START = rf"{_BOXES}(?P<before>[-–—=~*_#\[(<{{ ]{{0,12}}(?:{SECTION_WORD} ?)?)(?P<id>{NUMBER})"
 _ALONE = re.compile(rf"{_START}(?: of \d+)?[-–—=~*_#\])>}}.: ]{{0,12}}{_BOXES}", re.IGNORECASE)
+_ADORNED = re.compile(rf"(?P<before>)[♠-♯★☆†‡•◆❖]{{0,3}} ?(?P<id>{NUMBER}) ?[*!♠-♯★☆†‡•◆❖]{{0,3}}")
 _OPENING = re.compile(rf"{_START}(?:(?P<mark>\*\*|\]| ?[-–—](?= )|[.:)])(?!\d)|(?=\s))[*\s]*(?=\S)", re.IGNORECASE)
 _RUN_ON = re.compile(r"(?P<before>)(?P<id>[0-9]{1,6})(?P<mark>)(?=[^\W\d_a-z][^\W\d])")  # as LibreOffice exports
 _CONTENTS = re.compile(r"(?:\. ?){4}\s{0,9}\d{1,4}$")
@@ -37,7 +38,7 @@ def numbered_lines(lines: list[ManuscriptLine]) -> list[Numbered]:
     for index, line in enumerate(lines):
         text = line.text.strip()
         indent = len(line.text) - len(line.text.lstrip())
-        alone = _ALONE.fullmatch(text)
+        alone = _ALONE.fullmatch(text) or _ADORNED.fullmatch(text)
         start = alone or _OPENING.match(text) or (_RUN_ON.match(text) if 0 < line.level < BOLD else None)
         linked = start and any(link.start <= indent + start.start("id") < link.end for link in line.links)
         if not start or not start["id"].isascii() or (linked and not 0 < line.level < BOLD) or _CONTENTS.search(text):

@@ -24,7 +24,7 @@ _LANGUAGES = {
     r"|donc) )?(?:au|à la|à|en)",
     r"vai|va'?|andate|andare|andando|(?:ri)?torn(?:a|i|ate|are|ando)|prosegu\w+|proced\w+|continu\w+|passa|passate"
     r"|recati|recarti|dirigiti|salta|inizia|comincia": (
-        r"(?:(?:ora|subito|pure|quindi|invece|allora|poi|adesso|dritto|\w+mente|la lettura) )?(?:d?al(?:la|l?')?|a)"
+        r"(?:(?:ora|subito|pure|quindi|invece|allora|poi|adesso|dritto|\w+mente|la lettura) )?(?:d?al(?:l[ao]|l?')?|a)"
     ),
     r"pasa|pase|pasar|ve|vete|vaya|ir|vuelve|vuelva|volver|regresa|dirígete|continúa|sigue|salta": (
         r"(?:(?:ahora|entonces|directamente) )?(?:al|a la|a|en el|en la)"
@@ -37,7 +37,7 @@ _LANGUAGES = {
     ),
 }
 _USUAL = "|".join(f"(?:{verbs}) (?:{joints})" for verbs, joints in _LANGUAGES.items())
-_USUAL += rf"|goto|turn(?= \d)|continue (?:at|with|from)|(?:see|read|leggi|lies)(?= {SECTION_WORD})"
+_USUAL += rf"|goto|turn(?= \d)|continue (?:at|with|from)|(?:see|read|legg(?:i|ete)(?: il)?|lies)(?= {SECTION_WORD})"
 _JOINT = r"(?:to|au|al|all'|alla|a\sla|à\sla|bei|zu|para\so|para)"
 _UNIT = (
     r"(?:points?|gold|coins?|stamina|skill|luck|feet|foot|met(?:re|er)s?|miles?|yards?|times|[ap]\.?m|o'clock|hours?"

@@ -7,6 +7,7 @@ from striprtf.striprtf import rtf_to_text
 from gamebook.formats.manuscript.lines import Manuscript, Typist
 from gamebook.formats.source import Source
 
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 # What striprtf does not tell from the running text, or drops.
 _LIMITS = {
     r"\\(?:v|deleted|strike|striked1)(?![a-z0])": "hidden, deleted or struck-out text was read with the rest",
@@ -16,14 +17,15 @@ _LIMITS = {
 
 
 def rtf_manuscript(source: Source) -> Manuscript:
-    markup = source.data.decode("latin-1").strip(" \t\r\n\0")
+    markup = source.data.decode("utf-8-sig", "surrogateescape").strip(" \t\r\n\0")
     if not markup.startswith("{\\rtf"):
         raise source.error("this is not an RTF document: it does not begin as one does")
     damaged = source.error("the file is cut off or damaged", fix="save or download it again")
     bare = re.sub(r"\\.", "", markup)
     if bare.count("{") > bare.count("}") and "\\bin" not in markup:
         raise damaged
-    markup = re.sub("[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):02x}", markup)  # so that its code page applies
+    if _NOT_UTF8.search(markup):  # escaped, so that the file's own code page applies
+        markup = re.sub("[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):02x}", source.data.decode("latin-1"))
     markup = re.sub(r"\\(?:nest)?cell\b", r"\\tab", markup).replace("HYPERLINK", "")  # or addresses join the text
     try:
         text = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from gamebook.formats.manuscript.lines import Hyperlink, ManuscriptLine
 from gamebook.formats.manuscript.pdf.spans import Destination, Span, SpanLink
@@ -22,10 +22,12 @@ def link_lines(placed: list[Placed]) -> None:
     pages: defaultdict[int, list[Placed]] = defaultdict(list)
     for span, line in sorted(placed, key=lambda own: own[0].base):
         pages[line.page].append((span, line))
-    numbers = {(line.page, found[1]) for _, line in placed if (found := _OPENING.match(line.text))}
+    numbers = Counter((line.page, found[1]) for _, line in placed if (found := _OPENING.match(line.text)))
     for span, line in placed:
         for start, end, to in _merged(span.links):
             shown = _NUMBER.findall(span.text[start:end])
+            if line.level and to.page == line.page and numbers[to.page, line.text] == 1:
+                continue  # a heading that leads to itself
             if len(shown) == 1 and any((to.page + step, shown[0]) in numbers for step in (-1, 0, 1)):
                 line.links.append(Hyperlink(start, end, f"printed#{shown[0]}"))
             elif target := _line_at(pages[to.page], to) or _line_at(pages[to.page + 1], to._replace(top=-1e9)):
