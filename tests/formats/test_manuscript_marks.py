@@ -101,6 +101,13 @@ def test_a_jump_that_was_not_followed_may_lead_to_the_win():
     assert result.passed and not any("no play wins" in finding.message for finding in result.findings)
 
 
+def test_a_section_that_is_cut_off_points_to_the_puzzle():
+    story = STORY | {1: "Roll two dice and turn to 2.", 2: "Go to the section of her age."}
+    assert "settle the todo at 2" in next(
+        f.message for f in check(read(typed(story))).findings if f.code == "unwinnable"
+    )
+
+
 @pytest.mark.parametrize("cut", ["You open the door and", "Will you fight or run?", "Head for 4.", "You can:"])
 def test_true_endings_share_a_note_and_one_cut_short_is_a_warning(cut):
     story = {1: "Turn to 2, turn to 3 or turn to 4.", 2: "The sea has you.", 3: cut, 4: "Was it all a dream?"}

@@ -19,6 +19,7 @@ _IMPOSSIBLE = ("impossible-section", "impossible-choice", "impossible-condition"
 _OF_NO_PLAY = ("unwinnable", "unreachable", *_IMPOSSIBLE)
 _OF_A_NAME = ("never-gained", "never-used")
 _WAY_OUT = re.compile(r"\b(jumps?|links?|turn to|way out|ways out)\b")
+_NOT_FOLLOWED = "was not followed"  # as an import says of a jump that it saw
 _LONGEST_QUOTE = 80
 
 
@@ -69,10 +70,10 @@ class _Trust:
         names = [fold(flag) for flag in self.context.program.flags if fold(flag) in said]
         is_cut_off = self.context.book.start not in before
 
-        def rank(doubt: Doubt) -> tuple[bool, bool, int]:
+        def rank(doubt: Doubt) -> tuple[bool, int, int]:
             words = fold(doubt.words)
-            is_way_out = is_cut_off and _WAY_OUT.search(words)
-            return not any(name in words for name in names), not is_way_out, before.get(doubt.section or "", len(graph))
+            way_out = is_cut_off * (2 if _NOT_FOLLOWED in words else bool(_WAY_OUT.search(words)))
+            return not any(name in words for name in names), -way_out, before.get(doubt.section or "", len(graph))
 
         return min(suspects, key=rank)
 

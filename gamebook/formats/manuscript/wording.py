@@ -122,8 +122,8 @@ _SECTION = (
 )
 HIDDEN_JUMP = any_of(
     "numero di questo paragrafo",
-    rf"(?:(?:re)?turn(?:ing)?|go(?:ing)?) (?:back |now |immediately )?to (?:the|that|this|a"
-    rf"|whichever) (?:\w+ ){{0,2}}{_SECTION}(?!\W{{1,2}}\d)",
+    rf"(?:(?:re)?turn(?:ing)?|go(?:ing)?) (?:back |now |immediately )?to "
+    rf"(?:the|that|this|a|whichever) (?:\w+ ){{0,2}}{_SECTION}(?!\W{{1,2}}\d)",
     rf"(?:add|subtract|deduct|multiply|note|ajoutez|aggiungi|somma|sottrai|suma|addiere"
     rf"|some) (?:\w+ ){{0,6}}{_SECTION}",
     rf"(?:vai|(?:ri)?torna|andare|rendez-vous|pasa|vá) (?:al|au|a la|para o) {_SECTION} (?:corr\w+|relativo|che|da|di|il"
