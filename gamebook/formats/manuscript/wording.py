@@ -126,8 +126,8 @@ HIDDEN_JUMP = any_of(
     rf"(?:the|that|this|a|whichever) (?:\w+ ){{0,2}}{_SECTION}(?!\W{{1,2}}\d)",
     rf"(?:add|subtract|deduct|multiply|note|ajoutez|aggiungi|somma|sottrai|suma|addiere"
     rf"|some) (?:\w+ ){{0,6}}{_SECTION}",
-    rf"(?:vai|(?:ri)?torna|andare|rendez-vous|pasa|vá) (?:al|au|a la|para o) {_SECTION} (?:corr\w+|relativo|che|da|di|il"
-    rf"|con|dont|qui|que|ind\w+)",
+    rf"(?:vai|(?:ri)?torna|andare|rendez-vous|pasa|vá) (?:al|au|a la|para o) {_SECTION} (?:corr\w+|relativo|che|da|di"
+    rf"|il|con|dont|qui|que|ind\w+)",
 )
 UNFINISHED_LINK = re.compile(
     r"\bturn\s+to(?:\s*(?:$|[?_.)]|(?:x+|tb[acd]|error!)(?!\w))|\s+(?:one(?!\s+\w)|two|three|four|five|six|seven|eight"
