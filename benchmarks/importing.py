@@ -35,7 +35,7 @@ def importing() -> Iterator[Figure]:
 
 def _samples() -> Iterator[tuple[str, Callable[[int], bytes]]]:
     for module in pkgutil.iter_modules(samples.__path__):
-        for extension, make in import_module(f"{samples.__name__}.{module.name}").SAMPLES.items():
+        for extension, make in getattr(import_module(f"{samples.__name__}.{module.name}"), "SAMPLES", {}).items():
             yield extension.removeprefix("."), make
 
 
