@@ -55,6 +55,10 @@ class Diagrams:
 
     def combined(self, diagrams: Sequence[int], function: Callable[..., ArrayLike]) -> int:
         """`function` maps an array of rows from each diagram, for the leaves that meet, to the new rows."""
+        return self.several(diagrams, function)[0]
+
+    def several(self, diagrams: Sequence[int], function: Callable[..., ArrayLike]) -> list[int]:
+        """As `combined`, where `function` gives the rows of several diagrams side by side."""
         root = diagrams[0]
         for other in diagrams[1:]:
             root = self.apply(PAIR, root, other)
@@ -64,11 +68,14 @@ class Diagrams:
         for _ in diagrams[1:]:
             operands.append(rows[-rows[-firsts, 1].astype(np.int32)])
             firsts = rows[-firsts, 0].astype(np.int32)
-        results = np.ascontiguousarray(function(rows[-firsts], *operands[::-1]), np.float64)
-        nodes = nodes[np.argsort(-self._pool.nodes[nodes, 0])]
-        while not kernels.rebuild(self._pool, leaves, results, nodes, self._work):
-            self._grow()
-        return int(self._work[root])
+        results = np.asarray(function(rows[-firsts], *operands[::-1]), np.float64)
+        nodes, found = nodes[np.argsort(-self._pool.nodes[nodes, 0])], []
+        for first in range(0, results.shape[1], self.width):
+            own = np.ascontiguousarray(results[:, first : first + self.width])
+            while not kernels.rebuild(self._pool, leaves, own, nodes, self._work):
+                self._grow()
+            found.append(int(self._work[root]))
+        return found
 
     def row(self, diagram: int, bit_at: Callable[[int], int]) -> Floats:
         while diagram > 0:

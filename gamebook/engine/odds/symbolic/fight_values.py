@@ -1,7 +1,7 @@
 """The diagram before a fight, from those at its exits."""
 
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
@@ -17,24 +17,35 @@ _AT_ONCE = 64  # columns of a fight's values, so that they stay in the CPU cache
 
 def before_fight(encoding: Encoding, fight: Fight, sets: Sets, values: Mapping[int, int]) -> int:
     """`values` has the diagram of each exit's step."""
-    live, spelled = encoding.variables.flow.live, cache(partial(_Rounds, encoding, fight))
+    live = encoding.variables.flow.live
+    constants = [variable for variable in fight.inputs if variable not in fight.changed]
 
-    def after(case: Case, end: tuple[int, ...]) -> int:
-        step, *held = end
-        value, given = values[step], dict(zip(fight.inputs, case, strict=True))
+    def constant_part(case: Case) -> Case:
+        return tuple(own for variable, own in zip(fight.inputs, case, strict=True) if variable in constants)
+
+    @cache
+    def rounds(part: Case) -> "_Rounds":
+        """Cases that differ only in what the fight changes, such as a gambler's gold, share their states."""
+        return _Rounds(encoding, fight, [case for case in fight.starts if constant_part(case) == part])
+
+    def after(given: Mapping[int, int], step: int, *held: int) -> int:
+        value = values[step]
         for variable, own in zip(fight.touched, held, strict=True):
             if variable != encoding.axis and live[step] >> variable & 1:
-                value = encoding.fixed(value, variable, own if variable in fight.changed else given[variable])
+                value = encoding.fixed(value, variable, given.get(variable, own))
         return value
 
     @cache
-    def before(case: Case, afters: tuple[int, ...]) -> int:
-        return spelled(case).before(afters)
+    def afters(spelled: "_Rounds", part: Case) -> tuple[int, ...]:
+        return tuple(after(dict(zip(constants, part, strict=True)), *end) for end in spelled.ends)
+
+    before = cache(_Rounds.before)
 
     def from_case(case: Case) -> int:
         """Given the values of the first few inputs."""
         if len(case) == len(fight.inputs):
-            return before(fight.alike[case], tuple(after(case, end) for end in spelled(fight.alike[case]).ends))
+            spelled = rounds(constant_part(fight.alike[case]))
+            return before(spelled, afters(spelled, constant_part(case)))[fight.alike[case]]
         variable = fight.inputs[len(case)]
         held, (first, *others) = encoding.variable(variable, sets[variable]), sorted(sets[variable])
         found = from_case((*case, first))
@@ -46,11 +57,13 @@ def before_fight(encoding: Encoding, fight: Fight, sets: Sets, values: Mapping[i
 
 
 class _Rounds:
-    """The part of a fight that one case reaches. Each of its `ends` is a step, and what is held there but the axis."""
+    """The part of a fight that some cases reach. Each of its `ends` is a step, and what is held there but the axis."""
 
-    def __init__(self, encoding: Encoding, fight: Fight, case: Case) -> None:
-        self._diagrams, self._moves = encoding.diagrams, fight.moves
-        self._order, self._places = order, places = reached(fight.moves, fight.starts[case])
+    def __init__(self, encoding: Encoding, fight: Fight, cases: list[Case]) -> None:
+        self._diagrams, self._moves, self._cases = encoding.diagrams, fight.moves, cases
+        self._order, self._places = order, places = reached(
+            fight.moves, np.hstack([fight.starts[own] for own in cases])
+        )
         exits, axis = order[fight.is_exit[order]], fight.touched.index(encoding.axis)
         outputs = fight.held[:, exits]
         self._exits, self._cells = places[exits], encoding.codes(encoding.axis, outputs[axis])
@@ -60,12 +73,12 @@ class _Rounds:
         self._which = np.array([numbers.setdefault(end, len(numbers)) for end in ends], int)
         self.ends = list(numbers)
         nearest = np.minimum(np.searchsorted(fight.cells, encoding.cells), len(fight.cells) - 1)
-        self._starts = places[fight.starts[case][nearest]]
+        self._starts = places[np.hstack([fight.starts[case][nearest] for case in cases])]
 
-    def before(self, afters: tuple[int, ...]) -> int:
-        """From the diagram after each of the ends."""
+    def before(self, afters: tuple[int, ...]) -> dict[Case, int]:
+        """The diagram for each case, from those after the ends."""
         if not (wanted := sorted(set(afters) - {ZERO})):
-            return ZERO
+            return dict.fromkeys(self._cases, ZERO)
         at_exits = np.array(afters)[self._which]
         sources = [(self._exits[at_exits == own], self._cells[at_exits == own]) for own in wanted]
 
@@ -76,10 +89,10 @@ class _Rounds:
                 return np.asarray(np.einsum("ij,jk->ik", ending, self._solved(exits, np.eye(len(exits)))))
             return self._solved(exits, ending)
 
-        return self._diagrams.combined(wanted, rows_before)
+        return dict(zip(self._cases, self._diagrams.several(wanted, rows_before), strict=True))
 
     def _solved(self, exits: Whole, ending: Floats) -> Floats:
-        """For each row of chances at these exits, the row at the start."""
+        """For each row of chances at these exits, the rows at the start, side by side."""
         found = np.empty((len(ending), len(self._starts)))
         for first in range(0, len(found), _AT_ONCE):
             some = slice(first, first + _AT_ONCE)
