@@ -57,7 +57,7 @@ def before_fight(encoding: Encoding, fight: Fight, sets: Sets, values: Mapping[i
 
 
 class _Rounds:
-    """The part of a fight that some cases reach. Each of its `ends` is a step, and what is held there but the axis."""
+    """The part of a fight that some cases reach. Each of its `ends` is a step, and all held there but the axis."""
 
     def __init__(self, encoding: Encoding, fight: Fight, cases: list[Case]) -> None:
         self._diagrams, self._moves, self._cases = encoding.diagrams, fight.moves, cases
