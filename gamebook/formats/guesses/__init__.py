@@ -69,10 +69,10 @@ def guessed(book: Book, held: Iterable[str] = ()) -> Book:
 
 
 def _given_once(found: list[Guess]) -> Iterator[Guess]:
-    """ "To take the gem, turn to 5" gives nothing itself if section 5 gives the gem."""
-    given = {(guess.section, name) for guess in found for name in guess.gains}
+    """ "To take the gem, turn to 5" gives nothing itself if section 5 gives something."""
+    given = {guess.section for guess in found if guess.gains}
     for guess in found:
-        if guess.loses or not guess.link or not all((guess.link, name) in given for name in guess.gains):
+        if guess.loses or guess.link not in given:
             yield guess
 
 

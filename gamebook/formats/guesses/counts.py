@@ -17,6 +17,7 @@ class SentenceEffects:
     lines: list[str] = field(default_factory=list)
     gains: list[str] = field(default_factory=list)
     loses: list[str] = field(default_factory=list)
+    things: list[str] = field(default_factory=list)  # those given, as the prose names them
     price: int = 0
 
     def change(self, counter: str, by: int) -> None:
@@ -105,4 +106,7 @@ class CountReader:
 
 
 def _is_price(language: Language, text: str, amount: int) -> bool:
-    return bool(language["price"].search(text, 0, amount) or language["rate"].search(text, amount))
+    """Or else the hero's own money."""
+    return bool(language["price"].search(text, 0, amount)) or any(
+        language[kind].search(text, amount) for kind in ("rate", "from_you")
+    )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from gamebook.formats.guesses.counts import GOLD, MEALS, CountReader, SentenceEffects, amounts
 from gamebook.formats.guesses.language import Language
@@ -9,7 +10,7 @@ from gamebook.formats.guesses.prose import ProseSentence
 from gamebook.formats.guesses.things import Glossary, NamedThing, is_concrete, thing_at, things_from, things_in
 from gamebook.model.wording import name_text, quoted
 
-_LOOK_BACK = 6  # sentences
+_LOOK_BACK, _NAMING = 6, 30  # how many sentences back "it" may reach, and "the key"
 
 
 def codewords(language: Language, text: str) -> list[str]:
@@ -90,6 +91,7 @@ class EffectReader:
         found = [own for own in self._after("finding", at) if own.article == "indefinite"]
         if glossary.uses_capitals:
             return [own for own in found if self._is_portable(own, False)]
+        found += self._after("lying", at)
         later = (own.told for own in self._sentences[at + 1 :])
         if not found or any(language[verb].search(text) for text in later for verb in ("taking", "taking_them")):
             return []
@@ -112,10 +114,14 @@ class EffectReader:
             things = [own for own in things if not _is_owned(language, text, own)]
         return [self._in_full(thing, at) for thing in things]
 
+    @cached_property
+    def _named(self) -> list[list[NamedThing]]:
+        return [list(things_in(self._language, sentence.text)) for sentence in self._sentences]
+
     def _in_full(self, thing: NamedThing, at: int) -> NamedThing:
         if thing.article != "definite":
             return thing
-        named = (own for sentence in self._sentences[: at + 1] for own in things_in(self._language, sentence.text))
+        named = (own for things in self._named[max(at - _NAMING, 0) : at + 1] for own in things)
         fuller = [own for own in named if thing.covers(own) and own.is_capitalised >= thing.is_capitalised]
         return max([thing, *fuller], key=lambda own: (own.is_capitalised, len(own.marks)))
 
@@ -143,6 +149,7 @@ class EffectReader:
             self._given.append(thing)
             names = self._glossary.held_as(thing)
             effects.gains += names
+            effects.things.append(thing.name)
             line = f"gain {_spelt(names)}"
             if price:
                 line = f"may {quoted(f'Buy {thing.name}')} if {GOLD} >= {price}: {GOLD} -= {price}; {line}"

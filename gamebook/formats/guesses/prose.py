@@ -29,7 +29,7 @@ def sentences_of(language: Language, prose: str, targets: Container[str] = ()) -
     for paragraph in re.split(r"\n\s*\n", prose):
         whole = " ".join(paragraph.split())
         told, at = _SPEECH.sub(_blanked, whole), 0
-        is_list = bool(found) and (found[-1].text.endswith(":") or ";" in whole) and not whole.endswith((".", "’"))
+        is_list = bool(found) and _is_list(whole, found[-1].text)
         ended = link.sub(_ended, whole)
         for piece in [whole] if is_list else _BREAK.split(ended):
             text = piece[:_LONGEST]
@@ -42,6 +42,11 @@ def sentences_of(language: Language, prose: str, targets: Container[str] = ()) -
             found.append(own)
             at += len(piece) + 1
     return [sentence for sentence in found if sentence.text]
+
+
+def _is_list(paragraph: str, before: str) -> bool:
+    """Its entries are parted by semicolons. A colon before it, and no full stop after it, each make it likelier."""
+    return before.endswith(":") + (";" in paragraph) + (not paragraph.endswith((".", "’", "”", "!", "?"))) > 1
 
 
 def _ended(link: re.Match[str]) -> str:

@@ -16,6 +16,8 @@ from gamebook.model.book import Section
 from gamebook.model.names import fold
 from gamebook.model.wording import id_text, name_text, quoted
 
+_NEAR = 7  # sentences
+
 
 class SectionGuesser:
     def __init__(
@@ -27,6 +29,8 @@ class SectionGuesser:
         sentences: Sequence[ProseSentence],
     ) -> None:
         self._language, self._glossary, self._section, self._sentences = language, glossary, section, sentences
+        notes = [part.note for part in section.statements if isinstance(part, s.Todo)]
+        self._open_quotes = [words for note in notes if not note.startswith(s.GUESSED) and (words := quote_in(note))]
         self._scores = set(scores)
         self._reader = reader = EffectReader(language, glossary, scores, sentences)
         moved = {fold(thing.name) for part in section.parts() for thing in s.moved_by(part)}
@@ -38,7 +42,7 @@ class SectionGuesser:
             end = self._answers_end(at)
             guess = self._of_links(at, end) or self._of_effects(at)
             if guess:
-                yield replace(guess, settles=self._settled(guess))
+                yield replace(guess, settles=self._settled(guess, at))
             at = end if guess and guess.slots else at + 1
 
     def _answers_end(self, at: int) -> int:
@@ -145,11 +149,21 @@ class SectionGuesser:
         gains, loses = tuple(effects.gains), tuple(effects.loses)
         return Guess(self._section.id, sentence.text, tuple(lines), gains, loses, link=link)
 
-    def _settled(self, guess: Guess) -> tuple[str, ...]:
-        """A `done` for each todo that quotes this sentence and no other."""
-        notes = (part.note for part in self._section.statements if isinstance(part, s.Todo))
-        quotes = (quote_in(note) for note in notes if not note.startswith(s.GUESSED))
-        return tuple(f"done {quoted(words)}" for words in quotes if words and words in guess.sentence)
+    def _settled(self, guess: Guess, at: int) -> tuple[str, ...]:
+        """A `done` for each todo that quotes only this sentence, or others that just speak of the same things."""
+        if not (quotes := self._open_quotes):
+            return ()
+        things, near = self._effects[at].things, range(max(at - _NEAR, 0), min(at + _NEAR, len(self._sentences)))
+
+        def belongs(own: int) -> bool:
+            text = self._sentences[own].text
+            is_echo = any(name in text for name in things) or (things and self._language["taking_them"].search(text))
+            return own == at or bool(is_echo and not self._effects[own].lines and not self._sentences[own].targets)
+
+        said = " ".join(self._sentences[own].text for own in near if belongs(own))
+        settled = [words for words in quotes if words in guess.sentence or words in said]
+        self._open_quotes = [words for words in quotes if words not in settled]
+        return tuple(f"done {quoted(words)}" for words in settled)
 
 
 def _unless_written(effects: SentenceEffects, moved: set[str]) -> SentenceEffects:
