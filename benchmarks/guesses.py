@@ -1,8 +1,8 @@
 """Scores the guesses from the prose of Lone Wolf books against the mechanics of Kai Chronicles, by section.
 
 FOLDER holds, at any depth, Project Aon's 01fftd.xml and so on, and mechanics-1.xml and so on.
-A section gains if its rules pick up or offer a thing, gold or a meal. It has a condition if they test for a thing, gold or
-meals, and close a choice by it.
+A section gains if its rules pick up or offer a thing, gold or a meal.
+It has a condition if they close a choice by a test for one of those.
 """
 
 import argparse
@@ -18,7 +18,10 @@ from gamebook.formats.guesses import guesses
 from gamebook.rules.registry import stat_names
 
 _PRECISION, _RECALL = 0.90, 0.85
-_GAINS = ".//object | .//pick[not(starts-with(@count, '-'))][@objectId or @class='money' or @class='meal' or @class='arrow']"
+_COUNTED = "@class='money' or @class='meal' or @class='arrow'"
+_GAINS = f".//object | .//pick[not(starts-with(@count, '-'))][@objectId or {_COUNTED}]"
+    ".//object | .//pick[not(starts-with(@count, '-'))][@objectId or @class='money' or @class='meal' or @class='arrow']"
+)
 _TEST = (
     "test[@hasObject or @canUseBow or @hasWeaponType"
     " or contains(@expression, '[MONEY]') or contains(@expression, '[MEALS]')]"
