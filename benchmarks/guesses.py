@@ -20,8 +20,6 @@ from gamebook.rules.registry import stat_names
 _PRECISION, _RECALL = 0.90, 0.85
 _COUNTED = "@class='money' or @class='meal' or @class='arrow'"
 _GAINS = f".//object | .//pick[not(starts-with(@count, '-'))][@objectId or {_COUNTED}]"
-    ".//object | .//pick[not(starts-with(@count, '-'))][@objectId or @class='money' or @class='meal' or @class='arrow']"
-)
 _TEST = (
     "test[@hasObject or @canUseBow or @hasWeaponType"
     " or contains(@expression, '[MONEY]') or contains(@expression, '[MEALS]')]"
