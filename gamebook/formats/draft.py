@@ -85,9 +85,9 @@ class DraftPlace(DraftBlock):
 class DraftScene(DraftPlace):
     """`GotoScene(name)` leads here, and so does a `Choice` with `scene=name`, whatever its target."""
 
-    def __init__(self, name: str, line: int = 0, column: int = 0) -> None:
+    def __init__(self, name: str, line: int = 0, column: int = 0, origin: str = "") -> None:
         super().__init__(line)
-        self.name, self.column = name, column
+        self.name, self.column, self.origin = name, column, origin
 
 
 class DraftSection(DraftPlace):
@@ -98,9 +98,9 @@ class DraftSection(DraftPlace):
         self.id, self.title, self.text, self.file = id, title, text, file
         self.scenes: list[DraftScene] = []
 
-    def scene(self, name: str = "", line: int = 0, column: int = 0) -> DraftScene:
+    def scene(self, name: str = "", line: int = 0, column: int = 0, origin: str = "") -> DraftScene:
         """A new scene. Its name is one word; with none, it is numbered."""
-        self.scenes.append(DraftScene(name or f"_{len(self.scenes) + 1}", line or self.line, column))
+        self.scenes.append(DraftScene(name or f"_{len(self.scenes) + 1}", line or self.line, column, origin))
         return self.scenes[-1]
 
 
@@ -225,7 +225,11 @@ class Draft:
         body = self._body(own, own, ExpressionReader(header.scope, id, header.each.reader.rolled))
         scenes = tuple(
             Scene(
-                name, *self._body(scene, own, ExpressionReader(header.scope, id)), line=scene.line, column=scene.column
+                name,
+                *self._body(scene, own, ExpressionReader(header.scope, id)),
+                line=scene.line,
+                column=scene.column,
+                origin=scene.origin,
             )
             for name, scene in zip(names, own.scenes, strict=True)
         )

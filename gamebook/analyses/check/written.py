@@ -38,7 +38,10 @@ def check_links(context: CheckContext) -> None:
 
 
 def has_no_exit(place: Place) -> bool:
-    return not any(isinstance(part, s.Choice | s.Jump) for part in s.nested(own_parts(place)))
+    """Of a scene that an importer made up, that is a fault only if a play gets there."""
+    return place.column != s.MADE_UP and not any(
+        isinstance(part, s.Choice | s.Jump) for part in s.nested(own_parts(place))
+    )
 
 
 def check_reach(context: CheckContext) -> None:

@@ -59,6 +59,8 @@ class Evaluation:
             found = self._faces.get(number) or self.memory.numbers(number)
             return found if found is not None and len(found) <= limits.FEW_VALUES else None
         parts = [own for own in map(self.numbers, number.args) if own is not None]
+        if number.op == "+" and parts[2:] and len(parts) == len(number.args):
+            return _sums(parts)
         if len(parts) < len(number.args) or math.prod(map(len, parts)) > limits.CASES:
             return None
         found = sorted({e.exact(e.OPERATIONS[number.op](*own)) for own in product(*parts)})
@@ -114,11 +116,15 @@ class Evaluation:
                 die = self._die(1, len(parts))
                 return _under((e.apply("=", die, at), own) for at, own in enumerate(parts, 1))
             case v.RandomNumber(low, high):
-                return _mapped(self._between, [self._cases(low), self._cases(high)], most=1)
+                bounds = [self._cases(low), self._cases(high)]
+                is_plain = all(len(own) == 1 and all(map(m.is_fixed, own)) for own in bounds)
+                return _mapped(self._between, bounds) if is_plain else self._between_any(bounds)
             case v.UnreadValue():
                 return {m.TypedWord(value.excluded): e.TRUE} if isinstance(value, AnyOtherWord) else _UNKNOWN
             case v.Operation():
                 return self._operation(value)
+            case v.OwnOperation(rule, operands):
+                return self._own_operation(rule, [self._cases(own) for own in operands])
             case _:
                 assert_never(value)
 
@@ -142,11 +148,38 @@ class Evaluation:
         first, *rest = map(self._cases, value.operands)
         return reduce(combined, rest, first) if rest else combined(first)
 
+    def _own_operation(self, rule: Callable[..., Cases], parts: list[Cases]) -> Cases:
+        """What the rule cannot tell of a number at large, it may of each number that it can be."""
+        found = _under((guard, rule(*terms)) for terms, guard in _rows(parts))
+        for at in reversed(range(len(parts))):
+            if Atom.UNKNOWN in found and (numbered := self.listed(parts[at])) != parts[at]:
+                parts[at] = parts[at] if Atom.UNKNOWN in numbered else numbered
+                found = _under((guard, rule(*terms)) for terms, guard in _rows(parts))
+        return found
+
     def _between(self, low: Term, high: Term) -> Term:
         match low, high:
             case e.Number(int(least)), e.Number(int(most)) if 0 <= most - least < limits.DIE_SIDES:
                 return self._die(max(least, 0), most - least + 1) + min(least, 0)
         return Atom.UNKNOWN
+
+    def _between_any(self, bounds: list[Cases]) -> Cases:
+        """Between bounds that vary: a throw of its own for each pair that they can be."""
+        kept = self.memory.counter(f"random number {self._dice_left}")
+        self._dice_left -= 1
+        faces: set[int] = set()
+        found: list[tuple[Term, e.Expr]] = []
+        for terms, guard in _rows([self.listed(own) for own in bounds], limits.FEW_VALUES):
+            match terms:
+                case [e.Number(int(least)), e.Number(int(most))] if 0 <= least <= most < limits.DIE_SIDES:
+                    throw = s.Change(kept, "=", e.Dice(1, e.Number(most - least + 1)) + (least - 1))
+                    self.rolls.append(throw if guard == e.TRUE else s.If(guard, (throw,), column=s.MADE_UP))
+                    faces.update(range(least, most + 1))
+                    found.append((kept, guard))
+                case _:
+                    found.append((Atom.UNKNOWN, guard))
+        self._faces[kept] = sorted(faces)
+        return _merged(found)
 
     def _die(self, least: int, sides: int) -> e.Expr:
         """The last that is thrown is the `roll`, and each before it is kept in a counter."""
@@ -159,6 +192,14 @@ class Evaluation:
             die = kept
         self._faces[die] = range(least, least + sides)
         return die
+
+
+def _sums(parts: list[Sequence[e.Rational]]) -> list[e.Rational] | None:
+    totals: set[e.Rational] = {0}
+    for part in parts:
+        if len(totals := {e.exact(total + own) for total in totals for own in part}) > limits.FEW_VALUES:
+            return None
+    return sorted(totals)
 
 
 def _bag(*items: Term) -> Term:
@@ -175,8 +216,8 @@ def _rows(parts: Sequence[Cases], most: int = limits.CASES) -> list[tuple[Sequen
     return [([term for term, _ in row], e.apply("and", *(guard for _, guard in row))) for row in rows]
 
 
-def _mapped(function: Callable[..., Term], parts: Sequence[Cases], most: int = limits.CASES) -> Cases:
-    return _merged((function(*terms), guard) for terms, guard in _rows(parts, most))
+def _mapped(function: Callable[..., Term], parts: Sequence[Cases]) -> Cases:
+    return _merged((function(*terms), guard) for terms, guard in _rows(parts))
 
 
 def _under(parts: Iterable[tuple[e.Expr, Cases]]) -> Cases:

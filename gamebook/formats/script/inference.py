@@ -68,7 +68,7 @@ class TypeInference:
 
     def _put(self, index: int, page: str, put: t.Put) -> None:
         evaluation = Evaluation(self.memory, page, put.value)
-        makes_more = any(isinstance(own, v.Operation) for own in values_within(put.value))
+        makes_more = any(isinstance(own, v.Operation | v.OwnOperation) for own in values_within(put.value))
         if self._widen(put.name, evaluation.cases(), evaluation, self._rounds[index] >= _ROUNDS):
             self._rounds[index] += makes_more
 

@@ -9,7 +9,7 @@ from gamebook.formats.script import blocks as b
 from gamebook.formats.script import tree as t
 from gamebook.formats.script import values as v
 from gamebook.formats.script.evaluating import Evaluation
-from gamebook.formats.script.memory import PREVIOUS
+from gamebook.formats.script.memory import PREVIOUS, StoryMemory
 from gamebook.formats.script.outline import StoryOutline
 from gamebook.formats.script.terms import Atom, Bag, Term, is_fixed, word_of
 from gamebook.model import expressions as e
@@ -24,22 +24,23 @@ _LONGEST_CHAIN = 8
 _LARGEST_SIMPLIFIED = 60
 
 
-class StatementWriter:
-    """`posted` has the flag that each of some offers sets as it is put on the page. The `plain` ones need none.
+class StepWriter:
+    """`folded` notes, by the identity of each When, whether it was plainly false wherever it was written out.
 
-    `folded` notes, by the identity of each When, whether its condition was plainly false wherever it was written out.
+    The `plain` offers are choices with the conditions of the forks around them.
     """
 
-    def __init__(self, outline: StoryOutline, page: str, section: DraftSection, folded: dict[int, bool]) -> None:
-        self.outline, self.memory, self.page, self.section, self.folded = outline, outline.memory, page, section, folded
-        self.posted: dict[b.PageOffer, str] = {}
+    def __init__(self, memory: StoryMemory, page: str, section: DraftSection, folded: dict[int, bool]) -> None:
+        self.memory, self.page, self.section, self.folded = memory, page, section, folded
         self.plain: set[b.PageOffer] = set()
         self.pending: list[tuple[b.PageBlock, DraftScene]] = []
         self._scenes: dict[b.PageBlock, DraftScene] = {}
 
     def at(self, source: t.Placed, part: _Part) -> _Part:
-        origin = source.file if source.file != self.section.file else ""
-        return replace(part, line=source.line, column=source.column, origin=origin)
+        return replace(part, line=source.line, column=source.column, origin=self.origin(source))
+
+    def origin(self, source: t.Placed) -> str:
+        return source.file if source.file != self.section.file else ""
 
     def scene(self, block: b.PageBlock) -> str:
         if block not in self._scenes:
@@ -51,69 +52,27 @@ class StatementWriter:
         """The rolls that it needs, and the condition."""
         evaluation = Evaluation(self.memory, self.page, fork.condition, getattr(fork.source, "words", ""))
         condition = tidied(evaluation.condition())
-        return [self.at(fork.source, roll) for roll in evaluation.rolls], condition
+        return self._placed(fork.source, evaluation.rolls), condition
 
     def statements(self, steps: Iterable[b.PageStep]) -> Statements:
         found: Statements = []
         for step in steps:
-            found += self._step(step)
+            found += self.step(step)
             if jumps(found):
                 break
         return found
 
-    def ways(self, go: t.Go) -> tuple[Statements, dict[Term, e.Expr]]:
-        """The rolls that it needs, and the condition for each passage that it enters, or for one that is not known.
-
-        A computed name that is no passage's leads nowhere, since it may be one that no play computes.
-        """
-        evaluation = Evaluation(self.memory, self.page, go.target)
-        ways: dict[Term, e.Expr] = {}
-        for term, guard in evaluation.listed(evaluation.cases()).items():
-            name = word_of(term) or ""
-            if name in self.outline.pages or (name.strip() and isinstance(go.target, v.Constant)):
-                ways[name] = ways.get(name, e.FALSE) | guard
-            elif not is_fixed(term) and not isinstance(term, Bag):
-                ways[Atom.UNKNOWN] = ways.get(Atom.UNKNOWN, e.FALSE) | guard
-        return [self.at(go, roll) for roll in evaluation.rolls], ways
-
-    def entering(self, target: str) -> Statements:
-        """What must be noted on the way to a passage."""
-        if target == self.page or target not in self.outline.looking_back:
-            return []
-        return list(self.memory.storage(PREVIOUS + target).assignment(self.page))
-
-    def _step(self, step: b.PageStep) -> Statements:
+    def step(self, step: b.PageStep) -> Statements:
+        """A subclass writes those that leave the section or make an offer."""
         match step:
             case t.Show():
                 return [self.at(step, s.Say(step.text))] if step.text.strip() else []
             case t.Put():
                 return self._put(step)
-            case t.Go():
-                rolls, ways = self.ways(step)
-                cases = [(guard, self._going(target)) for target, guard in ways.items()]
-                return rolls + self._placed(step, _switch(cases, is_whole=False))
-            case t.Restart():
-                return [self.at(step, s.Ending(self.outline.survey.passages[self.page].outcome or "end"))]
-            case t.UnreadCode():
-                return [self.at(step, s.Todo(f"this may lead to any passage: {step.words}"))]
             case b.Fork():
                 return self._fork(step)
-            case b.JumpTo():
-                return [s.GotoScene(self.scene(step.block))]
-            case b.Question():
-                scene, after = self.section.scene(line=step.source.line, column=s.MADE_UP), self.scene(step.after)
-                for label, put in step.answers:
-                    scene.choices.append(self.at(put, s.Choice("", label, effects=(*self._put(put),), scene=after)))
-                return [s.GotoScene(scene.name)]
-            case b.PageOffer():
-                return [self.at(step.source, s.Gain((self.posted[step],)))] if step in self.posted else []
-            case _:
-                assert_never(step)
-
-    def _going(self, target: Term) -> Statements:
-        if isinstance(target, str):
-            return [*self.entering(target), s.Goto(target)]
-        return [s.Todo("it is not known which passage this leads to"), s.Ending("end", "not known from here on")]
+        assert isinstance(step, b.JumpTo)
+        return [s.GotoScene(self.scene(step.block))]
 
     def _put(self, put: t.Put) -> Statements:
         evaluation, storage = Evaluation(self.memory, self.page, put.value), self.memory.storage(put.name)
@@ -133,10 +92,10 @@ class StatementWriter:
         ):
             # Prose alone is no reason to doubt a play: each branch is shown if it may hold.
             arms = (e.possibly(condition), then), (e.possibly(~condition), otherwise)
-            return rolls + [part for guard, arm in arms for part in self._if(fork, tidied(guard), arm, [])]
-        return rolls + self._if(fork, condition, then, otherwise) if then or otherwise else []
+            return rolls + [part for guard, arm in arms for part in self.branching(fork, tidied(guard), arm, [])]
+        return rolls + self.branching(fork, condition, then, otherwise) if then or otherwise else []
 
-    def _if(self, fork: b.Fork, condition: e.Expr, then: Statements, otherwise: Statements) -> Statements:
+    def branching(self, fork: b.Fork, condition: e.Expr, then: Statements, otherwise: Statements) -> Statements:
         if isinstance(condition, e.Number) or not (then or otherwise):
             return then if condition == e.TRUE else otherwise
         other = self.at(fork.source, s.Else(tuple(otherwise))) if otherwise else None
@@ -150,6 +109,63 @@ class StatementWriter:
         """The `if`s among them are the flattener's own."""
         placed = (self.at(source, _with_inner(part, lambda inner: self._placed(source, inner))) for part in parts)
         return [replace(part, column=s.MADE_UP) if isinstance(part, s.If) else part for part in placed]
+
+
+class StatementWriter(StepWriter):
+    """For a passage. `posted` has the flag that each of some offers sets as it is put on the page."""
+
+    def __init__(self, outline: StoryOutline, page: str, section: DraftSection, folded: dict[int, bool]) -> None:
+        super().__init__(outline.memory, page, section, folded)
+        self.outline = outline
+        self.posted: dict[b.PageOffer, str] = {}
+
+    def ways(self, go: t.Go) -> tuple[Statements, dict[Term, e.Expr]]:
+        """The rolls that it needs, and the condition for each passage that it enters, or for one that is not known.
+
+        A computed name that is no passage's leads nowhere, since it may be one that no play computes.
+        """
+        evaluation = Evaluation(self.memory, self.page, go.target)
+        ways: dict[Term, e.Expr] = {}
+        for term, guard in evaluation.listed(evaluation.cases()).items():
+            name = word_of(term) or ""
+            if name in self.outline.pages or (name.strip() and isinstance(go.target, v.Constant)):
+                ways[name] = ways.get(name, e.FALSE) | guard
+            elif not is_fixed(term) and not isinstance(term, Bag):
+                ways[Atom.UNKNOWN] = ways.get(Atom.UNKNOWN, e.FALSE) | guard
+        return self._placed(go, evaluation.rolls), ways
+
+    def entering(self, target: str) -> Statements:
+        """What must be noted on the way to a passage."""
+        if target == self.page or target not in self.outline.looking_back:
+            return []
+        return list(self.memory.storage(PREVIOUS + target).assignment(self.page))
+
+    def step(self, step: b.PageStep) -> Statements:
+        match step:
+            case t.Show() | t.Put() | b.Fork() | b.JumpTo():
+                return super().step(step)
+            case t.Go():
+                rolls, ways = self.ways(step)
+                cases = [(guard, self._going(target)) for target, guard in ways.items()]
+                return rolls + self._placed(step, _switch(cases, is_whole=False))
+            case t.Restart():
+                return [self.at(step, s.Ending(self.outline.survey.passages[self.page].outcome or "end"))]
+            case t.UnreadCode():
+                return [self.at(step, s.Todo(f"this may lead to any passage: {step.words}"))]
+            case b.Question():
+                scene, after = self.section.scene(line=step.source.line, column=s.MADE_UP), self.scene(step.after)
+                for label, put in step.answers:
+                    scene.choices.append(self.at(put, s.Choice("", label, effects=(*self._put(put),), scene=after)))
+                return [s.GotoScene(scene.name)]
+            case b.PageOffer():
+                return [self.at(step.source, s.Gain((self.posted[step],)))] if step in self.posted else []
+            case _:
+                assert_never(step)
+
+    def _going(self, target: Term) -> Statements:
+        if isinstance(target, str):
+            return [*self.entering(target), s.Goto(target)]
+        return [s.Todo("it is not known which passage this leads to"), s.Ending("end", "not known from here on")]
 
 
 def tidied(condition: e.Expr) -> e.Expr:

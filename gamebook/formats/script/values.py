@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from gamebook.model.expressions import Rational
 
@@ -46,6 +47,14 @@ class Operation:
 
 
 @dataclass(frozen=True, slots=True)
+class OwnOperation:
+    """An operator that the dialect works out itself. Its `rule` takes a Term for each operand, and gives Cases."""
+
+    rule: Callable[..., dict[Any, Any]]
+    operands: tuple[Value, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Visits:
     """How often the passage has been entered, this visit included. None names the present passage."""
 
@@ -82,4 +91,15 @@ class UnreadValue:
     reads: tuple[str, ...] = ()
 
 
-Value = Constant | Variable | Collection | Operation | Visits | PassageName | RandomPick | RandomNumber | UnreadValue
+Value = (
+    Constant
+    | Variable
+    | Collection
+    | Operation
+    | OwnOperation
+    | Visits
+    | PassageName
+    | RandomPick
+    | RandomNumber
+    | UnreadValue
+)

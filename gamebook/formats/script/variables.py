@@ -112,6 +112,7 @@ class Storage:
             term = _NUMBER
         elif isinstance(term, Bag):
             counts = dict(term.counts)
+            yield from self._staged(counts)
             for item, kept in self.items.items():
                 count = counts.get(item, e.FALSE)
                 yield from _change(kept, count) if isinstance(kept, e.Count) else _marking(kept, is_held(count))
@@ -122,6 +123,15 @@ class Storage:
             yield s.Lose(lost)
         if tag:
             yield s.Gain((tag,), learned=tag != self.own_name)
+
+    def _staged(self, counts: dict[Term, e.Expr]) -> Iterator[s.AnyStatement]:
+        """An item that depends on one that is set before it is worked out first, in a flag that `counts` then has."""
+        earlier: set[e.Expr] = set()
+        for at, (item, kept) in enumerate(self.items.items(), 1):
+            if isinstance(kept, e.Flag) and not earlier.isdisjoint(e.walk(count := counts.get(item, e.FALSE))):
+                counts[item] = staged = e.Flag(self._names.made_up(f"next item {at}"))
+                yield from _marking(staged, is_held(count))
+            earlier.add(kept)
 
 
 def _change(counter: e.Count, value: e.Expr) -> Iterator[s.Change]:

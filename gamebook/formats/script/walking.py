@@ -44,7 +44,7 @@ def values_of(line: t.Line) -> tuple[v.Value, ...]:
 
 def operands_of(value: v.Value) -> tuple[v.Value, ...]:
     match value:
-        case v.Operation(_, parts) | v.Collection(parts) | v.RandomPick(parts):
+        case v.Operation(_, parts) | v.OwnOperation(_, parts) | v.Collection(parts) | v.RandomPick(parts):
             return parts
         case v.RandomNumber(low, high):
             return low, high
@@ -72,7 +72,7 @@ def with_leaves(value: v.Value, change: Callable[[v.Value], v.Value]) -> v.Value
     """The value with `change` applied to each part that has no operands."""
     parts = tuple(with_leaves(own, change) for own in operands_of(value))
     match value:
-        case v.Operation():
+        case v.Operation() | v.OwnOperation():
             return replace(value, operands=parts)
         case v.Collection() | v.RandomPick():
             return type(value)(parts)
