@@ -37,7 +37,7 @@ def run(tmp_path, monkeypatch):
 
 def pytest_terminal_summary(terminalreporter):
     """A bare count of skips would not say that the whole page went untested."""
-    skipped = [report for report in terminalreporter.stats.get("skipped", []) if "test_page.py" in report.nodeid]
+    skipped = [report for report in terminalreporter.stats.get("skipped", []) if "reporting/test_page" in report.nodeid]
     if skipped:
         why = skipped[0].longrepr[2].removeprefix("Skipped: ")
         terminalreporter.write_line(f"SKIPPED {len(skipped)} browser tests of the report's page: {why}", yellow=True)

@@ -65,6 +65,7 @@ def _follow(name: str, load: Callable[[], gamebook.Book], output: str | None, op
         laid = [Path(overlay) for overlay in overlays]
         objects = [objects_beside(path) for path in laid if path.suffix.lower() == ".xml"]
         for _ in saves(source, overlay_beside(source), *laid, *objects):
+            server.is_building = True
             try:
                 book = load()
                 with stages_bar() as progress:

@@ -1,114 +1,18 @@
-"""Drives the report's page in headless Chromium. Every test also fails on a console error or a request."""
+"""Drives the report's page in headless Chromium: what it shows."""
 
-import os
-import threading
 from dataclasses import replace
-from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
-import gamebook
-from benchmarks.browser import NO_CHROMIUM, chromium, find_chromium
-from gamebook.api.compiling import compile_book
-from gamebook.reporting.data import Missing, gather
+from gamebook.reporting.data import Missing
 from gamebook.reporting.page.page import report_page
 from gamebook.support.errors import LimitError
+from tests.reporting.pages import CAVE, PHONE, dossier, heading, html, painted_words, picture, spot
 
-CAVE = """title "The Cave"
-rules fighting-fantasy
-counter skill = 1d2 + 7
-counter stamina = 1d2 + 5
-counter luck = 2
-section 1 "The mouth"
-  > Water drips on the moss.
-  -> 2 "Go left"
-  -> 3 "Go right"
-  -> 7
-section 2
-  fight "Troll" skill 8 stamina 4
-  gain brass_key
-  -> 3
-section 3 "The gate"
-  -> 4 if brass_key
-  -> 5
-section 4 win
-section 5 -> 6
-section 6 death "Drowned"
-section 7 -> 8, 9, 99
-section 8 -> 7, 9
-section 9 -> 7, 8, 3
-"""
 NASTY = "</script><img src=x onerror=alert(1)><!-- {{ 7*7 }} &amp;"
 IDS = ["__proto__", "a b/c%20#?", "item=x", "é☃", "</script>", "page:odds"]
-
-
-@cache
-def dossier(text=CAVE, all_heroes=False):
-    return gather(compile_book(gamebook.parse(text)), all_heroes)
-
-
-@cache
-def html(text=CAVE, all_heroes=False):
-    return report_page(dossier(text, all_heroes))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not find_chromium():
-        (pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip)(NO_CHROMIUM)
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    file, faults, pages = tmp_path / "book.html", [], []
-
-    def opened(markup=None, address="", served=None, **device):
-        file.write_text(markup or html(), encoding="utf-8")
-        url = served or file.as_uri()
-        page = browser.new_page(**{"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"} | device)
-        pages.append(page)
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("dialog", lambda dialog: faults.append(dialog.message))
-        page.on("request", lambda request: request.url.partition("#")[0] == url or faults.append(request.url))
-        page.goto(url + address)
-        page.wait_for_selector("body.ready")
-        return page
-
-    yield opened
-    for page in pages:
-        page.close()
-    assert faults == []
-
-
-def spot(page, section):
-    """Where a section is on the screen."""
-    return page.evaluate(
-        """id => { const [box, map] = [boxOf.get(id), sheet.getBoundingClientRect()];
-        return [map.x + (box.x - camera.x) * camera.k, map.y + (box.y - camera.y) * camera.k] }""",
-        section,
-    )
-
-
-def picture(page):
-    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    return page.evaluate("sheet.toDataURL()")
-
-
-def painted_words(page):
-    return page.evaluate(
-        """() => { const all = []; pen.fillText = words => all.push(words); paint(); delete pen.fillText;
-        paint(); return all }"""
-    )
-
-
-def heading(page):
-    return expect(page.locator(".card h2"))
 
 
 def test_a_click_opens_a_section_and_back_returns(show):
@@ -237,8 +141,7 @@ def test_the_keyboard_alone_moves_the_map_and_reads_the_book(show):
 
 
 def test_a_phone_taps_pinches_and_has_a_dark_map(show):
-    phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-    page = show(color_scheme="dark", **phone)
+    page = show(color_scheme="dark", **PHONE)
     assert page.evaluate("document.body.scrollWidth") == 360
     picture(page)
     assert max(page.evaluate("[...pen.getImageData(1, 1, 1, 1).data]")[:3]) < 50
@@ -278,7 +181,8 @@ def test_a_books_words_are_only_ever_text_and_any_id_has_a_link(show):
     text += f'fight "{NASTY}"\ntodo "{NASTY}"\n' + "".join(f'-> "{name}" "{NASTY}" if "{NASTY}"\n' for name in IDS)
     page = show(html(text + "".join(f'section "{name}" win "{NASTY}"\n' for name in IDS)), "#1")
     page.click(".spoil")
-    assert page.title() == page.inner_text("h1") == page.inner_text(".card .prose") == NASTY
+    assert page.title() == f"Section 1 · {NASTY}"
+    assert page.inner_text("h1") == page.inner_text(".card .prose") == NASTY
     page.locator(".card .thing").first.click()
     heading(page).to_have_text(NASTY)
     for name in IDS:
@@ -315,35 +219,3 @@ def test_a_map_that_cannot_be_laid_out_leaves_the_rest(show, monkeypatch):
         chip.click()
     picture(page)
     expect(page.locator(".card")).to_contain_text("Troll")
-
-
-def test_a_live_page_reloads_to_the_same_view(show):
-    versions, polled = [report_page(dossier(), live=True)], threading.Event()
-
-    class Server(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html")
-            self.send_header("ETag", f'"{len(versions)}"')
-            self.end_headers()
-            if self.command == "HEAD":
-                polled.set()
-
-        def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(versions[-1].encode())
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Server) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        page = show(address="#3", served=f"http://127.0.0.1:{server.server_port}/")
-        page.click(".spoil")
-        page.keyboard.press("+")
-        view = page.evaluate("camera")
-        assert polled.wait(10)
-        versions.append(versions[0].replace("The Cave", "The Cavern"))
-        expect(page.locator("h1")).to_have_text("The Cavern", timeout=15_000)
-        page.wait_for_selector("body.ready.spoilers")
-        heading(page).to_have_text("3 The gate")
-        assert page.evaluate("camera") == pytest.approx(view)
-        page.close()
-        server.shutdown()

@@ -27,8 +27,11 @@ class PageServer(ThreadingTCPServer):
         self.show(html)
 
     def show(self, html: str) -> None:
+        """The page is told its own version, since a newer one may be here before it first asks."""
         body = html.encode("utf-8", "replace")
-        self.page = body, f'"{hashlib.sha256(body).hexdigest()[:32]}"'
+        version = hashlib.sha256(body).hexdigest()[:32]
+        self.page = body.replace(b"<html ", f'<html data-version="{version}" '.encode(), 1), f'"{version}"'
+        self.is_building = False
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), OSError):  # a browser may hang up at any time
@@ -59,6 +62,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Cache-Control", "no-store")
         self.send_header("ETag", tag)
+        if self.server.is_building:
+            self.send_header("Gamebook-Building", "1")
         self.end_headers()
         return body
 

@@ -22,13 +22,14 @@ from gamebook.reporting.page.words import hero_text, one_in, reflowed
 from gamebook.support.errors import GamebookError
 
 # In order: they share one scope, and each may use at once only what comes before it.
-_SCRIPTS = "book elements camera layers boxes lines painter overview gestures section item search study keys main"
-_STYLES = "theme frame map card study phone"
+_SCRIPTS = "book elements address memory camera layers boxes lines painter overview gestures section item search"
+_SCRIPTS += " steps study keys print main"
+_STYLES = "theme frame map card study phone print"
 _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def report_page(report: ReportData, live: bool = False) -> str:
-    """With `live`, the page asks its own address every second whether it has changed. Otherwise it asks for nothing."""
+    """With `live`, the page keeps asking its own address whether it has changed. Otherwise it asks for nothing."""
     graph = to_networkx(report.book)
     script = _joined("script", "js", _SCRIPTS.split() + ["live"] * live)
     drawn, data = _scene(report, graph), facts(report, graph)

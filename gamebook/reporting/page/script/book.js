@@ -51,5 +51,6 @@ const state = {
   tab: "overview",
   selected: null, // a section's id
   hovered: null,
+  walk: null, // { name, path }: the walkthrough that the reader last clicked in
   spotlight: null, // { path, tags }: a play to trace, and a word for each section to pick out
 };

@@ -4,6 +4,8 @@ const fingers = new Map();
 const drag = { distance: 0, vx: 0, vy: 0, time: 0 };
 const wheel = { time: -Infinity, pans: false };
 const TAP = 6; // pixels that a click may stray
+let tapped = null,
+  firstClicked = null;
 
 function boxUnder(event) {
   const { box, gap } = nearestBox(toWorld(event.offsetX, event.offsetY));
@@ -40,7 +42,7 @@ sheet.onpointerdown = (event) => {
   sheet.setPointerCapture(event.pointerId);
   fingers.set(event.pointerId, { x: event.offsetX, y: event.offsetY });
   Object.assign(drag, { distance: fingers.size > 1 ? Infinity : 0, vx: 0, vy: 0, time: event.timeStamp });
-  motion = null;
+  motion = tapped = null;
 };
 
 sheet.onpointermove = (event) => {
@@ -57,11 +59,25 @@ sheet.onpointermove = (event) => {
 
 sheet.onpointerup = (event) => {
   if (!fingers.delete(event.pointerId) || fingers.size) return;
-  if (drag.distance < TAP) {
-    const box = boxUnder(event);
-    if (box) location.hash = sectionAddress(box.id);
-  } else if (drag.distance < Infinity && event.timeStamp - drag.time < 60 && !isCalm.matches) fling();
+  if (drag.distance < TAP) tapped = boxUnder(event);
+  else if (drag.distance < Infinity && event.timeStamp - drag.time < 60 && !isCalm.matches) fling();
 };
+
+// A card that opened any sooner would be under the finger in time to take this click.
+sheet.onclick = () => tapped && visit(sectionAddress(tapped.id));
+
+// Nor may it take the second half of a double click on the map.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2) firstClicked = event.target;
+    else if (firstClicked === sheet && event.target !== sheet) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  },
+  { capture: true },
+);
 
 sheet.onpointercancel = (event) => fingers.delete(event.pointerId);
 sheet.onpointerleave = () => hover(null);

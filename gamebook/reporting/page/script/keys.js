@@ -18,6 +18,8 @@ const PAGE_KEYS = {
   "=": ZOOMS.in,
   "-": ZOOMS.out,
   0: ZOOMS.all,
+  n: () => find(".steps .next")?.click(),
+  p: () => find(".steps .previous")?.click(),
   Escape: () => (find(".card").hidden ? endSpotlight() : closeCard()),
 };
 
@@ -27,7 +29,7 @@ function takeChoice(number) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select")) return;
   const isOnMap = event.target === sheet || event.target === document.body;
   const act = PAGE_KEYS[event.key] ?? (isOnMap && MAP_KEYS[event.key]);
   if (act) act();

@@ -82,8 +82,9 @@ const LAYERS = {
 const isOn = (layer) => state.layers.has(layer);
 
 function setLayers(names) {
-  state.layers = new Set(names.filter((name) => LAYERS[name].any));
+  state.layers = new Set(names.filter((name) => LAYERS[name]?.any));
   for (const chip of findAll(".layers button")) chip.setAttribute("aria-pressed", isOn(chip.value));
+  keepLayers();
   restyle();
 }
 
@@ -103,8 +104,11 @@ function showLayer(name, on) {
   const { part, any, none, meaning } = LAYERS[name];
   state.spotlight = null;
   setLayers(on ? [...state.layers, name] : [...state.layers].filter((other) => other !== name));
+  if (name in ROUTES) state.walk = null;
+  fillCard();
   if (!on) return announce();
-  announce(part in data.missing ? `This can’t be worked out: ${data.missing[part]}.` : any ? meaning : none);
+  const words = part in data.missing ? `This can’t be worked out: ${data.missing[part]}.` : any ? meaning : none;
+  announce(words, name in ROUTES && any ? firstStep(data.routes[name]) : []);
   const marked = any
     ? firstOf(name)
         .map((id) => boxOf.get(id))
@@ -125,8 +129,9 @@ function addLayerButtons() {
 // Dims the map but for a play and some tagged sections.
 function spotlight(words, path, tags) {
   const lit = new Set([...path, ...tags.keys()]);
-  state.spotlight = { links: linksAlong(path), tags, lit };
-  announce(words);
+  state.spotlight = { path, links: linksAlong(path), tags, lit };
+  announce(words, path.length > 1 ? firstStep(path) : []);
+  showSteps();
   restyle();
   const some = (ids) => [...ids].map((id) => boxOf.get(id)).filter(Boolean);
   if (!some(lit).length) return;
@@ -138,5 +143,6 @@ function spotlight(words, path, tags) {
 function endSpotlight() {
   state.spotlight = null;
   announce();
+  showSteps();
   restyle();
 }

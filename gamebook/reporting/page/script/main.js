@@ -2,48 +2,37 @@
 
 const card = find(".card");
 const isDark = matchMedia("(prefers-color-scheme: dark)");
+const systemTheme = () => (isDark.matches ? "dark" : "light");
 let opener = null; // what had the focus before the card
-
-function decoded(text) {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text; // typed by hand, with a bare %
-  }
-}
-
-function addressed() {
-  const address = location.hash.slice(1);
-  if (!address) return {};
-  const isItem = address.startsWith("item=") && !sections.has(address);
-  return isItem ? { item: decoded(address.slice(5)) } : { id: decoded(address) };
-}
 
 function fillCard() {
   const { id, item } = addressed();
+  const name = id ? `Section ${id}` : item ? spaced(item) : "";
+  const hadFocus = card.contains(document.activeElement);
+  noteFolds(card);
   state.selected = id ?? null;
-  card.hidden = !id && !item;
+  card.hidden = !name;
+  card.dataset.name = id ? sectionAddress(id) : item ? itemAddress(item) : "";
   card.replaceChildren(...(id ? sectionCard(id) : item ? itemCard(item) : []));
   document.body.classList.toggle("reading", !card.hidden);
+  document.title = [name, find("h1").textContent].filter(Boolean).join(" · ");
+  showSteps();
+  restoreFolds(card);
+  if (hadFocus) card.focus({ preventScroll: true });
 }
 
 function followAddress(atOnce = false) {
   const { id, item } = addressed();
   if (card.hidden) opener = document.activeElement;
   const focused = document.activeElement;
-  if (!state.spotlight?.lit.has(id)) endSpotlight();
+  if (state.spotlight && !state.spotlight.lit.has(id)) endSpotlight();
   fillCard();
   measure();
   if (boxOf.has(id)) lookAt(boxOf.get(id), atOnce);
-  if (items.has(item) && state.spoilers) lightItem(item);
+  if (items.has(item) && (state.spoilers || card.querySelector(".lifted"))) lightItem(item);
   // A reader who is working down the study keeps their place in it.
   if (!card.hidden && !(focused.closest(".pane") && focused.offsetParent)) card.focus({ preventScroll: true });
   restyle();
-}
-
-function visit(address) {
-  if (location.hash === address) followAddress();
-  else location.hash = address;
 }
 
 function closeCard() {
@@ -52,11 +41,16 @@ function closeCard() {
   (opener?.closest(".pane") ? opener : sheet).focus({ preventScroll: true });
 }
 
-function setSpoilers(on) {
+function showSpoilers(on) {
   state.spoilers = on;
   document.body.classList.toggle("spoilers", on);
   find(".spoil").setAttribute("aria-checked", on);
-  for (const lifted of findAll(".lifted")) lifted.classList.remove("lifted");
+}
+
+function setSpoilers(on) {
+  showSpoilers(on);
+  lowerVeils();
+  state.walk = null;
   setLayers(
     on ? [...state.layers, "shortest", "bottlenecks"] : [...state.layers].filter((name) => name === "episodes"),
   );
@@ -90,9 +84,13 @@ find(".spoil").onclick = () => {
   setSpoilers(!state.spoilers);
   if (state.spoilers && items.has(addressed().item)) lightItem(addressed().item);
 };
-find(".theme").onclick = () => setTheme(document.documentElement.dataset.theme === "dark" ? "light" : "dark");
+find(".theme").onclick = () => {
+  const theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
+  keep("localStorage", THEME_KEY, theme === systemTheme() ? null : theme);
+  setTheme(theme);
+};
 find(".notice .close").onclick = endSpotlight;
-isDark.onchange = () => setTheme(isDark.matches ? "dark" : "light");
+isDark.onchange = () => setTheme(kept("localStorage", THEME_KEY) ?? systemTheme());
 addEventListener("hashchange", () => followAddress());
 // A link to the open card changes no address, but should still bring it back into view.
 addEventListener("click", ({ target }) => target.closest("a")?.hash === location.hash && followAddress());
@@ -100,12 +98,14 @@ addEventListener("click", ({ target }) => target.closest("a")?.hash === location
 find(".stage").classList.toggle("small", Math.max(world.right - world.left, world.bottom - world.top) < 700);
 isDark.onchange();
 addLayerButtons();
-setLayers(["episodes"]);
-showTab(state.tab);
+restoreLayers();
+restoreStudy();
 measure();
 new ResizeObserver(measure).observe(sheet);
 lookAtStart(true);
 followAddress(true);
+restoreCamera();
+addEventListener("pagehide", keepView);
 requestAnimationFrame(() => {
   performance.mark("usable");
   document.body.classList.add("ready");

@@ -2,7 +2,6 @@
 
 const [query, hits] = [find(".search input"), find(".hits")];
 const MOST_HITS = 40;
-const folded = (words) => spaced(words).normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 let index = null,
   picked = 0;
 
@@ -16,15 +15,17 @@ function buildIndex() {
     for (const { kind, text: words } of lines) {
       if (kind === "ending") entries.push({ kind, words, address, id, spoils: true });
     }
-    if (text) entries.push({ kind: "text", words: text, address, id, spoils: true });
+    if (text) entries.push({ kind: "text", words: text.replace(/\s+/g, " "), address, id, spoils: true });
   }
   return entries.map((entry) => ({ ...entry, key: folded(entry.words) }));
 }
 
 function matches(sought) {
   index ??= buildIndex();
-  const rank = ({ kind, key }) => (kind === "text" ? 3 : key === sought ? 0 : key.startsWith(sought) ? 1 : 2);
-  const found = index.filter(({ key, spoils }) => (state.spoilers || !spoils) && key.includes(sought));
+  const id = bareId(sought);
+  const part = ({ kind, key }) => (kind === "section" && !key.includes(sought) ? id : sought);
+  const rank = (hit) => (hit.kind === "text" ? 3 : hit.key === part(hit) ? 0 : hit.key.startsWith(part(hit)) ? 1 : 2);
+  const found = index.filter((hit) => (state.spoilers || !hit.spoils) && hit.key.includes(part(hit)));
   return found.sort((a, b) => rank(a) - rank(b));
 }
 
@@ -57,7 +58,7 @@ function showHits(isOpen) {
 }
 
 function search() {
-  const sought = folded(query.value.trim());
+  const sought = folded(query.value);
   const found = sought ? matches(sought) : [];
   hits.replaceChildren(...found.slice(0, MOST_HITS).map((hit, place) => hitRow(hit, place, sought)));
   if (found.length > MOST_HITS) hits.append(make("li.soft", `and ${found.length - MOST_HITS} more: keep typing`));
