@@ -47,6 +47,8 @@ class Assembler:
         self.slots: dict[str, int] = {}
         self.counters = {fold(counter.name): counter for counter in book.counters}
         self.limited_by = {group.name: group.limited_by for group in book.groups}
+        states = [frozenset(group.flags) for group in book.groups if group.exclusive]
+        self.state_of = {flag: state for state in states for flag in state}
         self.section: str | None = None
         self.source: Written | None = None
         self.words: Mapping[e.Expr, Span | None] = {}

@@ -117,7 +117,7 @@ class StatementRules:
                 assert_never(statement)
 
     def _making_room(self, statement: s.AnyStatement) -> Script:
-        if not self.out.book.groups:
+        if not any(self.out.limited_by.values()):
             return NOTHING
         if isinstance(statement, s.Change):
             counter = [e.Count(statement.counter.name)]

@@ -16,9 +16,8 @@ Offers = list[tuple[Option, Script]]
 def gain(out: Assembler, flags: Sequence[str]) -> Script:
     """Gaining one word of a state loses its others. Of two words that are gained at once, the last stays."""
     replaced: set[str] = set()
-    for state in [group for group in out.book.groups if group.exclusive]:
-        if words := [flag for flag in flags if flag in state.flags]:
-            replaced |= set(state.flags) - {words[-1]}
+    for flag in flags:
+        replaced = (replaced | out.state_of.get(flag, frozenset())) - {flag}
     return mark(gain=[flag for flag in flags if flag not in replaced], lose=list(replaced))
 
 

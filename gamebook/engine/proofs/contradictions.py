@@ -10,13 +10,13 @@ from gamebook.engine.static.intervals import ANYTHING, Bounds, Interval
 from gamebook.model import expressions as e
 from gamebook.rules.steps import Assign, Enter, Mark, Throw, private
 
-_WORK = 400
+_WORK = 1_500
 
 
-def is_contradictory(bounds: Bounds, goal: int) -> bool:
+def is_contradictory(bounds: Bounds, goal: int, budget: Budget) -> bool:
     """True only if no state at all, on entering the goal's section, leads to the goal."""
-    with Budget(_WORK).attempt(_WORK) as budget:
-        return not _Preconditions(bounds, budget).may_reach(goal)
+    with budget.attempt(_WORK) as share:
+        return not _Preconditions(bounds, share).may_reach(goal)
     return False
 
 
@@ -40,8 +40,8 @@ class _Preconditions:
             if needed == e.TRUE or at == self.program.start or isinstance(steps[at], Enter):
                 return True
             for before in dict.fromkeys(self.program.predecessors[at]):
-                self.budget.spend()
                 step = steps[before]
+                self.budget.spend(1 + len(step.exits) // 4)
                 earlier = needed and self._undone(before, needed)
                 if len(step.exits) > 1:
                     guards = [guard for guard, to in zip(step.guards, step.exits, strict=True) if to == at]
@@ -62,8 +62,13 @@ class _Preconditions:
         step, flags = self.program.steps[index], self.program.flags
         changed: list[e.Expr] = []
         if isinstance(step, Mark):
-            changed = [e.Flag(name) for name, bit in flags.items() if bit & (step.gain | step.lose)]
-            for flag in set(changed).intersection(_variables(needed)):
+            changed = [
+                node
+                for condition in (needed, *self._stand_ins)
+                for node in _variables(condition)
+                if isinstance(node, e.Flag) and flags.get(node.name, 0) & (step.gain | step.lose)
+            ]
+            for flag in set(changed):
                 assert isinstance(flag, e.Flag)
                 needed = _given(needed, flag, int(bool(step.gain & flags[flag.name])))
         elif isinstance(step, Assign | Throw):
@@ -83,7 +88,7 @@ class _Preconditions:
 
     def _cases(self, condition: e.Expr, variable: e.Expr, within: Interval | None = None) -> Iterator[e.Expr]:
         """The condition for a value of the variable from each range that it tells apart."""
-        self.budget.spend()
+        size = sum(1 for _ in e.walk(condition))
         values: list[e.Rational] = [0, 1]
         if isinstance(variable, e.Count):
             is_own = variable.name in self.program.slots
@@ -94,6 +99,7 @@ class _Preconditions:
             if is_whole:
                 values = [near for value in values for near in (math.floor(value), math.ceil(value))]
             values = [value for value in dict.fromkeys(values) if low <= value <= high]
+        self.budget.spend(1 + size * len(values) // 8)
         return (_given(condition, variable, value) for value in values)
 
     def _simple(self, guard: e.Expr) -> e.Expr:

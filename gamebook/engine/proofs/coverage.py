@@ -13,7 +13,9 @@ from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.engine.flags.sets import FlagSet
 from gamebook.engine.machine import SearchNode
 from gamebook.engine.proofs.contradictions import is_contradictory
+from gamebook.engine.proofs.enumeration import Enumeration
 from gamebook.engine.proofs.inventories import reachable
+from gamebook.engine.proofs.random_walks import random_walks
 from gamebook.engine.proofs.throws import no_throw_reaches
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import STATES, Found, RefinementSearch
@@ -26,10 +28,11 @@ from gamebook.support import limits
 
 Groups = Collection[Collection[int]]
 _RETURNS_IN_A_VISIT = 24
-_RETURNS_TO_A_KNOWN_FIGHT = 3  # once a way out is found
+_RETURNS_ONCE_KNOWN = 3  # once a way out is found
 _TOTALS_IN_A_VISIT = 1_000  # of one throw: every mix of many throws would be too many
 _VISITS_TO_A_SECTION = 40
 _SEARCHES = 4 * STATES
+_ENUMERATION = STATES
 _LOCAL_WORK = 40_000
 _LEAST_WORK = 50_000
 
@@ -67,6 +70,11 @@ class Coverage:
             return reachable(self.search.abstraction)
         return None
 
+    @cached_property
+    def enumeration(self) -> Enumeration | None:
+        """None for a book with a hero's stats, whose states are always too many."""
+        return None if self.program.book.rules else Enumeration(self.machine, Budget(_ENUMERATION))
+
     def happens(self, group: Collection[int]) -> bool | None:
         """Whether a play reaches a step of the group; None if that is undecided."""
         if any(step in self.plays for step in group):
@@ -96,13 +104,27 @@ class Coverage:
         wanted = {step for group in groups if not self.happens(group) for step in group}
         self.ruled_out = wanted - abstraction.within_reach()
         self.ruled_out |= {step for step in wanted - self.ruled_out if no_throw_reaches(self.machine, step)}
-        if wanted - self.ruled_out and (held := self.inventories):
+        if self._goals(groups) and (held := self.inventories):
             self.ruled_out |= {step for step in wanted - self.ruled_out if held[step] == abstraction.sets.none}
+        if self._goals(groups) and (states := self.enumeration):
+            for play, length in states.plays.values():
+                self._record(play, length)
+            if states.is_whole:
+                self.ruled_out |= wanted - states.plays.keys()
+                return
+            if self.inventories is None:  # where the flags alone are too many, long searches seldom settle anything
+                self.budget = Budget(STATES)
+            starts = [(play, self.lengths[step]) for step, play in self.plays.items()]
+            for play, length in random_walks(self.machine, starts, _ENUMERATION):
+                self._record(play, length)
 
     def settle(self, groups: Groups) -> None:
         """Search for a play to each of these groups, or for a proof that there is none."""
-        self.ruled_out |= {step for step in self._goals(groups) if is_contradictory(self._bounds, step)}
         rank, size = {step: -place for place, step in enumerate(self.flow.order)}, len(self.program.steps)
+        with self.budget.attempt(STATES // 4) as share:
+            for step in sorted(self._goals(groups), key=rank.__getitem__):
+                if share.left > 0 and is_contradictory(self._bounds, step, share):
+                    self.ruled_out.add(step)
         undecided = [group for group in groups if self.happens(group) is None]
         undecided.sort(key=lambda group: min(rank[step] for step in self._goals([group])))
         self._vary_plays(undecided, min(_LOCAL_WORK, 4 * size), min(STATES, 100 * size))
@@ -198,7 +220,8 @@ class Coverage:
         """Record the steps of one section. Return, for each exit, the healthiest of the first few plays to it."""
         steps, before, flags = self.program.steps, self.program.predecessors, self.search.abstraction.flags
         exits: dict[tuple[int, int], SearchNode] = {}
-        returns: Counter[tuple[int, int]] = Counter()
+        returns: Counter[int] = Counter()
+        met: dict[int, tuple[int, int]] = {}  # at each join, the flags seen held and those seen not held
         thrown: Counter[int] = Counter()
         stack, is_known = [first], self._arrivals.get(first.step, (0,))[-1] > 1
         while stack:
@@ -210,12 +233,13 @@ class Coverage:
                     exits[key] = node
                 continue
             if len(before[node.step]) > 1:
-                returns[node.step, node.flags] += 1
-                returns[node.step, -1] += 1
+                live, (held, lacked) = self.flow.live[node.step] & flags, met.get(node.step, (0, 0))
+                met[node.step] = held | node.flags & live, lacked | ~node.flags & live
+                returns[node.step] += met[node.step] == (held, lacked)
                 most = max(_RETURNS_IN_A_VISIT, len(step.exits))  # a long table needs a roll for each of its rows
-                if exits and is_known and isinstance(step.source, Fight):
-                    most = _RETURNS_TO_A_KNOWN_FIGHT
-                if returns[node.step, -1] > most * _RETURNS_IN_A_VISIT or returns[node.step, node.flags] > most:
+                if exits and is_known and (isinstance(step.source, Fight) or not self.program.book.rules):
+                    most = _RETURNS_ONCE_KNOWN
+                if met[node.step] == (held, lacked) and returns[node.step] > most:
                     continue
             if thrown[node.step] > _TOTALS_IN_A_VISIT:
                 continue

@@ -20,6 +20,7 @@ from gamebook.support.graphs import sccs
 
 Inventories = dict[int, FlagSet]
 _WORK = 400_000
+_WEIGHT = 2  # an image takes a quantification and a union
 _STRIDE = 6
 
 
@@ -51,9 +52,9 @@ class Transition(NamedTuple):
         return self.sets.before(some, self.gain, self.lose) if self.gain or self.lose else some
 
 
-def charge(budget: Budget, some: FlagSet) -> None:
-    """Charge the budget for one operation on a BDD. Counting its nodes is slow, so that is only sampled."""
-    budget.spend(1 if budget.left % 16 else 1 + some.node_count() // 16)
+def charge(budget: Budget, some: FlagSet, weight: int = 1) -> None:
+    """Charge the budget for `weight` operations on a BDD. Counting its nodes is slow, so that is only sampled."""
+    budget.spend(1 if budget.left % 16 else 1 + some.node_count() * weight // 16)
 
 
 def reachable(abstraction: FlagAbstraction) -> Inventories:
@@ -169,7 +170,7 @@ class _Quotient:
                     for region in (*part[::-1], *part):
                         if region in changed:
                             changed.remove(region)
-                            charge(budget, found[region])
+                            charge(budget, found[region], _WEIGHT * len(adjacent[region]))
                             propagate(region, members)
             for region in stage:
                 propagate(region, later)

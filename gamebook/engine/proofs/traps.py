@@ -29,6 +29,8 @@ def traps(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[list[str], Found
     """The sections of each loop that is not proved safe, with a shortest play that is caught in it, if one is found."""
     search = _TrapSearch(coverage, bounds)
     loops = [loop for loop in search.escapes.candidate_loops() if not search.is_safe(loop, {})]
+    if loops and not coverage.program.book.actions and (states := coverage.enumeration) and states.can_always_stop():
+        return
     looping = {entry for loop in loops for entry in search.entries(loop)}
     for loop in [*loops, *filter(looping.isdisjoint, search.escapes.visits_with_endless_fights())]:
         found = search.find(loop)

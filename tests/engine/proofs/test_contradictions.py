@@ -1,6 +1,7 @@
 import pytest
 
 import gamebook
+from gamebook.engine.budget import Budget
 from gamebook.engine.proofs.contradictions import is_contradictory
 from gamebook.engine.static.intervals import Bounds
 from gamebook.rules.lowering import lower
@@ -26,7 +27,7 @@ def test_a_section_cannot_be_stuck_if_its_guards_cover_every_case(body, ruled_ou
     header = 'counter gold = 2d6\ncounter debt = 1d6\nmay "Take it": gain oar\n'
     program = lower(gamebook.parse(f"{header}section 1\n{body}\nsection 2 win"))
     [stuck] = program.stops("stuck")
-    assert is_contradictory(Bounds(program), stuck) is ruled_out
+    assert is_contradictory(Bounds(program), stuck, Budget(10_000)) is ruled_out
 
 
 def test_two_amounts_are_less_more_or_equal():
