@@ -68,7 +68,13 @@ def test_past_a_limit_the_refusal_names_it(named, tmp_path):
 
 ROWS = {
     "File size": "{FILE_BYTES} MB",
-    "A `.docx` or `.epub`, unpacked": "{UNPACKED_BYTES} MB, in {UNPACKED_FILES:,} files",
+    "A `.docx`, `.odt` or `.epub`, unpacked": "{UNPACKED_BYTES} MB, in {UNPACKED_FILES:,} files",
+    "A PDF": "{PDF_PAGES:,} pages, and {PDF_LETTERS:,} characters",
+    "A PDF unpacked, without its pictures and fonts": "{PDF_PAGE_BYTES} MB for a page, and {UNPACKED_BYTES} MB in all",
+    "Lines of a Twine story, with its includes, headers and menus written out": "{SCRIPT_LINES:,}",
+    "Words that one value could be": "{CASES:,}",
+    "Values of a number that is made into a word or an item": "{FEW_VALUES:,}",
+    "How far a number falls below 0": "{LOWEST:,}",
     "Sections": "{SECTIONS:,}",
     "Steps of an ink story, with its calls written out": "{INK_STEPS:,}",
     "Braces, weave or includes inside one another, in ink": "{INK_NESTING}",

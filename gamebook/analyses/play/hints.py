@@ -4,7 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from gamebook.analyses.common.solved import Solved
-from gamebook.analyses.play.menu import Menu, Offer
+from gamebook.analyses.play.menu import Menu, MenuItem
 from gamebook.analyses.play.stepper import Position, Stepper
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import MachineState
@@ -23,10 +23,10 @@ class Hints:
         hero = Hero(stats, Fraction(1), {machine.canonical(*rolled): Fraction(1)})
         self._solved = Solved(compiled, machine, hero, solver_for(machine.flow, "best", memory_bytes).solve(hero))
 
-    def chances(self, at: Position, menu: Menu) -> dict[Offer, float]:
+    def chances(self, at: Position, menu: Menu) -> dict[MenuItem, float]:
         return {offer: self._chance(at, menu, offer) for offer in menu.offers if offer.is_open}
 
-    def _chance(self, at: Position, menu: Menu, offer: Offer) -> float:
+    def _chance(self, at: Position, menu: Menu, offer: MenuItem) -> float:
         if menu.kind == "pause":
             return float(self._solved.value(at.state))
         if not offer.is_planned:

@@ -22,7 +22,7 @@ _SPELT_OUT = {"n": "no", "y": "yes", "l": "luck", "e": "escape"}
 
 
 @dataclass(frozen=True)
-class Offer:
+class MenuItem:
     """`key` is what to type, and empty for Enter. `is_planned`: an action, to be taken on leaving the section.
 
     `hangs_on` has the words of the unknowns without which it would be closed.
@@ -44,22 +44,22 @@ class Menu:
     """`kind` is the Decide step's, or "pause". `planned` is what the actions already planned would do now."""
 
     kind: str
-    offers: list[Offer]
+    offers: list[MenuItem]
     in_fight: bool = False
     planned: list[ev.Event] = field(default_factory=list)
     picks: int = 1  # how many things the book has the reader take or give up here, one at a time
 
     @property
-    def shown(self) -> list[Offer]:
+    def shown(self) -> list[MenuItem]:
         return [offer for offer in self.offers if not offer.is_secret]
 
     @property
-    def default(self) -> Offer | None:
+    def default(self) -> MenuItem | None:
         """What Enter takes: the option that does least in a fight, or the only way on."""
         ways = [offer for offer in self.shown if offer.is_open and not offer.is_planned]
         return next((offer for offer in ways if not offer.key or len(ways) == 1), None)
 
-    def find(self, answer: str) -> Offer | None:
+    def find(self, answer: str) -> MenuItem | None:
         """By its key, else by its section or its label. An open offer comes before a closed one."""
         if not answer:
             return self.default
@@ -79,14 +79,14 @@ class Menus:
     def at(self, at: Position) -> Menu:
         step = self._stepper.steps[at.state[0]]
         if not isinstance(step, Decide):
-            return Menu("pause", [Offer("", "Go on", 0)])
+            return Menu("pause", [MenuItem("", "Go on", 0)])
         ways = self._stepper.open_ways(at.state)
         if step.kind == "choice":
             actions, planned = self._plannable(at)
             return Menu("choice", [*self._choices(at, step, ways), *actions], planned=planned)
         keys = _KEYS.get(step.kind) or (["", *_letters(len(step.options))] if step.kind == "action" else None)
         keys = keys or _letters(len(step.options))
-        offers = [Offer(keys[w], step.options[w].label, w, hangs_on=self._hangs_on(step, w, at.state)) for w in ways]
+        offers = [MenuItem(keys[w], step.options[w].label, w, hangs_on=self._hangs_on(step, w, at.state)) for w in ways]
         if step.kind == "unknown":
             return Menu(step.kind, offers[::-1])
         if isinstance(step.source, Group):
@@ -110,7 +110,7 @@ class Menus:
             guard = s.choice_guards(step.source.choices)[way]
         return self._stepper.clerk.hangs_on(guard, state) if guard else ""
 
-    def _choices(self, at: Position, step: Decide, ways: list[int]) -> list[Offer]:
+    def _choices(self, at: Position, step: Decide, ways: list[int]) -> list[MenuItem]:
         choices = [option.source for option in step.options if isinstance(option.source, s.Choice)]
         keeps_secrets = any(not choices[way].hidden for way in ways)
         offers = []
@@ -119,7 +119,7 @@ class Menus:
             needs = "" if is_open else self._stepper.clerk.needs(choice, at.state)
             if is_open or not (choice.hidden or needs == EARLIER.word):
                 is_secret = choice.hidden and keeps_secrets
-                offer = Offer(target, step.options[way].label, way, target, is_open, needs, is_secret)
+                offer = MenuItem(target, step.options[way].label, way, target, is_open, needs, is_secret)
                 offers.append(replace(offer, hangs_on=self._hangs_on(step, way, at.state)) if is_open else offer)
         if not self._is_numbered:
             places = count(1)
@@ -128,7 +128,7 @@ class Menus:
         letters = iter(_letters(actions + len(offers))[actions:])
         return [offer if offer.target else replace(offer, key=next(letters)) for offer in _told_apart(offers)]
 
-    def _plannable(self, at: Position) -> tuple[list[Offer], list[ev.Event]]:
+    def _plannable(self, at: Position) -> tuple[list[MenuItem], list[ev.Event]]:
         """The actions that would be open if the reader left now, after those already planned."""
         if self._actions is None:
             return [], []
@@ -140,7 +140,7 @@ class Menus:
         ways = self._stepper.open_ways(trial.state)[1:] if trial.state[0] == index else []
         keys = _letters(len(step.options))
         offers = [
-            Offer(
+            MenuItem(
                 keys[way - 1],
                 step.options[way].label,
                 way,
@@ -152,7 +152,7 @@ class Menus:
         return offers, trial.story if at.plan else []
 
 
-def _told_apart(offers: list[Offer]) -> Iterator[Offer]:
+def _told_apart(offers: list[MenuItem]) -> Iterator[MenuItem]:
     """A second open way to section 12 is 12.2, and a named section is "to cellar", apart from any command."""
     used: Counter[str] = Counter()
     for offer in offers:

@@ -7,7 +7,7 @@ from gamebook.analyses.common.memory import memory_bytes
 from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.play import events as ev
 from gamebook.analyses.play.hints import Hints
-from gamebook.analyses.play.menu import Menu, Menus, Offer
+from gamebook.analyses.play.menu import Menu, MenuItem, Menus
 from gamebook.analyses.play.narrator import Story
 from gamebook.analyses.play.sheet import AdventureSheet
 from gamebook.analyses.play.stepper import Position, Stepper
@@ -83,7 +83,7 @@ class Session:
         if self.outcome == "fault":
             raise fault_at(self._stepper.machine.program, self._stepper.steps[self._at.state[0]])
 
-    def chances(self) -> dict[Offer, float]:
+    def chances(self) -> dict[MenuItem, float]:
         """The hint for each open offer, or none at all. The first call solves the book."""
         if not self.wants_hints or self.no_hints or self.outcome or self._at.rolled is None:
             return {}
@@ -94,7 +94,7 @@ class Session:
             self._hints, self.no_hints = None, error.problems[0].message
             return {}
 
-    def take(self, offer: Offer) -> None:
+    def take(self, offer: MenuItem) -> None:
         """An open offer of the present menu."""
         at = self._at.onward()
         if offer.is_planned:

@@ -24,10 +24,10 @@ _RETURNED = f"{f.LOCAL}(returned)"
 
 
 def lowered(names: InkNames) -> f.FlowStory:
-    return _Lowering(names, f.FlowStory(list(names.scopes))).whole()
+    return _InkLowering(names, f.FlowStory(list(names.scopes))).whole()
 
 
-class _Lowering(InkTexts):
+class _InkLowering(InkTexts):
     def whole(self) -> f.FlowStory:
         self._above: list[f.Label] = []
         for scope in self.names.scopes.values():

@@ -50,12 +50,12 @@ class PageUses:
                 if not ends:
                     return None
                 assigned = ends[0] & ends[-1]
-            elif isinstance(step, b.Question):
+            elif isinstance(step, b.ValueQuestion):
                 for _, put in step.answers:
                     self._arrive(step.after, self._run([put], assigned) or assigned)
             elif isinstance(step, b.JumpTo):
                 self._arrive(step.block, assigned)
-            if isinstance(step, b.Question | b.JumpTo) or b.leaves([step]):
+            if isinstance(step, b.ValueQuestion | b.JumpTo) or b.leaves([step]):
                 return None
         return assigned
 

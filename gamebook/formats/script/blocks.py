@@ -34,7 +34,7 @@ class JumpTo:
 
 
 @dataclass(eq=False)
-class Question:
+class ValueQuestion:
     """The player picks one of the labelled values at once. Then play goes on at `after`."""
 
     answers: list[tuple[str, t.Put]]
@@ -59,7 +59,7 @@ class AnyOtherWord(v.UnreadValue):
 
 
 # Here a Go is never deferred, and UnreadCode stands only for a way to anywhere.
-PageStep = t.Show | t.Put | t.Go | t.Restart | t.UnreadCode | Fork | JumpTo | Question | PageOffer
+PageStep = t.Show | t.Put | t.Go | t.Restart | t.UnreadCode | Fork | JumpTo | ValueQuestion | PageOffer
 
 
 @dataclass(eq=False)
@@ -81,7 +81,7 @@ def steps_within(steps: Iterable[PageStep]) -> Iterator[PageStep]:
         yield (step := pending.pop())
         if isinstance(step, Fork):
             pending += reversed(step.then + step.otherwise)
-        elif isinstance(step, Question):
+        elif isinstance(step, ValueQuestion):
             pending += [put for _, put in reversed(step.answers)]
 
 
@@ -91,7 +91,7 @@ def steps_from(block: PageBlock) -> Iterator[PageStep]:
     for own in blocks:
         for step in steps_within(own.steps):
             yield step
-            onward = step.block if isinstance(step, JumpTo) else step.after if isinstance(step, Question) else None
+            onward = step.block if isinstance(step, JumpTo) else step.after if isinstance(step, ValueQuestion) else None
             if onward and onward not in blocks:
                 blocks.append(onward)
 

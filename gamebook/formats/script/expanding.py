@@ -171,7 +171,7 @@ class PageExpander:
         if not answers[1:]:
             out.append(answers[0][1])
             return out
-        out.append(question := b.Question(answers, self._block(ask), ask))
+        out.append(question := b.ValueQuestion(answers, self._block(ask), ask))
         return question.after.steps
 
     def _answers(self, ask: t.Ask) -> Iterator[tuple[str, v.Value]]:

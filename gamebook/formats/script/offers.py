@@ -13,7 +13,7 @@ Path = tuple[tuple[b.Fork, bool], ...]
 
 def steady_offers(page: b.ScriptPage) -> dict[b.PageOffer, Path]:
     """The offers made on entering, whose conditions read nothing that may change while the page is shown."""
-    sequels = {step.after for step in page.steps() if isinstance(step, b.Fork | b.Question)}
+    sequels = {step.after for step in page.steps() if isinstance(step, b.Fork | b.ValueQuestion)}
     later = {name for block in page.blocks[1:] if block not in sequels for name in _lasting_writes(block.steps)}
     found: dict[b.PageOffer, Path] = {}
 
@@ -38,7 +38,7 @@ def _lasts(condition: v.Value, changing: set[str]) -> bool:
 def _with_sequels(steps: list[b.PageStep]) -> list[b.PageStep]:
     """The steps, and then those of the blocks in which they are sure to go on."""
     steps = list(steps)
-    while steps and isinstance(last := steps[-1], b.Fork | b.Question) and last.after and last.after.steps:
+    while steps and isinstance(last := steps[-1], b.Fork | b.ValueQuestion) and last.after and last.after.steps:
         steps += last.after.steps
     return steps
 

@@ -152,7 +152,7 @@ class StatementWriter(StepWriter):
                 return [self.at(step, s.Ending(self.outline.survey.passages[self.page].outcome or "end"))]
             case t.UnreadCode():
                 return [self.at(step, s.Todo(f"this may lead to any passage: {step.words}"))]
-            case b.Question():
+            case b.ValueQuestion():
                 scene, after = self.section.scene(line=step.source.line, column=s.MADE_UP), self.scene(step.after)
                 for label, put in step.answers:
                     scene.choices.append(self.at(put, s.Choice("", label, effects=(*self._put(put),), scene=after)))

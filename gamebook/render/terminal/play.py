@@ -9,7 +9,7 @@ from rich.console import Console
 
 from gamebook.analyses.common.result import Caveat
 from gamebook.analyses.play import events as ev
-from gamebook.analyses.play.menu import Menu, Offer
+from gamebook.analyses.play.menu import Menu, MenuItem
 from gamebook.analyses.play.needs import spoken
 from gamebook.analyses.play.sheet import AdventureSheet
 from gamebook.model.book import Book
@@ -70,7 +70,7 @@ def add_sheet(page: Page, sheet: AdventureSheet) -> Page:
     return page
 
 
-def menu_page(menu: Menu, sheet: AdventureSheet, chances: Mapping[Offer, float]) -> Page:
+def menu_page(menu: Menu, sheet: AdventureSheet, chances: Mapping[MenuItem, float]) -> Page:
     page, best = Page(), max(chances.values(), default=0)
     if menu.kind in ("choice", "action", "over"):
         add_sheet(page, sheet)
@@ -85,7 +85,7 @@ def menu_page(menu: Menu, sheet: AdventureSheet, chances: Mapping[Offer, float])
             styled(*sentence(event)) if not isinstance(event, ev.Stopped) else "That would end the play.", indent=4
         )
 
-    def is_best(offer: Offer) -> bool:
+    def is_best(offer: MenuItem) -> bool:
         return offer in chances and best > 0 and chances[offer] >= best * (1 - _SAME)
 
     # An action is starred only where it does better than leaving without it.
@@ -103,11 +103,11 @@ def menu_page(menu: Menu, sheet: AdventureSheet, chances: Mapping[Offer, float])
     return page
 
 
-def _proviso(offer: Offer) -> str:
+def _proviso(offer: MenuItem) -> str:
     return f" (only if this is so: {offer.hangs_on})" * bool(offer.hangs_on)
 
 
-def _row(offer: Offer, chances: Mapping[Offer, float], is_best: bool) -> list[object]:
+def _row(offer: MenuItem, chances: Mapping[MenuItem, float], is_best: bool) -> list[object]:
     hint = f"{'* ' * is_best}{percent(chances[offer])}" if offer in chances else ""
     hints = [styled(hint, "green" if is_best else "")] * bool(chances)
     if not offer.is_open:

@@ -113,6 +113,7 @@ def test_a_raise_with_a_limit_does_not_hide_one_without():
 
 def test_what_is_left_unproved_is_a_caveat_and_the_book_is_not_called_clean(run, monkeypatch):
     monkeypatch.setattr(coverage, "_SEARCHES", 0)
+    monkeypatch.setattr(coverage, "_ENUMERATION", 0)
     book = "counter gold = 1 max 9\ngold += 1\nsection 1\n  -> 2 if gold > 5\n  -> 2\nsection 2 win\n"
     answer = run("check", "-", "--json", book=book).json
     assert (answer["findings"], [caveat["key"] for caveat in answer["caveats"]]) == ([], ["impossible-choice"])

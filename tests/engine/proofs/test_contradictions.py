@@ -34,4 +34,4 @@ def test_two_amounts_are_less_more_or_equal():
     counters = "".join(f"counter {name} = 1d1000\n" for name in "abcd")
     ways = "".join(f"  -> 2 if {test}\n" for test in ("a - b > c - d", "c - d > a - b", "c - d = a - b"))
     program = lower(gamebook.parse(f"{counters}section 1\n{ways}section 2 win"))
-    assert [is_contradictory(Bounds(program), stop) for stop in program.stops("stuck")] == [True]
+    assert [is_contradictory(Bounds(program), stop, Budget(10_000)) for stop in program.stops("stuck")] == [True]

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from gamebook.engine.odds.grid.layout import OutgrownError
 from gamebook.engine.odds.symbolic import kernels
-from gamebook.engine.odds.symbolic.kernels import ONE, PAIR, RESTRICT, ZERO, Floats, Pool, Table, Whole
+from gamebook.engine.odds.symbolic.kernels import ONE, PAIR, RESTRICT, ZERO, Floats, NodeTable, Pool, Whole
 
 _FIRST_SIZE = 1 << 12
 _BYTES_AN_ENTRY = 12 + 8 + 4 + 8 + 20  # its own, and those of its tables
@@ -120,11 +120,11 @@ class Diagrams:
         kernels.rehash(self._pool, kept)
 
 
-def _table(size: int, used: Whole) -> Table:
+def _table(size: int, used: Whole) -> NodeTable:
     is_free = np.ones(size, bool)
     is_free[0] = is_free[used] = False
     free = np.flatnonzero(is_free)[::-1]
-    return Table(np.zeros(2 * size, np.int32), np.concatenate([[len(free)], free]).astype(np.int32))
+    return NodeTable(np.zeros(2 * size, np.int32), np.concatenate([[len(free)], free]).astype(np.int32))
 
 
 def _padded(array: np.ndarray, length: int) -> np.ndarray:

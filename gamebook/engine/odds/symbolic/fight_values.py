@@ -8,14 +8,14 @@ import numpy as np
 from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.symbolic.encoding import Encoding
 from gamebook.engine.odds.symbolic.fight_inputs import Case
-from gamebook.engine.odds.symbolic.fights import Fight, iterate, reached
+from gamebook.engine.odds.symbolic.fights import FightStates, iterate, reached
 from gamebook.engine.odds.symbolic.kernels import IF, ZERO, Floats, Whole
 from gamebook.engine.odds.symbolic.variables import Sets
 
 _AT_ONCE = 64  # columns of a fight's values, so that they stay in the CPU cache
 
 
-def before_fight(encoding: Encoding, fight: Fight, sets: Sets, values: Mapping[int, int]) -> int:
+def before_fight(encoding: Encoding, fight: FightStates, sets: Sets, values: Mapping[int, int]) -> int:
     """`values` has the diagram of each exit's step."""
     live = encoding.variables.flow.live
     constants = [variable for variable in fight.inputs if variable not in fight.changed]
@@ -59,7 +59,7 @@ def before_fight(encoding: Encoding, fight: Fight, sets: Sets, values: Mapping[i
 class _Rounds:
     """The part of a fight that some cases reach. Each of its `ends` is a step, and all held there but the axis."""
 
-    def __init__(self, encoding: Encoding, fight: Fight, cases: list[Case]) -> None:
+    def __init__(self, encoding: Encoding, fight: FightStates, cases: list[Case]) -> None:
         self._diagrams, self._moves, self._cases = encoding.diagrams, fight.moves, cases
         self._order, self._places = order, places = reached(
             fight.moves, np.hstack([fight.starts[own] for own in cases])

@@ -31,7 +31,7 @@ class Moves(NamedTuple):
     chances: Floats
 
 
-class Fight:
+class FightStates:
     """The states at the loop heads and decisions of an SCC of steps, and those at its exits, which have no moves.
 
     `steps` and `held` describe each state; a variable that is not live holds 0. `alike` maps each value of the

@@ -21,7 +21,7 @@ _I = cast(type[int], np.int64)  # one type for all operands, so that each functi
 _MIXER = _U(0x9E3779B97F4A7C15)
 
 
-class Table(NamedTuple):
+class NodeTable(NamedTuple):
     """Hash-consing by open addressing. `free` is a stack of unused numbers, and `free[0]` its height."""
 
     slots: Whole
@@ -32,10 +32,10 @@ class Pool(NamedTuple):
     """A node is a level and two children. `cache` has recent results. Row 0 and `stack` are for working in."""
 
     nodes: Whole
-    node_table: Table
+    node_table: NodeTable
     rows: Floats
     bits: NDArray[np.uint64]
-    row_table: Table
+    row_table: NodeTable
     cache: Whole
     stack: Whole
 
@@ -76,7 +76,7 @@ def _row_slot(bits: NDArray[np.uint64], slots: Whole, row: int) -> int:
 
 
 @inner
-def _node(nodes: Whole, table: Table, level: int, low: int, high: int) -> int:
+def _node(nodes: Whole, table: NodeTable, level: int, low: int, high: int) -> int:
     if low == high:
         return low
     at = _node_slot(nodes, table.slots, level, low, high)
@@ -88,7 +88,7 @@ def _node(nodes: Whole, table: Table, level: int, low: int, high: int) -> int:
 
 
 @inner
-def _leaf(bits: NDArray[np.uint64], table: Table) -> int:
+def _leaf(bits: NDArray[np.uint64], table: NodeTable) -> int:
     """The leaf for what row 0 holds."""
     at = _row_slot(bits, table.slots, 0)
     if not table.slots[at] and table.free[0]:

@@ -5,7 +5,7 @@ from typing import assert_never
 
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.grid.layout import UnsuitedError
-from gamebook.engine.odds.symbolic.fights import Fight
+from gamebook.engine.odds.symbolic.fights import FightStates
 from gamebook.engine.odds.symbolic.variables import Sets, Variables, whole
 from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 from gamebook.support.graphs import Worklist, sccs
@@ -24,7 +24,7 @@ class ValueSets:
         self._variables, self._axis, flow, steps = variables, axis, variables.flow, variables.program.steps
         self.at: dict[int, Sets] = {}
         self.exits: dict[int, list[int]] = {}
-        self.fights: dict[int, Fight] = {}
+        self.fights: dict[int, FightStates] = {}
         self._explored: dict[int, list[object]] = {}
         cuts = {at for at in flow.order if isinstance(steps[at], Enter) or getattr(steps[at], "kind", "") == "action"}
         inner = sccs(flow.order, lambda at: () if at in cuts else steps[at].exits)
@@ -82,9 +82,9 @@ class ValueSets:
         else:
             assert_never(step)
 
-    def _fight(self, index: int, sets: Sets) -> Fight:
+    def _fight(self, index: int, sets: Sets) -> FightStates:
         live, old = self._variables.flow.live[index], self.fights.get(index)
         if old is None or self._explored[index] != [sets[own] for own in old.touched if live >> own & 1]:
-            self.fights[index] = new = Fight(self._variables, self.loops[index], index, sets, self._axis)
+            self.fights[index] = new = FightStates(self._variables, self.loops[index], index, sets, self._axis)
             self._explored[index] = [sets[own] for own in new.touched if live >> own & 1]
         return self.fights[index]

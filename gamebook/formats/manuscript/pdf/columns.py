@@ -3,19 +3,19 @@
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
-from gamebook.formats.manuscript.pdf.spans import Span, joined, rows
+from gamebook.formats.manuscript.pdf.spans import TextSpan, joined, rows
 
 _PROSE = 20  # the characters in a line of a column; a table's cells have fewer
 _FEWEST_LINES = 3
 _DEEPEST = 4
 
 
-def in_columns(spans: list[Span], depth: int = 0) -> list[list[Span]]:
+def in_columns(spans: list[TextSpan], depth: int = 0) -> list[list[TextSpan]]:
     """The lines of each column, in reading order. A line that crosses the gutter ends the columns above it."""
     gutter = _gutter(spans) if depth < _DEEPEST else None
     if gutter is None:
         return [[joined(row) for row in rows(spans)]] if spans else []
-    blocks: list[list[Span]] = []
+    blocks: list[list[TextSpan]] = []
     was_across = None
     for row in rows(spans):
         is_across = any(span.left < gutter < span.right for span in row)
@@ -27,7 +27,7 @@ def in_columns(spans: list[Span], depth: int = 0) -> list[list[Span]]:
     return [column for block in blocks for column in in_columns(block, depth + 1)]
 
 
-def _gutter(spans: list[Span]) -> float | None:
+def _gutter(spans: list[TextSpan]) -> float | None:
     """An upright line with prose on both sides, side by side, that few words cross."""
     prose = [span for span in spans if len(span.text) >= _PROSE]
     lefts, rights = sorted(span.left for span in spans), sorted(span.right for span in spans)

@@ -9,7 +9,7 @@ from threading import Lock
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from gamebook.formats.manuscript.pdf.spans import Span
+from gamebook.formats.manuscript.pdf.spans import TextSpan
 from gamebook.formats.manuscript.pdf.text_page import TextPage
 from gamebook.formats.source import Source
 from gamebook.support import limits
@@ -26,7 +26,7 @@ _AGAIN = "save or download it again"
 class Printed:
     """`pictures` are the pages, counted from 1, that have a picture and no text."""
 
-    pages: list[list[Span]] = field(default_factory=list)
+    pages: list[list[TextSpan]] = field(default_factory=list)
     pictures: list[int] = field(default_factory=list)
 
 

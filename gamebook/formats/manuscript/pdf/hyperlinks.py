@@ -5,13 +5,13 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 
 from gamebook.formats.manuscript.lines import Hyperlink, ManuscriptLine
-from gamebook.formats.manuscript.pdf.spans import Destination, Span, SpanLink
+from gamebook.formats.manuscript.pdf.spans import Destination, SpanLink, TextSpan
 
 _NUMBER = re.compile(r"[0-9]+")
 _OPENING = re.compile(r"\D{0,12}([0-9]+)")
 _NEAR = 12  # how many lines below a destination are looked at, since other columns have lines there too
 
-Placed = tuple[Span, ManuscriptLine]
+Placed = tuple[TextSpan, ManuscriptLine]
 
 
 def link_lines(placed: list[Placed]) -> None:

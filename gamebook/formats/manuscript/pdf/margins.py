@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from gamebook.formats.manuscript.pdf.spans import Span, rows
+from gamebook.formats.manuscript.pdf.spans import TextSpan, rows
 from gamebook.model.wording import counted
 
 _ROWS = 3  # how many at each edge can be no part of the text
@@ -12,10 +12,10 @@ _NUMBERED = re.compile(r"\W{0,3}(?:\w+ )?[0-9]+(?:$|\W{1,3}$|[.)] )")
 _SLACK = 2.0  # points
 
 
-def without_margins(pages: list[list[Span]]) -> tuple[list[list[Span]], list[str]]:
+def without_margins(pages: list[list[TextSpan]]) -> tuple[list[list[TextSpan]], list[str]]:
     """The pages without them, and notes of what was left out."""
     body = [rows(page) for page in pages]
-    left_out: list[Span] = []
+    left_out: list[TextSpan] = []
     for edge in (-1, 0):
         for _ in range(_ROWS):
             if not (found := _repeated(body, edge)):
@@ -32,18 +32,18 @@ def without_margins(pages: list[list[Span]]) -> tuple[list[list[Span]], list[str
     return [[span for row in page for span in row] for page in body], notes
 
 
-def _repeated(body: list[list[list[Span]]], edge: int) -> dict[int, Span]:
+def _repeated(body: list[list[list[TextSpan]]], edge: int) -> dict[int, TextSpan]:
     """By identity. They stand at a height where most of the pages' outermost rows repeat."""
     outer = sorted(((page[edge], number) for number, page in enumerate(body) if page), key=lambda at: at[0][0].base)
-    heights: list[list[tuple[list[Span], int]]] = []
+    heights: list[list[tuple[list[TextSpan], int]]] = []
     for row, number in outer:
         if not heights or row[0].base - heights[-1][-1][0][0].base > _SLACK:
             heights.append([])
         heights[-1].append((row, number))
-    found: dict[int, Span] = {}
+    found: dict[int, TextSpan] = {}
     numbered = sum(bool(_NUMBERED.match(row[0].text)) for page in body for row in page)
     for level in heights:
-        alike: defaultdict[Hashable, dict[int, Span]] = defaultdict(dict)
+        alike: defaultdict[Hashable, dict[int, TextSpan]] = defaultdict(dict)
         for row, number in level:
             for span in row:
                 for pattern in _patterns(span.text, number):
@@ -63,7 +63,7 @@ def _repeated(body: list[list[list[Span]]], edge: int) -> dict[int, Span]:
     return found
 
 
-def _is_set_off(page: list[list[Span]], edge: int) -> bool:
+def _is_set_off(page: list[list[TextSpan]], edge: int) -> bool:
     outer, inner = page[edge][0], page[1 if edge == 0 else -2][0] if page[1:] else None
     return not inner or abs(outer.base - inner.base) > 1.6 * outer.size
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from gamebook.formats.manuscript.lines import BOLD, Hyperlink, ManuscriptLine
 from gamebook.formats.manuscript.pdf.hyperlinks import Placed, link_lines
-from gamebook.formats.manuscript.pdf.spans import Span
+from gamebook.formats.manuscript.pdf.spans import TextSpan
 from gamebook.support.errors import PageNumber
 
 _LARGER = 1.12  # than the text, for a heading
@@ -16,7 +16,7 @@ _BROKEN = re.compile(r"([^\W\d]{1,40})[-‐]$")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 
 
-def manuscript_lines(pages: list[list[list[Span]]]) -> list[ManuscriptLine]:
+def manuscript_lines(pages: list[list[list[TextSpan]]]) -> list[ManuscriptLine]:
     """Each page is given as its columns."""
     columns = [(PageNumber(number), column) for number, page in enumerate(pages, 1) for column in page]
     sizes: Counter[float] = Counter()
@@ -46,7 +46,7 @@ def manuscript_lines(pages: list[list[list[Span]]]) -> list[ManuscriptLine]:
     return lines
 
 
-def _level(span: Span, size: float) -> int:
+def _level(span: TextSpan, size: float) -> int:
     if span.size > _LARGER * size and len(span.text) < _LONGEST_HEADING and _NUMBERED.match(span.text):
         return 2
     return BOLD * (span.bold or span.size > _LARGER * size)

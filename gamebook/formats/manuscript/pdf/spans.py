@@ -20,7 +20,7 @@ class SpanLink(NamedTuple):
 
 
 @dataclass(slots=True)
-class Span:
+class TextSpan:
     """Words side by side, with no wide gap. In points, with the text upright: `base` grows down the page."""
 
     text: str
@@ -31,13 +31,13 @@ class Span:
     bold: bool = False
     links: list[SpanLink] = field(default_factory=list)
 
-    def is_level_with(self, other: "Span") -> bool:
+    def is_level_with(self, other: "TextSpan") -> bool:
         return abs(self.base - other.base) < 0.5 * min(self.size, other.size)
 
 
-def rows(spans: Iterable[Span]) -> list[list[Span]]:
+def rows(spans: Iterable[TextSpan]) -> list[list[TextSpan]]:
     """Those that stand level with each other, from the top down and from left to right."""
-    found: list[list[Span]] = []
+    found: list[list[TextSpan]] = []
     for span in sorted(spans, key=lambda span: span.base):
         if found and span.is_level_with(found[-1][0]):
             found[-1].append(span)
@@ -46,7 +46,7 @@ def rows(spans: Iterable[Span]) -> list[list[Span]]:
     return [sorted(row, key=lambda span: span.left) for row in found]
 
 
-def joined(row: list[Span]) -> Span:
+def joined(row: list[TextSpan]) -> TextSpan:
     """One span for a row. Words that are printed twice over, for a shadow, count once."""
     kept, text, links = [row[0]], row[0].text, [*row[0].links]
     for span in row[1:]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from gamebook.formats.manuscript.pdf.spans import Destination, Span, SpanLink
+from gamebook.formats.manuscript.pdf.spans import Destination, SpanLink, TextSpan
 from gamebook.formats.text import tidy
 
 _HYPHENS = "\x02\ufffe\xad"  # PDFium's two marks for a hyphen that ends a line, and the soft hyphen
@@ -59,7 +59,7 @@ class TextPage:
         self._hotspots = sorted(self._hyperlinks(), key=lambda spot: spot.top)
         self._tallest = max((spot.bottom - spot.top for spot in self._hotspots), default=0)
 
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[TextSpan]:
         runs: list[list[_Word]] = []
         size = 0.0
         for word in self._split():
@@ -80,11 +80,11 @@ class TextPage:
             for low, high in pairwise(range(start, end + 1)) if stacked else [(start, end)]:
                 yield _Word(low, high, self._extent(low)[0], self._extent(high - 1)[1])
 
-    def _span(self, words: list[_Word]) -> Span:
+    def _span(self, words: list[_Word]) -> TextSpan:
         middle = words[len(words) // 2].end - 1  # the first letter may be a large initial
         bold = all(map(self._is_bold, (words[0].start, middle, words[-1].end - 1)))
         left = words[0].left
-        span = Span("", left, max(left, words[-1].right), self._base(middle), self._size(middle), bold)
+        span = TextSpan("", left, max(left, words[-1].right), self._base(middle), self._size(middle), bold)
         height = span.base - 0.3 * span.size
         low = bisect_left(self._hotspots, height - self._tallest, key=lambda spot: spot.top)
         high = bisect_right(self._hotspots, height, key=lambda spot: spot.top)

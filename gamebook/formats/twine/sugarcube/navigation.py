@@ -9,7 +9,7 @@ from gamebook.formats.twine.javascript.expressions import placed
 from gamebook.formats.twine.javascript.statements import Statements
 from gamebook.formats.twine.javascript.syntax import CodeNode, CodeSyntaxError, parsed, parts
 from gamebook.formats.twine.javascript.tokens import CodeTokens
-from gamebook.formats.twine.sugarcube.writer import Names, equal
+from gamebook.formats.twine.sugarcube.writer import StoryNames, equal
 
 _BRANCHES = 8  # each may double the lines
 
@@ -17,7 +17,7 @@ _BRANCHES = 8  # each may double the lines
 class Override:
     """`tree` is the function's body, or None if that is not understood. `span` is where it stands in the script."""
 
-    def __init__(self, tokens: CodeTokens, first: int, context: CodeContext, place: Placed, names: Names) -> None:
+    def __init__(self, tokens: CodeTokens, first: int, context: CodeContext, place: Placed, names: StoryNames) -> None:
         self.context, self.place, self.names = context, place, names
         self.parameter, self.code, self.span, self.tree = "", "", (0, 0), None
         if function := tokens.function(first):

@@ -23,7 +23,7 @@ _REMOVED = re.compile(r"""<<(?:replace|remove)\s+["']?([^"'>]{1,200})""")
 
 
 @dataclass(frozen=True)
-class Scope:
+class WidgetScope:
     """Links that are `is_silent` are never shown. `standing` must all hold for a link here to be on the page.
 
     `tail` gathers the lines that run once the passage, or the click, is done. `within` are the widgets and passages
@@ -39,7 +39,7 @@ class Scope:
     must_inline: bool = False
     standing: tuple[Value, ...] = ()
     within: tuple[str, ...] = ()
-    contents: tuple[list[Markup], Scope] | None = None
+    contents: tuple[list[Markup], WidgetScope] | None = None
     stop: str = ""
     depth: int = 0
     printed_at: int | None = None

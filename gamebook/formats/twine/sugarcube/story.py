@@ -14,8 +14,8 @@ from gamebook.formats.twine.prose import is_text, plain_prose
 from gamebook.formats.twine.sugarcube.events import handlers
 from gamebook.formats.twine.sugarcube.macros import read
 from gamebook.formats.twine.sugarcube.navigation import Override
-from gamebook.formats.twine.sugarcube.scope import Scope, StoryIndex, each_line
-from gamebook.formats.twine.sugarcube.writer import Names, Writer
+from gamebook.formats.twine.sugarcube.scope import StoryIndex, WidgetScope, each_line
+from gamebook.formats.twine.sugarcube.writer import StoryNames, Writer
 
 _SIDEBAR = ("StoryBanner", "StorySubtitle", "StoryAuthor", "StoryCaption", "StoryMenu")
 _SILENT = ("StoryInit", "PassageReady", "PassageDone")
@@ -26,7 +26,7 @@ _START = re.compile(
 
 
 def script(passages: Sequence[TwinePassage], version: str) -> ScriptStory:
-    index, names = StoryIndex(passages, [passage for passage in passages if is_text(passage)], version), Names()
+    index, names = StoryIndex(passages, [passage for passage in passages if is_text(passage)], version), StoryNames()
     override, unread = _override(index, names)
     events = handlers(index.context)
     written = [_passage(passage, index, names, override) for passage in index.passages.values()]
@@ -57,9 +57,9 @@ def script(passages: Sequence[TwinePassage], version: str) -> ScriptStory:
     )
 
 
-def _passage(passage: TwinePassage, index: StoryIndex, names: Names, override: Override | None) -> ScriptPassage:
+def _passage(passage: TwinePassage, index: StoryIndex, names: StoryNames, override: Override | None) -> ScriptPassage:
     is_silent = passage.name in _SILENT or not {"init", "widget"}.isdisjoint(passage.tags)
-    scope = Scope(passage, [], [], is_silent=is_silent, must_inline=bool(override), within=(passage.name,))
+    scope = WidgetScope(passage, [], [], is_silent=is_silent, must_inline=bool(override), within=(passage.name,))
     names.pieces_read = 0
     lines = Writer(index, names, scope, read).later(index.markup[passage.name], scope)
     lines = override.applied(lines) if override else lines
@@ -68,7 +68,7 @@ def _passage(passage: TwinePassage, index: StoryIndex, names: Names, override: O
     return ScriptPassage(passage.name, lines, text, "", is_special, is_special, file=passage.file, line=passage.line)
 
 
-def _override(index: StoryIndex, names: Names) -> tuple[Override | None, list[UnreadCode]]:
+def _override(index: StoryIndex, names: StoryNames) -> tuple[Override | None, list[UnreadCode]]:
     """One that is understood is taken out of its script. Any other may lead to each passage that it names."""
     context, unread, understood = index.context, [], None
     for number, (passage, code) in enumerate(context.loose):

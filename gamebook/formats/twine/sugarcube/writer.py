@@ -16,7 +16,7 @@ from gamebook.formats.twine.javascript.syntax import CodeSyntaxError
 from gamebook.formats.twine.javascript.tokens import shortened, unquoted
 from gamebook.formats.twine.prose import is_address, plain_prose
 from gamebook.formats.twine.sugarcube.markup import MacroUse, Markup, Piece
-from gamebook.formats.twine.sugarcube.scope import Scope, StoryIndex
+from gamebook.formats.twine.sugarcube.scope import StoryIndex, WidgetScope
 
 _IS_CODE = re.compile(r"""[$_][A-Za-z]|(?:setup|settings|State)[.\[]|[\w.]+\(.*\)$|["'`]""")
 _NUMBER = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?")
@@ -24,7 +24,7 @@ _NUMBER = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?")
 HOLE = re.compile(r"(_ʘ\d+ʘ)")
 
 
-class Names:
+class StoryNames:
     """The variables that the dialect makes up, and the passages that it shows without a line that says so."""
 
     def __init__(self) -> None:
@@ -46,7 +46,7 @@ class Writer:
     """Gathers the lines of one body. `at` is the offset of the piece being read."""
 
     def __init__(
-        self, index: StoryIndex, names: Names, scope: Scope, read: "Callable[[Writer, list[Markup]], None]"
+        self, index: StoryIndex, names: StoryNames, scope: WidgetScope, read: "Callable[[Writer, list[Markup]], None]"
     ) -> None:
         self.index, self.names, self.scope, self._read = index, names, scope, read
         self.lines: list[Line] = []
@@ -70,13 +70,13 @@ class Writer:
     def here(self, line: Line) -> Line:
         return line if line.line else placed(line, self.scope.place(self.at))
 
-    def body(self, nodes: Sequence[Markup], scope: Scope | None = None) -> Lines:
+    def body(self, nodes: Sequence[Markup], scope: WidgetScope | None = None) -> Lines:
         inner = Writer(self.index, self.names, replace(scope or self.scope, depth=self.scope.depth + 1), self._read)
         self._read(inner, list(nodes))
         inner.add()
         return tuple(inner.lines)
 
-    def later(self, nodes: Sequence[Markup], scope: Scope) -> Lines:
+    def later(self, nodes: Sequence[Markup], scope: WidgetScope) -> Lines:
         """The lines of a body that runs by itself: a passage, a click or a timer."""
         scope = replace(scope, tail=[])
         return (*self.body(nodes, scope), *scope.tail)
@@ -200,5 +200,5 @@ def equal(one: Value, other: Value) -> Value:
     return operation("=", one, other)
 
 
-def bound_with(scope: Scope, more: Mapping[str, Value]) -> Scope:
+def bound_with(scope: WidgetScope, more: Mapping[str, Value]) -> WidgetScope:
     return replace(scope, bound={**scope.bound, **more})
