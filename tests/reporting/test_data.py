@@ -64,8 +64,10 @@ def test_ways_hopes_and_odds_against_brute_force(seed, flavour):
     found = gather(compile_book(case.book))
     can_win = {section: cheapest(case.game, via=[section]) is not None for section in case.book.sections}
     assert found.hopes.can_win == can_win
-    unaided = winnability.winnability(compile_book(case.book), found.route, Missing(""), Missing(""), Missing(""))
+    unaided = winnability.winnability(compile_book(case.book), found.route, *[Missing("")] * 4)
     assert unaided.can_win == can_win
+    assert {section for play in found.wins.plays for section in play} == set(filter(can_win.get, can_win))
+    assert all(next(replay(case.game, play), None) for play in found.wins.plays)
     for section in case.book.sections:
         if (cost := cheapest(case.game, to=section)) is None:
             assert section in found.ways.never

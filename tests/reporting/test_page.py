@@ -35,7 +35,7 @@ def test_a_deep_link_tells_the_way_and_the_outlook_when_asked(show):
     card.get_by_role("button", name="Show the outlook").click()
     assert "You can’t win from here" in card.inner_text()
     card.get_by_role("button", name="Show the way").click()
-    assert card.locator(".secret .ref").all_inner_texts() == ["1", "3", "5"]
+    assert card.locator(".secret .refs .ref").all_inner_texts() == ["1", "3", "5"]
     page.goto(page.url.replace("#5", "#3"))
     card.get_by_role("button", name="Show the outlook").click()
     expect(card.locator(".chance b")).to_have_text("100%")
@@ -53,7 +53,7 @@ def test_search_finds_sections_foes_and_items(show):
     page.locator(".card .reveal").click()
     assert page.locator(".card .refs").all_inner_texts()[:2] == ["2", "3"]
     expect(page.locator(".card")).to_contain_text("Essential")
-    assert {"found", "needed"} <= set(painted_words(page))
+    assert {"found", "asked for"} <= set(painted_words(page))
     page.fill(".search input", "moss")
     expect(page.locator(".hits")).to_contain_text("Nothing matches")
     page.click(".spoil")
@@ -199,7 +199,7 @@ PARTS = ["analysis", "route", "safest", "ledger", "check", "ways", "hopes", "wit
 def test_a_missing_part_says_why_and_the_rest_shows(show, parts):
     page = show(report_page(replace(dossier(), **{part: Missing(f"no {part} today") for part in parts})), "#2")
     page.click(".spoil")
-    said = page.text_content(".study") + page.inner_text(".card")
+    said = page.text_content(".study") + page.text_content(".card")
     page.locator(".card .thing").click()
     expect(page.locator(".card .refs").first).to_have_text("2")
     said += page.inner_text(".card")

@@ -75,6 +75,16 @@ class FlagSets:
         """The inventories that gaining and losing these flags turns into one of `inventories`."""
         return self.forget(inventories & self.having(gain, lose), gain | lose)
 
+    def support(self, inventories: FlagSet) -> int:
+        """The flags that decide whether an inventory is one of these, as a mask."""
+        mask, seen, pending = 0, {inventories}, [inventories]
+        while pending:
+            if halves := (node := pending.pop()).cofactors():
+                mask |= 1 << (node.node_var() or 0)
+                pending += set(halves) - seen
+                seen.update(halves)
+        return mask
+
     def contains(self, inventories: FlagSet, flags: int) -> bool:
         while halves := inventories.cofactors():
             inventories = halves[0] if flags >> (inventories.node_var() or 0) & 1 else halves[1]

@@ -40,9 +40,25 @@ class LosingRegions:
                             found.append((source, target, lost, lost == some))
         return found
 
+    def last_falls(self, entry: int) -> list[tuple[int, int]]:
+        """The nearest links before a section by which a winning inventory becomes one that enters it losing."""
+        level, seen, found = {entry: self.losing[entry]}, {entry: self.losing[entry]}, list[tuple[int, int]]()
+        with within_memory():
+            while level and not found:
+                earlier: Inventories = {}
+                for target, lost in level.items():
+                    for source, some in self._across(target, lost, backwards=True).items():
+                        if some & self.winning[source] != self.none:
+                            found.append((source, target))
+                        elif (new := some & self.losing[source] & ~seen.get(source, self.none)) != self.none:
+                            seen[source] = seen.get(source, self.none) | new
+                            earlier[source] = earlier.get(source, self.none) | new
+                level = earlier
+        return found
+
     def wanting(self, entry: int, lost: FlagSet, flags: int) -> int:
         """The `flags` that would make a `lost` inventory winning, alone or with others that never do harm."""
-        sets, winning = self.abstraction.sets, self._winning_from_any[entry]
+        sets, winning = self.abstraction.sets, self.winning_from_any[entry]
         helps, richer = {}, lost
         with within_memory():
             for bit in bits(flags & self.abstraction.flow.live[entry]):
@@ -56,7 +72,7 @@ class LosingRegions:
             return sum(bit for bit, saved in helps.items() if richer & saved != self.none)
 
     @cached_property
-    def _winning_from_any(self) -> Inventories:
+    def winning_from_any(self) -> Inventories:
         """Like `winning`, but also for the inventories that no play has."""
         everything = dict.fromkeys(self.abstraction.arcs, self.abstraction.sets.all)
         return able_to_reach(self.abstraction, self.wins, everything)

@@ -114,6 +114,56 @@ class Winnability:
 
 
 @dataclass(frozen=True)
+class Wins:
+    """Real winning plays, as their sections. Unless the search gave up, one passes each section that any win does."""
+
+    plays: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Needs:
+    """No win from a section is left to a reader who enters it without all of `have`, or with any of `lack`.
+
+    One of the `options` must hold too, if there are any: each is more to have and to lack. None is too many to list.
+    `found_at` has each flag that matters, with the earlier sections that give it. `root` is its node in `Carrying`.
+    That much is enough, unless it ignores dice and counters that lie ahead, or what the book remembers unseen.
+    """
+
+    have: list[str]
+    lack: list[str]
+    options: list[tuple[list[str], list[str]]] | None
+    found_at: dict[str, list[str]]
+    root: int
+    ignores_numbers: bool
+    ignores_history: bool
+
+
+@dataclass(frozen=True)
+class Doom:
+    """Why no reader wins from a section. If it `has_way` to a win for some inventory, readers come `wanting` flags.
+
+    `turnings` are the nearest links by which a reader who comes here lost the last chance.
+    """
+
+    has_way: bool
+    wanting: list[str]
+    turnings: list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Carrying:
+    """What each section asks of a reader's inventory, where dice and counters fall at will.
+
+    `nodes` are a shared binary decision diagram: a flag, the node if it is held, and the node if not.
+    They are numbered from 2; 0 is no win, and 1 a win.
+    """
+
+    nodes: list[tuple[str, int, int]]
+    needs: dict[str, Needs]
+    dooms: dict[str, Doom]
+
+
+@dataclass(frozen=True)
 class Without:
     """What becomes of a reader who can never have an item. `text` says it all in a sentence.
 
@@ -189,6 +239,8 @@ class ReportData:
     check: Check | Missing
     ways: Ways | Missing
     hopes: Winnability | Missing
+    wins: Wins | Missing
+    carrying: Carrying | Missing
     without: dict[str, Without] | Missing
     prospects: BestChances | Missing
     fates: Fates | Missing

@@ -14,9 +14,10 @@ from gamebook.analyses.items import items
 from gamebook.analyses.route import route
 from gamebook.engine.compiled import CompiledBook
 from gamebook.reporting.data import chances, entries
+from gamebook.reporting.data.carrying import carrying
 from gamebook.reporting.data.contents import Chances, Missing, ReportData, attempt
 from gamebook.reporting.data.ways import find_ways
-from gamebook.reporting.data.winnability import winnability
+from gamebook.reporting.data.winnability import winnability, winning_plays
 from gamebook.reporting.data.without import doing_without
 from gamebook.rules.registry import rules_are_importable
 from gamebook.support import workers
@@ -40,6 +41,8 @@ def gather(
     jobs: dict[str, Job] = {
         _ODDS: partial(chances.play_out, memory=memory),
         "the ways to each section": find_ways,
+        "a win through each section": winning_plays,
+        "what to carry": carrying,
         "the checks": check,
         "the items": items,
         "doing without each item": doing_without,
@@ -53,7 +56,8 @@ def gather(
     played = chances.SolvedParts(*[done[_ODDS]] * 4) if isinstance(done[_ODDS], Missing) else done[_ODDS]
     ways, ledger, shortest = done["the ways to each section"], done["the items"], done["the walkthrough"]
     tell(Stage(len(jobs), len(jobs) + 1, "where a win is left"))
-    hopes = attempt(partial(winnability, compiled, shortest, ways, ledger, played.prospects))
+    wins = done["a win through each section"]
+    hopes = attempt(partial(winnability, compiled, shortest, ways, ledger, played.prospects, wins))
     odds, hero = played.chances, Stats()
     if isinstance(odds, Chances) and done[_EXTREMES]:
         odds = chances.with_landmarks(odds, done[_EXTREMES])
@@ -72,6 +76,8 @@ def gather(
         check=done["the checks"],
         ways=ways,
         hopes=hopes,
+        wins=wins,
+        carrying=done["what to carry"],
         without=done["doing without each item"],
         prospects=played.prospects,
         fates=played.fates,

@@ -14,11 +14,24 @@ from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import through_any
 from gamebook.engine.search.refinement import STATES, RefinementSearch
 from gamebook.model.wording import listed
-from gamebook.reporting.data.contents import BestChances, Missing, Ways, Winnability
+from gamebook.reporting.data.contents import BestChances, Missing, Ways, Winnability, Wins
 from gamebook.rules.steps import Contest, Program, Throw
 from gamebook.support.graphs import distances
 
 _WORK = STATES
+
+
+def winning_plays(compiled: CompiledBook) -> Wins:
+    """A shortest win, and then others until every section that can be on one is."""
+    search, graph, plays = compiled.search, compiled.graph, list[list[str]]()
+    search.refuse_faults()
+    if best := search.find(search.shortest(search.wins), Budget(_WORK // 4)).play:
+        plays.append(sections_of(compiled.program, best))
+        known = dict.fromkeys(plays[0], True)
+        hopeful = distances(shape.winning_sections(graph), graph.predecessors)
+        if left := [section for section in compiled.book.sections if section in hopeful and section not in known]:
+            plays += _settle(compiled.program, left, known, Budget(2 * _WORK))
+    return Wins(plays)
 
 
 def winnability(
@@ -27,11 +40,13 @@ def winnability(
     ways: Ways | Missing,
     ledger: Ledger | Missing,
     prospects: BestChances | Missing,
+    wins: Wins | Missing,
 ) -> Winnability | Missing:
     """What the other parts have proved needs no search."""
     if isinstance(shortest, Missing):
         return shortest
     hopeful = [*(shortest.route or ()), *(prospects.best if isinstance(prospects, BestChances) else ())]
+    hopeful += [section for play in wins.plays for section in play] if isinstance(wins, Wins) else []
     if not hopeful and not shortest.shortest:
         return Missing("the search found no win at all, but has not proved that there is none")
     book, program = compiled.book, compiled.program
@@ -40,7 +55,7 @@ def winnability(
         hopeful += [section for section in ways.arrivals if section not in known]
     known |= dict.fromkeys(hopeful, True)
     if undecided := [section for section in book.sections if section not in known]:
-        _settle(program, undecided, known)
+        _settle(program, undecided, known, Budget(_WORK))
     caveats = todo_caveats(book, "hopes")
     if left := [section for section in undecided if section not in known]:
         caveats.append(Caveat("hopes", f"the search gave up on whether any win passes {listed(left)}"))
@@ -60,10 +75,10 @@ def _tells_all(ledger: Ledger, program: Program) -> bool:
     return not has_numbers and all(caveat.key != "no_return" for caveat in ledger.caveats)
 
 
-def _settle(plain: Program, sections: list[str], known: dict[str, bool]) -> None:
-    """Looks for a win through any of the sections that are left, until there is none."""
+def _settle(plain: Program, sections: list[str], known: dict[str, bool], budget: Budget) -> list[list[str]]:
+    """Looks for a win through any of the sections that are left, until there is none. Returns the wins."""
     program, marks = through_any(plain, sections)
-    search, budget = RefinementSearch(program, marks.values()), Budget(_WORK)
+    search, wins = RefinementSearch(program, marks.values()), []
     batches = [sections]
     while batches and budget.left > 0:
         if not (batch := [section for section in batches.pop() if section not in known]):
@@ -71,9 +86,11 @@ def _settle(plain: Program, sections: list[str], known: dict[str, bool]) -> None
         others = set(marks.values()).difference(marks[section] for section in batch)
         with budget.attempt(_WORK // 4) as share:
             if win := search.prove(Query(search.wins, {}, others), share):
-                known |= dict.fromkeys(sections_of(program, win), True)
+                wins.append(sections_of(program, win))
+                known |= dict.fromkeys(wins[-1], True)
                 batches.append(batch)
             else:
                 known |= dict.fromkeys(batch, False)
             continue
         batches += [batch[::2], batch[1::2]] if len(batch) > 1 else []
+    return wins

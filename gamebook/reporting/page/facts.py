@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import networkx as nx
 
+from gamebook.model.readings import doubts
 from gamebook.model.wording import percent
 from gamebook.reporting.data import Missing, ReportData
 from gamebook.reporting.page.scene import Plain
@@ -29,6 +30,9 @@ def facts(report: ReportData, graph: nx.DiGraph) -> Plain:
         "sections": list(_sections(report, graph).items()),
         "items": list(_items(report, graph).items()),
         "visits": ways.visits if ways else [],
+        "wins": wins.plays if (wins := known(report.wins)) else [],
+        "diagram": carrying.nodes if (carrying := known(report.carrying)) else [],
+        "isWhole": not doubts(report.book),
         "routes": {
             "shortest": route.route if route else None,
             "naive": analysis.naive_route if analysis else None,
@@ -66,6 +70,11 @@ def _sections(report: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
     if hopes := known(report.hopes):
         for key, can_win in hopes.can_win.items():
             sections[key]["canWin"] = can_win
+    if carrying := known(report.carrying):
+        for key, needs in carrying.needs.items():
+            sections[key]["needs"] = asdict(needs) | {"found_at": list(needs.found_at.items())}
+        for key, doom in carrying.dooms.items():
+            sections[key]["doom"] = asdict(doom)
     if prospects := known(report.prospects):
         for key, chance in prospects.best.items():
             sections[key]["best"] = _chance(chance)

@@ -22,7 +22,7 @@ from gamebook.reporting.page.words import hero_text, one_in, reflowed
 from gamebook.support.errors import GamebookError
 
 # In order: they share one scope, and each may use at once only what comes before it.
-_SCRIPTS = "book elements address memory camera layers boxes lines painter overview gestures section item search"
+_SCRIPTS = "book elements address memory camera layers boxes lines painter overview gestures section stuck item search"
 _SCRIPTS += " steps study keys print main"
 _STYLES = "theme frame map card study phone print"
 _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")

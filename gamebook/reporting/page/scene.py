@@ -9,13 +9,13 @@ import networkx as nx
 from gamebook.analyses.common.shape import Episode
 from gamebook.render.maps.flow import back_links
 from gamebook.render.maps.looks import wrapped
-from gamebook.render.maps.picture import Arrow, PictureNode
+from gamebook.render.maps.picture import Arrow, Note, PictureNode
 from gamebook.render.maps.sections import link_arrow, section_node
 from gamebook.reporting.page.placing import MapLine, Size, placed
 
 Plain = dict[str, Any]
 # What stands for each kind of note while spoilers are hidden. All endings look alike.
-_VEILED = {"combat": "fight", "item": "+ item", "requirement": "needs …"}
+_VEILED = {"combat": "fight", "item": "+ item", "requirement": "asks for …"}
 # The script's painter.js sets its type to these measures.
 _HEADING, _NOTE, _LEADING = 14, 11, 14
 _BARE_HEIGHT, _MARGIN = 26, 18
@@ -47,8 +47,13 @@ def _flat(points: list[complex]) -> list[int]:
     return [round(part) for point in points for part in (point.real, point.imag)]
 
 
+def _told(note: Note) -> str:
+    """A section may ask for a thing that no win needs."""
+    return note.text.replace("needs", "asks for", 1) if note.kind == "requirement" else note.text
+
+
 def _box(node: PictureNode, is_start: bool) -> Plain:
-    notes = [[note.kind, line] for note in node.notes for line in wrapped(note.text)]
+    notes = [[note.kind, line] for note in node.notes for line in wrapped(_told(note))]
     veiled = [[kind, _VEILED[kind]] for kind in dict.fromkeys(note.kind for note in node.notes) if kind in _VEILED]
     veiled += [["ending", "an ending"]] * any(mark in ("death", "end", "win") for mark in node.marks)
     first = [["start", "start"]] * is_start

@@ -8,7 +8,7 @@ const ROLES = {
 };
 const PLACES = [
   { key: "gained_in", header: "gained", tag: "found", heading: "Found at" },
-  { key: "tested_in", header: "tested", tag: "needed", heading: "Asked for at" },
+  { key: "tested_in", header: "tested", tag: "asked for", heading: "Asked for at" },
   { key: "lost_in", header: "lost", tag: "lost", heading: "Lost at" },
 ];
 
@@ -17,7 +17,7 @@ function lightItem(name) {
   for (const { key, tag } of PLACES) {
     for (const id of items.get(name)[key]) tags.set(id, tags.has(id) ? `${tags.get(id)}, ${tag}` : tag);
   }
-  if (tags.size) spotlight(`Where ${spaced(name)} is found, needed and lost.`, [], tags);
+  if (tags.size) spotlight(`Where ${spaced(name)} is found, asked for and lost.`, [], tags);
 }
 
 function placesOf(item, { key, header, heading }) {

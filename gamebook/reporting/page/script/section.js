@@ -51,29 +51,11 @@ function choiceRow(from, { target, label, condition, effects, flags, hidden }) {
   return make("li", hidden ? veil("a hidden way on", row) : row);
 }
 
-function hopeOf(section) {
-  if (section.never) return make("p.verdict", "No play ever comes here.");
-  if ("hopes" in data.missing) return lacking("Whether you can still win", "hopes");
-  if (section.canWin === false) return make("p.verdict.bad", make("b", "✗ You can’t win from here."));
-  if (!section.canWin) return make("p.verdict", "The search could not settle whether you can still win from here.");
-  return make("p.verdict.good", make("b", "✓ You can still win from here"), ", if you came the right way.");
-}
-
 function chanceOf(section) {
   if (section.never || section.canWin === false) return null;
   if ("prospects" in data.missing) return lacking("The chance", "prospects");
   if (!section.best) return make("p", `There is no chance for ${whose}.`);
   return make("p.chance", make("b", section.best.text), make("span", `at best, for ${whose}`));
-}
-
-function wayThere(id, section) {
-  if ("ways" in data.missing) return lacking("The way here", "ways");
-  if (!section.arrival) return make("p", section.never ? "There is no way." : "The search found no way, but gave up.");
-  const path = wayTo(section);
-  if (path.length === 1) return make("p", "The book starts here.");
-  const words = `${section.arrival.shortest ? "The shortest" : "One"} real play to here reads ${counted(path.length, "section")}.`;
-  const trace = () => spotlight(words, path, new Map([[id, "here"]]));
-  return [make("p", words), make("p", action("Trace it on the map", trace)), sectionLinks(path)];
 }
 
 // Above the prose, which may be long.
