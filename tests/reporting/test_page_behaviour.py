@@ -51,6 +51,19 @@ def test_a_tap_does_not_fall_through_to_the_card_that_it_opens(show):
     assert page.evaluate("clicked") == ["sheet"]
 
 
+def test_a_phones_drawer_fills_the_screen_until_the_map_is_wanted(show):
+    page = show(**PHONE)
+    page.get_by_role("tab", name="Route").tap()
+    page.get_by_role("button", name="Show the walkthrough").tap()
+    pane = page.locator(".pane:visible")
+    low = pane.bounding_box()
+    page.tap(".grip")
+    assert page.locator(".grip").bounding_box()["y"] == pytest.approx(page.locator("main").bounding_box()["y"], abs=1)
+    assert pane.bounding_box()["height"] > 1.6 * low["height"]
+    page.locator("[data-layer=shortest]").tap()
+    assert pane.bounding_box() == low
+
+
 def test_a_card_leaves_the_notice_and_follows_the_layers(show):
     page = show(viewport={"width": 1200, "height": 600})
     page.click(".is-doom")

@@ -14,7 +14,7 @@ const toWorld = (x, y) => ({ x: camera.x + x / camera.k, y: camera.y + y / camer
 // The part of the canvas that the card leaves clear.
 function clearing() {
   const [card, map] = [find(".card").getBoundingClientRect(), sheet.getBoundingClientRect()];
-  const left = card.width && card.top < map.bottom - 1 && card.left < map.left + 40 ? card.right - map.left : 0;
+  const left = card.width && card.right < map.right ? card.right - map.left : 0;
   return { x: (left + size.width) / 2, y: size.height / 2, width: size.width - left, height: size.height };
 }
 

@@ -39,6 +39,7 @@ function fling() {
 
 sheet.onpointerdown = (event) => {
   if (event.button) return;
+  setTall(false);
   sheet.setPointerCapture(event.pointerId);
   fingers.set(event.pointerId, { x: event.offsetX, y: event.offsetY });
   Object.assign(drag, { distance: fingers.size > 1 ? Infinity : 0, vx: 0, vy: 0, time: event.timeStamp });

@@ -130,6 +130,7 @@ function addLayerButtons() {
 function spotlight(words, path, tags) {
   const lit = new Set([...path, ...tags.keys()]);
   state.spotlight = { path, links: linksAlong(path), tags, lit };
+  if (path.length) setTall(false); // or a phone would show nothing of it
   announce(words, path.length > 1 ? firstStep(path) : []);
   showSteps();
   restyle();

@@ -28,6 +28,13 @@ for (const [place, tab] of tabs.entries()) {
   };
 }
 
+function setTall(isTall) {
+  document.body.classList.toggle("tall", isTall);
+  find(".grip").setAttribute("aria-pressed", isTall);
+}
+
+find(".grip").onclick = () => setTall(!document.body.classList.contains("tall"));
+
 function lightFinding({ section, witness, behind }) {
   const tags = new Map([...(section === null ? [] : [[section, "here"]]), ...behind.map((id) => [id, "cut off"])]);
   const play = witness ? ["This play shows it: ", between(witness.map(sectionLink), " ")] : "No play enters these.";
@@ -38,6 +45,7 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (!button) return;
   const { layer, finding, episode } = button.dataset;
+  if (layer || finding || episode) setTall(false);
   if (layer) showLayer(layer, true);
   if (finding) lightFinding(data.findings[finding]);
   if (episode && bandTops.length) lookUnder(bandTops[episode]);
