@@ -1,6 +1,7 @@
 """`odds`, with its chart and its matrices."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Unpack
 
 from gamebook.analyses import odds as analysis
@@ -26,6 +27,7 @@ def odds(
     watch: Names = (),
     tally: Names = (),
     all_heroes: bool = False,
+    within: Amount | None = None,
     max_memory: int | str | None = None,
     progress: Callable[[Progress], object] | None = None,
     matrix: FilePath | None = None,
@@ -37,7 +39,10 @@ def odds(
     `exact` gives fractions. `at_least` is a chance for `enough` to test. `detail` adds what becomes of the readers
     and the best one's strategy; `watch` adds counters at the stop, and `tally` the values that they are set to.
     With rolled stats in a big book, those are for a typical hero unless `all_heroes`. `progress` is called as
-    heroes are solved. Past `max_memory`, a size such as "4G", it raises LimitError.
+    heroes are solved.
+
+    Past `max_memory`, a size such as "4G", the best reader's `win` is the lower of two `bounds`, with a caveat; where
+    there are none, it raises LimitError. `within` is a gap between the bounds that is small enough to stop at.
 
     `matrix` writes the random reader's transition matrix as .csv, and the fundamental matrix beside it. `chart` draws
     the detail: .png, .svg or .pdf.
@@ -49,6 +54,7 @@ def odds(
     compiled, detail = compile_book(book, **settings), detail or chart is not None
     book, memory, names = compiled.book, memory_bytes(max_memory), [counter_names(book, n) for n in (watch, tally)]
     question = Question(compiled, reader, memory, exact, names[0], names[1], read_chance(at_least), detail, all_heroes)
+    question = replace(question, within=read_chance(within, "--within"))
     if chart is not None:
         from gamebook.render.charts import SUFFIXES, odds_chart
 

@@ -16,6 +16,7 @@ from gamebook.cli.process import NO
 @click.option("--reader", type=click.Choice(["best", "random"]), default="best", help="Who plays; best by default.")
 @click.option("--exact", is_flag=True, help="Work in fractions.")
 @click.option("--at-least", metavar="P", help="Exit with 1 if the chance is under P: 0.5, 1/2 or 50%.")
+@click.option("--within", metavar="GAP", help="Stop once the bounds on the chance are this close: 0.01 or 1%.")
 @click.option("--detail", is_flag=True, help="Also where readers die, how long they read, and how to play.")
 @click.option("--watch", multiple=True, metavar="NAME", help="Also what this counter holds at the stop.")
 @click.option("--tally", multiple=True, metavar="NAME", help="Also how often this counter is set to each value.")

@@ -66,3 +66,8 @@ def search_caveats(found: Found) -> list[Caveat]:
     if found.play:
         return [Caveat("route", "this route works, but the search gave up before proving that none is shorter")]
     return [Caveat("route", "the search gave up: it found no route, but has not proved that there is none")]
+
+
+def loop_caveats(is_proved: bool) -> list[Caveat]:
+    why = "a loop is too big to solve as equations, so a way out that gains under 1e-12 a lap would be overlooked"
+    return [] if is_proved else [Caveat("win", why)]

@@ -14,7 +14,7 @@ from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Solver, Traffic
 from gamebook.engine.odds.heroes import heroes as roll_heroes
-from gamebook.engine.odds.solvers import solver_for
+from gamebook.engine.odds.solvers import is_proved, solver_for
 from gamebook.model.expressions import Rational
 from gamebook.rules.registry import rules_are_importable
 from gamebook.support import workers
@@ -40,16 +40,21 @@ class HeroOdds:
 
 @dataclass(frozen=True)
 class Progress:
-    """`done` of `total` heroes are solved. `known` has the "weakest", "typical" and "strongest", as they come."""
+    """`done` of `total` heroes are solved. `known` has the "weakest", "typical" and "strongest", as they come.
+
+    While the chance is being bounded, `bounds` has the closest so far.
+    """
 
     done: int
     total: int
     known: dict[str, HeroOdds]
+    bounds: tuple[float, float] | None = None
 
 
 class Fate(NamedTuple):
     win: Chance
     traffic: Traffic | None = None
+    is_proved: bool = True
 
 
 @dataclass(frozen=True)
@@ -65,10 +70,18 @@ class Question:
     at_least: Fraction | None = None
     detail: bool = False
     all_heroes: bool = False
+    within: Fraction | None = None
 
     def __post_init__(self) -> None:
         if self.reader not in get_args(Reader):
             raise GamebookError(Problem(f"there is no reader called {self.reader!r}", fix="give best or random"))
+        if self.within is not None and (self.exact or self.reader != "best"):
+            other = "--exact" if self.exact else "--reader random"
+            raise GamebookError(Problem(f"--within cannot be used with {other}", fix="leave out one of them"))
+
+    @property
+    def wants_traffic(self) -> bool:
+        return bool(self.detail or self.watch or self.tally)
 
     @cached_property
     def heroes(self) -> list[Hero]:
@@ -85,9 +98,12 @@ class Question:
 
     def __call__(self, job: tuple[Sequence[Hero], bool]) -> list[Fate]:
         group, with_traffic = job
-        if not with_traffic:
-            return [Fate(win) for win in self.solver.wins(group)]
-        return [Fate(found.win, found.traffic(self.survey.noted)) for found in map(self.solver.solve, group)]
+        found: list[tuple[Chance, Traffic | None]]
+        if with_traffic:
+            found = [(own.win, own.traffic(self.survey.noted)) for own in map(self.solver.solve, group)]
+        else:
+            found = [(win, None) for win in self.solver.wins(group)]
+        return [Fate(*own, is_proved(self.solver)) for own in found]
 
     def hand_over(self, ways: int) -> "Question":
         """A copy for each of so many workers. They get the memory, so this one's solver is dropped."""

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal
 
-from gamebook.analyses.common.caveats import book_caveats, unmapped_caveats
+from gamebook.analyses.common.caveats import book_caveats, loop_caveats, unmapped_caveats
 from gamebook.analyses.common.detail import Death, Length, Watch, mixed
 from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.analyses.common.rolled import HeroOdds, Progress, Question, fates, is_small, landmarks, least, typical
 from gamebook.analyses.common.solved import Solved
+from gamebook.analyses.odds.closing import Closing
 from gamebook.analyses.odds.picks import Picks, picks
 from gamebook.analyses.odds.strategy import Tip, strategy
 from gamebook.analyses.odds.thresholds import ACCURACY, reaches
@@ -17,7 +18,8 @@ from gamebook.analyses.route import route
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
-from gamebook.engine.odds.solvers import can_follow, set_up_values
+from gamebook.engine.odds.limits import TooBigError
+from gamebook.engine.odds.solvers import can_follow, is_crowded, is_proved, set_up_values
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
 from gamebook.model.readings import bounding
@@ -63,39 +65,86 @@ class Odds(Result):
 
 
 def odds(question: Question, progress: Callable[[Progress], object] | None = None) -> Odds:
-    compiled, book, reader, rolled = question.compiled, question.compiled.book, question.reader, question.heroes
-    wants_traffic = bool(question.detail or question.watch or question.tally)
-    wants_strategy = question.detail and reader == "best"
-    if len(rolled) == 1:
-        game = _game(question)
-        answer = Odds(reader, question.survey.number(game.solution.win))
-        answer = _of_one(answer, question, game, wants_traffic, wants_strategy)
-    else:
-        averages = wants_traffic and (question.all_heroes or is_small(question, rolled))
-        answer = _of_all(question, rolled, averages, progress)
-        if wants_strategy or (wants_traffic and not averages):
-            one = replace(question.hand_over(1), compiled=compiled.with_values(typical(rolled).stats))
-            answer = _with_typical(answer, one, wants_strategy)
-    if not answer.win and reader == "best" and not question.exact and route(compiled).route:
+    answer, book = _solved_or_bounded(question, progress), question.compiled.book
+    if not _high(answer) and question.reader == "best" and not question.exact and route(question.compiled).route:
         message = "the book can be won, but the chance is too small for a float to hold"
         raise LimitError(Problem(message, book.file, fix="--exact gives it as a fraction"))
     caveats = [*book_caveats(book), *unmapped_caveats(question.survey.flow), *answer.caveats]
-    return judged(replace(answer, caveats=caveats, bounds=_bounds(question, answer.win)), question.at_least)
+    return judged(_with_doubts(replace(answer, caveats=caveats), question), question.at_least)
 
 
-def _bounds(question: Question, win: Chance) -> tuple[Chance, Chance]:
-    doubts, is_random = question.compiled.doubts, question.reader == "random"
+def _solved_or_bounded(question: Question, progress: Callable[[Progress], object] | None) -> Odds:
+    """Bounds come first where they may be enough, and otherwise only if the book does not fit."""
+    if question.reader != "best" or question.exact:
+        return _solved(question, progress)
+    closing = Closing(question, progress)
+    if not question.wants_traffic:
+        if question.within is not None and closing.until(question.within):
+            return _bounded(question, closing, "--within asked for no closer bounds")
+        if is_crowded(question.solver, question.heroes[0]) and closing.until(0, rounds=1):
+            return _bounded(question, closing, "")
+    try:
+        return _solved(question, progress)
+    except TooBigError as error:
+        refusal = error.with_traceback(None)  # which would keep the solver's memory
+    question.hand_over(1)
+    left_out = "the book is too big to follow, so what becomes of readers and how to play are left out"
+    if question.wants_traffic:
+        plain = replace(question, detail=False, watch=(), tally=())
+        return _warned(_solved_or_bounded(plain, progress), "outcomes", left_out)
+    closing.until(question.within or 0)
+    if closing.means == (0, 1):
+        raise refusal
+    return _bounded(question, closing, refusal.problems[0].message)
+
+
+def _bounded(question: Question, closing: Closing, why: str) -> Odds:
+    lows, rolled = closing.lows, question.heroes
+    answer = over_heroes(question, rolled, lows) if len(rolled) > 1 else Odds(question.reader, lows[0])
+    if closing.have_met:
+        return answer
+    whose = "each hero's win is" if len(rolled) > 1 else "win is"
+    answer = replace(answer, bounds=(answer.win, closing.means[1]))
+    return _warned(answer, "bounds", f"{whose} a lower bound, which a known strategy reaches: {why}")
+
+
+def _solved(question: Question, progress: Callable[[Progress], object] | None) -> Odds:
+    rolled, wants_traffic = question.heroes, question.wants_traffic
+    wants_strategy = question.detail and question.reader == "best"
+    if len(rolled) == 1:
+        game = _game(question)
+        answer = Odds(question.reader, question.survey.number(game.solution.win))
+        answer = replace(answer, caveats=loop_caveats(is_proved(question.solver)))
+        return _of_one(answer, question, game, wants_traffic, wants_strategy)
+    averages = wants_traffic and (question.all_heroes or is_small(question, rolled))
+    answer = _of_all(question, rolled, averages, progress)
+    if wants_strategy or (wants_traffic and not averages):
+        one = replace(question.hand_over(1), compiled=question.compiled.with_values(typical(rolled).stats))
+        answer = _with_typical(answer, one, wants_strategy)
+    return answer
+
+
+def _high(answer: Odds) -> Chance:
+    return answer.bounds[1] if answer.bounds else answer.win
+
+
+def _with_doubts(answer: Odds, question: Question) -> Odds:
+    """With bounds that hold whatever the todos and unknowns turn out to be."""
+    doubts, is_random, hopeful = question.compiled.doubts, question.reader == "random", answer
     if not doubts:
-        return win, win
+        return replace(answer, bounds=(answer.win, _high(answer)))
 
-    def win_of(reading: Book) -> Chance:
-        own = replace(question.hand_over(1), compiled=CompiledBook(reading), watch=(), tally=())
-        return over_heroes(own, own.heroes, [fate.win for fate in fates(own, own.heroes, False, None)]).win
+    def odds_of(reading: Book) -> Odds:
+        own = replace(question.hand_over(1), compiled=CompiledBook(reading), watch=(), tally=(), detail=False)
+        return _solved_or_bounded(own, None)
 
     low, high = bounding(question.compiled.book, is_random)
     is_high_hopeful = not is_random and not any(doubt.is_todo for doubt in doubts)
+    worst, best = odds_of(low), hopeful if is_high_hopeful else odds_of(high)
+    if not hopeful.bounds and (worst.bounds or best.bounds):
+        answer = _warned(answer, "bounds", "they may be wider than the todos and unknowns alone would make them")
     # The three are solved apart, so rounding could put them out of order.
-    return min(win_of(low), win), win if is_high_hopeful else max(win_of(high), win)
+    return replace(answer, bounds=(min(worst.win, answer.win), max(_high(best), _high(hopeful))))
 
 
 def _game(question: Question) -> Solved:
@@ -108,6 +157,7 @@ def _of_all(
 ) -> Odds:
     found = fates(question, rolled, averages, progress)
     answer = over_heroes(question, rolled, [fate.win for fate in found])
+    answer = replace(answer, caveats=loop_caveats(all(fate.is_proved for fate in found)))
     if not averages:
         return answer
     traffic = mixed([(hero.chance, fate.traffic) for hero, fate in zip(rolled, found, strict=True) if fate.traffic])
@@ -187,7 +237,9 @@ def judged(answer: Odds, bar: Fraction | None) -> Odds:
     if bar is None:
         return answer
     if answer.bounds and reaches(answer.bounds[0], bar) != reaches(answer.bounds[1], bar):
-        answer = _warned(answer, "enough", "that chance is within the bounds, so the todos and unknowns decide it")
+        is_unsolved = any(caveat.key == "bounds" for caveat in answer.caveats)
+        why = "it is not known whether it is reached" if is_unsolved else "the todos and unknowns decide it"
+        answer = _warned(answer, "enough", f"that chance is within the bounds, so {why}")
     is_exact = isinstance(answer.win, Fraction)
     if not is_exact and abs(Fraction(answer.win) - bar) < bar * ACCURACY:
         answer = _warned(

@@ -4,12 +4,14 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from gamebook.analyses.common.result import Caveat
 from gamebook.analyses.common.solved import Solved
 from gamebook.analyses.odds.thumb import Sheet, rule_of_thumb, span
-from gamebook.engine.machine import MachineState
+from gamebook.engine.machine import MachineState, Move
 from gamebook.engine.odds.contract import Chance
 from gamebook.model import statements as s
 from gamebook.model.book import target_of
@@ -18,9 +20,10 @@ from gamebook.model.wording import counted, listed
 from gamebook.rules.assembler import word
 from gamebook.rules.fights import foe_health
 from gamebook.rules.registry import rules_named
-from gamebook.rules.steps import Decide, Enter, Option, Program, Stop
+from gamebook.rules.steps import Contest, Decide, Enter, Option, Program, Stop, Throw
 
 _PLAYS, _STEPS = 400, 100_000
+_MOVES_A_STEP, _REMEMBERED = 20, 1_000  # for throws with many totals
 _TIMES = ("first time", "second time", "third time", "fourth time", "fifth time", "after that")
 
 
@@ -66,10 +69,23 @@ def _winning_plays(game: Solved) -> Iterator[list[_Moment]]:
     starts = list(game.hero.starts)
     chances = _shares([game.hero.starts[start] * game.value(start) for start in starts])
     budget = _STEPS
+
+    @lru_cache(_REMEMBERED)
+    def throw(state: MachineState) -> tuple[list[Move], list[float]]:
+        """The moves, with the running total of their shares. A loop comes to the same throw again and again."""
+        nonlocal budget
+        moves = machine.moves(*state)
+        budget -= len(moves) // _MOVES_A_STEP
+        return moves, list(accumulate(_shares(list(game.win_chances(state, moves)))))
+
     for _ in range(_PLAYS):
         state, visits, moments = dice.choices(starts, chances)[0], Counter[str | None](), []
         while not isinstance(step := steps[state[0]], Stop) and budget > -_STEPS:
             budget -= 1
+            if isinstance(step, Throw | Contest):
+                moves, totals = throw(machine.canonical(*state))
+                state = (dice.choices(moves, cum_weights=totals) if len(moves) > 1 else moves)[0][1:]
+                continue
             moves = machine.moves(*state)
             move = moves[0]
             if isinstance(step, Enter):
@@ -79,8 +95,6 @@ def _winning_plays(game: Solved) -> Iterator[list[_Moment]]:
                 move = next(move for move in moves if move[0] == way)
                 sheet = _sheet(game, state)
                 moments.append(_Moment(step, step.options[way], options, sheet, visits.total(), visits[step.section]))
-            elif len(moves) > 1:
-                move = dice.choices(moves, _shares(list(game.win_chances(state, moves))))[0]
             state = move[1:]
         yield moments
         if budget <= 0:

@@ -10,7 +10,7 @@ from gamebook.support.errors import GamebookError, Problem
 ACCURACY = Fraction(1, 10**9)
 
 
-def read_chance(amount: Amount | None) -> Fraction | None:
+def read_chance(amount: Amount | None, option: str = "--at-least") -> Fraction | None:
     if amount is None:
         return None
     text = str(amount).strip()
@@ -19,7 +19,7 @@ def read_chance(amount: Amount | None) -> Fraction | None:
     except ValueError:
         chance = Fraction(-1)
     if not 0 <= chance <= 1:
-        raise GamebookError(Problem(f"--at-least cannot be {text!r}", fix="give a chance from 0 to 1: 0.5, 1/2 or 50%"))
+        raise GamebookError(Problem(f"{option} cannot be {text!r}", fix="give a chance from 0 to 1: 0.5, 1/2 or 50%"))
     return chance
 
 

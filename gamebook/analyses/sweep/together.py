@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from gamebook.analyses.common.caveats import book_caveats, unmapped_caveats
+from gamebook.analyses.common.caveats import book_caveats, loop_caveats, unmapped_caveats
 from gamebook.analyses.common.rolled import Question, fates
 from gamebook.analyses.odds import Odds, judged, over_heroes
 from gamebook.engine.odds.contract import Chance, Hero
@@ -26,6 +26,7 @@ def odds_together(
     found = fates(question, everyone, False, lambda done: progress(done.done / done.total))
     wins = {_stats(hero): fate.win for hero, fate in zip(everyone, found, strict=True)}
     caveats = [*book_caveats(question.compiled.book), *unmapped_caveats(question.survey.flow)]
+    caveats += loop_caveats(all(fate.is_proved for fate in found))
     answers = [
         replace(_odds(question, group, [wins[_stats(h)] for h in group]), caveats=list(caveats)) for group in groups
     ]

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from gamebook.engine.machine import Machine, MachineState
 from gamebook.engine.odds.contract import Hero
-from gamebook.model.book import Counter
+from gamebook.model.book import Book, Counter
 from gamebook.model.expressions import Rational
 from gamebook.rules.registry import stat_names
-from gamebook.rules.steps import Stop
+from gamebook.rules.steps import Stop, Throw
 from gamebook.support.errors import LimitError, Problem
 
 _MOST_STARTS = 200_000
@@ -27,14 +27,21 @@ def heroes(machine: Machine) -> list[Hero]:
             if isinstance(step, Stop) or not isinstance(step.source, Counter):
                 sheets[tuple(state[2][slot] for slot in stats.values())][machine.canonical(*state)] += chance
                 continue
+            if isinstance(step, Throw) and step.count * machine.formulas.compile(step.sides)(*state[1:]) > _MOST_STARTS:
+                raise _too_many(program.book)
             moves = machine.moves(*state)
             for move, share in zip(moves, machine.chances(*state, moves), strict=True):
                 following[move[1:]] += chance * share
-        if len(layer := following) > _MOST_STARTS:
-            message = f"the counters can start in over {_MOST_STARTS:,} ways, which is the limit"
-            raise LimitError(Problem(message, program.book.file, fix="fix some of them with --set"))
+            if len(following) > _MOST_STARTS:
+                raise _too_many(program.book)
+        layer = following
     found = []
     for values, starts in sorted(sheets.items()):
         total = sum(starts.values(), Fraction(0))
         found.append(Hero(dict(zip(stats, values, strict=True)), total, {p: c / total for p, c in starts.items()}))
     return found
+
+
+def _too_many(book: Book) -> LimitError:
+    message = f"the counters can start in over {_MOST_STARTS:,} ways, which is the limit"
+    return LimitError(Problem(message, book.file, fix="fix some of them with --set"))

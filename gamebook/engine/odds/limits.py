@@ -12,7 +12,7 @@ from gamebook.model.book import Counter, problem_at
 from gamebook.model.expressions import Dice, walk
 from gamebook.model.wording import listed
 from gamebook.rules.fights import FIGHT_WORDS
-from gamebook.rules.steps import Program, is_private, private
+from gamebook.rules.steps import Program, Throw, is_private, private
 from gamebook.support.errors import LimitError, Problem
 
 _SAMPLE = 100_000
@@ -22,6 +22,18 @@ _FEW = 4  # fewer values than this are not worth a reader's attention
 
 class NoBoundError(LimitError):
     """There is no end to the states, so neither more memory nor another solver would help."""
+
+
+class TooBigError(LimitError):
+    """There are too many states for the memory, but a part of the book may fit."""
+
+
+def too_wide(flow: Dataflow, reader: Reader, throw: Throw, sides: int, memory_bytes: int) -> LimitError:
+    """The error for one throw whose totals do not fit."""
+    totals = throw.count * (sides - 1) + 1
+    message = f"{throw.count}d{sides} has {totals:,} totals, too many to solve in {_size(memory_bytes)}"
+    fix = _either(["raise --max-memory", _estimate(reader)])
+    return LimitError(problem_at(flow.program.book, throw.source, message, fix))
 
 
 def no_bound(flow: Dataflow, reader: Reader, slots: Collection[int]) -> NoBoundError:
@@ -42,7 +54,7 @@ def no_bound(flow: Dataflow, reader: Reader, slots: Collection[int]) -> NoBoundE
     )
 
 
-def too_big(flow: Dataflow, reader: Reader, states: Iterable[MachineState], memory_bytes: int) -> LimitError:
+def too_big(flow: Dataflow, reader: Reader, states: Iterable[MachineState], memory_bytes: int) -> TooBigError:
     """The error for too many states. It blames what varies most among the `states` (a sample will do) at one step."""
     program, sample = flow.program, list(states)
     by_step = defaultdict(list)
@@ -71,7 +83,7 @@ def too_big(flow: Dataflow, reader: Reader, states: Iterable[MachineState], memo
         _estimate(reader),
         "export it for a model checker with gamebook convert --to prism",
     ]
-    return LimitError(Problem(message, program.book.file, fix=_either(fixes)))
+    return TooBigError(Problem(message, program.book.file, fix=_either(fixes)))
 
 
 def _counters_to_blame(program: Program, groups: list[list[MachineState]]) -> dict[str, int]:

@@ -9,19 +9,24 @@ from typing import TYPE_CHECKING, TypeVar
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.contract import Chance, Hero, Occupancy, Reader, Solution, Solver, Traffic
 from gamebook.engine.odds.explicit import ExplicitSolver
+from gamebook.engine.odds.grid.blocks import Segments
 from gamebook.engine.odds.grid.layout import Layout, OutgrownError, UnsuitedError
+from gamebook.engine.odds.grid.nodes import NodeGraph
 from gamebook.engine.odds.limits import NoBoundError
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.support.errors import LimitError
 
 if TYPE_CHECKING:  # slow to load
+    from gamebook.engine.odds.grid.solver import GridSolver
     from gamebook.engine.odds.symbolic.solver import SymbolicValues
 
 Answer = TypeVar("Answer")
 # The grid takes as long to load as this many states take to enumerate.
 _FEW_STATES = 30_000
 # With so many things competing for room, the grid has too many inventories to list.
-_MANY_THINGS, _FEW_LOCATIONS = 8, 10_000
+_MANY_THINGS = 8
+# The bytes that a book's inventories take: when they are few, and when they are past what is quick to list.
+_FEW_INVENTORIES, _MANY_INVENTORIES = 4 << 20, 100 << 20
 
 
 def solver_for(flow: Dataflow, reader: Reader, memory_bytes: int, exact: bool = False) -> Solver:
@@ -36,26 +41,49 @@ def set_up_values(solver: Solver, hero: Hero, solution: Solution | None = None) 
 
 def can_follow(solver: Solver, hero: Hero) -> bool:
     """False where only the diagrams cope with the inventories. They give chances, but no plays to follow."""
-    return not isinstance(solver, _Portfolio) or not solver.diagrams(hero) or solver.has_few_inventories(hero)
+    if not isinstance(solver, _Portfolio) or not solver.has_many_things or not solver.diagrams(hero):
+        return True
+    return solver.fits(hero, _FEW_INVENTORIES)
+
+
+def is_crowded(solver: Solver, hero: Hero) -> bool:
+    """Whether the inventories are too many to list quickly, in a book that the diagrams are not made for."""
+    return isinstance(solver, _Portfolio) and not solver.has_many_things and not solver.fits(hero, _MANY_INVENTORIES)
+
+
+def is_proved(solver: Solver) -> bool:
+    """False once a chance has come from iterating a loop that may have a very rare way out."""
+    return not isinstance(solver, _Portfolio) or solver.is_proved()
+
+
+def quick_wins(flow: Dataflow, heroes: Sequence[Hero], memory_bytes: int) -> tuple[Sequence[Chance], bool]:
+    """The best reader's chances, and whether they are proved. Raises LimitError where that would not be quick."""
+    solver = _Portfolio(flow, "best", memory_bytes, is_hasty=True)
+    return solver.ask(lambda own: own.wins(heroes)), solver.is_proved()
 
 
 class _Portfolio:
     """Tries in turn: the explicit solver briefly, if the book may be small; the grid; the explicit solver in full.
 
-    Where many things compete for room, decision diagrams come first, for the best reader's chance from the set-up.
+    Where the inventories are many, decision diagrams come first, for the best reader's chance from the set-up.
     """
 
-    def __init__(self, flow: Dataflow, reader: Reader, memory_bytes: int) -> None:
-        self._layout, self._reader, self._memory = Layout(flow), reader, memory_bytes
+    def __init__(self, flow: Dataflow, reader: Reader, memory_bytes: int, is_hasty: bool = False) -> None:
+        self._layout, self._reader, self._memory, self._is_hasty = Layout(flow), reader, memory_bytes, is_hasty
         self._explicit = partial(ExplicitSolver, flow, reader, memory_bytes)
         is_small = self._layout.cells * len(flow.order) < 10 * _FEW_STATES
         self._brief = self._explicit(most_states=_FEW_STATES) if is_small else None
         things = sum(len(group.members) for group in flow.program.book.groups if group.maximum is not None)
-        self._is_symbolic = reader == "best" and things >= _MANY_THINGS and bool(flow.program.slots)
+        self._suits_diagrams = reader == "best" and bool(flow.program.slots)
+        self.has_many_things = self._suits_diagrams and things >= _MANY_THINGS
         self._last: tuple[Hero, SymbolicValues] | None = None
+        self._outgrown = 0  # the most bytes that the inventories are known to need more than
+
+    def is_proved(self) -> bool:
+        return not (self._last and self._layout.rare) and ("_grid" not in vars(self) or self._grid.is_proved)
 
     def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
-        if self._is_symbolic:
+        if heroes and self._is_symbolic(heroes[0]):
             return [[hero] for hero in heroes]
         return (self._brief or self._grid).groups(heroes)
 
@@ -70,7 +98,7 @@ class _Portfolio:
         return wins
 
     def diagrams(self, hero: Hero) -> "SymbolicValues | None":
-        if self._is_symbolic and (self._last is None or self._last[0] is not hero):
+        if self._is_symbolic(hero) and (self._last is None or self._last[0] is not hero):
             from gamebook.engine.odds.symbolic.solver import SymbolicValues
 
             self._last = None
@@ -81,19 +109,28 @@ class _Portfolio:
             try:
                 self._last = hero, SymbolicValues(self._layout.flow, hero.starts, axis, self._memory)
             except UnsuitedError:
-                self._is_symbolic = False
+                self._suits_diagrams = False
         return self._last[1] if self._last else None
 
-    def has_few_inventories(self, hero: Hero) -> bool:
-        from gamebook.engine.odds.grid.blocks import Segments
-        from gamebook.engine.odds.grid.nodes import NodeGraph
+    def _is_symbolic(self, hero: Hero) -> bool:
+        if not self._suits_diagrams or not self.has_many_things:
+            return self._suits_diagrams and not self.fits(hero, _MANY_INVENTORIES)
+        return not (self._layout.rare and self.fits(hero, _FEW_INVENTORIES))  # only the grid can prove such a loop
 
-        nodes = NodeGraph(Segments(self._layout, self._reader), _FEW_LOCATIONS)
+    def fits(self, hero: Hero, size: int) -> bool:
+        """Whether the grid's nodes for this hero take at most so many bytes. They are kept for the grid."""
+        if size <= self._outgrown:
+            return False
+        nodes = self._nodes
+        memory, nodes.memory = nodes.memory, min(size, nodes.memory)
         try:
             for step, flags, _ in hero.starts:
                 nodes.at(step, flags)
-        except UnsuitedError:
-            return False
+        except UnsuitedError as error:
+            self._outgrown = size if isinstance(error, OutgrownError) or self.has_many_things else 0
+            return not self._outgrown
+        finally:
+            nodes.memory = memory
         return True
 
     def solve(self, hero: Hero) -> Solution:
@@ -112,14 +149,19 @@ class _Portfolio:
         except OutgrownError:  # a sample of the states is enough to lay the blame
             fallback = self._explicit(most_states=4 * _FEW_STATES)
         except UnsuitedError:
-            fallback = self._full
+            fallback = self._explicit(most_states=4 * _FEW_STATES) if self._is_hasty else self._full
         return question(fallback)
 
     @cached_property
-    def _grid(self) -> Solver:
+    def _nodes(self) -> NodeGraph:
+        memory = min(self._memory, _MANY_INVENTORIES) if self._is_hasty else self._memory
+        return NodeGraph(Segments(self._layout, self._reader), memory)
+
+    @cached_property
+    def _grid(self) -> "GridSolver":
         from gamebook.engine.odds.grid.solver import GridSolver
 
-        return GridSolver(self._layout, self._reader, self._memory)
+        return GridSolver(self._layout, self._reader, self._memory, self._nodes)
 
     @cached_property
     def _full(self) -> ExplicitSolver:

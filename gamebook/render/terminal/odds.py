@@ -31,7 +31,9 @@ def odds_page(result: Odds, book: Book) -> Page:
     wins = f"the {result.reader} reader " + (f"wins {how_often(result.win)}" if result.win else "never wins")
     whose = f"the mean of {len(result.heroes):,} heroes" if result.heroes else ""
     low, high = result.bounds or (result.win, result.win)
-    if percent(low) == percent(high):
+    if any(caveat.key == "bounds" for caveat in result.caveats):
+        page = Page().heading(bounds_line(low, high), whose)
+    elif percent(low) == percent(high):
         page = opening(book, "They make no difference to the chance of winning").heading("T" + wins[1:], whose)
     else:
         span = "could be anything" if (low, high) == (0, 1) else f"is between {percent(low)} and {percent(high)}"
@@ -53,6 +55,11 @@ def odds_page(result: Odds, book: Book) -> Page:
     elif result.even_odds is not None:
         page.heading("No hero has even odds")
     return with_detail(page, result, book)
+
+
+def bounds_line(low: Chance, high: Chance) -> str:
+    span = f"about {percent(low)}" if percent(low) == percent(high) else f"between {percent(low)} and {percent(high)}"
+    return f"The best reader wins {span} of the time"
 
 
 def hero_line(name: str, hero: HeroOdds) -> str:

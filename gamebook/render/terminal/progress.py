@@ -11,9 +11,11 @@ from rich.live import Live
 
 from gamebook.analyses.common.result import Stage
 from gamebook.analyses.common.rolled import Progress
-from gamebook.render.terminal.odds import hero_line
+from gamebook.render.terminal.odds import bounds_line, hero_line
 from gamebook.render.terminal.page import styled
+from gamebook.support import compiling
 
+_COMPILING = "Compiling the solver. This happens once, and takes up to half a minute."
 News = TypeVar("News")
 Callback = AbstractContextManager[Callable[[News], None] | None]
 
@@ -37,11 +39,14 @@ def stages_bar() -> Callback[Stage]:
 
 
 def heroes_bar() -> Callback[Progress]:
-    """For `odds`. The heroes whose odds are known stand above the bar."""
+    """For `odds`. The heroes whose odds are known stand above the bar. Bounds take their place as they close."""
     bar = bars.Progress("All heroes", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
     task, view = bar.add_task(""), Group()
 
     def update(progress: Progress) -> None:
+        if progress.bounds:
+            view.renderables[:] = [styled(bounds_line(*progress.bounds))]
+            return
         bar.update(task, completed=progress.done, total=progress.total)
         view.renderables[:] = [*[styled(hero_line(name, hero)) for name, hero in progress.known.items()], bar]
 
@@ -54,5 +59,6 @@ def _shown(view: RenderableType, update: Callable[[News], None]) -> Iterator[Cal
     if not sys.stderr.isatty():
         yield None
         return
-    with Live(view, console=Console(stderr=True, highlight=False), transient=True, redirect_stdout=False):
+    live = Live(view, console=Console(stderr=True, highlight=False), transient=True, redirect_stdout=False)
+    with live, compiling.listening(lambda: live.update(Group(_COMPILING, view))):
         yield update

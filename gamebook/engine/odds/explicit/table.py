@@ -8,7 +8,7 @@ from typing import Any
 
 from gamebook.engine.machine import Machine, MachineState, Move, fault_at
 from gamebook.engine.odds.contract import Reader
-from gamebook.engine.odds.limits import no_bound, too_big
+from gamebook.engine.odds.limits import no_bound, too_big, too_wide
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.formulas import Counters, Formula
 from gamebook.rules.steps import AnyStep, Contest, Decide, Stop, Throw, is_arrival
@@ -86,6 +86,8 @@ class Table:
         next_check = 2 * len(states) + _FIRST_CHECK
         while len(exits) < len(states):
             machine_state = states[len(exits)]
+            if isinstance(step := self.steps[machine_state[0]], Throw):
+                self._check_room(step, machine_state)
             moves = self.moves(*machine_state)
             self.chances.append(self._chances(machine_state, moves))
             exits.append(tuple([state_after(move) for move in moves]))
@@ -98,6 +100,15 @@ class Table:
                 if is_full:
                     raise too_big(self.flow, self.reader, states, self.memory_bytes)
                 next_check *= 3
+
+    def _check_room(self, throw: Throw, machine_state: MachineState) -> None:
+        """Before the totals are listed: each takes a state, and a fraction as long as the number of ways to throw."""
+        sides = int(self.flow.formulas.compile(throw.sides)(*machine_state[1:]))
+        totals, fraction = throw.count * (sides - 1), _FRACTION + throw.count * sides.bit_length() // 4
+        if totals * (self._state_bytes + fraction) > self.memory_bytes:
+            raise too_wide(self.flow, self.reader, throw, sides, self.memory_bytes)
+        if self.most_states is not None and totals > max(self.most_states, _FIRST_CHECK):
+            raise too_big(self.flow, self.reader, self.states, self.memory_bytes)
 
     def _state_after(self, move: Move) -> int:
         halts, moves_from = self._halts, self.moves

@@ -74,6 +74,7 @@ class Segments:
         self.layout, self.flow, self.steps, self.reader = layout, layout.flow, layout.program.steps, reader
         self.operands = Operands(layout)
         self._cuts = {index for index in self.flow.order if self._is_cut(index)}
+        self.rare: set[Block] = set()  # those with steps of `Layout.rare`
         self._blocks: dict[tuple[BlockOp, ...], Block] = {}
         self._touched: dict[int, int] = {}
         self._segments: dict[tuple[int, int, frozenset[int]], Segment] = {}
@@ -115,6 +116,7 @@ class Segments:
         exits: list[Location] = []
         places: dict[tuple[Location, bool], int] = {}
         pending: list[tuple[int, list[Location]]] = []
+        own: list[int] = []
         is_loop_head = isinstance(self.steps[first], NoOp)
 
         def place(index: int, flags: int, is_first: bool = False) -> int:
@@ -132,6 +134,7 @@ class Segments:
                     break
                 [(index, flags)], is_first = onward, False
             exits.extend([location] * is_exit)
+            own.extend([index] * (not is_exit))
             places[location, is_exit] = len(ops)
             pending.append((len(ops), onward))
             ops.append(op)
@@ -144,6 +147,8 @@ class Segments:
             if len(ops) > _MOST_OPS:
                 raise UnsuitedError
         block = self._block(ops, lives)
+        if self.reader == "best" and not self.layout.rare.isdisjoint(own):
+            self.rare.add(block)
         onward = [exit_ for exit_ in exits if getattr(self.steps[exit_[0]], "outcome", None) != "death"]
         is_plain_menu = is_loop_head and first in self._cuts and block.is_diceless and len(onward) == 1
         return Segment(block, exits, ~self.touched(first), is_plain_menu and self.reader == "best")

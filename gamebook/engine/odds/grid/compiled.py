@@ -4,8 +4,24 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core import event
+
+from gamebook.support import compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Announcer(event.Listener):
+    def on_start(self, happening: Any) -> None:
+        if happening.data["dispatcher"].py_func.__module__.startswith("gamebook."):
+            compiling.announce()
+
+    def on_end(self, happening: Any) -> None:
+        pass
+
+
+# It hears nothing of code that is loaded from disk.
+event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
 
 
 def kernel(function: Function) -> Function:

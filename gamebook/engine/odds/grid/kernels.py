@@ -139,6 +139,19 @@ def work(
 
 
 @kernel
+def put(node: int, column: int, values: Row, store: Store, tables: Whole) -> bool:
+    """Make these values the node's row. False if the store is full."""
+    row = _take(store)
+    if row < 0:
+        return False
+    for cell in range(len(values)):
+        store.rows[row, cell] = values[cell]
+    _release(store, tables[node, column])
+    tables[node, column] = _shared(store, store.rows.view(np.uint64), row)
+    return True
+
+
+@kernel
 def forget(node: int, store: Store, tables: Whole) -> None:
     for column in range(tables.shape[1]):
         _release(store, tables[node, column])

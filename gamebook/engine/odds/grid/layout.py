@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.heroes import heroes
+from gamebook.engine.odds.rare_exits import with_rare_exits
 from gamebook.engine.static.action_flags import action_only_flags
 from gamebook.engine.static.dataflow import Dataflow, setters
 from gamebook.engine.static.formulas import Counters
@@ -130,6 +131,11 @@ class Layout:
         flow, steps = self.flow, self._settings[slot][value]
         is_total = flow.dependency_closure(flow.formulas.reads(value) & ~gridded) & flow.formulas.counter_bit(slot)
         return self.repeated.isdisjoint(steps) and (not is_total or self.looping.isdisjoint(steps))
+
+    @cached_property
+    def rare(self) -> frozenset[int]:
+        """The steps of loops in which value iteration could stop too soon."""
+        return with_rare_exits(self.flow)
 
     @cached_property
     def repeated(self) -> set[int]:

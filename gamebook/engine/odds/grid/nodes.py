@@ -12,6 +12,7 @@ from gamebook.rules.steps import Stop
 from gamebook.support.graphs import postorder, sccs
 
 LOST, WON, FAULT = 0, 1, 2
+_LOCATION_BYTES, _LOOP_LOCATION_BYTES, _NODE_BYTES = 130, 900, 400  # at the peak, as measured
 _Successors = dict[Location, list[Location]]
 _Member = tuple[int, Block, tuple[int, ...]]  # a step, its block, and its children, inverted if in its own SCC
 
@@ -40,17 +41,25 @@ class _Group(NamedTuple):
 
 
 class NodeGraph:
-    """Builds nodes on demand. `all` lists them, children first, after the endings LOST, WON and FAULT."""
+    """Builds nodes on demand. `all` lists them, children first, after the endings LOST, WON and FAULT.
 
-    def __init__(self, segments: Segments, most_locations: int) -> None:
+    It raises OutgrownError once it would take more than `memory`, and may then be given more and asked again.
+    """
+
+    def __init__(self, segments: Segments, memory: int) -> None:
         self.segments, self.layout, self.flow, self.steps = segments, segments.layout, segments.flow, segments.steps
         ending = BlockNode(segments.free_choice(1), (), 0)
         self.all = [ending, ending, ending]
-        self._room = most_locations
+        self.memory, self._locations = memory, 0
         self._required = required_flags(self.layout)
         self._known: dict[int, dict[int, int]] = defaultdict(dict)
         self._shared: dict[object, int] = {}
         self._menu_at: dict[int, Block] = {}
+
+    @property
+    def size(self) -> int:
+        """The bytes that it takes."""
+        return self._locations * _LOCATION_BYTES + len(self.all) * _NODE_BYTES
 
     def at(self, step: int, flags: int) -> int:
         flags &= self.flow.live[step] & self.layout.story
@@ -65,6 +74,7 @@ class NodeGraph:
                 else:
                     for group in stage:
                         self._add_group(group)
+                self._locations += sum(len(group.members) for group in stage)
         return self._known[step][flags]
 
     def is_losing(self, step: int, flags: int) -> bool:
@@ -75,7 +85,7 @@ class NodeGraph:
         """The new locations reachable from this one: a list of groups for each SCC of steps, in topological order."""
         ranks, live, story = self.layout.ranks, self.flow.live, self.layout.story
         waiting = {ranks[first]: defaultdict(set, {first: {flags}})}
-        queue, stages = [ranks[first]], []
+        queue, stages, room = [ranks[first]], [], self.memory - self.size
         while queue:
             work, stage = waiting[heappop(queue)], []
             seen: dict[int, set[int]] = defaultdict(set)
@@ -83,8 +93,8 @@ class NodeGraph:
                 step, fresh = work.popitem()
                 fresh = fresh.difference(self._known[step], seen[step])
                 seen[step] |= fresh
-                self._room -= len(fresh)
-                if self._room < 0:
+                room -= len(fresh) * (_LOOP_LOCATION_BYTES if step in self.layout.looping else _LOCATION_BYTES)
+                if room < 0:
                     raise OutgrownError
                 for segment, members in self._by_segment(step, fresh):
                     stage.append(group := _Group(step, segment, members, []))

@@ -172,7 +172,10 @@ class _PlanBuilder:
         if op.kind is Kind.MARK:
             return [(then, (side[0] & ~op.detail[1] | op.detail[0], side[1]), move, weight)]
         if op.kind is Kind.THROW:
-            totals = dice.totals(op.detail[0], int(op.operands[0].formula(*side))).items()
+            count, sides = op.detail[0], int(op.operands[0].formula(*side))
+            if count * (sides - 1) > _MOST_POINTS:
+                raise UnsuitedError
+            totals = dice.totals(count, sides).items()
             return [
                 (then, with_counter(side, op.number, n), move, _scaled(weight, float(share))) for n, share in totals
             ]

@@ -14,17 +14,16 @@ from gamebook.engine.odds.grid.solution import GridSolution
 from gamebook.engine.odds.grid.tables import DISCOUNTED, UNDISCOUNTED, Keeps, Tables
 from gamebook.model.expressions import Rational
 
-_BYTES_A_LOCATION = 1_500
-
 
 class GridSolver:
     """A `Solver` by value iteration, except that it raises UnsuitedError in place of LimitError."""
 
-    def __init__(self, layout: Layout, reader: Reader, memory_bytes: int) -> None:
+    def __init__(self, layout: Layout, reader: Reader, memory_bytes: int, nodes: NodeGraph | None = None) -> None:
         self._layout, self._memory = layout, memory_bytes * 7 // 8
-        self._nodes = NodeGraph(Segments(layout, reader), memory_bytes // _BYTES_A_LOCATION)
+        self._nodes = nodes or NodeGraph(Segments(layout, reader), memory_bytes)
         self._binder = Binder(layout)
         self._last_side: SideState | None = None
+        self.is_proved = True
 
     def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
         """The heroes grouped by starting cell, since those share a grid and rows; sorted by side state."""
@@ -43,6 +42,7 @@ class GridSolver:
             )
             for hero in group:
                 found[id(hero)] = sum(float(share) * tables.value(state) for state, share in hero.starts.items())
+            self.is_proved &= tables.is_proved
             del tables  # before the next takes its memory
         return [min(1.0, found[id(hero)]) for hero in heroes]
 

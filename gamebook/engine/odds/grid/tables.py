@@ -9,14 +9,16 @@ import numpy as np
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.grid import kernels
 from gamebook.engine.odds.grid.binding import Binder, Wiring
-from gamebook.engine.odds.grid.cells import Cells
+from gamebook.engine.odds.grid.cells import Cells, Row
 from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
 from gamebook.engine.odds.grid.nodes import FAULT, LOST, WON, BlockNode, NodeGraph
 from gamebook.engine.odds.grid.schedule import Schedule, schedule
 from gamebook.engine.odds.grid.side_states import SideState
 from gamebook.engine.odds.grid.store import FAULTY, NOTHING, new_store
 
-_EXACT_ITERATIONS, _MOST_ITERATIONS = 40, 3_000  # past the first, a change in the last digit is no reason to go on
+_EXACT_ITERATIONS = 40  # past these, a change in the last digit is no reason to go on
+_FEW_ITERATIONS, _MOST_ITERATIONS = 200, 3_000
+_PROVED_STATES, _BYTES_A_STATE = 1_000_000, 500  # of loops that are solved as equations
 
 
 class Rewards(NamedTuple):
@@ -45,6 +47,7 @@ class RowKey(NamedTuple):
 class Tables:
     """The rows for plays from some states. It `keeps` those of some nodes, and computes others again if asked.
 
+    `is_proved` unless a loop that may have a rare way out was too big to solve as equations.
     `_numbers[node, column]` is a row of the store, or -1.
     """
 
@@ -61,6 +64,8 @@ class Tables:
         sheets = [counters for _, _, counters in starts]
         ranges = self._layout.ranges(sheets, [*sheets, *binder.counters_in(_forms_of(jobs))])
         self.cells = Cells(self._layout, binder, ranges)
+        memory -= nodes.size
+        self.is_proved, self._most_states, self._provable = True, memory // _BYTES_A_STATE, _PROVED_STATES
         self.store = new_store(self.cells.size, memory, rewards.loss)
         self._numbers = np.zeros((0, 0), np.int32)
         unwanted = [node for node in jobs if node not in wanted and not keeps(nodes.all[node])]
@@ -112,8 +117,9 @@ class Tables:
                 continue
             loop = self.nodes.all[node].loop
             members = [member for member in loop if member in jobs] if loop else [node]
-            if loop:
-                self._iterate_loop(members, jobs)
+            block = self.nodes.all[node].block
+            if loop or (block.loop_heads and block in self.nodes.segments.rare):
+                self._solve_loop({member: jobs[member] for member in members})
             else:
                 self._work(node, jobs[node])
             finished = members[-1]
@@ -123,8 +129,32 @@ class Tables:
                     if not readers[child] and child in dropped:
                         kernels.forget(child, self.store, self._numbers)
 
-    def _iterate_loop(self, members: list[int], jobs: Schedule) -> None:
-        """Value iteration over a loop of nodes, from zero until no row rises. Raises UnsuitedError if too slow."""
+    def _solve_loop(self, jobs: Schedule) -> None:
+        """By value iteration where that is quick and sure, and else as equations."""
+        states = self.cells.size * sum(int(wiring.jobs[:, 3].sum()) for wiring in jobs.values())
+        is_rare = any(self.nodes.all[node].block in self.nodes.segments.rare for node in jobs)
+        fits = states <= self._most_states
+        if is_rare and fits and states <= self._provable:
+            self._provable -= states
+        elif self._iterate_loop(jobs, _FEW_ITERATIONS if fits else _MOST_ITERATIONS):
+            self.is_proved &= not is_rare
+            return
+        elif not fits:
+            raise UnsuitedError
+        from gamebook.engine.odds.grid.equations import solved_rows
+
+        for place, row in solved_rows(jobs, self.nodes, self.cells, self._known_row, self.rewards.discount):
+            if not kernels.put(*place, row, self.store, self._numbers):
+                raise OutgrownError
+
+    def _known_row(self, node: int, column: int) -> Row:
+        if node == FAULT:
+            raise UnsuitedError
+        return np.asarray(self.store.rows[self._numbers[node, column]])
+
+    def _iterate_loop(self, jobs: Schedule, laps: int) -> bool:
+        """Value iteration over a loop of nodes, from zero. Returns whether it came to where no row rises."""
+        members = list(jobs)
         for member in members:
             self._numbers[member, jobs[member].jobs[:, 0]] = NOTHING
         readers = defaultdict(list)
@@ -132,15 +162,15 @@ class Tables:
             for child in self.nodes.all[member].children:
                 readers[child].append(member)
         stale = set(members)
-        for iteration in range(_MOST_ITERATIONS):
+        for iteration in range(laps):
             for member in members:
                 if member in stale:
                     stale.remove(member)
                     if self._work(member, jobs[member], must_rise=iteration > _EXACT_ITERATIONS):
                         stale.update(readers[member])
             if not stale:
-                return
-        raise UnsuitedError
+                return True
+        return False
 
     def _work(self, node: int, wiring: Wiring, must_rise: bool = False) -> bool:
         children, terms, forms = self.nodes.all[node].children, self.binder.terms, self.cells.forms

@@ -1,0 +1,68 @@
+"""Bounds on the best reader's chances, from programs that are quicker to solve than the book."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from gamebook.engine.machine import Machine
+from gamebook.engine.odds.bounds.relaxation import freeable, relaxed
+from gamebook.engine.odds.bounds.walkthrough import Walkthrough
+from gamebook.engine.odds.heroes import heroes
+from gamebook.engine.odds.solvers import quick_wins
+from gamebook.engine.search.refinement import RefinementSearch
+from gamebook.engine.static.dataflow import Dataflow
+from gamebook.rules.steps import Program
+from gamebook.support.errors import LimitError
+
+_FEWEST = 4  # flags that are tracked, or decisions that are left free, in the second round
+
+
+class HeroBounds(NamedTuple):
+    """For each hero, a chance that a strategy reaches, and one that none can pass."""
+
+    lows: Sequence[float]
+    highs: Sequence[float]
+
+
+def closing_bounds(search: RefinementSearch, count: int, memory: int) -> Iterator[HeroBounds]:
+    """Ever closer bounds for the `count` heroes. Each round solves more of the book, until that is no longer quick."""
+    found = search.find(search.shortest(search.wins))
+    lows, highs = [0.0] * count, [0.0 if found.proved and not found.play else 1.0] * count
+    if not any(highs):
+        yield HeroBounds(lows, highs)
+        return
+    below = _solved(_ever_freer(Walkthrough(search.flow, found.play)) if found.play else iter(()), memory, True)
+    for low, high in zip_longest(below, _solved(_ever_stricter(search.flow), memory, False)):
+        lows, highs = list(map(max, lows, low or lows)), list(map(min, highs, high or highs))
+        yield HeroBounds(lows, list(map(max, lows, highs)))  # rounding could put them out of order
+
+
+def _ever_freer(walkthrough: Walkthrough) -> Iterator[Program]:
+    yield walkthrough.kept_to(None)
+    total = len(walkthrough.decisions)
+    yield from (walkthrough.kept_to(total - free) for free in _rising(total))
+
+
+def _ever_stricter(flow: Dataflow) -> Iterator[Program]:
+    flags = freeable(flow)
+    yield from (relaxed(flow, sum(flags[tracked:])) for tracked in [0, *_rising(len(flags))] if flags)
+
+
+def _rising(total: int) -> Iterator[int]:
+    """Numbers under the total. The work can double with each one more, so they rise by just a half."""
+    number = _FEWEST
+    while number < total:
+        yield number
+        number += number // 2
+
+
+def _solved(programs: Iterator[Program], memory: int, is_low: bool) -> Iterator[list[float]]:
+    """Each program's chances, up to the first that is too big. Any strategy's are a low bound, even if not proved."""
+    for program in programs:
+        flow = Dataflow(program)
+        try:
+            wins, is_proved = quick_wins(flow, heroes(Machine(flow)), memory)
+        except LimitError:
+            return
+        if is_low or is_proved:
+            yield list(map(float, wins))

@@ -1,0 +1,136 @@
+"""Loops that settle slowly, or that have a very rare way out."""
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+import gamebook
+from gamebook.engine.machine import Machine
+from gamebook.engine.markov.decisions import Process, UnprovedError, best_values
+from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
+from gamebook.engine.odds.grid.solver import GridSolver
+from gamebook.engine.odds.heroes import heroes
+from gamebook.engine.odds.rare_exits import with_rare_exits
+from gamebook.engine.odds.solvers import is_proved, solver_for
+from gamebook.engine.static.dataflow import Dataflow
+from gamebook.rules.lowering import lower
+from tests.naive import FLAVOURS, odds, sample
+
+HERO = "rules fighting-fantasy\ncounter skill = 9\ncounter stamina = 6\ncounter luck = 3\n"
+MEALS = 'counter meals = 2\naction "Eat" if meals > 0: meals -= 1; stamina += 4\n'
+TOSS = "section 8\nroll 1d2\n-> 9 if roll = 1\n-> 10 otherwise\nsection 9 win\nsection 10 death\n"
+# Each can be tried for ever, and so is sure to win. The toss beside it gives a half at once.
+SIXES = (
+    "counter run = 0 max 22\nsection 1\n-> 8, 2\n{}\nsection 2\nroll 1d6\n"
+    "if roll = 6: run += 1\nif roll < 6: run = 0\n{}\n-> 1\n" + TOSS
+)
+RARE = {
+    "a streak": SIXES.format("", "if run = 22: win"),
+    "a streak that may be cashed": SIXES.format("-> 9 if run = 22", ""),
+    "one throw": "section 1 -> 8, 2\nsection 2\nroll 22d6\n-> 9 if roll = 132\n-> 1 otherwise\n" + TOSS,
+    "a chain of throws": "section 1 -> 8, 20\n"
+    + "".join(f"section {n}\nroll 1d100\n-> {n + 1} if roll = 1\n-> 1 otherwise\n" for n in range(20, 29))
+    + "section 29 win\n"
+    + TOSS,
+}
+CASINO = """rules fighting-fantasy
+counter gold = 50 max 200
+counter provisions = 4
+action "Eat" if provisions > 0: provisions -= 1; stamina += 4
+section 1
+  fight "Thug" skill 8 stamina 8
+  -> 2
+section 2
+  -> 3 "Gamble" if gold > 0
+  -> 4 "Buy ship" if gold >= 200
+  -> 6 "Give up"
+section 3
+  roll 1d6
+  if roll <= 3: gold += 1
+  if roll > 3: gold -= 1
+  -> 2
+section 4
+  fight "Pirate" skill 9 stamina 10
+  -> 5
+section 5 win
+section 6 end
+"""
+
+
+def flow_of(text):
+    return Dataflow(lower(gamebook.parse(text)))
+
+
+def mean(solver, flow):
+    rolled = heroes(Machine(flow))
+    return sum(float(hero.chance) * win for hero, win in zip(rolled, solver.wins(rolled), strict=True))
+
+
+def test_a_long_game_of_chance():
+    answer = gamebook.odds(gamebook.parse(CASINO), set={"skill": 9, "stamina": 18, "luck": 9})
+    assert (round(answer.win, 8), answer.caveats) == (0.23625381, [])
+
+
+@pytest.mark.parametrize("things", ["", "group pack max 2: a, b, c, d, e, f, g, h\n"], ids=["grid", "diagrams"])
+@pytest.mark.parametrize("name", RARE)
+def test_a_very_rare_way_out_is_not_overlooked(name, things):
+    flow = flow_of(things + RARE[name])
+    solver = solver_for(flow, "best", 2**30)
+    solver._brief = None
+    assert mean(solver, flow) == pytest.approx(1, rel=1e-9)
+    assert is_proved(solver)
+
+
+def test_a_loop_that_is_too_big_to_prove_has_a_caveat(monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.grid.tables._PROVED_STATES", 0)
+    monkeypatch.setattr("gamebook.engine.odds.solvers._FEW_STATES", 0)
+    [caveat] = gamebook.odds(gamebook.parse(RARE["one throw"])).caveats
+    assert "too big to solve as equations" in caveat.why
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        'fight "A" skill 8 stamina 8 and "B" skill 7 stamina 6 and "C" skill 7 stamina 6',
+        'fight "A" skill 8 stamina 8 until wounds >= 2',
+        "stamina -= 1d6 + 1\ntest luck\ntest skill\n-> 1 if lucky and passed",
+    ],
+)
+def test_loops_that_cost_something_need_no_equations(story):
+    assert not with_rare_exits(flow_of(f"{HERO}{MEALS}section 1\n{story}\n-> 2\nsection 2 win"))
+
+
+def test_deathtrap_dungeon_needs_none(dungeon):
+    assert not with_rare_exits(Dataflow(lower(dungeon)))
+
+
+@pytest.mark.parametrize("flavour", FLAVOURS)
+def test_equations_against_the_naive_odds(flavour, monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.grid.layout.with_rare_exits", lambda flow: frozenset(flow.order))
+    declined = 0
+    for seed in range(8):
+        drawn = sample(f"loops {seed}", flavour, limit=1500)
+        flow = Dataflow(lower(drawn.book))
+        try:
+            win = mean(GridSolver(Layout(flow), "best", 2**30), flow)
+        except UnsuitedError:
+            declined += 1
+        else:
+            assert win == pytest.approx(odds.best_values(drawn.game)[0], rel=1e-9, abs=0), seed
+    assert declined <= 1
+
+
+def process(options):
+    """From each option's owner, its chance of each state, and its reward."""
+    owners, moves, rewards = map(np.array, zip(*options, strict=True))
+    return Process(owners, csr_array(moves), rewards.astype(float), moves.sum(axis=1) < 1)
+
+
+def test_an_end_component_gets_its_best_way_out():
+    options = [(0, [0.5, 0.5, 0], 0), (0, [0, 0, 0], 0.25), (1, [1, 0, 0], 0), (1, [0, 0, 0], 0.5), (2, [0, 0, 1], 0)]
+    assert best_values(process(options)).tolist() == [0.5, 0.5, 0]
+
+
+def test_a_stay_too_long_for_floats_is_not_taken_as_proved():
+    with pytest.raises(UnprovedError):
+        best_values(process([(0, [0, 1], 0), (0, [0, 0], 0.5), (1, [1 - 1e-12, 0], 1e-12)]))
