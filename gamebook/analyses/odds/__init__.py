@@ -101,6 +101,7 @@ def _solved_or_bounded(question: Question, progress: Callable[[Progress], object
 def _bounded(question: Question, closing: Closing, why: str) -> Odds:
     lows, rolled = closing.lows, question.heroes
     answer = over_heroes(question, rolled, lows) if len(rolled) > 1 else Odds(question.reader, lows[0])
+    answer = replace(answer, caveats=loop_caveats(closing.is_proved))
     if closing.have_met:
         return answer
     whose = "each hero's win is" if len(rolled) > 1 else "win is"

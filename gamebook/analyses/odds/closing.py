@@ -18,6 +18,7 @@ class Closing:
 
     def __init__(self, question: Question, progress: Callable[[Progress], object] | None) -> None:
         self._question, self._progress = question, progress
+        self.is_proved = True
         self.lows: Sequence[float] = [0.0] * len(question.heroes)
         self.highs: Sequence[float] = [1.0] * len(question.heroes)
 
@@ -33,7 +34,7 @@ class Closing:
     def until(self, gap: Fraction | int, rounds: int | None = None) -> bool:
         """Close the bounds, for at most so many more rounds. Returns whether their means came within the gap."""
         for found in islice(self._rounds, rounds):
-            self.lows, self.highs = found
+            self.lows, self.highs, self.is_proved = found
             low, high = self.means
             if self._progress:
                 self._progress(Progress(0, len(self.lows), {}, (low, high)))

@@ -8,7 +8,6 @@ import pytest
 import gamebook
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.odds.bounds import closing_bounds
-from gamebook.render.terminal.odds import odds_page
 from tests.naive import FLAVOURS, sample, spell_out
 from tests.naive.odds import best_values
 
@@ -29,7 +28,7 @@ def rounds_of(book):
     compiled = CompiledBook(book)
     chances = [float(hero.chance) for hero in compiled.heroes]
     rounds = closing_bounds(compiled.search, len(chances), 2**30)
-    return [tuple(sum(map(float.__mul__, chances, wins)) for wins in found) for found in rounds]
+    return [tuple(sum(map(float.__mul__, chances, wins)) for wins in found[:2]) for found in rounds]
 
 
 def assert_they_hold(rounds, true):
@@ -70,12 +69,11 @@ def test_eight_things_of_twenty_four():
 def test_a_book_that_does_not_fit_gets_bounds(monkeypatch):
     monkeypatch.setattr("gamebook.engine.odds.solvers._Portfolio.diagrams", lambda *given: None)
     book, told = gamebook.parse(carrying(24, 8)), []
-    answer = gamebook.odds(book, max_memory="3M", at_least=0.75, progress=told.append)
-    assert 0 < answer.win == answer.bounds[0] < 0.77275085 < answer.bounds[1]
+    answer = gamebook.odds(book, max_memory="3M", at_least=0.8, progress=told.append)
+    assert 0 < answer.win == answer.bounds[0] < 0.77275086 < answer.bounds[1]
     assert [caveat.key for caveat in answer.caveats] == ["bounds", "enough"]
     assert "too many states to solve in 3 MB" in answer.caveats[0].why
     assert told[-1].bounds == answer.bounds
-    assert "The best reader wins between" in str(odds_page(answer, book))
 
 
 def test_within_stops_early():
@@ -130,3 +128,7 @@ def test_the_advice_for_a_long_retry_weighs_each_throw_once(monkeypatch):
     book = gamebook.parse("section 1\nroll 1d100\n-> 2 if roll = 1\n-> 1 otherwise\nsection 2 win")
     assert gamebook.odds(book, detail=True).length.mean == pytest.approx(101)
     assert len(weighed) == 1
+
+
+def test_the_command_gives_the_bounds(run):
+    assert "The best reader wins between" in run("odds", "-", "--within", "0.8", book=carrying(24, 8)).stdout

@@ -45,7 +45,7 @@ def test_the_diagrams_agree_and_say_what_they_leave_out(monkeypatch):
     book = gamebook.parse(BOOK.replace("choose 2", "group pack max 2: map, shield, sword, rope\nchoose 2"))
     plain = gamebook.odds(book, detail=True)
     monkeypatch.setattr(solvers, "_MANY_THINGS", 1)
-    monkeypatch.setattr(solvers, "_FEW_LOCATIONS", 1)
+    monkeypatch.setattr(solvers, "_FEW_INVENTORIES", 1)
     found = gamebook.odds(book, detail=True)
     assert [(own.best, own.win) for own in found.picks] == [(own.best, pytest.approx(own.win)) for own in plain.picks]
     assert found.outcomes is None

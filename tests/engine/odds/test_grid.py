@@ -159,4 +159,4 @@ def test_a_fault_in_a_big_book_is_still_reported():
 
 def test_too_little_memory_is_a_limit_and_names_the_cause(dungeon):
     with pytest.raises(gamebook.LimitError, match="--max-memory"):
-        gamebook.odds(dungeon, set=stats(10, 20, 10), max_memory="20M")
+        gamebook.odds(dungeon, set=stats(10, 20, 10), max_memory="20M", reader="random")

@@ -1,6 +1,7 @@
 """Bounds on the best reader's chances, from programs that are quicker to solve than the book."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -18,10 +19,11 @@ _FEWEST = 4  # flags that are tracked, or decisions that are left free, in the s
 
 
 class HeroBounds(NamedTuple):
-    """For each hero, a chance that a strategy reaches, and one that none can pass."""
+    """For each hero, a chance that a strategy reaches, and one that none can pass. `is_proved` is as for a solver."""
 
     lows: Sequence[float]
     highs: Sequence[float]
+    is_proved: bool = True
 
 
 def closing_bounds(search: RefinementSearch, count: int, memory: int) -> Iterator[HeroBounds]:
@@ -31,10 +33,14 @@ def closing_bounds(search: RefinementSearch, count: int, memory: int) -> Iterato
     if not any(highs):
         yield HeroBounds(lows, highs)
         return
-    below = _solved(_ever_freer(Walkthrough(search.flow, found.play)) if found.play else iter(()), memory, True)
-    for low, high in zip_longest(below, _solved(_ever_stricter(search.flow), memory, False)):
-        lows, highs = list(map(max, lows, low or lows)), list(map(min, highs, high or highs))
-        yield HeroBounds(lows, list(map(max, lows, highs)))  # rounding could put them out of order
+    below = _solved(_ever_freer(Walkthrough(search.flow, found.play)) if found.play else iter(()), memory)
+    is_proved = True
+    for low, high in zip_longest(below, _solved(_ever_stricter(search.flow), memory)):
+        if low:  # iteration comes from below, so this holds even if it is not proved
+            lows = list(map(max, lows, low[0]))
+        if high and any(new < old for new, old in zip(high[0], highs, strict=True)):
+            highs, is_proved = list(map(min, highs, high[0])), is_proved and high[1]
+        yield HeroBounds(lows, list(map(max, lows, highs)), is_proved)  # rounding could put them out of order
 
 
 def _ever_freer(walkthrough: Walkthrough) -> Iterator[Program]:
@@ -56,13 +62,9 @@ def _rising(total: int) -> Iterator[int]:
         number += number // 2
 
 
-def _solved(programs: Iterator[Program], memory: int, is_low: bool) -> Iterator[list[float]]:
-    """Each program's chances, up to the first that is too big. Any strategy's are a low bound, even if not proved."""
-    for program in programs:
-        flow = Dataflow(program)
-        try:
+def _solved(programs: Iterator[Program], memory: int) -> Iterator[tuple[list[float], bool]]:
+    """Each program's chances and whether they are proved, up to the first program that is too big."""
+    with suppress(LimitError):
+        for flow in map(Dataflow, programs):
             wins, is_proved = quick_wins(flow, heroes(Machine(flow)), memory)
-        except LimitError:
-            return
-        if is_low or is_proved:
-            yield list(map(float, wins))
+            yield list(map(float, wins)), is_proved
