@@ -4,6 +4,7 @@ import pypdfium2
 import pytest
 from playwright.sync_api import expect
 
+import gamebook
 from gamebook.reporting.live.notice import notice_page
 from gamebook.reporting.live.server import serving
 from gamebook.reporting.page.page import report_page
@@ -64,6 +65,18 @@ def test_a_phones_drawer_fills_the_screen_until_the_map_is_wanted(show):
     assert pane.bounding_box() == low
 
 
+def test_a_story_with_long_names_and_no_title_fits_a_phone(show, tmp_path):
+    name = "slam_door_shut_and_gone.find_something_to_smash_the_window"
+    (tmp_path / "Escape.book").write_text(f'section "{name}"\ngain key\n-> "{name}.2" if key\nsection "{name}.2" win')
+    page = show(gamebook.report(gamebook.load(tmp_path / "Escape.book")).html, f"#{name}", **PHONE)
+    assert page.title() == f"Section {name} · Escape"
+    page.click(".spoil")
+    assert page.evaluate("card.scrollWidth") == 360
+    for tab in page.get_by_role("tab").all():
+        tab.tap()
+        assert page.locator(".pane:visible").evaluate("pane => pane.scrollWidth") == 360, tab.inner_text()
+
+
 def test_a_card_leaves_the_notice_and_follows_the_layers(show):
     page = show(viewport={"width": 1200, "height": 600})
     page.click(".is-doom")
@@ -107,8 +120,10 @@ def test_back_and_a_reload_keep_what_was_revealed(show):
     lifted.to_have_count(0)
     page.go_back()
     lifted.to_have_count(1)
+    page.get_by_label("brass key", exact=True).check()
     page.reload()
     lifted.to_have_count(1)
+    expect(page.get_by_label("brass key", exact=True)).to_be_checked()
     page.click(".spoil")
     page.click(".spoil")
     lifted.to_have_count(0)

@@ -5,12 +5,14 @@ import hashlib
 import re
 from collections.abc import Iterable
 from importlib.resources import files
+from pathlib import Path
 
 import jinja2
 import networkx as nx
 from markupsafe import Markup
 
 from gamebook.graph import to_networkx
+from gamebook.model.book import Book
 from gamebook.model.readings import doubts
 from gamebook.model.wording import counted, percent
 from gamebook.render.maps.looks import FILLS, HEAT, heat_colour, heat_ink
@@ -24,7 +26,7 @@ from gamebook.support.errors import GamebookError
 # In order: they share one scope, and each may use at once only what comes before it.
 _SCRIPTS = "book elements address memory camera layers boxes lines painter overview gestures section stuck item search"
 _SCRIPTS += " steps study keys print main"
-_STYLES = "theme frame map card study phone print"
+_STYLES = "theme frame map card study named phone print"
 _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -39,6 +41,7 @@ def report_page(report: ReportData, live: bool = False) -> str:
         .render(
             **vars(report),
             caveats=[*(caveat.why for caveat in report.caveats), *drawn["caveats"]],
+            title=_title(report.book),
             graph=graph,
             is_whole=not doubts(report.book),
             no_map=drawn.get("missing"),
@@ -50,6 +53,11 @@ def report_page(report: ReportData, live: bool = False) -> str:
         )
     )
     return _UNWRITABLE.sub("\N{REPLACEMENT CHARACTER}", page)
+
+
+def _title(book: Book) -> str:
+    is_from_a_file = book.file and not book.file.startswith("<")  # as <stdin> does
+    return book.title or (Path(book.file).stem if is_from_a_file else "Untitled book")
 
 
 def _scene(report: ReportData, graph: nx.DiGraph) -> Plain:

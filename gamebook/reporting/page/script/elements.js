@@ -17,7 +17,8 @@ const between = (parts, joint) => parts.flatMap((part, place) => (place ? [joint
 
 const sectionAddress = (id) => `#${encodeURIComponent(id)}`;
 const itemAddress = (name) => `#item=${encodeURIComponent(name)}`;
-const sectionLink = (id) => Object.assign(make("a.ref", id), { href: sectionAddress(id) });
+const breakable = (id) => between(id.match(/[^_.]*[_.]+|.+/gs) ?? [], null).map((part) => part ?? make("wbr"));
+const sectionLink = (id) => Object.assign(make("a.ref", breakable(id)), { href: sectionAddress(id) });
 const itemLink = (name) => Object.assign(make("a.thing", spaced(name)), { href: itemAddress(name) });
 const sectionLinks = (ids) => make("p.refs", between(ids.map(sectionLink), " "));
 const action = (words, onclick) => Object.assign(make("button.action", words), { onclick });

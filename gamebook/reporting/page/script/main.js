@@ -96,6 +96,10 @@ addEventListener("hashchange", () => followAddress());
 addEventListener("click", ({ target }) => target.closest("a")?.hash === location.hash && followAddress());
 
 find(".stage").classList.toggle("small", Math.max(world.right - world.left, world.bottom - world.top) < 700);
+if ([...sections.keys()].filter((id) => id.length > 12).length > sections.size / 10) {
+  document.body.classList.add("named");
+  for (const link of findAll(".pane a.ref")) link.replaceChildren(...breakable(link.textContent));
+}
 isDark.onchange();
 addLayerButtons();
 restoreLayers();

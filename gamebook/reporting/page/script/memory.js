@@ -67,6 +67,7 @@ function keepView() {
     tab: state.tab,
     studying: document.body.classList.contains("studying"),
     folds: [...folds],
+    carried: [...carried],
   });
 }
 

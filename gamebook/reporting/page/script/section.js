@@ -3,7 +3,7 @@
 function cardHead(kicker, name, title, verdict) {
   const close = Object.assign(make("button.close", "×"), { onclick: closeCard });
   close.setAttribute("aria-label", "Close");
-  const heading = Object.assign(make("h2", name, title && [" ", make("span", title)]), { id: "page:card" });
+  const heading = Object.assign(make("h2", breakable(name), title && [" ", make("span", title)]), { id: "page:card" });
   return make("header", make("div", make("p.kicker", kicker), heading, verdict), close);
 }
 

@@ -1,6 +1,6 @@
 // For a reader who is stuck at a section: whether a win is left, what it needs, and where things went wrong.
 
-const carried = new Set(); // what the reader has ticked, on any card
+const carried = new Set(lastView?.carried); // what the reader has ticked, on any card
 
 function inWords(parts, joint = "and") {
   return parts.length < 2 ? parts : [between(parts.slice(0, -1), ", "), ` ${joint} `, parts.at(-1)];
