@@ -35,6 +35,7 @@ class InkExpressions:
     def __init__(self, names: InkNames, story: f.FlowStory) -> None:
         self.names, self.story, self.scope = names, story, names.root
         self.out: list[f.FlowLine] = []
+        self.is_silent = False
         self._results = 0
         self._within: list[str] = []
 
@@ -203,7 +204,7 @@ class InkExpressions:
             raise p.slip(code.at, f"{name} is called, but it is no function", f"go to it with -> {name}")
         arguments, result = self.arguments(code, trees, callee), self.result()
         callee = callee if isinstance(callee, f.Label) else self.kept(callee, code.at)
-        self.out.append(f.FunctionCall(code.at, callee, arguments, result.name))
+        self.out.append(f.FunctionCall(code.at, callee, arguments, result.name, self.is_silent))
         return result
 
     def _whole(self, name: str) -> v.Value:

@@ -60,7 +60,7 @@ class _InkLowering(InkTexts):
         self.out, self._results, self._is_opening = knot.top.lines, 0, True
         parts = scope.parts
         if scope is self.names.root:
-            parts = [*parts, last := p.InkGather(knot.at, 1, "")]
+            parts = [*parts, last := p.InkGather(knot.at, 1, ""), p.InkFinish(knot.at)]
             self.names.places[last] = knot.label(knot.at)
         elif not parts and (first := next(iter(scope.inner.values()), None)) and not first.knot.parameters:
             self.out.append(f.Divert(knot.at, first.knot.top))
@@ -102,6 +102,8 @@ class _InkLowering(InkTexts):
             case p.InkWeave():
                 self._above = above
                 self.run(part.parts)
+            case p.InkFinish():
+                self.out.append(f.Halt(self._last, "done"))
             case p.LooseEnd() if not knot.is_function:
                 self.out.append(f.Divert(part.at, self.names.places[part.gather]))
 
@@ -116,7 +118,7 @@ class _InkLowering(InkTexts):
         key, _, words = (own.strip() for own in wording(tag.parts).partition(":"))
         if key.lower() in ("title", "author") and self.scope is self.names.root and self._is_opening:
             setattr(self.story, key.lower(), words)
-        elif (outcome := _OUTCOMES.get(key.lower())) and not words and not self._is_silent:
+        elif (outcome := _OUTCOMES.get(key.lower())) and not words and not self.is_silent:
             if self._is_opening and self.out is self.scope.knot.top.lines:
                 self.scope.knot.outcome = outcome
             else:

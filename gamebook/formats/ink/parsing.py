@@ -61,7 +61,7 @@ class InkParser(InkScanner):
             found = [p.InkWeave(at, self.include(name[1].strip(), at))]
         elif self.take("~"):
             found = [p.InkLogic(at, self.code("logic", "an assignment, a call or a return"))]
-        elif not self.take(r"TODO\b[^\n]*"):
+        elif not self.take(r"TODO\b[ \t]*+:?+[ \t]*+[^\n]+"):
             found = [p.InkLine(at, self._mixed())]
         if not (is_inner and self.sees(r"[ \t]*\}")):
             self.expect(_END, "the end of the line")

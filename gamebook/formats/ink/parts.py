@@ -114,6 +114,11 @@ class LooseEnd(InkPart):
 
 
 @dataclass(eq=False)
+class InkFinish(InkPart):
+    """The -> DONE that ink puts below the top of a story."""
+
+
+@dataclass(eq=False)
 class InkFlow(InkPart):
     """A knot, a stitch or a function; or, with no `heading`, the top of a file."""
 

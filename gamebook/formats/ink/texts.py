@@ -32,7 +32,6 @@ class InkTexts(InkExpressions):
 
     def __init__(self, names: InkNames, story: f.FlowStory) -> None:
         super().__init__(names, story)
-        self._is_silent = False
         self._sequences: dict[p.InkSequence, int] = {}
 
     def part(self, part: p.InkPart) -> None:
@@ -43,9 +42,9 @@ class InkTexts(InkExpressions):
             self.part(part)
 
     def silently(self, parts: list[p.InkPart]) -> None:
-        before, self._is_silent = self._is_silent, True
+        before, self.is_silent = self.is_silent, True
         self.line(parts)
-        self._is_silent = before
+        self.is_silent = before
 
     def line(self, parts: Parts) -> None:
         for is_plain, group in groupby(parts, key=_is_plain):
@@ -72,7 +71,7 @@ class InkTexts(InkExpressions):
             if isinstance(part, p.InkCode):
                 self.value(part)
             said += wording([part])
-        if (text := " ".join(said.split())) and not self._is_silent:
+        if (text := " ".join(said.split())) and not self.is_silent:
             self.out.append(t.Show(text, **self._placed(at)))
 
     def printed(self, code: p.InkCode) -> None:
@@ -92,7 +91,7 @@ class InkTexts(InkExpressions):
 
     def _placed(self, at: t.Placed) -> dict[str, Any]:
         """No finding is about a line of a function, or of text that is not shown."""
-        is_authors = not self.scope.knot.is_function and not self._is_silent
+        is_authors = not self.scope.knot.is_function and not self.is_silent
         return placed(at) | ({} if is_authors else {"column": MADE_UP})
 
     def _choosing(self, part: p.InkConditional | p.InkSequence, then: Callable[[Parts], None]) -> None:

@@ -48,7 +48,7 @@ class FunctionInliner:
         self.temporary: set[str] = set()
         self.always: set[int] = set()
         self.known: dict[str, v.Value] = {}
-        self._calls: list[tuple[f.Knot, list[v.Value | None]]] = []
+        self._calls: list[tuple[f.FunctionCall, f.Knot, list[v.Value | None]]] = []
         self._size = self._depth = self._recursions = 0
 
     def leave(self, line: f.Divert | f.FlowOption | f.Halt, out: Steps) -> None:
@@ -60,7 +60,9 @@ class FunctionInliner:
                 return
             self.count(scope.knot.at)
             match line:
-                case t.Show() | t.UnreadCode():
+                case t.Show():
+                    out += [] if any(own.is_silent for own, _, _ in self._calls) else [line]
+                case t.UnreadCode():
                     out.append(line)
                 case t.Put():
                     self.put(self.name(line.name, scope), self.value(line.value, scope), line, out)
@@ -165,9 +167,10 @@ class FunctionInliner:
         for label, steps in self.targets(call, scope, out):
             knot, given = label.knot, [self.value(own, scope) for own in call.arguments]
             constants = [own if is_constant(own) else None for own in given]
-            copies = sum(own is knot for own, _ in self._calls)
+            earlier = [own for _, callee, own in self._calls if callee is knot]
+            copies = len(earlier)
             # Recursion is followed while it makes new constants, which may end it.
-            is_endless = (knot, constants) in self._calls or self._recursions >= limits.INK_RECURSION
+            is_endless = constants in earlier or self._recursions >= limits.INK_RECURSION
             if (copies and is_endless) or self._depth + len(self._calls) > _DEEPEST:
                 unread = v.UnreadValue(f"what {knot.name} does when it calls itself")
                 for name in (*self._written(knot, call, scope), result):
@@ -175,7 +178,7 @@ class FunctionInliner:
                 continue
             self._recursions = self._recursions + 1 if copies else self._recursions if self._calls else 0
             callee = self.passed(call, scope, Locals(knot, f" {copies + 1}" if copies else ""), steps)
-            self._calls.append((knot, constants))
+            self._calls.append((call, knot, constants))
             self.run([*([] if knot is scope.knot else knot.entering), *label.lines], callee, steps)
             self._calls.pop()
             self.put(result, self.value(v.Variable(f.RESULT), callee), call.at, steps)

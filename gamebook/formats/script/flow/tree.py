@@ -92,12 +92,16 @@ class Divert:
 
 @dataclass(eq=False)
 class FunctionCall:
-    """Runs a function, or the one whose address a value holds, and puts what it gives in `result`."""
+    """Runs a function, or the one whose address a value holds, and puts what it gives in `result`.
+
+    If it `is_silent`, its text is not shown.
+    """
 
     at: t.Placed
     target: Label | v.Value
     arguments: tuple[v.Value, ...]
     result: str
+    is_silent: bool = False
 
 
 @dataclass(eq=False)
