@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from textwrap import shorten
 from typing import Literal
 
 from gamebook.model import expressions as e
@@ -12,6 +13,7 @@ from gamebook.support import limits
 Spelling = Callable[[str], str]
 TINY = 0.00001  # a smaller chance is not written as a percentage
 _BINDING = {"or": 1, "and": 2, "not": 3, **dict.fromkeys(e.COMPARISONS, 4), "+": 5, "*": 6, "neg": 7}
+_LONGEST_QUOTE = 60
 
 
 def listed(names: Iterable[str], joint: str = "and", most: int = 8) -> str:
@@ -24,6 +26,14 @@ def listed(names: Iterable[str], joint: str = "and", most: int = 8) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def missed_text(words: str, is_choice: bool, section: str, choices: Iterable[int] = ()) -> str:
+    """That no play gets to a line or a choice with these words, or to the choices on some lines behind it."""
+    lines = sorted(set(choices))
+    others = f", or to the {'choices on lines' if lines[1:] else 'choice on line'} {listed(map(str, lines))}"
+    quote = f"“{shorten(words, _LONGEST_QUOTE, placeholder='…')}”"
+    return f"no play gets to {'the choice ' * is_choice}{quote} at {section}{others * bool(lines)}"
 
 
 def percent(chance: float | Fraction, style: Literal["text", "page", "chart", "fight", "fixed"] = "text") -> str:

@@ -115,7 +115,10 @@ class _Writer:
     def _content(self, may_loop):
         dice, text = self.dice, self._text
         for _ in range(dice.randint(0, 3)):
-            effect, kind = f"~ {dice.choice(_EFFECTS)}", dice.choice(["stopping", "cycle", "once", "shuffle", "shuffle once"])
+            effect, kind = (
+                f"~ {dice.choice(_EFFECTS)}",
+                dice.choice(["stopping", "cycle", "once", "shuffle", "shuffle once"]),
+            )
             forms = [
                 effect,
                 effect,
@@ -127,7 +130,10 @@ class _Writer:
                 f"~ {self.local} = m",
             ]
             if self.calls:
-                forms += [f"-> t{dice.randint(0, 1)}({dice.choice('01nm')}) ->", f"<- side({dice.choice('12nm')}, -> k2)"]
+                forms += [
+                    f"-> t{dice.randint(0, 1)}({dice.choice('01nm')}) ->",
+                    f"<- side({dice.choice('12nm')}, -> k2)",
+                ]
                 forms += [f"{{{self._test()}:\n+ {text()} -> k{dice.randrange(_KNOTS)}\n}}"]
             self.lines.append(dice.choice(forms))
         if may_loop and dice.random() < 0.4:

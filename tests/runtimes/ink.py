@@ -7,6 +7,7 @@ offer and the way of stopping must be the same. Our play to each choice and each
 import sys
 import tempfile
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -63,7 +64,9 @@ class Comparison:
         coverage = Coverage(follower.machine.program, [], [[goal] for goal in goals])
         for goal in filter(coverage.plays.__contains__, goals):
             nodes = coverage.plays[goal].from_start()
-            picks = [self._pick(follower, own, after) for own, after in zip(nodes, nodes[1:]) if _is_choice(steps[after.step])]
+            picks = [
+                self._pick(follower, own, after) for own, after in pairwise(nodes) if _is_choice(steps[after.step])
+            ]
             stop = ("stuck" if steps[goal].outcome == "stuck" else "end") if isinstance(steps[goal], Stop) else ""
             has_dice = any(isinstance(steps[node.step], Throw) for node in nodes)
             if self.ask("replay", picks=picks, stop=stop, seeds=_SEEDS if has_dice else 1):

@@ -75,6 +75,8 @@ def _exit_conditions(place: Place) -> list[e.Expr]:
 
 
 def _ways_out(book: Book, place: Place) -> str:
+    if place.column == s.MADE_UP and not own_parts(place):
+        return "the story runs out of content"
     conditions = dict.fromkeys(plain_text(veiled(book, condition)) for condition in _exit_conditions(place))
     return f"every way on needs {listed(conditions, 'or')}" if conditions else "nothing follows its last statement"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gamebook.analyses.check.context import CheckContext
-from gamebook.analyses.check.lines import check_says, missed_scenes, scenes_behind
+from gamebook.analyses.check.lines import check_says, missed_scenes, missed_stretches, scenes_behind, stretch_message
 from gamebook.analyses.check.reasons import Reasons, meant_by, rests_on_dice
 from gamebook.analyses.common import shape
 from gamebook.graph import links
@@ -97,6 +97,12 @@ class _Impossible:
             behind = self._spread(self._links_within(section, own_parts(scene)))
             message = f"no play gets to this part of {section.id}"
             self.context.report("impossible-line", section.id, scene, message, behind=behind)
+        for section, run in missed_stretches(self.context, self.closed):
+            behind, message = (
+                self._spread(self._links_within(section, run)),
+                stretch_message(self.context, section, run),
+            )
+            self.context.report("impossible-line", section.id, run[0], message, behind=behind)
         check_says(self.context, self.closed)
 
     def _blame_unreachable(self) -> None:

@@ -1,13 +1,12 @@
 """The scenes and the `say`s that no play gets to. `closed` are the identities of the guarded parts that none passes."""
 
 from collections.abc import Collection, Iterator, Sequence
-from textwrap import shorten
+from itertools import dropwhile
 
 from gamebook.analyses.check.context import CheckContext
 from gamebook.model import statements as s
 from gamebook.model.book import Scene, Section, header_of, own_parts
-
-_LONGEST_QUOTE = 60
+from gamebook.model.wording import missed_text
 
 
 def missed_scenes(context: CheckContext, closed: Collection[int]) -> Iterator[tuple[Section, Scene]]:
@@ -25,6 +24,40 @@ def missed_scenes(context: CheckContext, closed: Collection[int]) -> Iterator[tu
                 told |= {scene.name: scene} | scenes_behind(context, section, own_parts(scene))
                 if context.never_happens(scene):
                     yield section, scene
+
+
+def missed_stretches(context: CheckContext, closed: Collection[int]) -> Iterator[tuple[Section, list[s.AnyPart]]]:
+    """The same for a story whose scenes an importer made up: each run of its author's lines and choices that is missed.
+
+    A run begins with one that no play gets to, and goes on through the scenes behind it.
+    """
+
+    def is_missed(part: s.AnyPart) -> bool:
+        is_authors = isinstance(part, s.Say | s.Choice) and part.column > 0
+        return is_authors and id(part) not in closed and context.never_happens(part)
+
+    for section in context.book.sections.values():
+        if not section.scenes or not context.is_entered(section.id):
+            continue
+        shut = [part for part in section.parts() if id(part) in closed and context.never_happens(part)]
+        told = set(scenes_behind(context, section, shut))
+        for place in sorted(section.places, key=lambda place: min([own.line for own in own_parts(place)], default=0)):
+            if isinstance(place, Scene) and place.name in told:
+                continue
+            parts = list(own_parts(place) if context.is_reached(place) else s.nested(own_parts(place)))
+            if run := list(dropwhile(lambda part: not is_missed(part), parts)):
+                run = [part for part in run if not isinstance(part, s.Choice) or is_missed(part)]
+                behind = {name: own for name, own in scenes_behind(context, section, run).items() if name not in told}
+                told.update(behind)
+                yield section, [*run, *(part for scene in behind.values() for part in own_parts(scene))]
+
+
+def stretch_message(context: CheckContext, section: Section, run: Sequence[s.AnyPart]) -> str:
+    first, *rest = run
+    assert isinstance(first, s.Say | s.Choice)
+    lines = [own.line for own in rest if isinstance(own, s.Choice) and context.never_happens(own)]
+    words = first.text if isinstance(first, s.Say) else first.label
+    return missed_text(words, isinstance(first, s.Choice), section.id, lines)
 
 
 def scenes_behind(context: CheckContext, section: Section, parts: Sequence[s.AnyPart]) -> dict[str, Scene]:
@@ -58,5 +91,4 @@ def check_says(context: CheckContext, closed: Collection[int]) -> None:
         for place in filter(context.is_reached, own.places):
             found += within(own.id, own_parts(place))
     for section, say in {id(say): (section, say) for section, say in found}.values():
-        words = shorten(say.text, _LONGEST_QUOTE, placeholder="…")
-        context.report("impossible-line", section, say, f"no play gets to “{words}” at {section or 'the header'}")
+        context.report("impossible-line", section, say, missed_text(say.text, False, section or "the header"))

@@ -11,6 +11,7 @@ from gamebook.model.book import Section, all_parts
 from gamebook.model.names import natural_key
 from gamebook.rules.steps import Assign, Mark, Stop
 
+_Key = tuple[str | None, str, str]
 _AGAIN = re.compile(r"\b(again|restart|replay|retry|(start|begin) (over|anew)|new game)\b", re.IGNORECASE)
 
 
@@ -28,20 +29,25 @@ class EndingPlace:
 def places(flow: Dataflow) -> list[EndingPlace]:
     """In the order of the sections, the header's last."""
     program, book = flow.program, flow.program.book
-    labels: dict[tuple[str | None, str], str] = {}
+    labels: dict[_Key, str] = {}
     written: dict[str | None, set[int]] = defaultdict(set)
     for section, part in all_parts(book):
         if isinstance(part, s.Ending):
-            labels[section, part.outcome] = labels.get((section, part.outcome)) or part.label
+            labels[_key(section, part)] = labels.get(_key(section, part)) or part.label
             written[section].add(id(part))
-    stops: dict[tuple[str | None, str], list[int]] = defaultdict(list)
+    stops: dict[_Key, list[int]] = defaultdict(list)
     for index, step in enumerate(program.steps):
         if isinstance(step, Stop) and isinstance(step.source, s.Ending):
-            stops[step.section if id(step.source) in written[step.section] else None, step.outcome].append(index)
-    found = {key: EndingPlace(*key, label, False, tuple(stops[key])) for key, label in labels.items()}
+            stops[_key(step.section if id(step.source) in written[step.section] else None, step.source)].append(index)
+    found = {key: EndingPlace(*key[:2], label, False, tuple(stops[key])) for key, label in labels.items()}
     for key in _restarting(flow):
-        found[key, "end"] = EndingPlace(key, "end", labels.get((key, "end"), ""), True, (program.entries[key],))
+        found[key, "end", ""] = EndingPlace(key, "end", labels.get((key, "end", ""), ""), True, (program.entries[key],))
     return sorted(found.values(), key=lambda place: (place.section is None, natural_key(place.section or "")))
+
+
+def _key(section: str | None, ending: s.Ending) -> _Key:
+    """Where an importer has placed and labelled a story's endings, each is listed by itself."""
+    return section, ending.outcome, ending.label if ending.column > 0 else ""
 
 
 def ways_out(flow: Dataflow, section: Section) -> set[str]:

@@ -22,11 +22,16 @@ from gamebook.formats.script.survey import StorySurvey
 from gamebook.formats.script.terms import Atom
 from gamebook.model import expressions as e
 from gamebook.model.book import Book
+from gamebook.support import limits
+from gamebook.support.errors import LimitError
 
 
 def flattened_flow(story: f.FlowStory, file: str, kind: str) -> Book:
     """The book that plays as the story does, noted as read as `kind`."""
-    unroller = FlowUnroller(story)
+    try:
+        unroller = FlowUnroller(story, deepest=limits.INK_NESTING)
+    except LimitError:
+        unroller = FlowUnroller(story, deepest=2)
     blocks = joined(unroller.blocks)
     fill_menus(blocks, story, unroller.temporary | unroller.hidden)
     between = [put for block in blocks for own in block.menu[:1] for put in on_taking(block, own, story)]

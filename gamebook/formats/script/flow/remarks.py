@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from textwrap import shorten
 
 from gamebook.formats.script import tree as t
 from gamebook.formats.script.flow import tree as f
@@ -10,9 +9,7 @@ from gamebook.formats.script.memory import StoryMemory
 from gamebook.formats.script.walking import names_read
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Remark, all_parts
-from gamebook.model.wording import listed
-
-_LONGEST_QUOTE = 60
+from gamebook.model.wording import listed, missed_text
 
 
 def flow_remarks(story: f.FlowStory, memory: StoryMemory, book: Book) -> Iterator[Remark]:
@@ -44,16 +41,17 @@ def _left_out(story: f.FlowStory, book: Book) -> Iterator[Remark]:
     }
     for knot in story.knots:
         words: dict[tuple[str, int], tuple[t.Placed, str]] = {}
+        choices: set[tuple[str, int]] = set()
         for line in () if knot.is_function else knot.lines():
             if isinstance(line, t.Show) or (isinstance(line, f.FlowOption) and not line.is_fallback):
                 at = line if isinstance(line, t.Show) else line.at
                 words.setdefault((at.file, at.line), (at, line.text))
+                choices.update([(at.file, at.line)] if isinstance(line, f.FlowOption) else [])
         for is_written, run in groupby(sorted(words), key=written.__contains__):
             if not is_written:
                 first, *rest = run
                 at, text = words[first]
-                message = f"no play gets to “{shorten(text, _LONGEST_QUOTE, placeholder='…')}” at {knot.name}"
-                message += f", or to what follows as far as line {rest[-1][1]}" if rest else ""
+                message = missed_text(text, first in choices, knot.name, [own[1] for own in rest if own in choices])
                 yield _remark("impossible-line", book, knot, at, message)
 
 

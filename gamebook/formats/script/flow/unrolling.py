@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -13,8 +12,8 @@ from gamebook.formats.script.expanding import placed
 from gamebook.formats.script.flow import tree as f
 from gamebook.formats.script.flow.folding import FALSE
 from gamebook.formats.script.flow.inlining import FunctionInliner, Locals, Steps, has_left
+from gamebook.formats.script.flow.returning import returning_labels
 from gamebook.support import limits
-from gamebook.support.graphs import reaching
 
 
 @dataclass(eq=False)
@@ -51,7 +50,7 @@ class Posting(b.Fork):
 
 
 @dataclass(frozen=True)
-class _Frame:
+class _CallFrame:
     """Where a tunnel or a thread comes back to."""
 
     after: f.Label
@@ -61,12 +60,15 @@ class _Frame:
 
 @dataclass(frozen=True)
 class _Stack:
-    scope: Locals
-    tunnel: _Frame | None = None
-    thread: _Frame | None = None
-    outcome: str = ""
+    """If it `has_forgotten`, play is in a tunnel, but it is not known where that comes back to."""
 
-    def frames(self, is_thread: bool) -> Iterator[_Frame]:
+    scope: Locals
+    tunnel: _CallFrame | None = None
+    thread: _CallFrame | None = None
+    outcome: str = ""
+    has_forgotten: bool = False
+
+    def frames(self, is_thread: bool) -> Iterator[_CallFrame]:
         stack = self
         while frame := stack.thread if is_thread else stack.tunnel:
             yield frame
@@ -74,15 +76,19 @@ class _Stack:
 
 
 class FlowUnroller(FunctionInliner):
-    """A thread runs in the section that starts it, as does a tunnel with no options. Any other knot is a section."""
+    """A thread runs in the section that starts it, as does a tunnel with no options. Any other knot is a section.
 
-    def __init__(self, story: f.FlowStory) -> None:
+    Of tunnels within each other, only so many as `deepest` are kept.
+    """
+
+    def __init__(self, story: f.FlowStory, deepest: int) -> None:
         super().__init__(story)
+        self._deepest = deepest
         self.blocks: list[FlowBlock] = []
         self._copies: dict[tuple[f.Label, _Stack], FlowBlock] = {}
         self._pending: list[tuple[FlowBlock, f.Label, _Stack]] = []
         self._asking = {knot for knot in story.knots if any(isinstance(own, f.FlowOption) for own in knot.lines())}
-        self._returning = _returning(story)
+        self._returning = returning_labels(story)
         self._numbers: dict[tuple[f.Label, ...], int] = {(): 0}
         self._met: set[f.Knot] = set()
         for knot in story.knots:
@@ -98,8 +104,8 @@ class FlowUnroller(FunctionInliner):
             self.run(label.lines, self._stack.scope, self._block.steps)
 
     def _block_at(self, label: f.Label, stack: _Stack) -> FlowBlock:
-        if stack.tunnel and label not in self._returning:
-            stack = replace(stack, tunnel=None)
+        if label not in self._returning:
+            stack = replace(stack, tunnel=None, has_forgotten=False)
         if (label, stack) not in self._copies:
             knot = label.knot
             host = stack.thread or (None if knot in self._asking else stack.tunnel)
@@ -131,24 +137,33 @@ class FlowUnroller(FunctionInliner):
         self.blocks.append(FlowBlock(halt.at, [], self._block.section, False, halt, outcome, is_cut))
         out.append(b.JumpTo(self.blocks[-1]))
 
+    def _cut(self, line: f.Divert, words: str, out: Steps) -> None:
+        out.append(t.UnreadCode(words, **placed(line.at)))
+        self._halt(f.Halt(line.at, "end"), out, is_cut=True)
+
     def _divert(self, line: f.Divert, stack: _Stack, out: Steps) -> None:
         scope, section = stack.scope, self._block.section
         stack = replace(stack, outcome=line.outcome or stack.outcome)
         if line.after:
-            is_thread = line.kind == "thread"
-            if sum(frame.after is line.after for frame in stack.frames(is_thread)) >= limits.INK_REENTRIES:
-                out.append(t.UnreadCode(f"this {line.kind} is within itself, and is not followed", **placed(line.at)))
-                self._halt(f.Halt(line.at, "end"), out, is_cut=True)
+            waiting = [frame.after for frame in stack.frames(line.kind == "thread")]
+            is_endless = waiting.count(line.after) >= limits.INK_REENTRIES
+            if line.kind == "tunnel":
+                outer = replace(stack, thread=None, outcome="")
+                if is_endless or len(waiting) >= self._deepest:
+                    outer = replace(outer, tunnel=None, has_forgotten=True)
+                stack = replace(stack, tunnel=_CallFrame(line.after, outer, section), has_forgotten=False)
+            elif is_endless:
+                self._cut(line, "this thread is within itself, and is not followed", out)
                 return
-            if is_thread:
-                stack = replace(stack, thread=_Frame(line.after, replace(stack, outcome=""), section))
             else:
-                stack = replace(stack, tunnel=_Frame(line.after, replace(stack, thread=None, outcome=""), section))
+                stack = replace(stack, thread=_CallFrame(line.after, replace(stack, outcome=""), section))
         elif line.kind == "return" and (frame := stack.tunnel):
             stack = replace(frame.stack, thread=stack.thread, outcome=stack.outcome)
             out += [] if line.target else [b.JumpTo(self._block_at(frame.after, stack))]
         elif line.kind == "return":
             line = replace(line, target=None)
+            if stack.has_forgotten:
+                self._cut(line, "there are too many tunnels within each other to tell where this comes back to", out)
         for label, steps in self.targets(line, scope, out):
             self._enter(line, label, scope, stack, steps)
         if not has_left(out):
@@ -172,22 +187,3 @@ class FlowUnroller(FunctionInliner):
         if label is knot.top:
             callee = self.passed(line, scope, replace(callee, bound=()), out)
         out.append(b.JumpTo(self._block_at(label, replace(stack, scope=callee))))
-
-
-def _returning(story: f.FlowStory) -> set[f.Label]:
-    """The labels from which play may come back out of its tunnel. Elsewhere the stack is of no account."""
-    lines = [(label, own) for knot in story.knots for label in knot.labels for own in f.flow_lines(label.lines)]
-    onward: dict[f.Label | str, list[f.Label | str]] = defaultdict(list)
-    onward["any address"] += story.addresses.values()
-    for label, line in lines:
-        if isinstance(line, f.FlowOption):
-            onward[label].append(line.body)
-        elif isinstance(line, f.Divert):
-            targets: list[f.Label | str] = [line.target if isinstance(line.target, f.Label) else "any address"]
-            if line.kind == "return":
-                onward[label].append("back")
-                onward["past a tunnel"] += targets if line.target else []
-            else:
-                onward[label] += ["past a tunnel"] if line.kind == "tunnel" else targets
-                onward[label] += [line.after] if line.after else []
-    return {label for label in reaching(onward, ["back"]) if isinstance(label, f.Label)}

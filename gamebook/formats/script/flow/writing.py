@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import PurePath
 
 from gamebook.formats.draft import DraftPlace, DraftSection
 from gamebook.formats.script import blocks as b
@@ -70,8 +71,11 @@ class KnotWriter(StepWriter):
 
     def _ending(self, block: FlowBlock) -> s.Ending:
         assert block.halt
-        ending = s.Ending("end", "not known from here on") if block.is_cut else s.Ending(block.outcome or "end")
-        return self.at(block.halt.at, ending)
+        if block.is_cut:
+            return self.at(block.halt.at, s.Ending("end", "not known from here on"))
+        file = block.halt.at.file
+        label = f"line {block.halt.at.line}" + f" of {PurePath(file).name}" * (file != self.section.file)
+        return self.at(block.halt.at, s.Ending(block.outcome or "end", label))
 
     def _fill(self, place: DraftPlace, block: FlowBlock) -> None:
         statements = self.statements(block.steps)
