@@ -64,10 +64,12 @@ def _follow(name: str, load: Callable[[], gamebook.Book], output: str | None, op
         click.echo(f"Open {server.url} and it will follow {name} as you save. Ctrl-C stops.")
         laid = [Path(overlay) for overlay in overlays]
         objects = [objects_beside(path) for path in laid if path.suffix.lower() == ".xml"]
-        for _ in saves(source, overlay_beside(source), *laid, *objects):
+        included: list[Path] = []
+        for _ in saves(source, overlay_beside(source), *laid, *objects, included=included):
             server.is_building = True
             try:
                 book = load()
+                included += [path for path in map(Path, book.includes) if path not in included]
                 with stages_bar() as progress:
                     data = gather(compile_book(book), progress=progress, **options)
                 server.show(report_page(data, live=True))

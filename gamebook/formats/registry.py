@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from gamebook.formats.signs import begins, has, is_book, is_edge_list, is_manuscript, markup_with, zip_of
+from gamebook.formats.signs import (
+    begins,
+    has,
+    is_book,
+    is_compiled_ink,
+    is_edge_list,
+    is_manuscript,
+    markup_with,
+    zip_of,
+)
 from gamebook.formats.source import Source
 from gamebook.model.book import Book
 from gamebook.model.caveat import Caveat
@@ -63,7 +72,7 @@ _OURS = (
     _row("graphml", ".graphml .xml", "maps:read_graphml", markup_with(r"<(\w{1,20}:)?graphml[\s>]")),
     _row("html", ".html .htm .xhtml", "manuscript:read_html", markup_with(r"<(html|body|p|div|h[1-6])[\s>]")),
     _row("twine-json", ".json", "twine:read_json", has(r'\A\s*\{\s*"', r'(?<!\\)"passages"\s*:\s*\[')),
-    _row("ink-json", ".json", "ink:refuse_compiled", has(r'\A\s*\{\s*"inkVersion"')),
+    _row("ink-json", ".json", "ink:refuse_compiled", is_compiled_ink),
     _row("json", ".json", "json.reader:read", has(r'\A\s*\{\s*"'), write="json.writer:write"),
     _row("book", ".book", "book.reader:read", is_book, write="book.writer:write"),
     _row("twee", ".twee .tw", "twine:read_twee", has(r"^:: *[^\s:]", r"\[\[|^:: *Story(Title|Data)|<<|\(link")),

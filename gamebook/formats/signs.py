@@ -41,6 +41,10 @@ def is_book(source: Source) -> bool:
     return (share >= 0.4 and bool(_SECTION.search(source.glimpse))) or (share > 0.7 and has(r"^[ \t]*section ")(source))
 
 
+def is_compiled_ink(source: Source) -> bool:
+    return has(r'\A\s*\{\s*"inkVersion"')(source)
+
+
 def is_edge_list(source: Source) -> bool:
     return _share(_ROW, _first_lines(source)) > 0.7
 

@@ -188,6 +188,7 @@ class Book:
     file: str = field(default="", compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
     comments: int = field(default=0, compare=False)
+    includes: tuple[str, ...] = field(default=(), compare=False)
     overlays: tuple[str, ...] = field(default=(), compare=False)
     stale: tuple[Stale, ...] = field(default=(), compare=False)
     remarks: tuple[Remark, ...] = field(default=(), compare=False)
@@ -195,8 +196,8 @@ class Book:
 
     @property
     def files(self) -> tuple[str, ...]:
-        """Its own file, and then its overlays."""
-        return self.file, *self.overlays
+        """Its own file, those that it includes, and then its overlays."""
+        return self.file, *self.includes, *self.overlays
 
     @cached_property
     def unseen(self) -> frozenset[str]:

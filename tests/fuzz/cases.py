@@ -24,6 +24,7 @@ KINDS = (
     "epub",
     "xml",
     "twee",
+    "ink",
     "htm",
     "gamebook",
     "csv",

@@ -17,6 +17,7 @@ from gamebook.engine.proofs.coverage import Coverage
 from gamebook.model import statements as s
 from gamebook.model.readings import doubts
 from gamebook.rules.steps import Begin, Decide, Stop, Throw
+from tests.formats.ink.cases import PLAYS
 from tests.naive.ink_stories import random_ink
 from tests.runtimes.following import Follower, TooManyWays
 from tests.runtimes.inkjs import inkjs
@@ -95,15 +96,18 @@ def _is_choice(step):
 @click.argument("stories", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--plays", default=20, help="Random plays of each story.")
 @click.option("--random", "count", default=0, help="So many random stories too.")
+@click.option("--cases", is_flag=True, help="The small stories of our own tests too.")
 @click.option("--first", default=0, help="The seed of the first random story.")
 @click.option("--witnesses/--no-witnesses", default=True)
-def main(folder, stories, plays, count, first, witnesses):
+def main(folder, stories, plays, count, cases, first, witnesses):
     with inkjs(folder) as ask, tempfile.TemporaryDirectory() as made:
         comparison = Comparison(ask, plays, witnesses)
         for path in stories:
             comparison.story(path.resolve())
-        for seed in range(first, first + count):
-            (path := Path(made, f"random-{seed}.ink")).write_text(random_ink(seed), encoding="utf-8")
+        texts = {name: story for name, (story, *_) in PLAYS.items() if cases}
+        texts |= {f"random-{seed}": random_ink(seed) for seed in range(first, first + count)}
+        for name, text in texts.items():
+            (path := Path(made, f"{name}.ink")).write_text(text, encoding="utf-8")
             comparison.story(path)
     for what, number in sorted(comparison.counts.items()):
         click.echo(f"{number:>7,} {what}")

@@ -97,13 +97,13 @@ class _Impossible:
             behind = self._spread(self._links_within(section, own_parts(scene)))
             message = f"no play gets to this part of {section.id}"
             self.context.report("impossible-line", section.id, scene, message, behind=behind)
+        told = set(self.closed)
         for section, run in missed_stretches(self.context, self.closed):
-            behind, message = (
-                self._spread(self._links_within(section, run)),
-                stretch_message(self.context, section, run),
-            )
+            behind = self._spread(self._links_within(section, run))
+            message = stretch_message(self.context, section, run)
             self.context.report("impossible-line", section.id, run[0], message, behind=behind)
-        check_says(self.context, self.closed)
+            told.update(map(id, s.nested(run)))
+        check_says(self.context, told)
 
     def _blame_unreachable(self) -> None:
         """What waits on a flag that is given off the map is listed under the section that nothing leads to."""

@@ -37,7 +37,7 @@ def missed_stretches(context: CheckContext, closed: Collection[int]) -> Iterator
         return is_authors and id(part) not in closed and context.never_happens(part)
 
     for section in context.book.sections.values():
-        if not section.scenes or not context.is_entered(section.id):
+        if not context.is_entered(section.id):
             continue
         shut = [part for part in section.parts() if id(part) in closed and context.never_happens(part)]
         told = set(scenes_behind(context, section, shut))
@@ -73,10 +73,12 @@ def scenes_behind(context: CheckContext, section: Section, parts: Sequence[s.Any
 
 
 def check_says(context: CheckContext, closed: Collection[int]) -> None:
-    """Reports the first that is missed in each run of statements, unless it is inside a closed part."""
+    """Reports the first that is missed in each run of statements, unless it is closed or inside a closed part."""
 
     def within(section: str | None, parts: Sequence[s.AnyPart]) -> Iterator[tuple[str | None, s.Say]]:
         for part in parts:
+            if isinstance(part, s.Say) and id(part) in closed:
+                return
             if isinstance(part, s.Say) and context.happens(part) is None:
                 context.doubt("impossible-line", section)
             elif isinstance(part, s.Say) and context.never_happens(part):

@@ -81,7 +81,7 @@ class _InkLowering(InkTexts):
         above, self._above = self._above, []
         match part:
             case p.InkLine():
-                if text := " ".join(wording(part.parts).split()):
+                if (text := " ".join(wording(part.parts).split())).strip("{|} "):
                     knot.prose.append(text)
                 self.line(part.parts)
                 self._is_opening &= all(isinstance(own, p.InkTag) for own in part.parts)

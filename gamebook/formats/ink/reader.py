@@ -12,6 +12,7 @@ from gamebook.formats.ink.parsing import InkParser
 from gamebook.formats.ink.scanning import too_deep
 from gamebook.formats.script.flow.flattening import flattened_flow
 from gamebook.formats.script.tree import Placed
+from gamebook.formats.signs import is_compiled_ink
 from gamebook.formats.source import Source, folder_sources
 from gamebook.model.book import Book
 from gamebook.support import limits
@@ -19,13 +20,15 @@ from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_
 
 
 def read(source: Source) -> Book:
+    if is_compiled_ink(source):
+        refuse_compiled(source)
     try:
         files = _InkFiles(source)
         top = files.top_of(source, "")
         book = flattened_flow(lowered(InkNames(top, files.flows, files.declarations)), source.file, "ink")
     except GamebookError as error:
         raise type(error)(*(replace(own, file=own.file or source.file) for own in error.problems)) from None
-    return replace(book, notes=(*book.notes, *files.notes))
+    return replace(book, includes=tuple(files.includes), notes=(*book.notes, *files.notes))
 
 
 def refuse_compiled(source: Source) -> NoReturn:
@@ -42,6 +45,7 @@ class _InkFiles:
         self.flows: list[list[p.InkFlow]] = []
         self.declarations: list[p.InkCode] = []
         self.notes: list[str] = []
+        self.includes: list[str] = []
         self._read = {os.path.realpath(source.file)}
         self._bytes, self._depth = len(source.data), 0
 
@@ -63,6 +67,7 @@ class _InkFiles:
         if (real := os.path.realpath(path)) in self._read:
             raise p.slip(at, f"{name} is part of the story already", "include each file once")
         self._read.add(real)
+        self.includes.append(str(path))
         self._bytes, self._depth = self._bytes + os.path.getsize(path), self._depth + 1
         if self._bytes > limits.FILE_BYTES:
             raise LimitError(Problem(f"the story is over {limits.FILE_BYTES // 10**6} MB, the limit", at.file, at.line))

@@ -1,7 +1,7 @@
 """Notices when a book is saved. It looks by name, since many editors save by renaming a new file over the old."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,16 +11,21 @@ _PAUSE_SECONDS = 0.2
 Stamps = dict[Path, tuple[int, ...]]
 
 
-def saves(book: Path, *overlays: Path) -> Iterator[None]:
-    """Yields at once, and then whenever the files have changed and are still again. An overlay may come and go."""
-    built = seen = stamps(book, *overlays)
-    yield
+def saves(book: Path, *overlays: Path, included: Sequence[Path] = ()) -> Iterator[None]:
+    """Yields at once, and then whenever the files have changed and are still again. An overlay may come and go.
+
+    The caller may add to `included` as it learns of more files.
+    """
+    seen = stamps(book, *overlays)
     while True:
-        time.sleep(_PAUSE_SECONDS)
-        before, seen = seen, stamps(book, *overlays)
-        if before == seen != built:
-            built = seen
-            yield
+        known = len(included)
+        yield
+        built = seen = seen | (stamps(*included[known:]) if included[known:] else {})
+        while True:
+            time.sleep(_PAUSE_SECONDS)
+            before, seen = seen, stamps(book, *overlays, *included)
+            if before == seen != built:
+                break
 
 
 def stamps(book: Path, *overlays: Path) -> Stamps:
