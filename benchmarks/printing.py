@@ -1,6 +1,5 @@
 """Small PDFs, written by hand so that the place of every word is known."""
 
-import zlib
 from typing import NamedTuple
 
 _HEIGHT = 842
@@ -25,8 +24,8 @@ def drawing(words: Print) -> bytes:
     return f"BT /F{words.bold:d} {words.size} Tf {words.left} {_HEIGHT - words.top} Td ({text}) Tj ET".encode("cp1252")
 
 
-def pdf_of(contents: list[bytes], trailer: str = "", packed: bool = False) -> bytes:
-    """A page for each content stream."""
+def pdf_of(contents: list[bytes], trailer: str = "", filters: str = "") -> bytes:
+    """A page for each content stream, which has been packed with `filters`."""
     fonts = "".join(
         f"/F{number} << /Type /Font /Subtype /Type1 /BaseFont /{name} /Encoding /WinAnsiEncoding >> "
         for number, name in enumerate(("Helvetica", "Helvetica-Bold"))
@@ -37,10 +36,10 @@ def pdf_of(contents: list[bytes], trailer: str = "", packed: bool = False) -> by
         f"<< /Type /Pages /Count {len(contents)} /Kids [{kids}] /MediaBox [0 0 595 {_HEIGHT}] >>".encode(),
         f"<< /Font << {fonts}>> >>".encode(),
     ]
-    for content in map(zlib.compress, contents) if packed else contents:
+    for content in contents:
         objects.append(b"<< /Type /Page /Parent 2 0 R /Resources 3 0 R /Contents %d 0 R >>" % (len(objects) + 2))
-        filters = b"/Filter /FlateDecode " * packed
-        objects.append(b"<< /Length %d %b>>\nstream\n%b\nendstream" % (len(content), filters, content))
+        named = f"/Filter [{filters}] ".encode() * bool(filters)
+        objects.append(b"<< /Length %d %b>>\nstream\n%b\nendstream" % (len(content), named, content))
     data, table = bytearray(b"%PDF-1.4\n"), [f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"]
     for number, body in enumerate(objects, 1):
         table.append(f"{len(data):010} 00000 n \n")

@@ -1,6 +1,9 @@
+import base64
 import io
 import json
 import random
+import re
+import zlib
 
 import pytest
 from click.testing import CliRunner
@@ -127,9 +130,38 @@ def test_too_many_characters(monkeypatch):
         read(SAMPLES["pdf"](6))
 
 
-def test_a_page_that_unpacks_to_too_much():
-    with pytest.raises(gamebook.LimitError, match="over 20 MB for a page"):
-        read(pdf_of([b" " * (limits.PDF_PAGE_BYTES + 1)], packed=True))
+def lzw(data):
+    table, word, bits = {bytes([n]): n for n in range(256)}, b"", f"{256:09b}"
+    for letter in (data[at : at + 1] for at in range(len(data))):
+        if word + letter not in table:
+            bits += f"{table[word]:0{(len(table) + 2).bit_length()}b}"
+            table[word + letter], word = len(table) + 2, b""
+        word += letter
+    bits += f"{table[word]:0{(len(table) + 2).bit_length()}b}{257:0{(len(table) + 3).bit_length()}b}"
+    return int(bits + "0" * (-len(bits) % 8), 2).to_bytes(-(-len(bits) // 8))
+
+
+PACKERS = {
+    "/FlateDecode": zlib.compress,
+    "/LZWDecode": lzw,
+    "/RunLengthDecode": lambda data: b"".join(
+        bytes([(257 - len(run[0])) % 256]) + run[1] for run in re.finditer(rb"(?s)(.)\1{0,127}", data)
+    ),
+    "/ASCII85Decode": lambda data: base64.a85encode(data, wrapcol=70) + b"~>",
+    "/ASCIIHexDecode": lambda data: data.hex(" ").encode() + b">",
+}
+
+
+@pytest.mark.parametrize("outer", ["", *PACKERS])
+@pytest.mark.parametrize("inner", ["/FlateDecode", "/LZWDecode", "/RunLengthDecode"])
+def test_a_page_is_measured_through_all_its_filters(monkeypatch, outer, inner):
+    content = b"\n".join(map(drawing, column("1\nTurn to 2.\n2\nYou have won."))).ljust(40_000)
+    file = pdf_of([PACKERS.get(outer, bytes)(PACKERS[inner](content))], filters=f"{outer} {inner}")
+    monkeypatch.setattr(limits, "PDF_PAGE_BYTES", len(content))
+    assert list(read(file).sections) == ["1", "2"]
+    monkeypatch.setattr(limits, "PDF_PAGE_BYTES", len(content) - 1)
+    with pytest.raises(gamebook.LimitError, match="unpacks to over"):
+        read(file)
 
 
 def test_sections_that_head_some_pages_are_not_page_numbers():

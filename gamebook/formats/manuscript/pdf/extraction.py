@@ -1,24 +1,19 @@
 """The words on each page of a PDF, from PDFium."""
 
-import re
-import zlib
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
-from threading import Lock
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from gamebook.formats.manuscript.pdf.spans import TextSpan
+from gamebook.formats.manuscript.pdf.streams import check_unpacked
 from gamebook.formats.manuscript.pdf.text_page import TextPage
 from gamebook.formats.source import Source
 from gamebook.support import limits
 from gamebook.support.errors import LimitError, Problem
+from gamebook.support.kinds import PDFIUM
 
-_PDFIUM = Lock()  # it is not thread-safe
-_PACKED = re.compile(rb"stream\r?\n(?=[\x08\x18\x28\x38\x48\x58\x68\x78])")  # zlib's first byte
-_NO_DRAWING = re.compile(rb"/Subtype\s*/(?:Image|OpenType|\w+C)\b|/Length1|/EmbeddedFile")
-_PIECE = 4096
 _AGAIN = "save or download it again"
 
 
@@ -33,7 +28,7 @@ class Printed:
 def extract(source: Source) -> Printed:
     """Raises GamebookError if the file is damaged, locked or without text, and LimitError if it is too long."""
     printed, letters = Printed(), 0
-    with _PDFIUM, closing(_opened(source)) as document:
+    with PDFIUM, closing(_opened(source)) as document:
         if len(document) > limits.PDF_PAGES:
             raise LimitError(Problem(f"it has over {limits.PDF_PAGES:,} pages, which is the limit", source.file))
         for number in range(1, len(document) + 1):
@@ -57,28 +52,10 @@ def extract(source: Source) -> Printed:
 def _opened(source: Source) -> pdfium.PdfDocument:
     if b"%PDF-" not in source.data[:1024]:
         raise source.error("this is not a PDF: it does not begin as one does")
-    _check_unpacked(source)
+    check_unpacked(source)
     try:
         return pdfium.PdfDocument(source.data)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise source.error("the file is locked with a password", fix="save it without one") from None
         raise source.error("the file is cut off or damaged", fix=_AGAIN) from None
-
-
-def _check_unpacked(source: Source) -> None:
-    """PDFium cannot be stopped within a page, so what it would unpack is measured first."""
-    data, total, end = source.data, 0, 0
-    for found in _PACKED.finditer(data):
-        start, size, unpacker = found.end(), 0, zlib.decompressobj()
-        if start < end or _NO_DRAWING.search(data[max(start - 1000, 0) : start].rpartition(b" obj")[2]):
-            continue
-        with suppress(zlib.error):
-            for end in range(start + _PIECE, len(data) + _PIECE, _PIECE):
-                size += len(unpacker.decompress(data[end - _PIECE : end]))
-                if unpacker.eof or size > limits.PDF_PAGE_BYTES:
-                    break
-        end -= _PIECE
-        if size > limits.PDF_PAGE_BYTES or (total := total + size) > limits.UNPACKED_BYTES:
-            most = f"{limits.PDF_PAGE_BYTES // 10**6} MB for a page, or {limits.UNPACKED_BYTES // 10**6} MB in all"
-            raise LimitError(Problem(f"it unpacks to over {most}, which is the limit", source.file))
