@@ -198,3 +198,18 @@ def test_an_error_in_play_names_the_overlays_line(laid, overlay, ask, line):
 
 def test_the_report_names_the_overlays_line(laid):
     assert "(line 2 of 0.txt)" in gamebook.report(laid("section 1 -> 2, 3", "# | section 9 win")).html
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (b"section 1\n\0\xff\0\0\x80", "save it as UTF-8 text"),
+        (b"It was dark.\n" * 500, "no book or manuscript"),
+    ],
+    ids=["damaged", "prose"],
+)
+def test_what_is_no_overlay_is_refused_briefly(tmp_path, content, advice):
+    (tmp_path / "notes.txt").write_bytes(content)
+    with pytest.raises(gamebook.GamebookError) as raised:
+        gamebook.load("treasure-trail", overlays="notes.txt")
+    assert str(raised.value).endswith(advice) and len(raised.value.problems) <= 21

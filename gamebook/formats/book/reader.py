@@ -21,8 +21,6 @@ from gamebook.model.statements import Choice, Do, Effects
 from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean, nearest
 
-_MOST_PROBLEMS = 1000
-
 
 @dataclass
 class LineBlock:
@@ -64,6 +62,8 @@ def read_expression(book: Book, text: str) -> Expr:
 
 
 class BookReader:
+    most_problems, doubt = 1000, "is this a .book file?"
+
     def __init__(self, lines: list[str], file: str, origin: Callable[[int], int]) -> None:
         self.lines, self.file, self.origin = lines, file, origin
         self.problems: list[Problem] = []
@@ -96,8 +96,8 @@ class BookReader:
             yield
         except Complaint as c:
             self.problems.append(Problem(c.message, self.file, line, c.column, self.lines[line - 1], c.fix))
-            if len(self.problems) >= _MOST_PROBLEMS:
-                last = Problem(f"stopped after {_MOST_PROBLEMS:,} errors", self.file, fix="is this a .book file?")
+            if len(self.problems) >= self.most_problems:
+                last = Problem(f"stopped after {self.most_problems:,} errors", self.file, fix=self.doubt)
                 raise GamebookError(*self._failure().problems, last) from None
 
     def _failure(self) -> GamebookError:

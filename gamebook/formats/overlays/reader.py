@@ -19,7 +19,7 @@ from gamebook.model.book import Book, Section, Stale, flags_of
 from gamebook.model.names import fold
 from gamebook.support import limits
 from gamebook.support.datafiles import OVERLAY_GRAMMAR
-from gamebook.support.errors import LimitError, Problem, did_you_mean
+from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean
 
 # One of an overlay's own words, joined by ";" as if it were a statement. Quoted text is matched only to be passed over.
 _JOINED = re.compile(
@@ -34,9 +34,10 @@ class OverlayReader(BookReader):
     """Each heading is applied as it is read, so a later one sees what an earlier one did."""
 
     header: OverlayHeader
+    most_problems, doubt = 20, "is this an overlay? --with takes no book or manuscript"
 
     def __init__(self, book: Book, overlay: Source) -> None:
-        super().__init__(overlay.text.split("\n"), overlay.file, int)
+        super().__init__(_text(overlay).split("\n"), overlay.file, int)
         self.header = OverlayHeader(book, overlay.file)
         self.scope, self._book = self.header.scope, book
         self._sections, self._stale = dict(book.sections), list(book.stale)
@@ -199,6 +200,13 @@ class OverlayReader(BookReader):
             with self._on(line):
                 fix = "use another name, or remove the lines that have it"
                 raise Complaint(token, f"the book has {self.scope.spellings[key]} as a flag", fix)
+
+
+def _text(overlay: Source) -> str:
+    try:
+        return overlay.text
+    except GamebookError as error:  # --encoding is the book's alone
+        raise GamebookError(replace(error.problems[0], fix="save it as UTF-8 text")) from None
 
 
 def _rolls(statements: s.Effects) -> bool:
