@@ -161,7 +161,8 @@ def _is_same(one: FilePath, other: FilePath) -> bool:
 
 
 def _limited(stream: BinaryIO, file: str) -> bytes:
-    data = stream.read(limits.FILE_BYTES + 1)
+    with _reading(file):
+        data = stream.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise LimitError(Problem(f"the file is over {limits.FILE_BYTES // 10**6} MB, which is the limit", file))
     return data

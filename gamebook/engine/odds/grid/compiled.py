@@ -1,14 +1,35 @@
 """The decorators that compile functions with numba."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from numba import njit
-from numba.core import event
+from numba.core import caching, event
 
 from gamebook.support import compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+FunctionCache: Any = caching.FunctionCache
+
+
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """A cache that is damaged, or cannot be written, costs only the time to compile again."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:
+            with suppress(OSError):
+                self.flush()  # the index is written first, and may now name the code of an older version
 
 
 class _Announcer(event.Listener):
@@ -29,10 +50,10 @@ def kernel(function: Function) -> Function:
 
     The cache is renewed only when the kernel's own file changes: touch it after changing anything that it calls.
     """
-    try:
-        return cast(Function, njit(cache=True, error_model="numpy")(function))
-    except RuntimeError:
-        return cast(Function, njit(error_model="numpy")(function))
+    compiled: Any = njit(error_model="numpy")(function)
+    with suppress(RuntimeError, OSError):
+        compiled._cache = _OptionalCache(function)
+    return cast(Function, compiled)
 
 
 def inner(function: Function) -> Function:
