@@ -1,11 +1,11 @@
 """`convert`: writes a book in another format."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Unpack
 
-from gamebook.analyses.common.result import Caveat, Result
+from gamebook.analyses.common.result import OPTIONAL, Caveat, Result
 from gamebook.api.compiling import compile_book
 from gamebook.formats.guarding import plugged_in
 from gamebook.formats.registry import FORMATS, Format, called, lazy, ours
@@ -28,6 +28,8 @@ _RENDERED = (
 class Conversion(Result):
     """A book as text in `format`. `notes` say what its import left, and the caveats what the text leaves out.
 
+    `kept` names the copy of the file that it replaced, if one was kept.
+
     >>> import gamebook
     >>> gamebook.convert(gamebook.load("treasure-trail"), to="mmd").format
     'mermaid'
@@ -37,6 +39,7 @@ class Conversion(Result):
     text: str
     notes: list[str]
     caveats: list[Caveat]
+    kept: str | None = field(default=None, metadata=OPTIONAL)
 
 
 def convert(
@@ -49,16 +52,16 @@ def convert(
     True
     """
     book = with_plain_counts(compile_book(book, **settings).book)
+    writer, kept = _writer_for(path) if to is None else called(to, writers(), "write"), None
     if path is not None:
-        check_output(path, book.files)
+        check_output(path, book.files, writer.extensions, any_name=True)
         _spare_folder(path, book.file)
-    writer = _writer_for(path) if to is None else called(to, writers(), "write")
     assert writer.write
     text, caveats = writer.write(book)
     if path is not None:
-        write_output(path, text, book.files)
+        kept = write_output(path, text, book.files, writer.extensions)
         caveats = [*caveats, *_overlaid_twice(path, book)] if writer.read else caveats
-    return Conversion(writer.name, text, list(book.notes), caveats)
+    return Conversion(writer.name, text, list(book.notes), caveats, kept)
 
 
 def writers() -> list[Format]:

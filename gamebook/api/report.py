@@ -57,5 +57,5 @@ def report(
     data = gather(compiled, all_heroes, max_memory, progress)
     html = report_page(data)
     if path is not None:
-        write_output(path, html, book.files)
+        write_output(path, html, book.files, SUFFIXES)
     return Report(data.missing, data.caveats, html)

@@ -1,6 +1,7 @@
 """`sweep`, with its chart and its spreadsheet."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -14,7 +15,7 @@ from gamebook.api.compiling import compile_book
 from gamebook.engine.odds.contract import Reader
 from gamebook.model.book import Book
 from gamebook.model.settings import Amount, Settings
-from gamebook.render.spreadsheet import write_csv
+from gamebook.render.spreadsheet import TABLE_SUFFIXES, write_csv
 from gamebook.render.sweep_table import sweep_table
 from gamebook.support.errors import GamebookError
 from gamebook.support.files import FilePath, check_output
@@ -51,18 +52,18 @@ def sweep(
     book, memory, watched = compiled.book, memory_bytes(max_memory), counter_names(book, watch)
     axes, tallied = analysis.read_axes(book, vary, settings.get("set") or ()), counter_names(book, tally)
     if csv is not None:
-        check_output(csv, book.files)
+        if chart is not None and Path(csv).resolve() == Path(chart).resolve():
+            raise GamebookError("--csv and --chart name the same file")
+        check_output(csv, book.files, TABLE_SUFFIXES, any_name=True)
     if chart is not None:
         from gamebook.render.charts import SUFFIXES, check_panels, sweep_chart
 
-        if csv is not None and Path(csv).resolve() == Path(chart).resolve():
-            raise GamebookError("--csv and --chart name the same file")
         check_output(chart, book.files, SUFFIXES)
         check_panels(list(map(len, axes.values())), len(tallied))
     question = Question(compiled, reader, memory, exact, watched, tallied, read_chance(at_least), detail, all_heroes)
     result = analysis.sweep(question, axes, progress or (lambda share: None))
     if csv is not None:
-        write_csv(csv, sweep_table(result), book)
+        result = replace(result, kept=write_csv(csv, sweep_table(result), book))
     if chart is not None:
         sweep_chart(result, chart, book)
     return result

@@ -9,7 +9,7 @@ import click
 
 import gamebook
 from gamebook.cli import completion
-from gamebook.cli.options import FILE, deliver, takes_book
+from gamebook.cli.options import FILE, deliver, takes_book, tell_kept
 from gamebook.support.errors import Problem
 
 
@@ -36,6 +36,7 @@ def convert(book: gamebook.Book, as_json: bool, output: str | None, to: str | No
     from gamebook.model.readings import doubts
 
     conversion = gamebook.convert(book, output, to)
+    tell_kept(output, conversion.kept)
     deliver(conversion, as_json, conversion.text, output)
     if not as_json and book.notes and doubts(book) and os.path.exists(book.file):
         advice = f"to settle what is open and keep the original as your book, run: gamebook annotate {quote(book.file)}"

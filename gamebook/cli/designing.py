@@ -10,7 +10,7 @@ import click
 
 import gamebook
 from gamebook.cli.odds import odds
-from gamebook.cli.options import FILE, answer, assignments, memory_option, takes_book, tell_written
+from gamebook.cli.options import FILE, answer, assignments, memory_option, takes_book, tell_kept, tell_written
 from gamebook.cli.process import NO
 
 
@@ -66,6 +66,7 @@ def sweep(
     read_axes(book, vary, click.get_current_context().params["set"])  # the book no longer tells what was set
     with share_bar("Solving") as progress:
         result = gamebook.sweep(book, vary, chart=chart, csv=table, progress=progress, **options)
+    tell_kept(table, result.kept)
     tell_written(table, chart)
     answer(result, as_json, lambda: sweep_page(result, book))
     if any(row.enough is False for row in result.rows):

@@ -11,7 +11,7 @@ import click
 
 from gamebook.cli import completion
 from gamebook.cli.console import spelled_out
-from gamebook.support.errors import Problem
+from gamebook.support.errors import GamebookError, Problem
 
 if TYPE_CHECKING:
     from gamebook.analyses.common.result import Result
@@ -91,6 +91,8 @@ def takes_loader(command: Command) -> Command:
 
         def loader(**changed: Any) -> Book:
             if book == "-":
+                if sys.stdin is None:
+                    raise GamebookError(Problem("cannot read it: it is closed", STDIN))
                 loaded = with_overlays(read_stream(sys.stdin.buffer, STDIN, **reading), overlays)
             else:
                 loaded = load(book, overlays=overlays, **reading)
@@ -144,6 +146,11 @@ def tell_written(*paths: str | None) -> None:
     for path in paths:
         if path is not None:
             click.echo(f"Wrote {spelled_out(path)}", err=True)
+
+
+def tell_kept(path: str | None, copy: str | None) -> None:
+    if copy is not None:
+        click.echo(spelled_out(f"Kept the old {path} as {copy}"), err=True)
 
 
 def deliver(result: Result, as_json: bool, text: str, output: str | None) -> None:

@@ -74,7 +74,7 @@ def _follow(name: str, load: Callable[[], gamebook.Book], output: str | None, op
                     data = gather(compile_book(book), progress=progress, **options)
                 server.show(report_page(data, live=True))
                 if output is not None:
-                    write_output(output, report_page(data), book.files)
+                    write_output(output, report_page(data), book.files, SUFFIXES)
                 _tell(output, len(data.missing))
             except GamebookError as error:
                 server.show(notice_page(name, error.problems))

@@ -17,7 +17,7 @@ _MOST_STATES = 3_000
 def matrix_paths(path: FilePath, book: Book) -> tuple[Path, Path]:
     """FILE.csv and FILE-fundamental.csv. It raises if either could not or must not be written."""
     first = check_output(path, book.files, [".csv"])
-    return first, check_output(first.with_stem(f"{first.stem}-fundamental"), book.files)
+    return first, check_output(first.with_stem(f"{first.stem}-fundamental"), book.files, [".csv"])
 
 
 def write_matrices(chain: MarkovChain, path: FilePath, book: Book) -> tuple[Path, Path]:

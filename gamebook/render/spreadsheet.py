@@ -10,14 +10,15 @@ from gamebook.support.files import FilePath, write_output
 
 Cell = str | int | float | Fraction | None
 
+TABLE_SUFFIXES = (".csv", ".tsv")
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
-def write_csv(path: FilePath, rows: Iterable[Iterable[Cell]], book: Book) -> None:
-    """Whole or not at all, and never over the book. None is an empty cell."""
+def write_csv(path: FilePath, rows: Iterable[Iterable[Cell]], book: Book) -> str | None:
+    """Writes as `write_output` does, and gives what that gives. None is an empty cell."""
     text = io.StringIO()
     csv.writer(text).writerows(map(_harmless, row) for row in rows)
-    write_output(path, text.getvalue(), book.files)
+    return write_output(path, text.getvalue(), book.files, TABLE_SUFFIXES)
 
 
 def _harmless(cell: Cell) -> Cell:

@@ -1,4 +1,4 @@
-"""Writes a user's file whole or not at all, and never over the book that it came from, or an overlay."""
+"""Writes a user's file whole or not at all, and never over the book that it came from, or a file of another kind."""
 
 import os
 import re
@@ -6,10 +6,12 @@ import secrets
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from gamebook.support.datafiles import bundled_books
 from gamebook.support.errors import GamebookError, Problem
+from gamebook.support.kinds import other_kind
 
 FilePath = str | os.PathLike[str]
 STDIN = "<stdin>"
@@ -52,20 +54,27 @@ def section_files(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.glob("*")) if section_of(path) and path.is_file()]
 
 
-def check_output(path: FilePath, sources: tuple[str, ...], suffixes: Collection[str] | None = None) -> Path:
+def check_output(
+    path: FilePath, sources: tuple[str, ...], suffixes: Collection[str], *, any_name: bool = False
+) -> Path:
     """Refuse, before any long work, an output that could not or must not be written.
 
-    `sources` are the book's file, and then its overlays.
+    `sources` are the book's file, and then its overlays. `suffixes` are those of the output's own kind.
+    `any_name` also allows a name that belongs to no kind, such as out.txt or /dev/stdout.
     """
     target, (source, *overlays) = Path(path), sources
     if _is_input(target, source):
         raise GamebookError(Problem("this is the book being read", str(path), fix="write to another file"))
-    is_named_so = target.suffix.lower() == OVERLAY and os.path.isfile(target)
-    if is_named_so or any(_is_input(target, overlay) for overlay in overlays):
+    if any(_is_input(target, overlay) for overlay in overlays):
         raise GamebookError(Problem("this is an overlay", str(path), fix="write to another file"))
-    if suffixes is not None and target.suffix.lower() not in suffixes:
-        fix = f"end its name with one of: {', '.join(suffixes)}"
+    fix = f"end its name with one of: {', '.join(suffixes)}" if suffixes else ""
+    if not any_name and target.suffix.lower() not in suffixes:
         raise GamebookError(Problem("cannot tell what to write from this name", str(path), fix=fix))
+    for name in (target, Path(os.path.realpath(target))):
+        if kind := other_kind(name, suffixes):
+            fix = "write to another file" if target.suffix.lower() in suffixes else fix
+            what = f"this is {kind}" if os.path.isfile(name) else f"this is a name for {kind}"
+            raise GamebookError(Problem(f"{what}, and the output is of another kind", str(path), fix=fix))
     if os.path.isdir(target):
         raise GamebookError(Problem("cannot write it: it is a folder", str(path)))
     if not os.path.isdir(target.parent):
@@ -88,9 +97,39 @@ def _is_input(target: Path, source: str) -> bool:
     return False
 
 
-def write_output(path: FilePath, content: bytes | str, sources: tuple[str, ...]) -> None:
-    check_output(path, sources)
-    write_whole(path, content.encode("utf-8", "replace") if isinstance(content, str) else content)
+def write_output(
+    path: FilePath, content: bytes | str, sources: tuple[str, ...], suffixes: Collection[str]
+) -> str | None:
+    """Gives the name of the copy that was kept of the old file, if that may have been hand work.
+
+    It may if it is a .book, or if its name does not tell what it is.
+    """
+    target = check_output(path, sources, suffixes, any_name=True)
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    is_hand_work = target.suffix.lower() == ".book" or target.suffix.lower() not in suffixes
+    kept = _keep_copy(target, data) if is_hand_work and os.path.isfile(target) else None
+    write_whole(path, data)
+    return kept
+
+
+def _keep_copy(target: Path, new: bytes) -> str | None:
+    """As NAME.1.bak, or the next that is free. None is needed of a file that is empty, or the same as the new."""
+    try:
+        if target.read_bytes() in (b"", new):
+            return None
+        for number in count(1):
+            with suppress(FileExistsError):
+                (copy := target.with_name(f"{target.name}.{number}.bak")).touch(exist_ok=False)
+                break
+        try:
+            shutil.copy2(target, copy)
+        except BaseException:
+            copy.unlink()
+            raise
+    except OSError as error:
+        message = f"cannot keep a copy of it, so it is left as it is: {error.strerror}"
+        raise GamebookError(Problem(message, str(target))) from None
+    return str(copy)
 
 
 def write_whole(path: FilePath, data: bytes) -> None:

@@ -211,7 +211,7 @@ def test_nothing_in_a_folder_is_overwritten(run, folder, name):
 
 def test_a_bundled_book_is_not_overwritten():
     with pytest.raises(gamebook.GamebookError, match="the book being read"):
-        check_output(bundled_books()["three-seals"], gamebook.load("three-seals").files)
+        check_output(bundled_books()["three-seals"], gamebook.load("three-seals").files, [".book"])
 
 
 def test_the_file_on_standard_input_is_not_overwritten(tmp_path):

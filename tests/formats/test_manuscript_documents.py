@@ -85,7 +85,7 @@ def test_a_folder_of_sections_in_any_kind_of_file(tmp_path):
     assert book.sections["1"].text == "Turn to 2, or turn to 11."
     assert "left out, not being the file of a section: notes.txt" in book.notes
     with pytest.raises(gamebook.GamebookError, match="the book being read"):
-        check_output(tmp_path / "1.txt", book.files)
+        check_output(tmp_path / "1.txt", book.files, [".txt"])
 
 
 def test_a_finding_in_a_folder_gives_the_file_and_line(tmp_path):

@@ -32,6 +32,8 @@ class Row(Odds):
 class Sweep(Result):
     """A row for each setting; the last name varies fastest. `caveats` gathers those of the rows.
 
+    `kept` names the copy of a file that the table replaced, if one was kept.
+
     >>> import gamebook
     >>> [row.set for row in gamebook.sweep(gamebook.load("treasure-trail"), {"stop": [1, 2]}).rows]
     [{'stop': 1}, {'stop': 2}]
@@ -39,6 +41,7 @@ class Sweep(Result):
 
     rows: list[Row]
     caveats: list[Caveat]
+    kept: str | None = field(default=None, metadata=OPTIONAL)
 
 
 def sweep(question: Question, axes: Mapping[str, Sequence[Rational]], report: Callable[[float], object]) -> Sweep:

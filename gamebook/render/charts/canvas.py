@@ -56,7 +56,9 @@ def chart(path: FilePath, book: Book, subtitle: str, width: float, height: float
         yield figure
         content = io.BytesIO()
         figure.savefig(content, format=kind, dpi=_DPI, metadata=_UNDATED[kind])
-    write_output(path, _numbered_clips(content.getvalue()) if kind == "svg" else content.getvalue(), book.files)
+    write_output(
+        path, _numbered_clips(content.getvalue()) if kind == "svg" else content.getvalue(), book.files, SUFFIXES
+    )
 
 
 def _numbered_clips(svg: bytes) -> bytes:

@@ -161,6 +161,6 @@ def _written(book: Book, picture: Picture, output: FilePath | None, caveats: lis
     if output is not None:
         suffix = Path(output).suffix.lower()[1:]
         content, losses = (dot.encode(), []) if suffix == "dot" else _image(picture, dot, suffix)
-        write_output(output, content, book.files)
+        write_output(output, content, book.files, SUFFIXES)
         caveats = [*caveats, *losses]
     return Drawing(dot, caveats)
