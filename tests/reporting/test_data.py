@@ -123,7 +123,7 @@ def test_the_odds_are_those_of_the_other_commands(gorge):
     for hero in gorge.chances.landmarks.values():
         assert hero.win == pytest.approx(gamebook.odds(gorge.book, set=hero.stats).win, rel=1e-9)
     assert [hero.stats["skill"] for hero in gorge.chances.landmarks.values()] == [7, 10, 12]
-    assert gorge.chances.heroes is None
+    assert len(gorge.chances.heroes) == 396
 
 
 def test_all_heroes():

@@ -193,6 +193,7 @@ def test_a_books_words_are_only_ever_text_and_any_id_has_a_link(show):
 
 
 PARTS = ["analysis", "route", "safest", "ledger", "check", "ways", "hopes", "without", "prospects", "fates", "chances"]
+PARTS += ["endings"]
 
 
 @pytest.mark.parametrize("parts", [PARTS, PARTS[::2], PARTS[1::2]])

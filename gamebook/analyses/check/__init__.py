@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from gamebook.analyses.check import dead_ends, impossible, trust, written
 from gamebook.analyses.check.context import CheckContext, Finding
-from gamebook.analyses.common.caveats import play_caveats
+from gamebook.analyses.common.caveats import play_caveats, todo_caveats
 from gamebook.analyses.common.result import Caveat, Result
 from gamebook.engine.compiled import CompiledBook
 from gamebook.support.errors import PageNumber
@@ -43,9 +43,14 @@ class Check(Result):
         return not any(f.severity == "error" or (self._strict and f.severity == "warning") for f in self.findings)
 
 
-def check(compiled: CompiledBook, strict: bool = False) -> Check:
+def check(compiled: CompiledBook, strict: bool = False, lists_faults: bool = False) -> Check:
+    """Raises if a play can reach a fault, such as a division by zero, unless it `lists_faults` as findings."""
     context = CheckContext(compiled)
-    caveats = play_caveats(context.coverage.search, "findings")
+    if lists_faults:
+        dead_ends.check_faults(context)
+        caveats = todo_caveats(context.book, "findings")
+    else:
+        caveats = play_caveats(context.coverage.search, "findings")
     for run in _CHECKS:
         run(context)
     findings = trust.judged(context, lambda: _shown_by_plays(compiled.sure))
@@ -56,6 +61,6 @@ def check(compiled: CompiledBook, strict: bool = False) -> Check:
 
 def _shown_by_plays(compiled: CompiledBook) -> list[Finding]:
     context = CheckContext(compiled)
-    for run in _OF_PLAYS:
+    for run in (*_OF_PLAYS, dead_ends.check_faults):
         run(context)
     return context.findings

@@ -12,7 +12,7 @@ from gamebook.model.hiding import veiled
 from gamebook.model.names import in_order
 from gamebook.model.wording import listed, number_text, plain_text
 from gamebook.rules.assembler import word
-from gamebook.rules.steps import Contest, Decide, Throw, is_arrival, starts_scene
+from gamebook.rules.steps import Contest, Decide, Stop, Throw, is_arrival, starts_scene
 
 _STATES_IN_A_VISIT = 20_000
 _WIDEST_GAP = 100
@@ -38,6 +38,22 @@ def check_stuck(context: CheckContext) -> None:
             context.report(code, id, line, f"{id} has no choice for {_throws(context, place, stuck)}", shown)
         else:
             context.report("stuck", id, line, f"a reader can be stuck at {id}: {_ways_out(context.book, place)}", shown)
+
+
+def check_faults(context: CheckContext) -> None:
+    """What a play is asked to do and cannot. The play ends there."""
+    search, copies = context.coverage.search, dict[tuple[int, str], list[int]]()
+    stops = {index: step for index in search.faults if isinstance(step := context.program.steps[index], Stop)}
+    for index, stop in stops.items():
+        copies.setdefault((id(stop.source), stop.label), []).append(index)
+    for steps in copies.values():
+        shown = search.find(search.shortest(steps))
+        stop = stops[shown.play.step if shown.play else steps[0]]
+        if shown.play:
+            message = f"a play can get here, and then {stop.label}"
+            context.report("fault", stop.section, stop.source or 0, message, shown, severity="error")
+        elif not shown.proved:
+            context.doubt("fault", stop.section)
 
 
 def _line_beside_gap(context: CheckContext, place: Place, stuck: SearchNode) -> s.Choice | None:

@@ -14,7 +14,7 @@ from gamebook.model.names import fold
 from gamebook.model.readings import Doubt
 from gamebook.support.graphs import distances
 
-SHOWN_BY_A_PLAY = ("stuck", "dice-gap", "dice-overlap", "endless-loop", "farming")
+SHOWN_BY_A_PLAY = ("stuck", "dice-gap", "dice-overlap", "endless-loop", "farming", "fault")
 _IMPOSSIBLE = ("impossible-section", "impossible-choice", "impossible-condition", "impossible-line")
 _OF_NO_PLAY = ("unwinnable", "unreachable", *_IMPOSSIBLE)
 _OF_A_NAME = ("never-gained", "never-used")

@@ -7,11 +7,13 @@ from typing import Literal, TypeVar
 
 from gamebook.analyses.analyze import Analysis
 from gamebook.analyses.check import Check
-from gamebook.analyses.common.detail import Death
+from gamebook.analyses.common.detail import Death, Length
 from gamebook.analyses.common.result import Caveat
 from gamebook.analyses.common.rolled import HeroOdds, Stats
+from gamebook.analyses.endings import Endings
 from gamebook.analyses.items import Ledger
 from gamebook.analyses.route import Route
+from gamebook.engine.odds.contract import Reader
 from gamebook.model.book import Book
 from gamebook.support.errors import GamebookError, line_name
 
@@ -40,12 +42,16 @@ class StatementLine:
     """A statement in a reader's words. `kind` is "fight", "gain", "lose", "dice", "ending", "todo" or "other".
 
     `flags` are the items that it names, and `targets` the sections that it can lead to.
+    A passage of a scripted story is an outline, whose lines have a `depth`, and may also be "say", "branch", "part" or
+    "offer". `scene` is the part that a line heads, or leads to.
     """
 
     kind: str
     text: str
     flags: list[str] = field(default_factory=list)
     targets: list[str] = field(default_factory=list)
+    depth: int = 0
+    scene: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,12 +71,16 @@ class Turning:
 
 @dataclass(frozen=True)
 class Entry:
-    """A section as a reader meets it: its prose, what happens there, and its choices."""
+    """A section as a reader meets it: its prose, what happens there, and its choices.
+
+    If it `says`, its lines hold the prose, branch by branch.
+    """
 
     title: str
     text: str
     lines: list[StatementLine]
     choices: list[Turning]
+    says: bool
 
 
 @dataclass(frozen=True)
@@ -195,12 +205,16 @@ class Fates:
     """What becomes of the report's hero, played as well as can be. `deaths` has the likeliest first.
 
     `outcomes` has "win", "death" and the rest; `visits` is the mean number of times that each section is read.
+    In a book with no win, the `reader` is "random". `endings` has the chance of stopping in each section.
     """
 
     outcomes: dict[str, float]
     deaths: list[Death]
     visits: dict[str, float | None]
     caveats: list[Caveat]
+    endings: dict[str, float]
+    length: Length
+    reader: Reader
 
 
 @dataclass(frozen=True)
@@ -209,7 +223,8 @@ class Chances:
 
     Where stats are rolled, `landmarks` has the "weakest", "typical" and "strongest" hero; else it is empty.
     One of them that is too big to solve is left out, with a caveat.
-    With `all_heroes`, `heroes` has every one in rising order of stats, and `mean` is the chance over them all.
+    In a small book, or with `all_heroes`, `heroes` has every one in rising order of stats, and `mean` is the chance
+    over them all. `rolls` has the values that each stat can take. Where `win` is not sure, it lies within `bounds`.
     """
 
     win: float
@@ -217,6 +232,8 @@ class Chances:
     heroes: list[HeroOdds] | None
     mean: float | None
     caveats: list[Caveat]
+    bounds: tuple[float, float] | None = None
+    rolls: dict[str, list[int | float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -237,6 +254,7 @@ class ReportData:
     safest: Route | Missing
     ledger: Ledger | Missing
     check: Check | Missing
+    endings: Endings | Missing
     ways: Ways | Missing
     hopes: Winnability | Missing
     wins: Wins | Missing

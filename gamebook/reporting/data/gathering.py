@@ -10,6 +10,7 @@ from gamebook.analyses.check import check
 from gamebook.analyses.common.memory import memory_bytes
 from gamebook.analyses.common.result import Stage
 from gamebook.analyses.common.rolled import Stats
+from gamebook.analyses.endings import endings
 from gamebook.analyses.items import items
 from gamebook.analyses.route import route
 from gamebook.engine.compiled import CompiledBook
@@ -43,7 +44,8 @@ def gather(
         "the ways to each section": find_ways,
         "a win through each section": winning_plays,
         "what to carry": carrying,
-        "the checks": check,
+        "the checks": partial(check, lists_faults=True),
+        "the endings": endings,
         "the items": items,
         "doing without each item": doing_without,
         "the study": analyze,
@@ -60,9 +62,9 @@ def gather(
     hopes = attempt(partial(winnability, compiled, shortest, ways, ledger, played.prospects, wins))
     odds, hero = played.chances, Stats()
     if isinstance(odds, Chances) and done[_EXTREMES]:
-        odds = chances.with_landmarks(odds, done[_EXTREMES])
+        odds = chances.with_landmarks(odds, done[_EXTREMES], compiled.heroes)
         hero = odds.landmarks["typical"].stats
-        if all_heroes:
+        if all_heroes or (not isinstance(played.fates, Missing) and chances.has_few_heroes(compiled)):
             odds = chances.with_every_hero(odds, compiled, memory, lambda p: tell(Stage(p.done, p.total, "all heroes")))
     return ReportData(
         book=book,
@@ -74,6 +76,7 @@ def gather(
         safest=played.safest,
         ledger=ledger,
         check=done["the checks"],
+        endings=done["the endings"],
         ways=ways,
         hopes=hopes,
         wins=wins,

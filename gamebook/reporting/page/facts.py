@@ -6,11 +6,12 @@ from typing import TypeVar
 
 import networkx as nx
 
+from gamebook.analyses.common.shape import winning_sections
 from gamebook.model.readings import doubts
 from gamebook.model.wording import percent
 from gamebook.reporting.data import Missing, ReportData
 from gamebook.reporting.page.scene import Plain
-from gamebook.reporting.page.words import hero_text, reflowed
+from gamebook.reporting.page.words import hero_text, one_in, reflowed
 
 T = TypeVar("T")
 
@@ -32,6 +33,9 @@ def facts(report: ReportData, graph: nx.DiGraph) -> Plain:
         "visits": ways.visits if ways else [],
         "wins": wins.plays if (wins := known(report.wins)) else [],
         "diagram": carrying.nodes if (carrying := known(report.carrying)) else [],
+        "hasWin": bool(winning_sections(graph)),
+        "heroes": _heroes(report),
+        "assumed": {"shortest": len(route.assumes) if route else 0, "safest": len(safest.assumes) if safest else 0},
         "isWhole": not doubts(report.book),
         "routes": {
             "shortest": route.route if route else None,
@@ -85,6 +89,16 @@ def _sections(report: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
         for key in filter(deaths.get, sections):
             sections[key]["deaths"] = _chance(deaths[key])
     return sections
+
+
+def _heroes(report: ReportData) -> list[Plain]:
+    """Each hero that is solved."""
+    chances = known(report.chances)
+    heroes = (chances.heroes or chances.landmarks.values()) if chances else []
+    return [
+        {"stats": list(hero.stats.values()), "text": percent(hero.win, "page"), "oneIn": one_in(hero.win)}
+        for hero in heroes
+    ]
 
 
 def _chance(chance: float) -> Plain:

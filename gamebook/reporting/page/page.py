@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from gamebook.model.readings import doubts
 from gamebook.model.wording import counted, percent
 from gamebook.render.maps.looks import FILLS, HEAT, heat_colour, heat_ink
 from gamebook.reporting.data import Missing, ReportData
+from gamebook.reporting.data.sentences import spaced
 from gamebook.reporting.page import tables
 from gamebook.reporting.page.facts import facts, known
 from gamebook.reporting.page.scene import Plain, scene
@@ -25,7 +27,7 @@ from gamebook.support.errors import GamebookError
 
 # In order: they share one scope, and each may use at once only what comes before it.
 _SCRIPTS = "book elements address memory camera layers boxes lines painter overview gestures section stuck item search"
-_SCRIPTS += " steps study keys print main"
+_SCRIPTS += " hero steps study keys print main"
 _STYLES = "theme frame map card study named phone print"
 _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -36,7 +38,7 @@ def report_page(report: ReportData, live: bool = False) -> str:
     script = _joined("script", "js", _SCRIPTS.split() + ["live"] * live)
     drawn, data = _scene(report, graph), facts(report, graph)
     page = (
-        _environment({name for name, _ in data["items"]})
+        _environment(report.book, {name for name, _ in data["items"]})
         .get_template("page.html")
         .render(
             **vars(report),
@@ -44,6 +46,7 @@ def report_page(report: ReportData, live: bool = False) -> str:
             title=_title(report.book),
             graph=graph,
             is_whole=not doubts(report.book),
+            has_win=data["hasWin"],
             no_map=drawn.get("missing"),
             data=data | {"scene": drawn, "heat": HEAT},
             fills=FILLS,
@@ -63,7 +66,7 @@ def _title(book: Book) -> str:
 def _scene(report: ReportData, graph: nx.DiGraph) -> Plain:
     analysis = known(report.analysis)
     try:
-        return scene(graph, analysis.episodes if analysis else [])
+        return scene(graph, analysis.episodes if analysis else [], {doubt.section for doubt in doubts(report.book)})
     except GamebookError as error:
         return {"boxes": [], "links": [], "caveats": [], "missing": error.problems[0].message}
 
@@ -78,7 +81,7 @@ def _policy(script: str, live: bool) -> str:
     return "; ".join([*rules, "base-uri 'none'", "form-action 'none'", *["connect-src 'self'"] * live])
 
 
-def _environment(items: set[str]) -> jinja2.Environment:
+def _environment(book: Book, items: set[str]) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -91,5 +94,6 @@ def _environment(items: set[str]) -> jinja2.Environment:
     environment.tests["item"] = lambda name: name in items
     environment.filters |= {"counted": counted, "percent": percent, "one_in": one_in}
     environment.filters |= {"hero": hero_text, "heat": heat_colour, "heat_ink": heat_ink, "reflowed": reflowed}
+    environment.filters["spaced"] = partial(spaced, book)
     environment.globals["tables"] = tables
     return environment

@@ -1,7 +1,7 @@
 """The map as the page's script paints it: boxes with their words, and links with their paths."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 import networkx as nx
@@ -21,12 +21,13 @@ _HEADING, _NOTE, _LEADING = 14, 11, 14
 _BARE_HEIGHT, _MARGIN = 26, 18
 
 
-def scene(graph: nx.DiGraph, episodes: Sequence[Episode]) -> Plain:
+def scene(graph: nx.DiGraph, episodes: Sequence[Episode], in_doubt: Container[str | None] = ()) -> Plain:
     """Sections are known by their place in the graph. Those that are not written come after the rest."""
     gaps = list(dict.fromkeys(target for _, targets in graph.nodes(data="broken") for target in targets))
     number = {section: place for place, section in enumerate([*graph, *gaps])}
     boxes = [
-        _box(section_node(section, facts), section == graph.graph["start"]) for section, facts in graph.nodes.items()
+        _box(section_node(section, facts), section == graph.graph["start"], section in in_doubt)
+        for section, facts in graph.nodes.items()
     ]
     boxes += [_sized(gap, [["broken", "not written"]], [["broken", "not written"]]) for gap in gaps]
     links = list(_links(graph))
@@ -52,12 +53,13 @@ def _told(note: Note) -> str:
     return note.text.replace("needs", "asks for", 1) if note.kind == "requirement" else note.text
 
 
-def _box(node: PictureNode, is_start: bool) -> Plain:
+def _box(node: PictureNode, is_start: bool, is_in_doubt: bool) -> Plain:
     notes = [[note.kind, line] for note in node.notes for line in wrapped(_told(note))]
     veiled = [[kind, _VEILED[kind]] for kind in dict.fromkeys(note.kind for note in node.notes) if kind in _VEILED]
     veiled += [["ending", "an ending"]] * any(mark in ("death", "end", "win") for mark in node.marks)
     first = [["start", "start"]] * is_start
-    return _sized(node.heading, first + notes, first + veiled)
+    last = [["doubt", "? not all known"]] * is_in_doubt
+    return _sized(node.heading, first + notes + last, first + veiled + last)
 
 
 def _sized(heading: str, notes: list[list[str]], veiled: list[list[str]]) -> Plain:

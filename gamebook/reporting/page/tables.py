@@ -1,18 +1,28 @@
 """Arranges results in the rows and columns that the templates show."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 import networkx as nx
 
 from gamebook.analyses.check.context import Finding
+from gamebook.analyses.common.detail import Death, summed
 from gamebook.analyses.common.rolled import HeroOdds, Stats
 from gamebook.analyses.common.shape import Episode
 from gamebook.analyses.common.walkthrough import RouteStep
+from gamebook.analyses.items.shopping import Errand
+from gamebook.analyses.route import Route
+from gamebook.engine.odds.contract import Chance
+from gamebook.model.book import Book
+from gamebook.model.wording import listed
 from gamebook.render.maps.flow import back_links, levels
+from gamebook.reporting.data.contents import Entry, Missing
 from gamebook.reporting.page.words import hero_text
+
+_MOST_BARS, _BULK = 12, 0.999
 
 
 @dataclass(frozen=True)
@@ -59,13 +69,50 @@ def legs(steps: Iterable[RouteStep]) -> list[list[RouteStep]]:
 
 
 def is_quiet(step: RouteStep) -> bool:
-    return not (step.gains or step.loses or step.needs or step.fights or step.dice or step.does or own_words(step))
+    events = step.gains, step.loses, step.needs, step.fights, step.dice, step.does, step.assumes
+    return not any(events) and not own_words(step)
 
 
 def own_words(step: RouteStep) -> str:
     """The choice, unless it only says where to turn."""
     choice = step.choice or ""
     return "" if choice.startswith(("Turn to ", "Go to ")) and len(choice.split()) == 3 else choice
+
+
+def needed_at(name: str, route: Route | Missing, errand: Errand) -> list[str]:
+    """Where the walkthrough needs an item. The errand follows a win of its own, which may go another way."""
+    steps = [] if isinstance(route, Missing) else route.steps
+    places = [step.section for step in steps if name in step.needs] or [errand.needed_at]
+    return list(dict.fromkeys(filter(None, places)))
+
+
+def death_shares(episodes: Iterable[Episode], deaths: Iterable[Death]) -> list[float]:
+    """For each episode, the share of all plays that end in death there, in a fight or out of one."""
+    by_section = summed((death.section, death.chance) for death in deaths)
+    return [float(sum(by_section.get(section, 0) for section in episode.sections)) for episode in episodes]
+
+
+def cause(death: Death, entries: Mapping[str, Entry], book: Book) -> str:
+    entry = entries.get(death.section)
+    fatal = listed([counter.name for counter in book.counters if counter.fatal], "or")
+    is_written = not fatal or (entry and any(line.kind == "ending" for line in entry.lines))
+    return death.cause or ("sudden death" if is_written else f"{fatal} runs out")
+
+
+def assumptions(*parts: object, but: str = "") -> list[str]:
+    """The reasons why these results are not exact, each once, less those with the key `but`."""
+    return list(dict.fromkeys(c.why for part in parts for c in getattr(part, "caveats", ()) if not but or c.key != but))
+
+
+def length_bars(distribution: Mapping[int, Chance]) -> list[tuple[int, int, float]]:
+    """The chance of each run of lengths, from its first to its last. The last run takes in a thin tail."""
+    lengths = sorted(distribution)
+    totals = accumulate(distribution[length] for length in lengths)
+    end = next((length for length, total in zip(lengths, totals, strict=True) if total >= _BULK), lengths[-1])
+    width = (end - lengths[0]) // _MOST_BARS + 1
+    runs = [(first, first + width - 1) for first in range(lengths[0], end + 1, width)]
+    runs[-1] = runs[-1][0], lengths[-1]
+    return [(a, b, float(sum(distribution[length] for length in lengths if a <= length <= b))) for a, b in runs]
 
 
 def hero_grids(heroes: Sequence[HeroOdds], typical: Stats) -> list[HeroGrid]:

@@ -49,10 +49,9 @@ function itemCard(name) {
   if (!item) return [cardHead("Item", name), make("div.body", make("p", "The book has no such item."))];
   const veiled = veil(
     "where it is and what it is for",
-    item.role && make("p.verdict", make("b", ROLES[item.role])),
+    item.role && (data.hasWin || item.role !== "optional") && make("p.verdict", make("b", ROLES[item.role])),
     PLACES.map((place) => placesOf(item, place)),
-    make("h3", "Without it"),
-    doingWithout(item),
+    data.hasWin && [make("h3", "Without it"), doingWithout(item)],
   );
   veiled.firstChild.addEventListener("click", () => lightItem(name));
   return [cardHead("Item", spaced(name)), make("div.body", veiled)];

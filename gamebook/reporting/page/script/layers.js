@@ -10,6 +10,8 @@ const onShortest = new Set(data.routes.shortest);
 const having = (fact) => [...sections.values()].filter((section) => section[fact]);
 const whose = data.hero ? `a typical hero (${data.hero})` : "a reader";
 const routeLength = (name) => counted(data.routes[name]?.length ?? 0, "section");
+const doubtsOn = (name) => (data.assumed[name] ? ` It counts on ${counted(data.assumed[name], "thing")} not known.` : "");
+const playing = data.hasWin ? "plays as well as can be" : "chooses at random";
 
 // `part` is the result that it shows, and `any` whether that has anything to show.
 const LAYERS = {
@@ -18,7 +20,7 @@ const LAYERS = {
     part: "route",
     any: data.routes.shortest,
     none: "No winning play was found.",
-    meaning: `The solid line is the shortest real win found: ${routeLength("shortest")}.`,
+    meaning: `The solid line is the shortest real win found: ${routeLength("shortest")}.${doubtsOn("shortest")}`,
   },
   naive: {
     name: "Naive route",
@@ -32,7 +34,7 @@ const LAYERS = {
     part: "safest",
     any: data.routes.safest,
     none: "No winning play was found.",
-    meaning: `The dotted line is the likeliest win of ${whose} who plays as well as can be: ${routeLength("safest")}.`,
+    meaning: `The dotted line is the likeliest win of ${whose} who plays as well as can be: ${routeLength("safest")}.${doubtsOn("safest")}`,
   },
   bottlenecks: {
     name: "Bottlenecks",
@@ -61,7 +63,7 @@ const LAYERS = {
     part: "fates",
     any: having("deaths").length,
     none: "Played as well as can be, nobody dies.",
-    meaning: `The share of all plays that end in death at each section, for ${whose} who plays as well as can be.`,
+    meaning: `The share of all plays that end in death at each section, for ${whose} who ${playing}.`,
   },
   odds: {
     name: "Odds",

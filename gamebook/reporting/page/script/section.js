@@ -16,12 +16,23 @@ function withItems(text, names) {
   return pieces.map((piece, place) => (place % 2 ? itemLink(piece) : piece));
 }
 
-function lineRow({ kind, text, flags, targets }) {
-  return make(
-    `li.${kind}`,
-    withItems(text, flags),
-    targets.map((id) => [" ", sectionLink(id)]),
-  );
+function showPart(scene) {
+  const heading = findAll(".card .part").find((part) => part.dataset.scene === scene);
+  heading.scrollIntoView({ block: "start" });
+  heading.focus({ preventScroll: true });
+}
+
+function lineWords({ kind, text, flags, targets, scene }) {
+  if (scene && kind !== "part") return action(text, () => showPart(scene));
+  if (kind === "offer") return Object.assign(make("a.action", text), { href: sectionAddress(targets[0]) });
+  return [withItems(text, flags), targets.map((id) => [" ", sectionLink(id)])];
+}
+
+function lineRow(line) {
+  const row = make(`li.${line.kind}`, lineWords(line));
+  row.style.marginLeft = `${Math.min(line.depth, 6) * 12}px`;
+  if (line.kind === "part") Object.assign(row, { tabIndex: -1 }).dataset.scene = line.scene;
+  return row;
 }
 
 // A bare "turn to" says little, so with spoilers on it is followed by what the map says of its target.
@@ -48,7 +59,8 @@ function choiceRow(from, { target, label, condition, effects, flags, hidden }) {
       fall && make("small.alarm", fall.always ? "A point of no return." : "A point of no return for some."),
     ),
   );
-  return make("li", hidden ? veil("a hidden way on", row) : row);
+  row.onclick = (event) => event.target.closest("a") || visit(sectionAddress(target));
+  return make("li", hidden ? veil("a way on that the page does not print, such as a puzzle’s answer", row) : row);
 }
 
 function chanceOf(section) {
@@ -60,7 +72,7 @@ function chanceOf(section) {
 
 // Above the prose, which may be long.
 function shortVerdict({ canWin, never, best }) {
-  if (!state.spoilers || never || typeof canWin !== "boolean") return null;
+  if (!state.spoilers || !data.hasWin || never || typeof canWin !== "boolean") return null;
   return canWin
     ? make("p.verdict.good", make("b", `✓ winnable${best ? `, ${best.text} at best` : ""}`))
     : make("p.verdict.bad", make("b", "✗ no win from here"));
@@ -84,24 +96,24 @@ function sectionCard(id) {
     must && make("p", must),
     section.deaths && make("p", `† ${section.deaths.text} of well-played games end in death here.`),
   ];
-  const [todos, lines] = [true, false].map((is) => section.lines.filter((line) => (line.kind === "todo") === is));
+  const isAside = (line) => line.kind === "todo" && !line.depth;
+  const [todos, lines] = [true, false].map((is) => section.lines.filter((line) => isAside(line) === is));
   const body = make(
     "div.body",
-    section.text
+    (section.says ? "" : section.text)
       .split(/\n\s*\n/)
       .filter(Boolean)
       .map((words) => make("p.prose", words)),
     lines.length > 0 && make("ul.lines", lines.map(lineRow)),
     section.choices.length > 0 && [
-      make("h3", "Choices"),
+      make("h3", lines.some((line) => line.kind === "offer") ? "Ways out" : "Choices"),
       make(
         "ol.choices",
         section.choices.map((c) => choiceRow(id, c)),
       ),
     ],
     comesFrom,
-    make("h3", "Can you still win?"),
-    veil("the outlook", outlook),
+    data.hasWin && [make("h3", "Can you still win?"), veil("the outlook", outlook)],
     make("h3", "How to get here"),
     veil("the way", wayThere(id, section)),
     todos.length > 0 &&

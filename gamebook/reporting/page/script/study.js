@@ -48,13 +48,13 @@ document.addEventListener("click", ({ target }) => {
   if (layer || finding || episode) setTall(false);
   if (layer) showLayer(layer, true);
   if (finding) lightFinding(data.findings[finding]);
+  if ("trace" in button.dataset) {
+    const path = [...button.parentNode.querySelectorAll(".refs .ref")].map((link) => decoded(link.hash.slice(1)));
+    spotlight("The way to this ending.", path, new Map([[path.at(-1), "here"]]));
+  }
   if (episode && bandTops.length) lookUnder(bandTops[episode]);
   if (button.matches(".reveal")) {
     button.parentNode.classList.add("lifted");
     button.nextElementSibling.focus({ preventScroll: true });
   }
-});
-
-find(".slice")?.addEventListener("change", ({ target }) => {
-  findAll(".grid").forEach((grid, place) => (grid.hidden = place !== target.selectedIndex));
 });
