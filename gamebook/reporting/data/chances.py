@@ -69,7 +69,7 @@ def _followed(game: Solved) -> SolvedParts:
     compiled = game.compiled
     doubts = [*book_caveats(compiled.book), *unmapped_caveats(game.machine.flow)]
     caveats = [*doubts, *game.caveats("win")]
-    # First, so that the solver keeps every row in its one pass.
+    # First, so that the solver's one pass serves both.
     prospects = attempt(partial(_prospects, game, caveats))
     win = float(sum(share * game.value(state) for state, share in game.hero.starts.items()) or game.solution.win)
     fates, safest = attempt(partial(_fates, game, caveats)), attempt(partial(safest_route, game, win))

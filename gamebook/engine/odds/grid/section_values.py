@@ -27,15 +27,24 @@ class SectionValues:
         self._shared: dict[Reach, Reach] = {}
         self._union, self._onward = cache(self._unite), cache(self._carry)
         self._cells_onward, self._columns = cache(self._carry_cells), cache(self._list_columns)
+        self._highest: dict[tuple[int, int], float] = {}  # by a row's stamp and some of its cells
         self._of = cache(tables.binder.of)
 
     def from_(self, starts: dict[RowKey, NDArray[np.bool_]]) -> dict[str, float]:
         steps, nodes = self.layout.program.steps, self.tables.nodes
-        entered: dict[str, set[tuple[int, Reach]]] = defaultdict(set)
+        entered: dict[int, set[tuple[str, Reach]]] = defaultdict(set)
         for (step, flags), found in self._reached(starts).items():
             if isinstance(steps[step], Enter):
-                entered[steps[step].section or ""].add((nodes.at(step, flags), found))
-        return {section: self._best_of(ways_in) for section, ways_in in entered.items()}
+                entered[nodes.at(step, flags)].add((steps[step].section or "", found))
+        wanted: dict[int, int] = defaultdict(int)
+        for node, ways_in in entered.items():
+            for _, found in ways_in:
+                wanted[node] |= self._columns(found, nodes.all[node].live)[2]
+        best: dict[str, float] = defaultdict(float)
+        for node in self.tables.each(wanted):
+            for section, found in entered[node]:
+                best[section] = max(best[section], self._best_of(node, found))
+        return best
 
     def _reached(self, starts: dict[RowKey, NDArray[np.bool_]]) -> dict[Location, Reach]:
         layout, live = self.layout, self.layout.flow.live
@@ -87,18 +96,21 @@ class SectionValues:
     def _carry_cells(self, bound: BoundPlan, cells: int) -> list[int]:
         return list(map(_packed, reach(self.cells, bound, self._unpacked(cells))))
 
-    def _best_of(self, ways_in: set[tuple[int, Reach]]) -> float:
-        reached: dict[int, int] = defaultdict(int)
-        for node, found in ways_in:
-            columns, cells = self._columns(found, self.tables.nodes.all[node].live)
-            for row, some in zip(self.tables.rows(node, columns), cells, strict=True):
-                reached[row] |= some
-        rows = self.tables.store.rows
-        return max(float((rows[row] * self._unpacked(cells)).max()) for row, cells in reached.items())
+    def _best_of(self, node: int, found: Reach) -> float:
+        columns, cells, _ = self._columns(found, self.tables.nodes.all[node].live)
+        store, rows = self.tables.store, self.tables.rows(node, columns)
+        keys = list(zip(store.stamps[rows].tolist(), cells, strict=True))
+        for row, key in zip(rows, keys, strict=True):
+            if key not in self._highest:
+                self._highest[key] = float((store.rows[row] * self._unpacked(key[1])).max())
+        return max(map(self._highest.__getitem__, keys))
 
-    def _list_columns(self, found: Reach, live: int) -> tuple[list[int], list[int]]:
-        binder = self.tables.binder
-        return [binder.column(binder.project(side, live)) for side, _ in found], [cells for _, cells in found]
+    def _list_columns(self, found: Reach, live: int) -> tuple[list[int], list[int], int]:
+        """The columns, the cells reached in each, and a mask of the columns."""
+        binder, cells = self.tables.binder, defaultdict[int, int](int)
+        for side, some in found:
+            cells[binder.column(binder.project(side, live))] |= some
+        return list(cells), list(cells.values()), sum(1 << column for column in cells)
 
     def _unpacked(self, cells: int) -> NDArray[np.bool_]:
         data = np.frombuffer(cells.to_bytes(self.cells.size // 8 + 1), np.uint8)

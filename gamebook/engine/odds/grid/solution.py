@@ -1,5 +1,6 @@
 """One hero's solved game: the values and the policy, and forward passes under that policy."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
@@ -35,11 +36,10 @@ class GridSolution:
         self._machine = Machine(layout.flow)
         self._visit = lru_cache(_CELLS_REMEMBERED // max(int(layout.cells), 500))(self._make_visit)
         self._beyond: GridSolution | None = None
-        self._wants_every_row = False
 
     @cached_property
     def _tables(self) -> Tables:
-        return self._lay_out(self._starts, lambda node: self._wants_every_row or node.is_costly)
+        return self._lay_out(self._starts, lambda node: node.is_costly)
 
     @cached_property
     def win(self) -> Chance:
@@ -64,12 +64,11 @@ class GridSolution:
         return ForwardWalk(self._tables, lambda key: self._visit(key, cuts)).traffic(self._first_occupancy(), cuts)
 
     def section_values(self) -> dict[str, Chance]:
-        self._wants_every_row = True
-        self._tables.restore()
         segments = self._tables.nodes.segments
         anywhere = segments if segments.reader == "best" else Segments(self._layout, "best")
         starts = {key: mass.rows[0] > 0 for key, mass in self._first_occupancy().items()}
         found = SectionValues(self._tables, anywhere).from_(starts)
+        gc.collect()  # its caches are cycles
         return {section: _chance(found[section]) for section in self._layout.program.entries if section in found}
 
     def onward(self, occupancy: Occupancy | None) -> tuple[dict[str, Occupancy], Chance]:

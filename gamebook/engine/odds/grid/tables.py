@@ -1,7 +1,8 @@
 """The backward pass: computes the rows that some starting states need, from the endings back."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ class RowKey(NamedTuple):
 
 
 class Tables:
-    """The rows for plays from some states. It `keeps` those of some nodes, and computes others again if asked.
+    """The rows for plays from some states, computed on first use. It `keeps` some, and computes others again if asked.
 
     `is_proved` unless a loop that may have a rare way out was too big to solve as equations.
     `_numbers[node, column]` is a row of the store, or -1.
@@ -59,8 +60,8 @@ class Tables:
         for key in map(self.row_key, starts):
             node = nodes.at(key.step, key.flags)
             wanted[node] |= 1 << self._column(node, key.side)
-        self._done: dict[int, int] = {}
-        jobs = schedule(nodes, binder, wanted, self._done)
+        self._starts, self._keeps, self._done = wanted, keeps, dict[int, int]()
+        self._first_jobs: Schedule | None = (jobs := schedule(nodes, binder, wanted, self._done))
         sheets = [counters for _, _, counters in starts]
         ranges = self._layout.ranges(sheets, [*sheets, *binder.counters_in(_forms_of(jobs))])
         self.cells = Cells(self._layout, binder, ranges)
@@ -68,13 +69,20 @@ class Tables:
         self.is_proved, self._most_states, self._provable = True, memory // _BYTES_A_STATE, _PROVED_STATES
         self.store = new_store(self.cells.size, memory, rewards.loss)
         self._numbers = np.zeros((0, 0), np.int32)
-        unwanted = [node for node in jobs if node not in wanted and not keeps(nodes.all[node])]
-        self._dropped = {node: self._done.pop(node) for node in unwanted}
-        self._fill(jobs, self._dropped)
 
-    def restore(self) -> None:
-        """Compute again all the rows that were dropped, which is quicker than a row at a time."""
-        self._add(self._dropped)
+    def each(self, wanted: dict[int, int]) -> Iterator[int]:
+        """Yield each wanted node while its `rows` in these columns (a mask) are at hand. It must be run to its end."""
+        jobs, self._first_jobs = self._first_jobs or {}, None
+        if jobs and any(columns & ~self._done.get(node, 0) for node, columns in wanted.items() if node > FAULT):
+            jobs, self._done = {}, {}
+        old = set() if jobs else set(self._done)
+        both = {node: wanted.get(node, 0) | self._starts.get(node, 0) for node in (*wanted, *self._starts)}
+        jobs = jobs or schedule(self.nodes, self.binder, both, self._done)
+        dropped = {node for node in jobs.keys() - old - self._starts.keys() if not self._keeps(self.nodes.all[node])}
+        yield from wanted.keys() - jobs.keys()
+        yield from (node for node in self._fill(jobs, dropped) if node in wanted)
+        for node in dropped:
+            del self._done[node]
 
     def row_key(self, state: MachineState) -> RowKey:
         layout, live = self._layout, self._layout.flow.live[state[0]]
@@ -90,44 +98,41 @@ class Tables:
     def rows(self, node: int, columns: list[int]) -> list[int]:
         if node < FAULT:
             return [node] * len(columns)
+        if self._first_jobs is not None:
+            deque(self.each({}), maxlen=0)
         if missing := sum({1 << column for column in columns}) & ~self._done.get(node, 0):
-            self._add({node: missing})
+            deque(self._fill(schedule(self.nodes, self.binder, {node: missing}, self._done)), maxlen=0)
         return list(self._numbers[node, columns].tolist())
-
-    def _add(self, wanted: dict[int, int]) -> None:
-        try:
-            self._fill(schedule(self.nodes, self.binder, wanted, self._done))
-        except UnsuitedError:
-            self._done.clear()  # so that no row of the half-done work is trusted
-            raise
 
     def _column(self, node: int, side: SideState) -> int:
         if node == FAULT:
             raise UnsuitedError
         return self.binder.column(self.binder.project(side, self.nodes.all[node].live))
 
-    def _fill(self, jobs: Schedule, dropped: Collection[int] = ()) -> None:
-        """Do the jobs in order. The rows of the `dropped` nodes are freed once nothing more will read them."""
-        self._make_room()
-        self.cells.prepare(_forms_of(jobs))
+    def _fill(self, jobs: Schedule, dropped: Collection[int] = ()) -> Iterator[int]:
+        """Do the jobs in order, and yield each node. The `dropped` nodes' rows are freed once no job will read them.
+
+        This order keeps like nodes side by side, so that they find each other's rows. Depth first does thrice the work.
+        """
         readers = Counter(child for node in jobs for child in self.nodes.all[node].children)
-        finished = -1
-        for node in jobs:
-            if node <= finished:
-                continue
-            loop = self.nodes.all[node].loop
-            members = [member for member in loop if member in jobs] if loop else [node]
-            block = self.nodes.all[node].block
-            if loop or (block.loop_heads and block in self.nodes.segments.rare):
-                self._solve_loop({member: jobs[member] for member in members})
-            else:
-                self._work(node, jobs[node])
-            finished = members[-1]
-            for member in members:
-                for child in self.nodes.all[member].children:
+        try:
+            self._make_room()
+            self.cells.prepare(_forms_of(jobs))
+            for _, group in groupby(jobs, key=lambda node: self.nodes.all[node].loop or node):
+                members = {node: jobs[node] for node in group}
+                block, _, _, loop = self.nodes.all[first := min(members)]
+                if loop or (block.loop_heads and block in self.nodes.segments.rare):
+                    self._solve_loop(members)
+                else:
+                    self._work(first, jobs[first])
+                yield from members
+                for child in [child for member in members for child in self.nodes.all[member].children]:
                     readers[child] -= 1
                     if not readers[child] and child in dropped:
                         kernels.forget(child, self.store, self._numbers)
+        except UnsuitedError:
+            self._done.clear()  # so that no row of the half-done work is trusted
+            raise
 
     def _solve_loop(self, jobs: Schedule) -> None:
         """By value iteration where that is quick and sure, and else as equations."""
