@@ -213,3 +213,17 @@ def test_what_is_no_overlay_is_refused_briefly(tmp_path, content, advice):
     with pytest.raises(gamebook.GamebookError) as raised:
         gamebook.load("treasure-trail", overlays="notes.txt")
     assert str(raised.value).endswith(advice) and len(raised.value.problems) <= 21
+
+
+@pytest.mark.parametrize(
+    ("book", "overlay"),
+    [
+        ("section 1 roll 1d6; goto scene a | scene a | -> 2", "section 1 -> 2 if roll = 1"),
+        ("section 1 roll 1d6 | if a: roll 1d4 | -> 2 if roll = 1", "section 1 remove roll 1d6"),
+        ("section 1 roll 1d6 | if roll = 1: gain a | roll 1d4 | -> 2", "section 1 remove roll 1d6"),
+        ("each: roll 1d6 | section 1 -> 2 if roll = 1", "remove each: roll 1d6"),
+    ],
+)
+def test_roll_is_not_left_to_be_read_before_it_is_rolled(laid, book, overlay):
+    with pytest.raises(gamebook.GamebookError, match=r"0\.txt:1.*never rolls before that"):
+        laid(book, overlay)

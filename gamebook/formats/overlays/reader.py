@@ -1,7 +1,7 @@
 """An overlay's file to the book that it makes, or to the list of everything that is wrong with it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from gamebook.formats.book.expressions import ExpressionReader
@@ -49,9 +49,13 @@ class OverlayReader(BookReader):
         self._refuse_what_is_beyond_us()
         top, *blocks = self._blocks()
         self._name_sections(blocks)
+        had_rolled = _rolls(self._book.each)
         self._edit_header(top)
         for block in blocks:
             self._edit_section(block)
+        if had_rolled and not _rolls(self._book.each) and not self.problems:
+            for section in self._sections.values():
+                self._refuse_if_unrolled(section, top.lines[0][0])
         start = self._start(self._sections, sure=all(block.id for block in blocks)) or self._book.start
         stale = tuple(sorted(self._stale[len(self._book.stale) :], key=lambda own: own.line))
         book = replace(self._book, sections=self._sections, start=start, stale=(*self._book.stale, *stale))
@@ -180,10 +184,7 @@ class OverlayReader(BookReader):
     def _refuse_if_unplayable(self, section: Section, line: int) -> None:
         """What a book's own file could not say."""
         parts = [*s.nested(self._book.each), *section.parts()]
-        reads = (node for part in parts for expr in s.expressions_of(part) for node in e.walk(expr))
-        with self._on(line):
-            if e.Word("roll") in reads and not any(isinstance(part, s.Roll) for part in parts):
-                raise Complaint(0, f"section {section.id} reads roll, and now never rolls", "add: before: roll 2d6")
+        self._refuse_if_unrolled(section, line)
         with self._on(line):
             if lost := set(map(s.scene_of, parts)) - {"", *(scene.name for scene in section.scenes)}:
                 raise Complaint(0, f"section {section.id} leads to the scene {min(lost)}, which is now removed")
@@ -192,6 +193,16 @@ class OverlayReader(BookReader):
             with self._on(part.line if part.origin == self.file else line):
                 if isinstance(part, s.Jump):
                     raise Complaint(0, "no play gets past this to the section's other statements", "remove them")
+
+    def _refuse_if_unrolled(self, section: Section, line: int) -> None:
+        with self._on(line):
+            if _reads_unrolled((*self._book.each, *section.statements, *section.choices)):
+                message = f"section {section.id} reads roll, and now never rolls before that"
+                raise Complaint(0, message, "add: before: roll 2d6")
+            for scene in section.scenes:
+                if _reads_unrolled((*scene.statements, *scene.choices)):
+                    message = f"the scene {scene.name} of section {section.id} reads roll, and never rolls before that"
+                    raise Complaint(0, message, "write the scene anew, with a roll of its own")
 
     def _refuse_clashes(self, book: Book) -> None:
         """A new name may be one of the book's flags only if every line with that flag has been removed."""
@@ -209,5 +220,19 @@ def _text(overlay: Source) -> str:
         raise GamebookError(replace(error.problems[0], fix="save it as UTF-8 text")) from None
 
 
-def _rolls(statements: s.Effects) -> bool:
+def _reads_unrolled(parts: Iterable[s.AnyPart]) -> bool:
+    """Whether some way through these reads `roll` before it rolls. What is rolled in a block holds only there."""
+    for part in parts:
+        if any(e.Word("roll") in e.walk(expr) for expr in s.expressions_of(part)):
+            return True
+        if _reads_unrolled(part.effects if isinstance(part, s.Holder) else ()):
+            return True
+        if any(_reads_unrolled([own]) for own in s.attached(part)):
+            return True
+        if _rolls([part]):
+            return False
+    return False
+
+
+def _rolls(statements: Iterable[s.AnyPart]) -> bool:
     return any(_rolls(part.effects) if isinstance(part, s.Do) else isinstance(part, s.Roll) for part in statements)
