@@ -68,7 +68,7 @@ def main():
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         spent[kind] += time.monotonic() - began
     for kind in given.kinds:
-        print(f"{kind:9}{tried[kind]:8} tried{taken[kind]:8} accepted{failed[kind]:6} failed or slow")
+        print(f"{kind:11}{tried[kind]:8} tried{taken[kind]:8} accepted{failed[kind]:6} failed or slow")
     print(f"{tried.total()} inputs, {studied} analysed, in {time.process_time():.0f} s of CPU time")
     raise SystemExit(bool(failed.total()))
 

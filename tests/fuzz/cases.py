@@ -24,12 +24,20 @@ KINDS = (
     "epub",
     "xml",
     "twee",
-    "ink",
     "htm",
     "gamebook",
     "csv",
     "graphml",
     "dot",
+    "harlowe",
+    "sugarcube",
+    "chapbook",
+    "twine-json",
+    "ink",
+    "overlay",
+    "mechanics",
+    "objects",
+    "guesses",
 )
 TYPED_BOOK = """rules fighting-fantasy
 param sides = 2
@@ -72,6 +80,8 @@ def seeds(kind, folder=None):
         found += [bundled_books()[name].read_bytes() for name in ("treasure-trail", "three-seals")]
     if kind in ("json", "graphml", "dot"):
         found.append(gamebook.convert(gamebook.load(SEEDS / "all.book"), to=kind).text.encode())
+    if kind == "json":
+        found.append(gamebook.convert(gamebook.load(SEEDS / "scenes.book"), to=kind).text.encode())
     return found + [sample.SAMPLES[kind](6) for sample in (aon, manuscript, maps, twine) if kind in sample.SAMPLES]
 
 

@@ -2,20 +2,48 @@
 
 import io
 from contextlib import suppress
+from functools import cache
 
 from click.testing import CliRunner
 
 import gamebook
 from gamebook import GamebookError
 from gamebook.cli import main
+from gamebook.formats.guesses import guessed
+from gamebook.formats.kai import with_mechanics
 from gamebook.formats.loading import read_stream
+from gamebook.formats.overlays import laid_over
+from gamebook.formats.source import Source
 from gamebook.rules.lowering import lower
+from tests.fuzz.cases import SEEDS
 
 
-def read(extension, data):
+def _loaded(kind, data):
+    """A kind that is only a part of what is read is joined to sound seeds."""
+    match kind:
+        case "harlowe" | "sugarcube" | "chapbook":
+            return _loaded("twee", b':: StoryData\n{"format": "%b"}\n%b' % (kind.encode(), data))
+        case "twine-json":
+            return _loaded("json", data)
+        case "guesses":
+            return guessed(_loaded("txt", data))
+        case "overlay":
+            return laid_over(_sound("scenes.book"), Source(data, "fuzz.overlay"))
+        case "mechanics" | "objects":
+            files = {own: (SEEDS / f"all.{own}").read_bytes() for own in ("mechanics", "objects")} | {kind: data}
+            return with_mechanics(_sound("salt.xml"), *(Source(own, f"{name}.xml") for name, own in files.items()))
+    return read_stream(io.BytesIO(data), f"fuzz.{kind}")
+
+
+@cache
+def _sound(name):
+    return gamebook.load(SEEDS / name)
+
+
+def read(kind, data):
     """A book that reads back equal and lowers, or None after a refusal."""
     try:
-        book = read_stream(io.BytesIO(data), f"fuzz.{extension}")
+        book = _loaded(kind, data)
     except GamebookError as error:
         assert str(error).strip()
         return None

@@ -15,6 +15,11 @@ def test_any_file_gives_a_book_or_an_error(kind):
     assert any(books)
 
 
+@pytest.mark.parametrize("path", sorted(cases.SEEDS.iterdir()), ids=lambda path: path.name)
+def test_every_seed_is_sound(path):
+    assert promises.read(path.suffix[1:], path.read_bytes())
+
+
 def test_any_folder_gives_a_book_or_an_error(tmp_path):
     for number in range(10):
         (folder := tmp_path / str(number)).mkdir()

@@ -1,0 +1,11 @@
+<gamebook><meta><title>Salt</title></meta>
+<section id="gamerulz"><meta><title></title></meta><data><p>Add 10 to the number for COMBAT SKILL.</p><p>Add 20 to this number for ENDURANCE.</p></data></section>
+<section id="numbered"><meta><title></title></meta><data>
+<section id="sect1"><meta><title></title></meta><data><choice idref="sect2">Go on, <link-text>turn to 2</link-text>.</choice><choice idref="sect3">Go on, <link-text>turn to 3</link-text>.</choice></data></section>
+<section id="sect2"><meta><title></title></meta><data><combat><enemy>Eel</enemy><enemy-attribute class="combatskill">10</enemy-attribute><enemy-attribute class="endurance">12</enemy-attribute></combat><choice idref="sect3">Go on, <link-text>turn to 3</link-text>.</choice><choice idref="sect4">Go on, <link-text>turn to 4</link-text>.</choice></data></section>
+<section id="sect3"><meta><title></title></meta><data><p>Pick a number from the Random Number Table.</p><choice idref="sect4">Go on, <link-text>turn to 4</link-text>.</choice><choice idref="sect5">Go on, <link-text>turn to 5</link-text>.</choice></data></section>
+<section id="sect4"><meta><title></title></meta><data><p>You must eat a Meal.</p><choice idref="sect1">Go on, <link-text>turn to 1</link-text>.</choice><choice idref="sect5">Go on, <link-text>turn to 5</link-text>.</choice></data></section>
+<section id="sect5"><meta><title></title></meta><data><combat><enemy>Eel</enemy><enemy-attribute class="combatskill">10</enemy-attribute><enemy-attribute class="endurance">12</enemy-attribute></combat><combat><enemy>Eel</enemy><enemy-attribute class="combatskill">8</enemy-attribute><enemy-attribute class="endurance">4</enemy-attribute></combat><choice idref="sect6">Go on, <link-text>turn to 6</link-text>.</choice><choice idref="sect8">Go on, <link-text>turn to 8</link-text>.</choice></data></section>
+<section id="sect6"><meta><title></title></meta><data><choice idref="sect9">Go on, <link-text>turn to 9</link-text>.</choice><choice idref="sect8">Go on, <link-text>turn to 8</link-text>.</choice></data></section>
+<section id="sect8"><meta><title></title></meta><data><deadend>Gulls.</deadend></data></section>
+<section id="sect9"><meta><title></title></meta><data><p>Home.</p></data></section></data></section></gamebook>
