@@ -44,13 +44,15 @@ class StorySurvey:
         for name in sorted(self.gating.keys() | self.written):
             for owner in owners(name):
                 self.fields[owner].append(name)
+        self._covered: dict[frozenset[str], tuple[str, ...]] = {}
         self.untracked = set(self.covered(name for script in story.scripts for name in script.writes))
 
-    def covered(self, written: Iterable[str]) -> list[str]:
+    def covered(self, written: Iterable[str]) -> tuple[str, ...]:
         """The gating variables that code which writes these may change. It cannot see the made-up ones."""
-        patterns = set(written)
-        found = (name for name in self.gating if any(covers(own, name) for own in patterns)) if patterns else ()
-        return [name for name in found if name in patterns or name not in self.story.made_up]
+        if (patterns := frozenset(written)) not in self._covered:
+            found = (name for name in self.gating if any(covers(own, name) for own in patterns))
+            self._covered[patterns] = tuple(own for own in found if own in patterns or own not in self.story.made_up)
+        return self._covered[patterns]
 
     def is_never_set(self, name: str) -> bool:
         return self.written.isdisjoint(("*", name, *owners(name))) and name not in self.fields
