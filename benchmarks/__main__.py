@@ -20,6 +20,7 @@ BENCHMARKS = {
     "page": page.page,
     "storm": odds.storm,
     "odds": odds.odds,
+    "hero": odds.hero,
     "heroes": odds.heroes,
 }
 

@@ -1,6 +1,7 @@
 """The speed of `odds`: beside Storm, for one hero of a long book, and for every hero. These need the `bench` extra."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -9,18 +10,26 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
+from math import isclose
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from benchmarks.harness import BOOKS, REPEATS, ROOT, Figure, Run, run_gamebook, run_python
+from benchmarks.release import RELEASE, release
 from benchmarks.solve import ENGINES, HERO, TIME_LIMIT
 
 _HERO_OPTIONS = [f"--set={stat}={value}" for stat, value in HERO.items()]
 _WARM_UP, _DUNGEON = BOOKS / "warm-up.book", BOOKS / "dungeon-80.book"
-_TIMES_AS_FAST, _TIMES_AS_SMALL = 100, 10
+_TIMES_AS_FAST, _TIMES_AS_SMALL = 300, 10
 _AGREEMENT = 1e-5  # Storm stops when a round changes no value by 1e-6, which leaves it a little further off
 _SECONDS, _MEGABYTES = 3, 500
-_HEROES, _HEROES_SECONDS, _HEROES_MEGABYTES = 396, 120, 2000
+_HERO_TIMES, _HEROES_TIMES, _HEROES_MEGABYTES, _SAME = 5, 7, 1000, 1e-9
+_IN_THE_LIBRARY = f"""
+import gamebook, json, sys, time
+gamebook.odds(gamebook.load(sys.argv[1]), set={HERO})
+book, began = gamebook.load("deathtrap-dungeon"), time.process_time()
+print(json.dumps([gamebook.odds(book, set={HERO}).win, time.process_time() - began]))
+"""
 _SAMPLE_SECONDS = 0.05
 
 
@@ -91,26 +100,53 @@ def odds() -> Iterator[Figure]:
         yield Figure(f"odds {Path(book).stem}", _told(run), baseline, f"< {_SECONDS} s, < {_MEGABYTES} MB", met)
 
 
+def hero() -> Iterator[Figure]:
+    """In CPU seconds."""
+    if not find_spec("psutil"):
+        yield _missing("psutil")
+        return
+    with release() as old:
+        runs = [run_with_workers("-c", _IN_THE_LIBRARY, str(_WARM_UP), tree=tree) for tree in [ROOT, old] * REPEATS]
+    (win, seconds), (old_win, old_seconds) = (
+        sorted((json.loads(run.output) for run in runs[side::2]), key=lambda found: found[1])[REPEATS // 2]
+        for side in (0, 1)
+    )
+    yield _beside("deathtrap-dungeon, one hero", seconds, old_seconds, _HERO_TIMES)
+    yield Figure(
+        "its chance", f"{win:.12f}", f"{old_win:.12f}", f"within {_SAME}", isclose(win, old_win, rel_tol=_SAME)
+    )
+
+
 def heroes() -> Iterator[Figure]:
     if not find_spec("psutil"):
         yield _missing("psutil")
         return
-    _warm_up()
-    one = run_gamebook("odds", "deathtrap-dungeon", *_HERO_OPTIONS, "--json", repeats=1)
-    run = run_with_workers("-m", "gamebook", "odds", "deathtrap-dungeon", "--json")
-    solved = len(json.loads(run.output)["heroes"])
-    met = solved == _HEROES and run.seconds < _HEROES_SECONDS and run.megabytes < _HEROES_MEGABYTES
-    target = f"{_HEROES} heroes, < {_HEROES_SECONDS} s, < {_HEROES_MEGABYTES} MB"
-    yield Figure(f"odds deathtrap-dungeon, {solved} heroes", _told(run), f"one hero: {one.seconds:.2f} s", target, met)
+    runs = []
+    with release() as old:
+        for tree in (ROOT, old):
+            run_with_workers("-m", "gamebook", "odds", str(_WARM_UP), *_HERO_OPTIONS, tree=tree)
+            runs.append(run_with_workers("-m", "gamebook", "odds", "deathtrap-dungeon", "--json", tree=tree))
+    now, before = runs
+    wins = [[hero["win"] for hero in json.loads(run.output)["heroes"]] for run in runs]
+    yield _beside(f"deathtrap-dungeon, {len(wins[0])} heroes", now.seconds, before.seconds, _HEROES_TIMES)
+    sizes = [f"{run.megabytes:.0f} MB" for run in runs]
+    yield Figure("peak memory", sizes[0], sizes[1], f"< {_HEROES_MEGABYTES} MB", now.megabytes < _HEROES_MEGABYTES)
+    same = sum(isclose(*pair, rel_tol=_SAME) for pair in zip(*wins, strict=True))
+    yield Figure("their chances", f"{same} agree", "", f"all, within {_SAME}", same == len(wins[0]))
 
 
-def run_with_workers(*arguments: str) -> Run:
-    """Like `run_python`, but the memory is the highest sampled sum over the process and all its descendants."""
+def _beside(name: str, seconds: float, old_seconds: float, times: int) -> Figure:
+    measured = f"{seconds:.2f} s: {old_seconds / seconds:.1f} times as fast"
+    return Figure(name, measured, f"{RELEASE}: {old_seconds:.2f} s", f"{times} times", old_seconds >= times * seconds)
+
+
+def run_with_workers(*arguments: str, tree: Path = ROOT) -> Run:
+    """Like `run_python`, in a checkout. The memory is the highest sampled sum over the process and its descendants."""
     import psutil
 
-    started, peak = time.perf_counter(), 0
+    started, peak, env = time.perf_counter(), 0, {**os.environ, "PYTHONPATH": str(tree)}
     with TemporaryFile("w+", encoding="utf-8") as output:
-        with psutil.Popen([sys.executable, *arguments], stdout=output, cwd=ROOT) as child:
+        with psutil.Popen([sys.executable, *arguments], stdout=output, cwd=tree, env=env) as child:
             while child.poll() is None:
                 with suppress(psutil.NoSuchProcess):
                     family = [child, *child.children(recursive=True)]

@@ -7,18 +7,20 @@ If no other variable is carried from throw to throw, it has one state at each, a
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.engine.static.intervals import ANYTHING, Bounds, Interval, interval
 from gamebook.model import expressions as e
-from gamebook.rules.steps import Assign, Contest, Mark, Throw
+from gamebook.rules.steps import Assign, Contest, Mark, Step, Throw
 from gamebook.support.graphs import sccs
 
 _Graph = dict[int, list[int]]
 _Known = dict[e.Expr, e.Expr]
 _MOST_LAPS = 10**6
+_LOOK_BACK = 8  # steps
 _MOST_CASES = 500  # for one loop, after which the rest are judged as they stand
 
 
@@ -126,7 +128,28 @@ class _Finder:
 
     def _find_change(self, at: int) -> Interval:
         step = self.steps[at]
-        return self.bounds.change(step) if isinstance(step, Assign) else ANYTHING
+        if not isinstance(step, Assign):
+            return ANYTHING
+        if self._empties(step):
+            return Interval(-math.inf, -1)
+        return self.bounds.change(replace(step, value=_at_least_one(step.value, self._positive_cells(at))))
+
+    def _empties(self, step: Step) -> bool:
+        return isinstance(step, Assign) and step.value == e.Number(0) and self.bounds.slots[step.slot].low == 0
+
+    def _positive_cells(self, at: int) -> set[e.Expr]:
+        """The tables' cells that were found to be above zero on the one way to this step, and have not changed."""
+        found, changed, formulas = set[e.Expr](), 0, self.flow.formulas
+        for _ in range(_LOOK_BACK):
+            if len(before := self.flow.program.predecessors[at]) != 1:
+                break
+            step, then, at = self.steps[before[0]], at, before[0]
+            changed |= formulas.counter_bit(step.slot) if isinstance(step, Assign | Throw) else 0
+            changed |= step.gain | step.lose if isinstance(step, Mark) else 0
+            match self.flow.guards[at][step.exits.index(then)]:
+                case e.Op(">", (e.Lookup() as cell, e.Number(0))) if not formulas.reads(cell) & changed:
+                    found.add(cell)
+        return found
 
     def _clamps(self, at: int, clamp: str) -> list[e.Expr]:
         """The step's floors, for "max", or its caps, for "min"."""
@@ -134,7 +157,7 @@ class _Finder:
         while isinstance(value, e.Op) and value.op in ("max", "min"):
             found += value.args[1:] if value.op == clamp else ()
             value = value.args[0]
-        return found
+        return [e.Number(0)] if self._empties(self.steps[at]) else found
 
     def _count_faces(self, at: int) -> int:
         """In how many ways the step's dice can fall; past the most laps, just one more than that."""
@@ -144,3 +167,9 @@ class _Finder:
         elif isinstance(step, Contest):
             ways = step.hero.sides**step.hero.count * step.other.sides**step.other.count
         return min(ways, _MOST_LAPS + 1)
+
+
+def _at_least_one(expr: e.Expr, cells: set[e.Expr]) -> e.Expr:
+    if cells and isinstance(expr, e.Op):
+        return e.Op(expr.op, tuple(_at_least_one(arg, cells) for arg in expr.args))
+    return e.Op("max", (expr, e.Number(1))) if expr in cells else expr
