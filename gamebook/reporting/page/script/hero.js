@@ -22,7 +22,10 @@ function showOwnHero() {
   if (find(".picked")) for (const grid of findAll(".grid")) grid.hidden = !grid.querySelector(".picked");
 }
 
-for (const picker of statPickers) picker.onchange = showOwnHero;
+for (const [place, picker] of statPickers.entries()) {
+  picker.onchange = showOwnHero;
+  for (const option of picker.options) if (option.value === lastView?.hero[place]) option.selected = true;
+}
 for (const cell of findAll(".grid [data-stats]")) {
   cell.onclick = () => {
     cell.dataset.stats.split(" ").forEach((value, place) => (statPickers[place].value = value));

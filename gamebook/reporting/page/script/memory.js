@@ -68,6 +68,7 @@ function keepView() {
     studying: document.body.classList.contains("studying"),
     folds: [...folds],
     carried: [...carried],
+    hero: statPickers.map((picker) => picker.value),
   });
 }
 
