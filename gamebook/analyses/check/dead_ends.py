@@ -16,6 +16,7 @@ from gamebook.rules.steps import Contest, Decide, Stop, Throw, is_arrival, start
 
 _STATES_IN_A_VISIT = 20_000
 _WIDEST_GAP = 100
+_MOST_CONDITIONS = 4  # that are listed, of a story's choices
 
 
 def check_stuck(context: CheckContext) -> None:
@@ -94,6 +95,8 @@ def _ways_out(book: Book, place: Place) -> str:
     if place.column == s.MADE_UP and not own_parts(place):
         return "the story runs out of content"
     conditions = dict.fromkeys(plain_text(veiled(book, condition)) for condition in _exit_conditions(place))
+    if place.choices and all(own.column > 0 for own in place.choices) and len(conditions) > _MOST_CONDITIONS:
+        return "none of its choices is open"
     return f"every way on needs {listed(conditions, 'or')}" if conditions else "nothing follows its last statement"
 
 

@@ -8,7 +8,6 @@ from gamebook.formats.script import values as v
 from gamebook.formats.script.expanding import placed
 from gamebook.formats.script.flow import tree as f
 from gamebook.formats.script.flow.folding import FALSE, TRUE, folded, is_constant, operation
-from gamebook.formats.script.walking import dice_in
 from gamebook.model.wording import counted
 
 TURNS = "turns taken"
@@ -67,10 +66,6 @@ class InkExpressions:
             return value
         self.put((own := self.result()).name, value, at)
         return own
-
-    def once(self, value: v.Value, at: t.Placed) -> v.Value:
-        """The value in a form that can be read twice."""
-        return self.kept(value, at) if dice_in(value) else value
 
     def condition(self, code: p.InkCode, tree: p.Syntax | None = None) -> v.Value:
         tree = tree or code.tree
@@ -226,7 +221,7 @@ class InkExpressions:
                 self.out.append(t.UnreadCode("after this, chance is fixed by a seed", **placed(code.at)))
                 return v.Constant(0)
             case "LIST_RANDOM":
-                items = self.once(given[0], code.at)
+                items = given[0]
                 most = applied(o.FUNCTIONS["MAX"][0], applied(o.FUNCTIONS["LIST_COUNT"][0], items), v.Constant(1))
                 return applied(o.NTH, items, self.kept(v.RandomNumber(v.Constant(1), most), code.at))
             case "LIST_ALL" | "LIST_INVERT":

@@ -54,9 +54,9 @@ class InkTexts(InkExpressions):
                     self._acting(part)
                 continue
             for piece in [own] if _wordings(own) <= _WORDINGS else [[part] for part in own]:
-                self._say("", piece, piece[0].at)
+                self._say((), piece, piece[0].at)
 
-    def _say(self, said: str, parts: Parts, at: t.Placed) -> None:
+    def _say(self, said: Parts, parts: Parts, at: t.Placed) -> None:
         """Shows what has been `said` so far, with each wording of the rest."""
         for index, part in enumerate(parts):
             if isinstance(part, p.InkConditional | p.InkSequence):
@@ -68,20 +68,22 @@ class InkTexts(InkExpressions):
                 else:
                     self._choosing(part, lambda arm: self._say(said, [*arm, *rest], at))  # noqa: B023
                 return
-            if isinstance(part, p.InkCode):
-                self.value(part)
-            said += wording([part])
-        if (text := " ".join(said.split())) and not self.is_silent:
-            self.out.append(t.Show(text, **self._placed(at)))
+            said = [*said, part]
+        self._show(said, [self.value(own) for own in said if isinstance(own, p.InkCode)], at)
+
+    def _show(self, parts: Parts, values: list[v.Value], at: t.Placed) -> None:
+        names = [wording([own]) for own in parts if isinstance(own, p.InkCode)]
+        if (text := " ".join(wording(parts).split())) and not self.is_silent:
+            self.out.append(f.Printing(text, tuple(zip(names, values, strict=True)), **self._placed(at)))
 
     def printed(self, code: p.InkCode) -> None:
         """A function shows its own text, and then any value that it returns."""
-        self.value(code)
+        value = self.value(code)
         called = self.names.root.inner.get(str(code.tree.children[0])) if code.tree.data == "call" else None
         lines = p.parts_within(called.parts if called else ())
         trees = [own.code.tree for own in lines if isinstance(own, p.InkLogic)]
         if not called or any(tree.data == "give" and subtrees(tree) for tree in trees):
-            self._say(wording([code]), (), code.at)
+            self._show([code], [value], code.at)
 
     def _acting(self, part: p.InkPart) -> None:
         if isinstance(part, p.InkConditional | p.InkSequence):
@@ -99,7 +101,9 @@ class InkTexts(InkExpressions):
         if isinstance(part, p.InkSequence):
             self._sequence(part, arms if "once" in part.kinds else arms[:-1])
             return
-        subject = part.subject and self.kept(self.value(part.subject), part.at)
+        subject = part.subject and self.value(part.subject)
+        if subject and any(self.may_act(code, code.tree) for code in part.tests if code):
+            subject = self.kept(subject, part.at)
 
         def test(code: p.InkCode) -> t.When:
             holds = truth(applied(o.BINARY["=="], subject, self.value(code))) if subject else self.condition(code)
@@ -210,7 +214,9 @@ def _is_plain(part: p.InkPart) -> bool:
     """Whether it only chooses words."""
     if isinstance(part, p.InkConditional | p.InkSequence):
         return part.is_inline and all(_is_plain(own) for arm in part.arms for own in arm)
-    return isinstance(part, p.InkWords) or (isinstance(part, p.InkCode) and not any(part.tree.find_data("call")))
+    if isinstance(part, p.InkCode):
+        return not any(part.tree.find_data("call")) and all(_is_plain(own) for text in part.strings for own in text)
+    return isinstance(part, p.InkWords)
 
 
 def _wordings(parts: Parts) -> int:

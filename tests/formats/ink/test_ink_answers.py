@@ -79,7 +79,7 @@ def test_a_choice_is_remembered_only_where_a_play_can_come_back():
     [
         "EXTERNAL luck()\n{luck(): A.|B.}\n* {luck()} a\n* b\n=== function luck\n~ return false",
         "VAR x = 0.5\n~ x = x * 2\n* {x > 7} a\n* b",
-        "VAR n = 0\n~ n = RANDOM(1, 3)\n* {f(n) > 9} a\n* b\n=== function f(x)\n{x < 1:\n~ return 0\n}\n~ return f(x - 1)",
+        "* {f(RANDOM(1, 3)) > 9} a\n* b\n=== function f(x)\n{x < 1:\n~ return 0\n}\n~ return f(x - 1)",
         "~ SEED_RANDOM(1)\n* {RANDOM(1, 2) == 1} a\n* b",
         "~ temp x = 1\n{true:\n* a\n{x > 1: -> END|-> DONE}\n}\n~ x = 2",
         "-> k\n=== k\n+ a\n  -> k ->\n  ->->\n+ b ->->",

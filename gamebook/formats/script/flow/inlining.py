@@ -9,6 +9,7 @@ from gamebook.formats.script import values as v
 from gamebook.formats.script.expanding import placed
 from gamebook.formats.script.flow import tree as f
 from gamebook.formats.script.flow.folding import folded, is_constant
+from gamebook.formats.script.flow.knowing import KnownValues
 from gamebook.formats.script.walking import names_read
 from gamebook.support import limits
 from gamebook.support.errors import LimitError, Problem
@@ -47,7 +48,7 @@ class FunctionInliner:
         self.hidden: set[str] = set()
         self.temporary: set[str] = set()
         self.always: set[int] = set()
-        self.known: dict[str, v.Value] = {}
+        self.known = KnownValues()
         self._calls: list[tuple[f.FunctionCall, f.Knot, list[v.Value | None]]] = []
         self._size = self._depth = self._recursions = 0
 
@@ -60,8 +61,10 @@ class FunctionInliner:
                 return
             self.count(scope.knot.at)
             match line:
-                case t.Show():
-                    out += [] if any(own.is_silent for own, _, _ in self._calls) else [line]
+                case f.Printing() if not any(own.is_silent for own, _, _ in self._calls):
+                    out.append(_filled(line, [(words, self.value(own, scope)) for words, own in line.values]))
+                case f.Printing():
+                    pass
                 case t.UnreadCode():
                     out.append(line)
                 case t.Put():
@@ -99,9 +102,9 @@ class FunctionInliner:
         return folded(value, variable)
 
     def put(self, name: str, value: v.Value, at: t.Placed, out: Steps) -> None:
-        self.known.pop(name, None)
-        if name in self.hidden and is_constant(value):
-            self.known[name] = value
+        self.known.forget(name)
+        if name in self.hidden:
+            self.known.note(name, value)
         out.append(t.Put(name, value, **placed(at)))
 
     def passed(self, call: f.Divert | f.FunctionCall, scope: Locals, callee: Locals, out: Steps) -> Locals:
@@ -142,9 +145,9 @@ class FunctionInliner:
                 elif not is_constant(address):
                     test = f.made_up_test(v.Operation("=", (address, v.Constant(word))), call.at, f"it leads {word}")
                     out.append(fork := b.Fork(test.condition, test))
-                    self.known = dict(known)
+                    self.known = KnownValues(known)
                     yield label, fork.then
-                    self.known = known = _common(known, self.known)
+                    self.known = known = known.merged(self.known)
 
     def _branch(self, line: f.FlowBranch, scope: Locals, out: Steps) -> None:
         condition = self.value(line.test.condition, scope)
@@ -154,12 +157,14 @@ class FunctionInliner:
             self.run(line.then if condition.value else line.otherwise, scope, out)
         else:
             out.append(fork := b.Fork(condition, line.test))
-            before, ends = self.known, []
+            before, ends, test = self.known, [], f"\ntest {self._depth}"
+            before.forget(test)
+            before.note(test, condition)
             for lines, steps in ((line.then, fork.then), (line.otherwise, fork.otherwise)):
-                self.known = dict(before)
+                self.known = KnownValues(before)
                 self.run(lines, scope, steps)
                 ends += [] if has_left(steps) else [self.known]
-            self.known = _common(ends[0], ends[-1]) if ends else {}
+            self.known = ends[0].merged(ends[-1], test) if ends else before
         self._depth -= 1
 
     def _call(self, call: f.FunctionCall, scope: Locals, out: Steps) -> None:
@@ -207,8 +212,14 @@ def _referred(call: f.FunctionCall) -> Iterator[str]:
             yield argument.name
 
 
-def _common(first: dict[str, v.Value], second: dict[str, v.Value]) -> dict[str, v.Value]:
-    return {name: value for name, value in first.items() if second.get(name) == value}
+def _filled(show: t.Show, values: list[tuple[str, v.Value]]) -> t.Show:
+    """With each printed value that is a constant, or a list of one, in place of the words for it."""
+    text = show.text
+    for words, value in values:
+        match value:
+            case v.Constant(own) | v.Collection((v.Constant(own),)):
+                text = text.replace(words, str(own).lower() if isinstance(own, bool) else str(own))
+    return t.Show(text, **placed(show))
 
 
 def has_left(steps: Steps) -> bool:

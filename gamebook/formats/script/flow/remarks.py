@@ -43,8 +43,8 @@ def _left_out(story: f.FlowStory, book: Book) -> Iterator[Remark]:
         words: dict[tuple[str, int], tuple[t.Placed, str]] = {}
         choices: set[tuple[str, int]] = set()
         for line in () if knot.is_function else knot.lines():
-            if isinstance(line, t.Show) or (isinstance(line, f.FlowOption) and not line.is_fallback):
-                at = line if isinstance(line, t.Show) else line.at
+            if isinstance(line, f.Printing) or (isinstance(line, f.FlowOption) and not line.is_fallback):
+                at = line if isinstance(line, f.Printing) else line.at
                 words.setdefault((at.file, at.line), (at, line.text))
                 choices.update([(at.file, at.line)] if isinstance(line, f.FlowOption) else [])
         for is_written, run in groupby(sorted(words), key=written.__contains__):

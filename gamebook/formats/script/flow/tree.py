@@ -65,6 +65,13 @@ class Label:
     lines: list[FlowLine] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True)
+class Printing(t.Show):
+    """`values` are those that it prints, each with the words that stand for it in the text."""
+
+    values: tuple[tuple[str, v.Value], ...] = ()
+
+
 @dataclass(eq=False)
 class FlowBranch:
     """An `if`. `test` has its condition, its words and its place."""
@@ -132,7 +139,7 @@ class Halt:
 
 
 # Here UnreadCode is only a todo.
-FlowLine = t.Show | t.Put | t.UnreadCode | FlowBranch | Divert | FunctionCall | FlowOption | Halt
+FlowLine = Printing | t.Put | t.UnreadCode | FlowBranch | Divert | FunctionCall | FlowOption | Halt
 
 
 @dataclass

@@ -12,6 +12,7 @@ from gamebook.formats.script.expanding import placed
 from gamebook.formats.script.flow import tree as f
 from gamebook.formats.script.flow.folding import FALSE
 from gamebook.formats.script.flow.inlining import FunctionInliner, Locals, Steps, has_left
+from gamebook.formats.script.flow.knowing import KnownValues
 from gamebook.formats.script.flow.returning import returning_labels
 from gamebook.support import limits
 
@@ -100,7 +101,7 @@ class FlowUnroller(FunctionInliner):
     def _unroll(self) -> None:
         while self._pending:
             self._block, label, self._stack = self._pending.pop()
-            self.known = {}
+            self.known = KnownValues()
             self.run(label.lines, self._stack.scope, self._block.steps)
 
     def _block_at(self, label: f.Label, stack: _Stack) -> FlowBlock:
@@ -176,7 +177,6 @@ class FlowUnroller(FunctionInliner):
             entered = [knot] if label is knot.top else []
         else:
             entered = [own for own in (knot.parent, knot) if own and own not in (scope.knot, scope.knot.parent)]
-        out += [put for own in entered for put in own.entering]
         callee = stack.scope
         if knot is not callee.knot or (line.after and label is knot.top):
             waiting = [frame.after for frame in stack.frames(True)]
@@ -186,4 +186,5 @@ class FlowUnroller(FunctionInliner):
             callee = Locals(knot, f" {number + 1}" if number else "")
         if label is knot.top:
             callee = self.passed(line, scope, replace(callee, bound=()), out)
+        out += [put for own in entered for put in own.entering]
         out.append(b.JumpTo(self._block_at(label, replace(stack, scope=callee))))
