@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 from gamebook.formats.script.terms import Atom, Bag, Cases, Term, cases_of
 from gamebook.model import expressions as e
+from gamebook.support import limits
 
 
 class ListItem(str):
@@ -33,6 +34,11 @@ def any_of(conditions: Iterable[e.Expr]) -> e.Expr:
     return e.apply("or", *conditions)
 
 
+def is_long(items: Held) -> bool:
+    """Whether its order is too much to work out, since each item is compared with every other."""
+    return len(items) > limits.FEW_VALUES
+
+
 def combined(sign: str, left: Held, right: Held) -> Cases:
     """The result of an operator between two lists."""
     pairs = {item: (left.get(item, e.FALSE), right.get(item, e.FALSE)) for item in left | right}
@@ -46,6 +52,8 @@ def combined(sign: str, left: Held, right: Held) -> Cases:
             return cases_of(any_of(right.values()) & ~lacks)
         case "==":
             return cases_of(~lacks & ~exceeds)
+        case _ if is_long(left) or is_long(right):
+            return UNKNOWN
         case ">":
             below = any_of(holds & _any_from(right, item.rank) for item, holds in left.items())
             return cases_of(any_of(left.values()) & ~below)
@@ -100,9 +108,11 @@ def whole(items: Held, own: Held, is_inverted: bool) -> Cases:
 
     An empty list remembers which LISTs its last items came from, which is known only if all were its own.
     """
-    found: Held = {}
+    families: dict[ListItem, list[e.Expr]] = {}
     for item, holds in items.items():
-        found |= {other: found.get(other, e.FALSE) | holds for other in item.family}
+        families.setdefault(item.family[0], []).append(holds)
+    present = {first: any_of(own) for first, own in families.items()}
+    found = {item: holds for first, holds in present.items() for item in first.family}
     is_sure = bool(own) and found.keys() <= own.keys()
     found = own if is_sure else found
     found = {item: holds & ~items.get(item, e.FALSE) for item, holds in found.items()} if is_inverted else found

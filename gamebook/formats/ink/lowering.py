@@ -8,7 +8,6 @@ from gamebook.formats.ink import operators as o
 from gamebook.formats.ink import parts as p
 from gamebook.formats.ink.expressions import applied, plus
 from gamebook.formats.ink.names import InkNames, InkScope, ranked, subtrees, words_of
-from gamebook.formats.ink.scanning import too_deep
 from gamebook.formats.ink.texts import InkTexts, wording
 from gamebook.formats.ink.weaving import woven
 from gamebook.formats.script import tree as t
@@ -17,9 +16,10 @@ from gamebook.formats.script.expanding import placed
 from gamebook.formats.script.flow import tree as f
 from gamebook.formats.script.flow.folding import FALSE, TRUE, operation
 from gamebook.formats.script.walking import names_read
-from gamebook.support import limits
 
 _OUTCOMES = {"win": "win", "victory": "win", "death": "death"}
+# Deeper than this, what follows a return is not moved into the other arm, so that the limit on nesting is not met.
+_DEEPEST_MOVE = 10
 _RETURNED = f"{f.LOCAL}(returned)"
 
 
@@ -29,7 +29,7 @@ def lowered(names: InkNames) -> f.FlowStory:
 
 class _InkLowering(InkTexts):
     def whole(self) -> f.FlowStory:
-        self._above: list[f.Label] = []
+        self._above: f.Label | None = None
         for scope in self.names.scopes.values():
             self._scope(scope)
         self.scope = self.names.root
@@ -54,7 +54,7 @@ class _InkLowering(InkTexts):
             self.story.constants[name] = value
 
     def _scope(self, scope: InkScope) -> None:
-        knot, self.scope, self.out = scope.knot, scope, []
+        knot, self.scope, self.out, self._above = scope.knot, scope, [], None
         self._visit(knot.top, knot.at)
         knot.entering = [own for own in self.out if isinstance(own, t.Put)]
         self.out, self._results, self._is_opening = knot.top.lines, 0, True
@@ -78,7 +78,7 @@ class _InkLowering(InkTexts):
         knot = self.scope.knot
         if knot.is_function and isinstance(part, p.InkChoice | p.InkDiverts):
             raise p.slip(part.at, f"a function cannot hold a {'choice' if isinstance(part, p.InkChoice) else 'divert'}")
-        above, self._above = self._above, []
+        above, self._above = self._above, None
         match part:
             case p.InkLine():
                 if (text := " ".join(wording(part.parts).split())).strip("{|} "):
@@ -121,8 +121,9 @@ class _InkLowering(InkTexts):
         elif (outcome := _OUTCOMES.get(key.lower())) and not words and not self.is_silent:
             if self._is_opening and self.out is self.scope.knot.top.lines:
                 self.scope.knot.outcome = outcome
-            else:
-                self.begin_anew(tag.at, outcome)
+            elif not self.scope.knot.is_function:
+                self.out.append(f.Divert(tag.at, label := self.scope.knot.label(tag.at), outcome=outcome))
+                self.out = label.lines
 
     def _logic(self, code: p.InkCode) -> None:
         tree, knot = code.tree, self.scope.knot
@@ -180,31 +181,28 @@ class _InkLowering(InkTexts):
         self.out.append(f.FlowOption(choice.at, text, condition, label, spent, choice.is_fallback, words))
         self._apart(label, [p.InkLine(choice.at, [*choice.start, *choice.rest]), *choice.body])
 
-    def _gather(self, gather: p.InkGather, above: list[f.Label]) -> None:
-        """To come to a gather that stands right below another is to visit both."""
+    def _gather(self, gather: p.InkGather, above: f.Label | None) -> None:
+        """To jump to a gather that stands right below another is to visit both."""
         label = self.names.places[gather]
         if self.scope.knot.is_function:
             self._visit(label, gather.at)
         elif gather.body is not None:
             self._apart(label, gather.body)
         else:
-            inside = self.scope.knot.label(gather.at)
+            inside = self.scope.knot.label(gather.at) if above else label
             self.out.append(f.Divert(gather.at, inside))
-            self.out = label.lines
-            for own in above:
-                self._visit(own, gather.at)
-            self.out.append(f.Divert(gather.at, inside))
-            self.out, self._above = inside.lines, [*above, label] if gather.name else above
+            label.lines += [f.Divert(gather.at, above)] if above else []
+            self.out, self._above = inside.lines, label
             self._visit(label, gather.at)
 
     def _apart(self, label: f.Label, parts: list[p.InkPart]) -> None:
         """Lines that only a jump or a choice leads to."""
         before, last = self.out, self._last
-        self.out, self._last, self._above = label.lines, label.at, [label] if label in self.names.titles else []
+        self.out, self._last, self._above = label.lines, label.at, label
         self._visit(label, label.at)
         self.run(parts)
         self.out.append(f.Halt(self._last, "out"))
-        self.out, self._last, self._above = before, last, []
+        self.out, self._last, self._above = before, last, None
 
 
 def _returns(line: f.FlowLine) -> bool:
@@ -220,18 +218,20 @@ def _always_returns(lines: list[f.FlowLine]) -> bool:
 
 def _returning(lines: list[f.FlowLine], depth: int = 0) -> list[f.FlowLine]:
     """A function's lines, with those after each return put where they run only if it has not returned."""
+    found: list[f.FlowLine] = []
+    into = found
     for at, line in enumerate(lines):
+        into.append(line)
         if _returns(line):
-            return lines[: at + 1]
+            break
         if isinstance(line, f.FlowBranch) and any(map(_returns, f.flow_lines([line]))):
-            rest = lines[at + 1 :]
-            if depth > limits.NESTING:
-                raise too_deep(line.test, limits.NESTING)
-            if _always_returns(line.then):
-                line.otherwise, rest = line.otherwise + rest, []
-            elif _always_returns(line.otherwise):
-                line.then, rest = line.then + rest, []
+            open_arms = [arm for arm in (line.then, line.otherwise) if not _always_returns(arm)]
+            is_moved = len(open_arms) < 2 and depth < _DEEPEST_MOVE
+            for arm in open_arms if is_moved else ():
+                arm += lines[at + 1 :]
             line.then, line.otherwise = _returning(line.then, depth + 1), _returning(line.otherwise, depth + 1)
-            test = f.made_up_test(v.Variable(_RETURNED), line.test)
-            return lines[: at + 1] + ([f.FlowBranch(test, [], _returning(rest, depth + 1))] if rest else [])
-    return lines
+            if is_moved:
+                break
+            found.append(rest := f.FlowBranch(f.made_up_test(v.Variable(_RETURNED), line.test)))
+            into = rest.otherwise
+    return found

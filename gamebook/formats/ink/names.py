@@ -121,6 +121,8 @@ class InkNames:
             self.externals.add(name)
         elif name in table and (table is self.variables or table[name].tree != code.tree):
             raise _twice(code.at, name, table[name].at)
+        elif name in self.root.inner:
+            raise _twice(code.at, name, self.root.inner[name].knot.at)
         else:
             table[name] = code
 
@@ -164,4 +166,4 @@ def words_of(tree: p.Syntax) -> list[str]:
 
 def _twice(at: Placed, name: str, first: Placed) -> GamebookError:
     where = f"line {first.line}" + f" of {first.file}" * (first.file != at.file)
-    return p.slip(at, f"{name} is declared already, on {where}")
+    return p.slip(at, f"{name} is also declared on {where}")

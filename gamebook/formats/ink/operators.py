@@ -8,6 +8,7 @@ from gamebook.formats.ink.lists import UNKNOWN, any_of, bag_of, held
 from gamebook.formats.script import terms as m
 from gamebook.formats.script.terms import Atom, Bag, Cases, Term
 from gamebook.model import expressions as e
+from gamebook.support import limits
 
 Rule = Callable[..., Cases]
 _LARGEST_POWER = 31
@@ -34,7 +35,7 @@ def _binary(sign: str, left: Term, right: Term) -> Cases:
     if words[0] is None or words[1] is None or sign not in ("+", "==", "?"):
         return UNKNOWN
     if sign == "+":
-        return {words[0] + words[1]: e.TRUE}
+        return {joined: e.TRUE} if len(joined := words[0] + words[1]) <= limits.DIGITS else UNKNOWN
     return m.cases_of(e.as_expr(int(words[0] == words[1] if sign == "==" else words[1] in words[0])))
 
 
@@ -64,6 +65,10 @@ def _of_list(rule: Rule) -> Rule:
     return lambda term, *rest: rule(held(term), *rest) if isinstance(term, Bag) else UNKNOWN
 
 
+def _in_order(rule: Rule) -> Rule:
+    return _of_list(lambda items, *rest: UNKNOWN if lists.is_long(items) else rule(items, *rest))
+
+
 def _numbered(items: lists.Held, number: Term) -> Cases:
     if not isinstance(number, e.Expr):
         return UNKNOWN
@@ -76,16 +81,16 @@ BINARY: dict[str, Rule] = {
 NEGATED = _of_number(lambda number: -number)
 # An item of a LIST by its number, and the item at a place in a list.
 NUMBERED = _of_list(_numbered)
-NTH = _of_list(lambda items, place: {lists.nth(items, place): e.TRUE} if isinstance(place, e.Expr) else UNKNOWN)
+NTH = _in_order(lambda items, place: {lists.nth(items, place): e.TRUE} if isinstance(place, e.Expr) else UNKNOWN)
 # Each with the number of its arguments. Since no decimal is known, to round changes nothing.
 FUNCTIONS: dict[str, tuple[Rule, int]] = {
     **{name: (partial(_binary, name), 2) for name in ("MIN", "MAX", "POW")},
     **dict.fromkeys(("INT", "FLOOR", "CEILING"), (_of_number(lambda number: number), 1)),
     "FLOAT": (lambda _: UNKNOWN, 1),
     "LIST_COUNT": (_of_list(lambda items: {lists.size(items): e.TRUE}), 1),
-    "LIST_VALUE": (_of_list(lists.rank_of), 1),
-    "LIST_MIN": (_of_list(partial(lists.extreme, is_least=True)), 1),
-    "LIST_MAX": (_of_list(partial(lists.extreme, is_least=False)), 1),
+    "LIST_VALUE": (_in_order(lists.rank_of), 1),
+    "LIST_MIN": (_in_order(partial(lists.extreme, is_least=True)), 1),
+    "LIST_MAX": (_in_order(partial(lists.extreme, is_least=False)), 1),
     "LIST_RANGE": (_of_list(lists.within), 3),
     "LIST_ALL": (_of_list(lambda items, own: lists.whole(items, held(own), is_inverted=False)), 1),
     "LIST_INVERT": (_of_list(lambda items, own: lists.whole(items, held(own), is_inverted=True)), 1),

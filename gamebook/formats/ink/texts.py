@@ -10,20 +10,18 @@ from gamebook.formats.ink import operators as o
 from gamebook.formats.ink import parts as p
 from gamebook.formats.ink.expressions import InkExpressions, applied, plus, truth
 from gamebook.formats.ink.names import InkNames, subtrees
-from gamebook.formats.ink.scanning import too_deep
 from gamebook.formats.script import tree as t
 from gamebook.formats.script import values as v
 from gamebook.formats.script.expanding import placed
 from gamebook.formats.script.flow import tree as f
 from gamebook.formats.script.flow.folding import FALSE, TRUE, operation
 from gamebook.model.statements import MADE_UP
-from gamebook.support import limits
 
 Parts = Sequence[p.InkPart]
 Arm = Callable[[], None]
 # A line is shown whole if it can be worded in no more ways than this, and otherwise piece by piece.
 _WORDINGS = 8
-# After so many arms, a condition goes on at a new label, so that the limit on nesting is not met.
+# After so many arms, a chain of conditions starts afresh, so that the limit on nesting is not met.
 _LONGEST_CHAIN = 10
 
 
@@ -115,34 +113,39 @@ class InkTexts(InkExpressions):
 
     def switch(self, tests: Sequence[Callable[[], t.When]], arms: Sequence[Arm], at: t.Placed) -> None:
         """Runs the arm of the first test that holds, or else the last."""
+        if len(tests) <= _LONGEST_CHAIN:
+            self._chain(tests, arms, at)
+            return
+        is_open = self.result()
+
+        def chain(first: int) -> None:
+            last = first + _LONGEST_CHAIN
+            self.put(is_open.name, FALSE, at)
+            otherwise = partial(self.put, is_open.name, TRUE, at) if tests[last:] else arms[-1]
+            self._chain(tests[first:last], [*arms[first : min(last, len(tests))], otherwise], at)
+
+        chain(0)
+        for first in range(_LONGEST_CHAIN, len(tests), _LONGEST_CHAIN):
+            self._chain([lambda: f.made_up_test(is_open, at)], [partial(chain, first), lambda: None], at)
+
+    def _chain(self, tests: Sequence[Callable[[], t.When]], arms: Sequence[Arm], at: t.Placed) -> None:
+        """If an arm goes on at another label, all meet again at a new one."""
         outer, ends, is_split = self.out, [], False
-        for index, (test, arm) in enumerate(zip(tests, arms, strict=False)):
-            if index % _LONGEST_CHAIN == _LONGEST_CHAIN - 1:
-                if self.scope.knot.is_function and index > limits.NESTING:
-                    raise too_deep(at, limits.NESTING)
-                is_split |= self.begin_anew(at)
-            branch = f.FlowBranch(test())
-            self.out.append(branch)
-            self.out = branch.then
+        for test, arm in zip([*tests, None], arms, strict=True):
+            branch = test and f.FlowBranch(test())
+            if branch:
+                self.out.append(branch)
+                self.out = branch.then
+            first = self.out
             arm()
             ends.append(self.out)
-            is_split |= self.out is not branch.then
-            self.out = branch.otherwise
-        last = self.out
-        arms[-1]()
-        if is_split or self.out is not last:
+            is_split |= self.out is not first
+            self.out = branch.otherwise if branch else outer
+        if is_split:
             after = self.scope.knot.label(at)
-            for end in (*ends, self.out):
+            for end in ends:
                 end.append(f.Divert(at, after))
-            outer = after.lines
-        self.out = outer
-
-    def begin_anew(self, at: t.Placed, outcome: str = "") -> bool:
-        """Goes on at a new label, unless this is a function."""
-        if not self.scope.knot.is_function:
-            self.out.append(f.Divert(at, label := self.scope.knot.label(at), outcome=outcome))
-            self.out = label.lines
-        return not self.scope.knot.is_function
+            self.out = after.lines
 
     def _by_number(self, number: v.Value, arms: Sequence[Arm], at: t.Placed, first: int = 0) -> None:
         """Runs the arm with this number, counting from `first`, or the last one for any that is higher."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from itertools import product
+from itertools import islice, product
 from typing import assert_never
 
 from gamebook.formats.script import terms as m
@@ -155,7 +155,7 @@ class Evaluation:
             if Atom.UNKNOWN in found and (numbered := self.listed(parts[at])) != parts[at]:
                 parts[at] = parts[at] if Atom.UNKNOWN in numbered else numbered
                 found = _under((guard, rule(*terms)) for terms, guard in _rows(parts))
-        return found
+        return _UNKNOWN if _is_large(found) else found
 
     def _between(self, low: Term, high: Term) -> Term:
         match low, high:
@@ -192,6 +192,13 @@ class Evaluation:
             die = kept
         self._faces[die] = range(least, least + sides)
         return die
+
+
+def _is_large(cases: Cases) -> bool:
+    """An operator may use its operands several times, so that what it gives would grow without bound."""
+    counts = [count for term in cases if isinstance(term, m.Bag) for _, count in term.counts]
+    expressions = [*cases.values(), *counts, *(term for term in cases if isinstance(term, e.Expr))]
+    return any(islice((True for own in expressions for _ in e.walk(own)), limits.CASES, None))
 
 
 def _sums(parts: list[Sequence[e.Rational]]) -> list[e.Rational] | None:

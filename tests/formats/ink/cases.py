@@ -8,6 +8,7 @@ def holds(condition, header=""):
 
 _LISTS = "LIST hue = red, (green), blue\nLIST size = big = 5, huge\nVAR bag = ()\n~ bag = (red, blue)\n~ hue = green"
 _NUMBERS = "VAR n = 0\nVAR f = false\n~ n = 7\n~ f = true"
+_CALL = f"{_NUMBERS}\n{{g(n + 100) == 107: a}}\n=== function g(x)\n"
 
 PLAYS = {
     "brackets": ("* Both [offered]printed.\n- On.", "|1", "Both printed. On.|end"),
@@ -36,6 +37,9 @@ PLAYS = {
         "VAR n = 0\n~ n = 1\n{f(n) == 2: a}\n=== function f(x)\n{x:\n{x > 5:\n~ return 1\n}\n}\n~ return 2",
         "a|end",
     ),
+    "a long switch": (_CALL + "{x:\n" + "".join(f"- {n}: ~ return {n}\n" for n in range(120)) + "}", "a|end"),
+    "many returns": (_CALL + "".join(f"{{x == {n}:\n~ return {n}\n}}\n" for n in range(120)), "a|end"),
+    "a gather right below another": ("-> b\n- (a)\n- (b) {a: both}", "both|end"),
     "left to right": ("VAR n = 1\n{n + f() == 1: a}\n=== function f\n~ n = 5\n~ return 0", "a|end"),
     "recursion on constants": (
         "{f(4) == 24: a}\n=== function f(n)\n{n < 2:\n~ return 1\n}\n~ return n * f(n - 1)",

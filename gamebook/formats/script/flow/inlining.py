@@ -11,6 +11,7 @@ from gamebook.formats.script.flow import tree as f
 from gamebook.formats.script.flow.folding import folded, is_constant
 from gamebook.formats.script.flow.knowing import KnownValues
 from gamebook.formats.script.walking import names_read
+from gamebook.model.statements import MADE_UP
 from gamebook.support import limits
 from gamebook.support.errors import LimitError, Problem
 from gamebook.support.graphs import distances
@@ -169,6 +170,7 @@ class FunctionInliner:
 
     def _call(self, call: f.FunctionCall, scope: Locals, out: Steps) -> None:
         result = self.name(call.result, scope)
+        size = len(out)
         for label, steps in self.targets(call, scope, out):
             knot, given = label.knot, [self.value(own, scope) for own in call.arguments]
             constants = [own if is_constant(own) else None for own in given]
@@ -177,9 +179,7 @@ class FunctionInliner:
             # Recursion is followed while it makes new constants, which may end it.
             is_endless = constants in earlier or self._recursions >= limits.INK_RECURSION
             if (copies and is_endless) or self._depth + len(self._calls) > _DEEPEST:
-                unread = v.UnreadValue(f"what {knot.name} does when it calls itself")
-                for name in (*self._written(knot, call, scope), result):
-                    self.put(name, unread, call.at, steps)
+                self._pass_over(knot, call, scope, steps)
                 continue
             self._recursions = self._recursions + 1 if copies else self._recursions if self._calls else 0
             callee = self.passed(call, scope, Locals(knot, f" {copies + 1}" if copies else ""), steps)
@@ -187,9 +187,11 @@ class FunctionInliner:
             self.run([*([] if knot is scope.knot else knot.entering), *label.lines], callee, steps)
             self._calls.pop()
             self.put(result, self.value(v.Variable(f.RESULT), callee), call.at, steps)
+        if len(out) == size:
+            self.put(result, v.UnreadValue("a call of what is no function"), call.at, out)
 
-    def _written(self, function: f.Knot, call: f.FunctionCall, scope: Locals) -> Iterator[str]:
-        """All that a call may set, but for the locals of what it calls."""
+    def _pass_over(self, function: f.Knot, call: f.FunctionCall, scope: Locals, out: Steps) -> None:
+        """Makes all that the call may set unknown."""
 
         def callees(knot: f.Knot) -> Iterator[f.Knot]:
             for line in knot.lines():
@@ -200,8 +202,12 @@ class FunctionInliner:
         lines = [line for knot in distances([function], callees) for line in (*knot.entering, *knot.lines())]
         names = [line.name for line in lines if isinstance(line, t.Put)]
         names += [name for line in lines if isinstance(line, f.FunctionCall) for name in _referred(line)]
-        yield from (name for name in dict.fromkeys(names) if not name.startswith(f.LOCAL))
-        yield from (self.name(name, scope) for name in _referred(call))
+        names = [name for name in names if not name.startswith(f.LOCAL)] + [*_referred(call), call.result]
+        for name in dict.fromkeys(names):
+            self.put(self.name(name, scope), v.UnreadValue(f"what {function.name} does here"), call.at, out)
+        if any(isinstance(line, f.Printing) for line in lines) and not call.is_silent:
+            words = f.Printing(f"{{{function.name}(…)}}", file=call.at.file, line=call.at.line, column=MADE_UP)
+            self.run([words], scope, out)
 
 
 def _referred(call: f.FunctionCall) -> Iterator[str]:

@@ -147,14 +147,14 @@ class FlowUnroller(FunctionInliner):
         stack = replace(stack, outcome=line.outcome or stack.outcome)
         if line.after:
             waiting = [frame.after for frame in stack.frames(line.kind == "thread")]
-            is_endless = waiting.count(line.after) >= limits.INK_REENTRIES
+            is_endless = waiting.count(line.after) >= limits.INK_REENTRIES or len(waiting) >= limits.INK_NESTING
             if line.kind == "tunnel":
                 outer = replace(stack, thread=None, outcome="")
                 if is_endless or len(waiting) >= self._deepest:
                     outer = replace(outer, tunnel=None, has_forgotten=True)
                 stack = replace(stack, tunnel=_CallFrame(line.after, outer, section), has_forgotten=False)
             elif is_endless:
-                self._cut(line, "this thread is within itself, and is not followed", out)
+                self._cut(line, "this thread is within itself or too many others, and is not followed", out)
                 return
             else:
                 stack = replace(stack, thread=_CallFrame(line.after, replace(stack, outcome=""), section))
