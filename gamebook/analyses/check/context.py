@@ -161,6 +161,12 @@ class CheckContext:
         copies = self._copies.get(self.piece(part), [part])
         return part.column != s.MADE_UP and all(self.happens(copy) is False for copy in copies)
 
+    def is_undecided(self, part: s.Written) -> bool:
+        """Whether a finding hangs on it: an author wrote it, and neither it nor a copy is known to happen."""
+        if self.happens(part) is not None or part.column == s.MADE_UP:
+            return False
+        return not any(map(self.happens, self._copies.get(self.piece(part), ())))
+
     def waives(self, code: str, section: str | None) -> bool:
         return not self._waived.isdisjoint([(section, code), (None, code)])
 

@@ -228,9 +228,9 @@ class _Impossible:
 
     def _gate(self, section: str | None, part: s.Guarded) -> Iterator[_Gate]:
         happens = self.context.happens(part)
-        if happens is None:
+        if self.context.is_undecided(part):
             self.context.doubt("impossible-choice" if isinstance(part, s.Choice) else "impossible-condition", section)
-        elif not happens and self._is_come_to(section, part):
+        elif happens is False and self._is_come_to(section, part):
             yield _Gate(section, part, self._lacks(section, part))
 
     def _is_come_to(self, section: str | None, part: s.Guarded) -> bool:

@@ -14,7 +14,9 @@ def missed_scenes(context: CheckContext, closed: Collection[int]) -> Iterator[tu
     for section in context.book.sections.values():
         if not section.scenes or not context.is_entered(section.id):
             continue
-        if any(context.happens(scene) is None for scene in section.scenes):
+        unsure = [scene for scene in section.scenes if context.happens(scene) is None]
+        inside = [part for scene in unsure for part in s.nested(own_parts(scene)) if isinstance(part, s.Say | s.Choice)]
+        if any(map(context.is_undecided, [*unsure, *inside])):
             context.doubt("impossible-line", section.id)
         told = scenes_behind(context, section, [part for part in section.parts() if id(part) in closed])
         missed = [scene for scene in section.scenes if context.happens(scene) is False]
@@ -79,7 +81,7 @@ def check_says(context: CheckContext, closed: Collection[int]) -> None:
         for part in parts:
             if isinstance(part, s.Say) and id(part) in closed:
                 return
-            if isinstance(part, s.Say) and context.happens(part) is None:
+            if isinstance(part, s.Say) and context.is_undecided(part):
                 context.doubt("impossible-line", section)
             elif isinstance(part, s.Say) and context.never_happens(part):
                 yield section, part
