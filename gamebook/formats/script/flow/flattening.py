@@ -45,15 +45,16 @@ def flattened_flow(story: f.FlowStory, file: str, kind: str) -> Book:
     always, entries = set(unroller.always), _entries(blocks)
     while True:
         # A test that turns out to be plainly true may have been written already, as another copy.
-        known = len(always)
+        tests: set[int] = set()
         draft = Draft(file, story.title, story.author, start=story.knots[0].name)
         draft.setup.add(*StepWriter(memory, "", DraftSection(""), {}).statements(setup))
         for knot in story.knots:
             if knot.name in entries:
                 prose = "\n\n".join(knot.prose)
                 section = draft.section(knot.name, "", prose, knot.at.line, knot.at.file)
-                KnotWriter(story, memory, section, entries, always).write()
-        if len(always) == known:
+                (writer := KnotWriter(story, memory, section, entries, always)).write()
+                tests |= writer.tests
+        if tests.isdisjoint(always):
             break
     finish(draft, memory)
     book = with_caps(draft.imported(kind))

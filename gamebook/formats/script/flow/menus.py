@@ -1,8 +1,9 @@
 """Which options are on offer wherever a story halts, and which of them need a flag to tell."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from gamebook.formats.script import blocks as b
 from gamebook.formats.script import tree as t
@@ -13,7 +14,7 @@ from gamebook.formats.script.flow.folding import FALSE, TRUE, operation
 from gamebook.formats.script.flow.inlining import Steps, has_left
 from gamebook.formats.script.flow.unrolling import FlowBlock, Posting
 from gamebook.formats.script.walking import dice_in, names_read
-from gamebook.support.graphs import sccs
+from gamebook.support.graphs import distances, sccs
 
 Offered = dict[Posting, None]
 
@@ -51,8 +52,9 @@ def joined(blocks: list[FlowBlock]) -> list[FlowBlock]:
 def fill_menus(blocks: list[FlowBlock], story: f.FlowStory, locals: set[str]) -> None:
     """An option whose condition still stands when the story halts is guarded by that. Any other gets a flag."""
     again, overwritten = _gather(blocks, locals)
+    readers = _readers(blocks, {name for _, name in overwritten})
     for posting, name in overwritten:
-        if _may_read(posting.body, name):
+        if posting.body in readers[name]:
             words = f"this choice keeps an earlier value of {name}, which is not followed"
             posting.body.steps.insert(0, t.UnreadCode(words, **placed(posting.option.at)))
     _spend(blocks)
@@ -105,20 +107,25 @@ def _gather(blocks: list[FlowBlock], locals: set[str]) -> tuple[set[Posting], li
     return again, list(overwritten)
 
 
-def _may_read(first: FlowBlock, name: str) -> bool:
-    """Whether a play from this block may read the variable before it sets it."""
-    met = {first}
-    for block in (pending := [first]):
+def _readers(blocks: list[FlowBlock], names: set[str]) -> dict[str, dict[b.PageBlock, int]]:
+    """Liveness: for each of these variables, the blocks from which a play may read it before it sets it."""
+    exposed: dict[str, list[b.PageBlock]] = {name: [] for name in names}
+    before: dict[b.PageBlock, list[tuple[b.PageBlock, frozenset[str]]]] = defaultdict(list)
+    for block in blocks if names else ():
+        assigned: frozenset[str] = frozenset()
         for step in block.steps:
-            inside = list(b.steps_within([step]))
-            if name in names_read(*filter(None, map(b.value_of, inside))):
-                return True
-            if isinstance(step, t.Put) and step.name == name:
-                break
-            onward = [own.block for own in inside if isinstance(own, b.JumpTo)] + [own.body for own in postings([step])]
-            pending += [own for own in onward if isinstance(own, FlowBlock) and own not in met]
-            met.update(own for own in onward if isinstance(own, FlowBlock))
-    return False
+            for own in b.steps_within([step]):
+                for name in names.intersection(names_read(*filter(None, [b.value_of(own)]))) - assigned:
+                    exposed[name].append(block)
+                if isinstance(own, b.JumpTo | Posting):
+                    before[own.body if isinstance(own, Posting) else own.block].append((block, assigned))
+            if isinstance(step, t.Put) and step.name in names:
+                assigned |= {step.name}
+
+    def earlier(name: str, block: b.PageBlock) -> list[b.PageBlock]:
+        return [own for own, assigned in before[block] if name not in assigned]
+
+    return {name: distances(exposed[name], partial(earlier, name)) for name in names}
 
 
 def _spend(blocks: list[FlowBlock]) -> None:

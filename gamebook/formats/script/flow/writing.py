@@ -20,13 +20,17 @@ Entries = Mapping[str, list[FlowBlock]]
 
 
 class KnotWriter(StepWriter):
-    """`always` has the tests that plainly hold in some copy, and that no finding may therefore call impossible."""
+    """`always` has the tests that plainly hold in some copy, and that no finding may therefore call impossible.
+
+    `tests` has those that were written for findings to tell of.
+    """
 
     def __init__(
         self, story: f.FlowStory, memory: StoryMemory, section: DraftSection, entries: Entries, always: set[int]
     ) -> None:
         super().__init__(memory, section.id, section, {})
         self.story, self.entries, self.always = story, entries, always
+        self.tests: set[int] = set()
 
     def write(self) -> None:
         first, *others = self.entries[self.section.id]
@@ -55,8 +59,12 @@ class KnotWriter(StepWriter):
 
     def branching(self, fork: b.Fork, condition: e.Expr, then: Statements, otherwise: Statements) -> Statements:
         found = super().branching(fork, condition, then, otherwise)
-        is_own = found and id(fork.source) in self.always and not isinstance(condition, e.Number)
-        return [replace(found[0], column=s.MADE_UP)] if is_own else found
+        if not found or isinstance(condition, e.Number) or found[0].column == s.MADE_UP:
+            return found
+        if id(fork.source) in self.always:
+            return [replace(found[0], column=s.MADE_UP)]
+        self.tests.add(id(fork.source))
+        return found
 
     def _entry_flag(self, number: int) -> str:
         return self.memory.names.made_up(f"way in {number}")
