@@ -6,11 +6,13 @@ import re
 import subprocess
 import sys
 import zipfile
+import zlib
 from fractions import Fraction
 from itertools import pairwise
 
 import pytest
 
+from benchmarks.printing import pdf_of
 from benchmarks.samples import extremes
 from gamebook.support import limits
 from tests import ROOT
@@ -41,7 +43,6 @@ def swollen_document():
 FIGHT = 'rules fighting-fantasy\nsection 1\nfight "Hydra" skill 5 stamina 5 attacks {}\nwin'
 PAST = {
     "50 MB": lambda: "#" * (limits.FILE_BYTES + 1),
-    "200 MB": swollen_document,
     "100,000 sections": lambda: extremes.chain(limits.SECTIONS + 1),
     "10,000 flags": lambda: "section 1\ngain " + ", ".join(f"key{n}" for n in range(limits.FLAGS + 1)),
     "100 brackets": lambda: f"section 1\nroll {'(' * (limits.NESTING + 1)}1{')' * (limits.NESTING + 1)}",
@@ -54,10 +55,35 @@ PAST = {
 }
 
 
-@pytest.mark.parametrize("named", PAST)
-def test_past_a_limit_the_refusal_names_it(named, tmp_path):
-    content = PAST[named]()
-    file = tmp_path / ("big.docx" if isinstance(content, bytes) else "big.book")
+def doubling(first, link, last):
+    """Each of 40 parts uses the next one twice."""
+    return first + "".join(link.format(n, n + 1) for n in range(40)) + last.format(40)
+
+
+def swollen_page():
+    return pdf_of([zlib.compress(zlib.compress(b" " * (limits.PDF_PAGE_BYTES + 1)))], filters="/FlateDecode " * 2)
+
+
+INCLUDES = ':: Start\n<<include "0">>\n', ':: {0}\nA <<include "{1}">><<include "{1}">>\n', ":: {}\n<<set $a to 1>>"
+CALLS = "~ f0()\n-> END\n", "=== function f{0}\n~ f{1}()\n~ f{1}()\n", "=== function f{}\nA\n"
+WIDGET = f':: Start\nA\n:: Tools [widget]\n<<widget "w">>{"a/* */" * 2000}<</widget>>\n'
+IMPORTS_PAST = [
+    ("docx", "200 MB", swollen_document),
+    ("odt", "200 MB", swollen_document),
+    ("pdf", "20 MB for a page", swollen_page),
+    ("pdf", "5,000 pages", lambda: pdf_of([b""] * (limits.PDF_PAGES + 1))),
+    ("twee", "1,000,000 lines", lambda: doubling(*INCLUDES)),
+    ("twee", "200,000 pieces", lambda: WIDGET + "".join(f":: {n}\n<<w>>\n" for n in range(100))),
+    ("twee", "over 100 deep", lambda: ":: Start\n" + "(if: $a)[" * 20_000),
+    ("ink", "200,000 steps", lambda: doubling(*CALLS)),
+    ("ink", "over 30 deep", lambda: "{a:" * 20_000 + "}" * 20_000),
+]
+CASES = [*(("book", named, make) for named, make in PAST.items()), *IMPORTS_PAST]
+
+
+@pytest.mark.parametrize(("kind", "named", "make"), CASES, ids=[f"{kind}: {named}" for kind, named, _ in CASES])
+def test_past_a_limit_the_refusal_names_it(kind, named, make, tmp_path):
+    content, file = make(), tmp_path / f"big.{kind}"
     file.write_bytes(content if isinstance(content, bytes) else content.encode())
     done = capped("route", str(file))
     file.unlink()
@@ -72,6 +98,11 @@ ROWS = {
     "A PDF": "{PDF_PAGES:,} pages, and {PDF_LETTERS:,} characters",
     "A PDF unpacked, without its pictures and fonts": "{PDF_PAGE_BYTES} MB for a page, and {UNPACKED_BYTES} MB in all",
     "Lines of a Twine story, with its includes, headers and menus written out": "{SCRIPT_LINES:,}",
+    "Rounds of a `<<for>>`": "{SUGARCUBE_ROUNDS}",
+    "Widgets inside one another, with their passage": "{SUGARCUBE_DEPTH}",
+    "Pieces of markup in a passage, with its widgets and loops written out": "{SUGARCUBE_PIECES:,}",
+    "Pieces of markup that SugarCube's widgets and loops stand for": "{SUGARCUBE_INLINED:,}",
+    "Macros and hooks inside one another": "{NESTING}",
     "Words that one value could be": "{CASES:,}",
     "Values of a number that is made into a word or an item": "{FEW_VALUES:,}",
     "How far a number falls below 0": "{LOWEST:,}",

@@ -12,10 +12,8 @@ from gamebook.formats.twine.javascript.tokens import CodeTokens, shortened, unqu
 from gamebook.formats.twine.sugarcube.markup import MacroUse, Markup, nested, pieces
 from gamebook.formats.twine.sugarcube.scope import IS_MARKUP, each_line, macro_uses
 from gamebook.formats.twine.sugarcube.writer import Writer, bound_with, equal
+from gamebook.support import limits
 
-_ROUNDS = 50  # a longer loop is not unrolled
-_INLINED = 12  # how deep widgets and passages are inlined in each other
-_PIECES = 5_000  # how many pieces are read for one passage, before nothing more is inlined or unrolled
 _VARIABLE = re.compile(r"[$_][A-Za-z][\w$]*(?:\.[\w$]+)*")
 _RANGE = re.compile(r"(?:(?:([$_]\w+)\s*,\s*)?([$_]\w+)\s+)?range\s+(.+)", re.DOTALL)
 _COUNTED = re.compile(r"([$_]\w+) *(?:to|=) *(\d{1,9}) *; *\1 *(lte?|<=?)([^;]+); *(?:\1 *\+\+|\+\+\1|\1 *\+= *1) *")
@@ -76,7 +74,7 @@ def switch(out: Writer, use: MacroUse) -> None:
 
 def for_(out: Writer, use: MacroUse) -> None:
     rounds = _rounds(out, use)
-    if rounds is None or out.names.pieces_read > _PIECES:
+    if rounds is None or out.names.pieces_read > limits.SUGARCUBE_PIECES:
         head = _RANGE.fullmatch(use.code)
         written = [name for name in head.groups()[:2] if name] if head else out.index.context.scan(use.code).writes
         out.add(*[UnreadCode(shortened(str(use)), tuple(sorted(written)))] if written else ())
@@ -93,7 +91,7 @@ def _rounds(out: Writer, use: MacroUse) -> list[dict[str, Value]] | None:
         rounds = [{head[1] or "": Constant(n), head[2] or "": out.kept(item)} for n, item in enumerate(items.items)]
     elif (head := _COUNTED.fullmatch(use.code)) and (end := text_of(out.value(head[4])) or "").isdigit():
         numbers = range(int(head[2]), int(end) + (head[3] in ("lte", "<=")))
-        rounds = [{head[1]: Constant(n)} for n in numbers[: _ROUNDS + 1]]
+        rounds = [{head[1]: Constant(n)} for n in numbers[: limits.SUGARCUBE_ROUNDS + 1]]
     else:
         return None
     rounds = [{name: value for name, value in bound.items() if name} for bound in rounds]
@@ -106,7 +104,7 @@ def _rounds(out: Writer, use: MacroUse) -> list[dict[str, Value]] | None:
                 return None
         elif rounds and not out.index.context.scan(inner.code).writes.isdisjoint(rounds[0]):
             return None
-    return rounds if len(rounds) <= _ROUNDS else None
+    return rounds if len(rounds) <= limits.SUGARCUBE_ROUNDS else None
 
 
 def unsure(out: Writer, use: MacroUse, nodes: list[Markup]) -> None:
@@ -134,7 +132,8 @@ def include(out: Writer, use: MacroUse) -> None:
 
 
 def _can_inline(out: Writer, name: str) -> bool:
-    return name not in out.scope.within and len(out.scope.within) < _INLINED and out.names.pieces_read <= _PIECES
+    has_room = len(out.scope.within) < limits.SUGARCUBE_DEPTH and out.names.pieces_read <= limits.SUGARCUBE_PIECES
+    return has_room and name not in out.scope.within
 
 
 def print_(out: Writer, use: MacroUse) -> None:

@@ -31,7 +31,8 @@ class StoryNames:
         self.made_up: set[str] = set()
         self.temporary: set[str] = set()
         self.used: set[str] = set()
-        self.pieces_read = 0
+        self.pieces_read = 0  # for the present passage
+        self.pieces_inlined = 0  # for the whole story
 
     def fresh(self, purpose: str, is_temporary: bool = True) -> str:
         return self.named(f"{purpose} {len(self.made_up)}", is_temporary)
