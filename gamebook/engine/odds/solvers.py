@@ -147,7 +147,7 @@ class _Portfolio:
         try:
             return question(self._grid)
         except OutgrownError:  # a sample of the states is enough to lay the blame
-            fallback = self._explicit(most_states=4 * _FEW_STATES)
+            fallback = self._explicit(most_states=2 * _FEW_STATES)
         except UnsuitedError:
             fallback = self._explicit(most_states=4 * _FEW_STATES) if self._is_hasty else self._full
         return question(fallback)
