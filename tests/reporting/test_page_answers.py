@@ -181,3 +181,11 @@ def test_an_episode_counts_those_who_die_in_its_fights(show):
     shares = [cell.strip() for cell in page.locator(".share").all_inner_texts()]
     assert shares[-1] == percent(1 - gamebook.odds(gamebook.parse(text)).win, "page") and set(shares[:-1]) == {"0%"}
     assert page.evaluate("document.body.scrollWidth") == 360
+
+
+def test_a_sample_of_plays_is_called_an_estimate(show, monkeypatch):
+    monkeypatch.setattr(chances, "is_small", lambda *_: False)
+    page = show(report_page(gather(compile_book(gamebook.parse(STORY)))))
+    page.get_by_role("tab", name="Endings").click()
+    said = page.inner_text(".study")
+    assert "These are estimates" in said and "reads about" in said and "longest" not in said

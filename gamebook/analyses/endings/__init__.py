@@ -54,7 +54,8 @@ class Endings(Result):
     caveats: list[Caveat]
 
 
-def endings(compiled: CompiledBook) -> Endings:
+def endings(compiled: CompiledBook, work: int | None = None) -> Endings:
+    """`work` cuts the budgets for proving that the routes are shortest, and for what each ending needs."""
     program, found = compiled.program, places(compiled.flow)
     doubts, groups = assumptions(program), [place.steps for place in found]
     written = {id(part) for _, part in all_parts(compiled.book) if isinstance(part, Todo)}
@@ -65,6 +66,8 @@ def endings(compiled: CompiledBook) -> Endings:
         caveats.append(Caveat("endings", "the map is partial, and a play that leaves it gets to no ending"))
     stops = doubts.keys() - {index for index in todos if _is_at_the_end(compiled, program.steps[index])}
     sure = Coverage(_stopped(program, stops), groups) if stops else hopeful
+    if work:
+        hopeful.budget.left = sure.budget.left = work
 
     flags = own_flags(program)
     plays: dict[EndingPlace, SearchNode] = {}
@@ -79,7 +82,7 @@ def endings(compiled: CompiledBook) -> Endings:
             plays[place] = shortest.play
             suspects[place] = relied_on(reading.search, shortest.play, flags)
             gave_up["route"] += [] if shortest.proved else [place]
-    needed, undecided = needs(hopeful.search, plays, suspects)
+    needed, undecided = needs(hopeful.search, plays, suspects, work)
 
     def told(place: EndingPlace) -> StoryEnding:
         is_sure, play = sure.happens(place.steps), plays.get(place)

@@ -15,9 +15,11 @@ from gamebook.engine.search.refinement import STATES, RefinementSearch
 Masks = dict[EndingPlace, int]
 
 
-def needs(search: RefinementSearch, plays: Mapping[EndingPlace, SearchNode], suspects: Masks) -> tuple[Masks, Masks]:
+def needs(
+    search: RefinementSearch, plays: Mapping[EndingPlace, SearchNode], suspects: Masks, work: int | None = None
+) -> tuple[Masks, Masks]:
     """The flags that each ending needs, and those left undecided. Its `suspects` are what its play relies on."""
-    program, abstraction, budget = search.program, search.abstraction, Budget(4 * STATES)
+    program, abstraction, budget = search.program, search.abstraction, Budget(work or 4 * STATES)
     needed, undecided = dict.fromkeys(suspects, 0), dict(suspects)
 
     def settle(place: EndingPlace, bit: int, is_needed: bool) -> None:

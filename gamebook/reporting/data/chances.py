@@ -96,7 +96,7 @@ def _at_random(compiled: CompiledBook, memory: int) -> Fates:
         return _fates(game, [*caveats, *game.caveats("outcomes")], "random")
     why = f"how plays end is estimated from {_PLAYS:,} random plays, each cut off at {_LONGEST_PLAY:,} sections"
     traffic = play_many(compiled.flow, _PLAYS, 0, _LONGEST_PLAY).traffic()
-    return _told(compiled, traffic, [*caveats, Caveat("outcomes", why)], "random")
+    return replace(_told(compiled, traffic, [*caveats, Caveat("outcomes", why)], "random"), is_sampled=True)
 
 
 def _told(compiled: CompiledBook, traffic: Traffic, caveats: list[Caveat], reader: Reader) -> Fates:

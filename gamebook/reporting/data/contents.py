@@ -215,6 +215,7 @@ class Fates:
     endings: dict[str, float]
     length: Length
     reader: Reader
+    is_sampled: bool = False
 
 
 @dataclass(frozen=True)

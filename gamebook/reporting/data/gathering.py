@@ -26,6 +26,7 @@ from gamebook.support import workers
 # A smaller book is done before workers have started. More workers than this would only wait for the odds.
 _MANY_STEPS, _WORKERS = 1_500, 3
 _ODDS, _EXTREMES = "the odds", "the weakest and strongest hero"
+_ENDINGS_WORK = 200_000
 Job = Callable[[CompiledBook], object]
 
 
@@ -45,7 +46,7 @@ def gather(
         "a win through each section": winning_plays,
         "what to carry": carrying,
         "the checks": partial(check, lists_faults=True),
-        "the endings": endings,
+        "the endings": partial(endings, work=_ENDINGS_WORK),
         "the items": items,
         "doing without each item": doing_without,
         "the study": analyze,

@@ -99,9 +99,9 @@ def cause(death: Death, entries: Mapping[str, Entry], book: Book) -> str:
     return death.cause or ("sudden death" if is_written else f"{fatal} runs out")
 
 
-def assumptions(*parts: object, but: str = "") -> list[str]:
-    """The reasons why these results are not exact, each once, less those with the key `but`."""
-    return list(dict.fromkeys(c.why for part in parts for c in getattr(part, "caveats", ()) if not but or c.key != but))
+def assumptions(*parts: object) -> list[str]:
+    """The reasons why these results are not exact, each once. The passes table shows its own."""
+    return list(dict.fromkeys(c.why for part in parts for c in getattr(part, "caveats", ()) if c.key != "passes"))
 
 
 def length_bars(distribution: Mapping[int, Chance]) -> list[tuple[int, int, float]]:

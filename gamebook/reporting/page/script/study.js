@@ -50,7 +50,7 @@ document.addEventListener("click", ({ target }) => {
   if (finding) lightFinding(data.findings[finding]);
   if ("trace" in button.dataset) {
     const path = [...button.parentNode.querySelectorAll(".refs .ref")].map((link) => decoded(link.hash.slice(1)));
-    spotlight("The way to this ending.", path, new Map([[path.at(-1), "here"]]));
+    spotlight("A way to this ending.", path, new Map([[path.at(-1), "here"]]));
   }
   if (episode && bandTops.length) lookUnder(bandTops[episode]);
   if (button.matches(".reveal")) {
