@@ -189,3 +189,15 @@ def test_a_sample_of_plays_is_called_an_estimate(show, monkeypatch):
     page.get_by_role("tab", name="Endings").click()
     said = page.inner_text(".study")
     assert "These are estimates" in said and "reads about" in said and "longest" not in said
+
+
+def test_a_curse_and_an_empty_purse_are_named_as_the_trouble(show):
+    text = "counter gold = 1\nsection 1 -> 2, 3, 4\nsection 2\n gain curse\n -> 4\nsection 3\n gold -= 1\n -> 4\n"
+    page = spoilt(show, text + "section 4 -> 5 if gold > 0 and not curse\nsection 5 win", "#4")
+    card = page.locator(".card")
+    expect(card.locator(".needs")).to_have_text("A win from here needs you to be without curse.")
+    card.get_by_label("curse").check()
+    expect(card.locator(".answer")).to_contain_text("can’t win from here: you have curse.")
+    turn_to(page, "3")
+    expect(card.locator(".verdict.bad")).to_contain_text("a number such as health or gold")
+    assert card.locator(".turning .ref").all_inner_texts() == ["1"]

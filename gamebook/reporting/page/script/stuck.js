@@ -13,7 +13,7 @@ const things = (names, joint) =>
   );
 
 const holding = (have, lack) =>
-  inWords([have.length && things(have), lack.length && ["no ", things(lack, "or")]].filter(Boolean), "but");
+  inWords([have.length && things(have), lack.length && ["you to be without ", things(lack)]].filter(Boolean), "and");
 
 // The fewest flags to gain or drop so that the diagram gives a win: a shortest path to its true leaf.
 function fewestChanges(root) {
@@ -87,10 +87,10 @@ function whatAWinNeeds({ needs }) {
   ];
 }
 
-function whyDoomed({ doom, kinds }) {
+function whyDoomed({ doom, needs, kinds }) {
   if (kinds.includes("death") || kinds.includes("end")) return "The story ends here.";
-  if ("carrying" in data.missing) return null;
-  if (!doom) return "What you carry is not the trouble: the dice, or a number such as health or gold, rule a win out.";
+  if (!doom && !needs) return null;
+  if (!doom) return "The right things alone won’t do: the dice, or a number such as health or gold, rule a win out.";
   if (!doom.has_way) return "No way on from here leads to a win, whatever you carry.";
   if (!doom.wanting.length) return "Nobody comes here with the right things, or the right earlier choices.";
   return ["Whoever comes here is doomed for want of ", things(doom.wanting, "or"), "."];
@@ -116,7 +116,11 @@ function hopeOf(section) {
   if (section.never) return make("p.verdict", "No play ever comes here.");
   if ("hopes" in data.missing) return lacking("Whether you can still win", "hopes");
   if (section.canWin === false)
-    return [make("p.verdict.bad", make("b", "✗ You can’t win from here. "), whyDoomed(section)), lastSafe(section)];
+    return [
+      make("p.verdict.bad", make("b", "✗ You can’t win from here. "), whyDoomed(section)),
+      lastSafe(section),
+      !data.isWhole && make("p.soft", "This holds unless a rule that is not written down helps you."),
+    ];
   const verdict = section.canWin
     ? make("p.verdict.good", make("b", "✓ You can still win from here"), ", if you came the right way.")
     : make("p.verdict", "The search could not settle whether you can still win from here.");
