@@ -136,7 +136,7 @@ def test_a_stay_too_long_for_floats_is_not_taken_as_proved():
         best_values(process([(0, [0, 1], 0), (0, [0, 0], 0.5), (1, [1 - 1e-12, 0], 1e-12)]))
 
 
-@pytest.mark.parametrize("clause", ["", ' and "Bat" combat_skill 9 endurance 5', " until rounds = 3"])
+@pytest.mark.parametrize("clause", ["", " mock", " until rounds = 3"])
 def test_a_fight_by_the_table_needs_no_equations(clause):
     story = f'section 1\nfight "Giak" combat_skill 12 endurance 9{clause}\nwin'
     assert not with_rare_exits(flow_of(f"rules lone-wolf\n{story}"))
