@@ -22,6 +22,7 @@ from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model.statements import Fight
 from gamebook.rules.steps import Begin, Program
 from gamebook.rules.unknowns import assumptions
+from gamebook.support.errors import LimitError
 
 STATES = 400_000
 _MAJOR, _MINOR = 1 << 48, 1 << 24  # one more section outweighs any number of fights, and a fight any assumptions
@@ -108,13 +109,14 @@ class RefinementSearch:
         formulas, culprits = self.flow.formulas, 0
         while True:
             culprits = culprits | blamed if blamed else formulas.everything
-            machine = self._machine(tracked := self.flow.dependency_closure(culprits))
-            # That counters rule a goal out is far quicker to show without costs.
-            if query.costs and blamed > formulas.all_flags:
-                with budget.attempt(min(10 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
-                    if not astar(machine, replace(query, costs={}), None, brief):
-                        return None
-            play = astar(machine, query, heuristic.projected(tracked), budget)
+            tracked = self.flow.dependency_closure(culprits)
+            try:
+                play = self._abstract_play(query, heuristic, tracked, blamed > formulas.all_flags, budget)
+            except LimitError:  # a number may have grown in a loop that an untracked variable would have ended
+                if tracked == formulas.everything:
+                    raise
+                blamed = 0
+                continue
             if play is None or tracked == formulas.everything:
                 return play
             # A flag that is tracked only because some counter reads it is left free, until it too is blamed.
@@ -125,6 +127,16 @@ class RefinementSearch:
                 return outcome
             blamed = outcome & formulas.all_flags or outcome
             query = replace(query, least=max(query.least, query.cost(at.step for at in play.from_start())))
+
+    def _abstract_play(
+        self, query: Query, heuristic: DistanceHeuristic, tracked: int, has_new_counter: bool, budget: Budget
+    ) -> SearchNode | None:
+        machine = self._machine(tracked)
+        if query.costs and has_new_counter:  # that counters rule a goal out is far quicker to show without costs
+            with budget.attempt(min(10 * len(self.program.steps), _BRIEF_SEARCH)) as brief:
+                if not astar(machine, replace(query, costs={}), None, brief):
+                    return None
+        return astar(machine, query, heuristic.projected(tracked), budget)
 
     def any_play(self, query: Query, budget: Budget) -> SearchNode | None:
         """A play by local search, or None if flags rule one out. The query has no costs. Raises BudgetExhausted."""
