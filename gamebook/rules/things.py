@@ -9,6 +9,7 @@ from gamebook.model.names import fold
 from gamebook.rules.assembler import Assembler, stashed
 from gamebook.rules.script import NOTHING, Script, assign, change, decide, loop, mark, sequence, sourced, when
 from gamebook.rules.steps import Option
+from gamebook.support import limits
 
 Offers = list[tuple[Option, Script]]
 
@@ -30,6 +31,8 @@ def lose(out: Assembler, statement: s.Lose) -> Script:
     if statement.count is None:
         return sequence(mark(lose=statement.flags), *[change(name, _least(out, name)) for name in statement.counters])
     offers, number = _losses(out, statement.flags, statement.counters), _how_many(out, "lose", statement)
+    if statement.counters and number > limits.PICKS:
+        raise fault(out.book, statement, f"this loses over {limits.PICKS:,} things one by one, which is the limit")
     return sequence(*[_pick("lose", offers)] * (number if statement.counters else min(number, len(offers))))
 
 

@@ -8,6 +8,7 @@ EXPANDED = 200_000  # statements that all the uses of defines stand for
 DICE = 100
 DIE_SIDES = 10_000
 DIGITS = 1_000
+PICKS = 1_000  # of one `lose N of` that has a counter in its list
 FOE_ATTACKS = 100
 CLIQUE_MEMBERS = 100_000
 UNPACKED_BYTES = 200 * 10**6

@@ -50,7 +50,12 @@ def read(kind, data):
     for format in ("book", "json"):
         written = gamebook.convert(book, to=format).text.encode()
         assert read_stream(io.BytesIO(written), f"again.{format}") == book, f"it reads back otherwise from {format}"
-    lower(book)
+    try:
+        lower(book)
+    except GamebookError as error:
+        if "which is the limit" not in str(error):
+            raise
+        return None
     return book
 
 

@@ -51,6 +51,7 @@ PAST = {
     "10,000 sides": lambda: extremes.dice(1, limits.DIE_SIDES + 1),
     "over 1,000 digits": lambda: "section 1\nroll " + "9" * (limits.DIGITS + 1),
     "grows past 1,000 digits": lambda: extremes.multiplied(2),
+    "over 1,000 things": lambda: f"counter gold = 2\nsection 1\nlose {10**30} of gold, rope\nwin",
     "a number up to 100": lambda: FIGHT.format(limits.FOE_ATTACKS + 1),
 }
 
@@ -117,6 +118,7 @@ ROWS = {
     "Digits in a number, or characters in a section's id": "{DIGITS:,}",
     "Dice in one expression": "{DICE:,}",
     "Sides of a die": "{DIE_SIDES:,}",
+    "Picks of a `lose N of` that lists a counter": "{PICKS:,}",
     "Attacks of one foe": "{FOE_ATTACKS:,}",
     "Sections in all the cliques listed": "{CLIQUE_MEMBERS:,}, and one for each link that goes both ways",
 }
