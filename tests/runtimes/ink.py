@@ -49,6 +49,8 @@ class Comparison:
         follower = Follower(book)
         try:
             for play in self.ask("wander", plays=self.plays, turns=_TURNS):
+                if play[-1]["stop"].startswith("RangeError"):
+                    return "crash inkjs", play[-1]["stop"]
                 if fault := follower.fault(play):
                     return "DISAGREE", f"after {[turn.get('pick') for turn in play][:20]}, {fault}"
                 self.counts["turns of random play that agree"] += len(play)
@@ -71,7 +73,7 @@ class Comparison:
             stop = ("stuck" if steps[goal].outcome == "stuck" else "end") if isinstance(steps[goal], Stop) else ""
             has_dice = any(isinstance(steps[node.step], Throw) for node in nodes)
             if self.ask("replay", picks=picks, stop=stop, seeds=_SEEDS if has_dice else 1):
-                self.counts["witnesses that replay"] += 1
+                self.counts["witnesses that replay" + ", and are stuck" * (stop == "stuck")] += 1
             elif has_dice:
                 self.counts[f"witnesses that need luck that {_SEEDS} seeds lacked"] += 1
             else:
