@@ -168,6 +168,8 @@ def check_traps(context: CheckContext) -> None:
 
 
 def check_farming(context: CheckContext) -> None:
+    if context.waives("farming", None):
+        return
     names = list(context.program.slots)
     for step, found in unbounded_cycles(*context.uncapped()):
         if names[step.slot] in context.book.unseen:

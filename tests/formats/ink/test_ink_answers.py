@@ -39,6 +39,7 @@ def test_choices_below_a_divert_that_is_always_taken_are_one_finding():
         ("-> t ->\nNever.\n=== t\n-> END", [("impossible-line", 2)]),
         ("VAR n = 0\n* a\n~ n++\n* b\n- -> k\n=== k\n{n > 0: -> END}\n{n < 1: -> END}", []),
         ("VAR n = 0\n~ n = 0\n-> t(1) ->\n-> t(n) ->\n=== t(x)\n{x > 0: Some.}\n->->", []),
+        ("VAR n = 0\n- (top)\n+ a\n~ n++\n+ {n > 2} b\n~ n--\n+ c -> END\n- -> top", []),
         ("-> k.s\n=== k\n= s\n-> END", []),
         ("{f(1)}\n=== function f(x)\n{x > 1: Unused.}", []),
     ],

@@ -21,6 +21,7 @@ from gamebook.formats.script.statements import StepWriter
 from gamebook.formats.script.survey import StorySurvey
 from gamebook.formats.script.terms import Atom
 from gamebook.model import expressions as e
+from gamebook.model import statements as s
 from gamebook.model.book import Book
 from gamebook.support import limits
 from gamebook.support.errors import LimitError
@@ -57,6 +58,8 @@ def flattened_flow(story: f.FlowStory, file: str, kind: str) -> Book:
         if tests.isdisjoint(always):
             break
     finish(draft, memory)
+    # Such a story loops and counts as a program does, so a number that can grow for ever is no sign of a fault.
+    draft.setup.add(s.Allow(("farming",)))
     book = with_caps(draft.imported(kind))
     return replace(book, remarks=tuple(flow_remarks(story, memory, book)))
 
