@@ -17,6 +17,7 @@ PDF_PAGES = 5_000
 PDF_PAGE_BYTES = 20 * 10**6  # unpacked, without its pictures and fonts
 PDF_LETTERS = 10_000_000
 SCRIPT_LINES = 1_000_000  # of a scripted story, with its includes, headers and menus written out
+PAGE_LINES = 1_000  # of one page; past this, what an included passage includes in its turn is unknown
 SUGARCUBE_INLINED = 200_000  # pieces of markup that all the widgets and loops of a story stand for
 SUGARCUBE_ROUNDS = 50  # of a loop; past this, and the next two, what the code does is unknown
 SUGARCUBE_DEPTH = 12  # of a passage, and the widgets and passages inlined in it

@@ -65,16 +65,14 @@ def swollen_page():
     return pdf_of([zlib.compress(zlib.compress(b" " * (limits.PDF_PAGE_BYTES + 1)))], filters="/FlateDecode " * 2)
 
 
-INCLUDES = ':: Start\n<<include "0">>\n', ':: {0}\nA <<include "{1}">><<include "{1}">>\n', ":: {}\n<<set $a to 1>>"
+LONG = ":: Start\nA\n:: Long\n" + "(set: $a to $b)" * 2000 + "\n"
 CALLS = "~ f0()\n-> END\n", "=== function f{0}\n~ f{1}()\n~ f{1}()\n", "=== function f{}\nA\n"
-WIDGET = f':: Start\nA\n:: Tools [widget]\n<<widget "w">>{"a/* */" * 2000}<</widget>>\n'
 IMPORTS_PAST = [
     ("docx", "200 MB", swollen_document),
     ("odt", "200 MB", swollen_document),
     ("pdf", "20 MB for a page", swollen_page),
     ("pdf", "5,000 pages", lambda: pdf_of([b""] * (limits.PDF_PAGES + 1))),
-    ("twee", "1,000,000 lines", lambda: doubling(*INCLUDES)),
-    ("twee", "200,000 pieces", lambda: WIDGET + "".join(f":: {n}\n<<w>>\n" for n in range(100))),
+    ("twee", "1,000,000 lines", lambda: LONG + "".join(f':: {n}\n(display: "Long")\n' for n in range(600))),
     ("twee", "over 100 deep", lambda: ":: Start\n" + "(if: $a)[" * 20_000),
     ("ink", "200,000 steps", lambda: doubling(*CALLS)),
     ("ink", "over 30 deep", lambda: "{a:" * 20_000 + "}" * 20_000),
@@ -98,6 +96,7 @@ ROWS = {
     "A `.docx`, `.odt` or `.epub`, unpacked": "{UNPACKED_BYTES} MB, in {UNPACKED_FILES:,} files",
     "A PDF": "{PDF_PAGES:,} pages, and {PDF_LETTERS:,} characters",
     "A PDF unpacked, without its pictures and fonts": "{PDF_PAGE_BYTES} MB for a page, and {UNPACKED_BYTES} MB in all",
+    "Lines of one page, with its includes written out": "{PAGE_LINES:,}",
     "Lines of a Twine story, with its includes, headers and menus written out": "{SCRIPT_LINES:,}",
     "Rounds of a `<<for>>`": "{SUGARCUBE_ROUNDS}",
     "Widgets inside one another, with their passage": "{SUGARCUBE_DEPTH}",

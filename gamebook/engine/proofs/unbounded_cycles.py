@@ -22,6 +22,7 @@ _SEEDS = 5_000
 _WORK = 60_000
 _RETURNS = 80
 _MANY_CYCLES = 10**9
+_MOST_GIVE_UPS = 3  # each takes seconds, so the raises that are left stay in doubt
 
 
 def unbounded_cycles(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assign, Found]]:
@@ -38,12 +39,14 @@ def unbounded_cycles(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assig
     search = _CycleSearch(coverage, bounds)
     # One answer for each counter in each loop. A raise that stays in doubt must not hide one that is shown.
     answers: dict[tuple[int, frozenset[int]], tuple[Assign, Found]] = {}
+    give_ups = 0
     for copies in raises.values():
         step, in_loops = program.steps[copies[0]], [index for index in copies if index in search.loops]
         assert isinstance(step, Assign)
         if not in_loops or ((key := (step.slot, search.loops[in_loops[0]])) in answers and answers[key][1].play):
             continue
-        found = search.find(in_loops, step.slot)
+        found = search.find(in_loops, step.slot) if give_ups < _MOST_GIVE_UPS else Found(None, False)
+        give_ups += not found.proved
         if found.play or not found.proved:
             answers[key] = step, found
     return iter(answers.values())

@@ -37,6 +37,7 @@ class PageExpander:
 
     def page(self, name: str, lines: t.Lines, menu: t.Lines, source: t.Placed) -> b.ScriptPage:
         self._page = page = b.ScriptPage(name)
+        self._full = self._size + limits.PAGE_LINES
         self._known: dict[str, v.Constant] = {}
         self._within: tuple[str, ...] = (name,)
         self._is_in_menu, self._waiting = False, list[tuple[b.PageOffer, tuple[str, ...]]]()
@@ -132,6 +133,9 @@ class PageExpander:
             words = f"{name} is included within itself, or too deep"
             return self._unread(t.UnreadCode(words, ("*",), leads_anywhere=True, **placed(line)), out, depth)
         self.inlined.add(name)
+        if self._size > self._full and self._within[1:]:
+            words = f"{name} is not read here, for the page includes too much"
+            return self._unread(t.UnreadCode(words, ("*",), leads_anywhere=True, **placed(line)), out, depth)
         outer, self._within = self._within, (*self._within, name)
         out = self._run(passage.lines, out, depth + (depth % _DEEPEST < _DEEPEST - 1), is_last)
         self._within = outer

@@ -74,7 +74,7 @@ def switch(out: Writer, use: MacroUse) -> None:
 
 def for_(out: Writer, use: MacroUse) -> None:
     rounds = _rounds(out, use)
-    if rounds is None or out.names.pieces_read > limits.SUGARCUBE_PIECES:
+    if rounds is None or not _has_room(out):
         head = _RANGE.fullmatch(use.code)
         written = [name for name in head.groups()[:2] if name] if head else out.index.context.scan(use.code).writes
         out.add(*[UnreadCode(shortened(str(use)), tuple(sorted(written)))] if written else ())
@@ -132,8 +132,11 @@ def include(out: Writer, use: MacroUse) -> None:
 
 
 def _can_inline(out: Writer, name: str) -> bool:
-    has_room = len(out.scope.within) < limits.SUGARCUBE_DEPTH and out.names.pieces_read <= limits.SUGARCUBE_PIECES
-    return has_room and name not in out.scope.within
+    return len(out.scope.within) < limits.SUGARCUBE_DEPTH and _has_room(out) and name not in out.scope.within
+
+
+def _has_room(out: Writer) -> bool:
+    return out.names.pieces_read <= limits.SUGARCUBE_PIECES and out.names.pieces_inlined <= limits.SUGARCUBE_INLINED
 
 
 def print_(out: Writer, use: MacroUse) -> None:

@@ -14,7 +14,6 @@ from gamebook.formats.twine.sugarcube import control, offers
 from gamebook.formats.twine.sugarcube.markup import MacroUse, Markup, Piece
 from gamebook.formats.twine.sugarcube.writer import Writer
 from gamebook.support import limits
-from gamebook.support.errors import LimitError, Problem
 
 
 def _nothing(out: Writer, use: MacroUse) -> None:
@@ -62,9 +61,6 @@ def read(out: Writer, nodes: list[Markup]) -> None:
     ends, place = _element_ends(nodes), 0
     out.names.pieces_read += len(nodes)
     out.names.pieces_inlined += len(nodes) if out.scope.within[1:] or out.scope.bound else 0
-    if out.names.pieces_inlined > limits.SUGARCUBE_INLINED:
-        message = f"the story's widgets and loops stand for over {limits.SUGARCUBE_INLINED:,} pieces of markup"
-        raise LimitError(Problem(f"{message}, which is the limit", out.scope.passage.file, out.scope.passage.line))
     while place < len(nodes):
         node, place = nodes[place], place + 1
         out.at = node.at
