@@ -189,10 +189,10 @@ class InkExpressions:
             if (count := _COUNTS[name] if name in _COUNTS else o.FUNCTIONS[name][1]) != len(trees):
                 raise _miscounted(code, name, count, len(trees))
             return self._built_in(code, name, trees)
-        if name in self.names.lists or name in self.names.externals:
+        if name in self.names.externals:
+            return self._external(code, name, trees)
+        if name in self.names.lists:
             given = self.values([(code, tree) for tree in trees])
-            if name in self.names.externals:
-                return self.kept(v.UnreadValue(f"what the game's {name} gives"), code.at)
             return applied(o.NUMBERED, self._whole(name), given[0]) if given else v.Collection(())
         callee = self.target(code, [name])
         if isinstance(callee, f.Label) and not callee.knot.is_function:
@@ -201,6 +201,16 @@ class InkExpressions:
         callee = callee if isinstance(callee, f.Label) else self.kept(callee, code.at)
         self.out.append(f.FunctionCall(code.at, callee, arguments, result.name, self.is_silent))
         return result
+
+    def _external(self, code: p.InkCode, name: str, trees: list[p.Syntax]) -> v.Value:
+        """A function of the same name runs in its place if the game has none."""
+        unread = v.UnreadValue(f"what the game's {name} gives")
+        spare = self.names.root.inner.get(name)
+        arguments = self.arguments(code, trees, spare.knot.top if spare else unread)
+        if spare and spare.knot.is_function:
+            call = f.FunctionCall(code.at, spare.knot.top, arguments, self.result().name, is_silent=True)
+            self.out.append(f.FlowBranch(f.made_up_test(unread, code.at, f"the game has no {name}"), [call]))
+        return self.kept(unread, code.at)
 
     def _whole(self, name: str) -> v.Value:
         return v.Collection(tuple(map(v.Constant, self.names.lists.get(name, {}).values())))

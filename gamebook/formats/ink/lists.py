@@ -44,14 +44,14 @@ def combined(sign: str, left: Held, right: Held) -> Cases:
     pairs = {item: (left.get(item, e.FALSE), right.get(item, e.FALSE)) for item in left | right}
     if join := _ITEMWISE.get(sign):
         return {bag_of({item: join(*pair) for item, pair in pairs.items()}): e.TRUE}
-    lacks, exceeds = any_of(b & ~a for a, b in pairs.values()), any_of(a & ~b for a, b in pairs.values())
+    covers = e.apply("and", *(first | ~second for first, second in pairs.values()))
     if sign in ("<", "<="):
         sign, left, right = sign.replace("<", ">"), right, left
     match sign:
         case "?":
-            return cases_of(any_of(right.values()) & ~lacks)
+            return cases_of(any_of(right.values()) & covers)
         case "==":
-            return cases_of(~lacks & ~exceeds)
+            return cases_of(e.apply("and", covers, *(second | ~first for first, second in pairs.values())))
         case _ if is_long(left) or is_long(right):
             return UNKNOWN
         case ">":

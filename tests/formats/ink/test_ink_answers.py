@@ -79,6 +79,7 @@ def test_a_choice_is_remembered_only_where_a_play_can_come_back():
     "text",
     [
         "EXTERNAL luck()\n{luck(): A.|B.}\n* {luck()} a\n* b\n=== function luck\n~ return false",
+        "EXTERNAL ring()\nVAR rung = false\n~ ring()\n* {rung} a\n* b\n=== function ring\n~ rung = true",
         "VAR x = 0.5\n~ x = x * 2\n* {x > 7} a\n* b",
         "* {f(RANDOM(1, 3)) > 9} a\n* b\n=== function f(x)\n{x < 1:\n~ return 0\n}\n~ return f(x - 1)",
         "~ SEED_RANDOM(1)\n* {RANDOM(1, 2) == 1} a\n* b",
