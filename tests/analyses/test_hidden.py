@@ -57,7 +57,7 @@ def test_the_report_leaves_them_out(run, tmp_path):
     )
     assert run("report", "a.book", "-o", "a.html").exit_code == 0
     page = (tmp_path / "a.html").read_text(encoding="utf-8")
-    assert "If you have made the right earlier choices: " in page and "Back again." in page
+    assert "If you have made the right earlier choices:" in page and "Back again." in page
     assert not re.findall("zz(?:seen|asked|back|talk)", page)
 
 

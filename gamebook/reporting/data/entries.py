@@ -20,9 +20,9 @@ def entry(book: Book, section: Section) -> Entry:
     """A scene's name may be made up, so scenes are told as numbered parts."""
     numbers = {scene.name: f"part {number}" for number, scene in enumerate(section.scenes, 2)}
     alone = Book(sections={section.id: section}, start=section.id, hidden=tuple(book.unseen))
+    alone = as_told(alone)
     if any(group.exclusive for group in book.groups):
         alone = with_expressions(alone, lambda expr: veiled(book, expr))
-    alone = as_told(alone)
     if numbers:
         alone = rewritten(alone, lambda parts: [_renamed(part, numbers) for part in parts])
     section = alone.sections[section.id]
