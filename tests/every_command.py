@@ -60,6 +60,7 @@ COMMANDS = [
     "report isle.book -o page.html",
     "sweep isle.book --vary price=1,2.5 --csv table.csv",
     "route isle.book --via ile",
+    "annotate isle.book --draft",
     "--help",
 ]
 

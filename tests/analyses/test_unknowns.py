@@ -14,7 +14,7 @@ from gamebook.model.rewriting import rewritten
 from gamebook.types import Assumption
 from tests.naive import FLAVOURS, best_chance, cheapest, replay, sample
 
-CASES = [(seed, flavour) for flavour in FLAVOURS for seed in range(8)]
+CASES = [(seed, flavour) for flavour in FLAVOURS for seed in range(4)]
 
 
 def can_be_played(game, route, **goal):

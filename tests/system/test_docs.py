@@ -34,6 +34,7 @@ NOT_RUN = {
     r"python -m benchmarks": "takes minutes",
     r"gamebook report .*--live": "serves until Ctrl-C",
     r"gamebook \w+ 02fotw\.xml": "needs a published book, which the project may not hold",
+    r"gamebook \w+ (draft\.pdf|story\.(html|ink))$": "the README's names for an author's own file",
     r"gamebook COMMAND ": "the pattern of all commands",
 }
 NAMES_BENCHMARKS = "performance.md"  # its sentences and tables name what `python -m benchmarks` times

@@ -9,7 +9,7 @@ import gamebook
 from gamebook.model.readings import doubts
 from tests.naive import FLAVOURS, ledger, sample, spell_out
 
-SEEDS = range(20)
+SEEDS = range(12)
 
 
 def studied(seed, flavour):

@@ -47,8 +47,9 @@ def assert_near(wins, plays, chance):
 )
 def test_plain_plays_win_as_often_as_the_solver_says(text, stats):
     book, outcomes = with_stats(text, stats), Counter()
+    compiled = compile_book(book)
     for seed in range(400):
-        session = Session(compile_book(book), seed)
+        session = Session(compiled, seed)
         while not session.outcome:
             session.fight_on() if session.menu().in_fight else session.take(open_offers(session)[0])
         outcomes[session.outcome] += 1
@@ -57,10 +58,11 @@ def test_plain_plays_win_as_often_as_the_solver_says(text, stats):
 
 def test_following_the_hints_wins_as_often_as_the_best_reader():
     book, wins = with_stats(DUEL, {"skill": 6, "stamina": 8, "luck": 9}), 0
-    solved = Session(compile_book(book), 0, hints=True)
+    compiled = compile_book(book)
+    solved = Session(compiled, 0, hints=True)
     solved.chances()
     for seed in range(400):
-        session = Session(compile_book(book), seed, hints=True)
+        session = Session(compiled, seed, hints=True)
         session._hints = solved._hints  # one hero, so once is enough
         while not session.outcome:
             chances = session.chances()

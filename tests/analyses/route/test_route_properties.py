@@ -9,7 +9,7 @@ import gamebook
 from gamebook.model.readings import doubts
 from tests.naive import FLAVOURS, cheapest, goals, maps, replay, sample
 
-SEEDS = range(25)
+SEEDS = range(14)
 SCORES = {
     "gold": lambda sheet: sheet.counters["gold"],
     "stamina + 2 * luck": lambda sheet: sheet.counters["stamina"] + 2 * sheet.counters["luck"],

@@ -117,7 +117,7 @@ def test_no_value_of_any_attribute_gives_a_traceback(write, value):
 def test_a_live_report_watches_the_objects_too(write, monkeypatch):
     files, watched = write({1: (to(9), "")}), []
     monkeypatch.setattr(
-        import_module("gamebook.reporting.live.saves"), "saves", lambda *paths: watched.extend(paths) or ()
+        import_module("gamebook.reporting.live.saves"), "saves", lambda *paths, included: watched.extend(paths) or ()
     )
     CliRunner().invoke(main, ["report", str(files[0]), "--with", str(files[1]), "--live"])
     assert set(files) <= set(watched)
