@@ -72,8 +72,10 @@ class Coverage:
 
     @cached_property
     def enumeration(self) -> Enumeration | None:
-        """None for a book with a hero's stats, whose states are always too many."""
-        return None if self.program.book.rules else Enumeration(self.machine, Budget(_ENUMERATION))
+        """None for a book with a hero's stats, whose states are too many, and where the inventories tell all."""
+        if self.program.book.rules or (not self.program.slots and self.inventories):
+            return None
+        return Enumeration(self.machine, Budget(_ENUMERATION))
 
     def happens(self, group: Collection[int]) -> bool | None:
         """Whether a play reaches a step of the group; None if that is undecided."""
