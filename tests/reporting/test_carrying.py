@@ -8,7 +8,7 @@ import pytest
 import gamebook
 from gamebook.api.compiling import compile_book
 from gamebook.reporting.data import Missing, carrying
-from gamebook.reporting.data.contents import Doom
+from gamebook.reporting.data.carrying import Doom
 
 FLAGS = ("a", "b", "c")
 INVENTORIES = [set(some) for size in range(4) for some in combinations(FLAGS, size)]

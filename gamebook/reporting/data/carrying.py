@@ -1,5 +1,6 @@
 """What a reader must carry to win from each section, and where a doomed one went wrong."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import networkx as nx
@@ -11,11 +12,54 @@ from gamebook.engine.flags.sets import FlagSet, bits, within_memory
 from gamebook.engine.proofs.inventories import reachable
 from gamebook.engine.proofs.losing_regions import LosingRegions
 from gamebook.model.names import in_order, natural_key
-from gamebook.reporting.data.contents import Carrying, Doom, Missing, Needs
+from gamebook.reporting.data.missing import Missing
 from gamebook.rules.steps import Contest, Throw
 
 _MOST_NODES = 20_000  # for the whole page
 _MOST_OPTIONS = 4
+
+
+@dataclass(frozen=True)
+class Needs:
+    """No win from a section is left to a reader who enters it without all of `have`, or with any of `lack`.
+
+    One of the `options` must hold too, if there are any: each is more to have and to lack. None is too many to list.
+    `found_at` has each flag that matters, with the earlier sections that give it. `root` is its node in `Carrying`.
+    That much is enough, unless it ignores dice and counters that lie ahead, or what the book remembers unseen.
+    """
+
+    have: list[str]
+    lack: list[str]
+    options: list[tuple[list[str], list[str]]] | None
+    found_at: dict[str, list[str]]
+    root: int
+    ignores_numbers: bool
+    ignores_history: bool
+
+
+@dataclass(frozen=True)
+class Doom:
+    """Why no reader wins from a section. If it `has_way` to a win for some inventory, readers come `wanting` flags.
+
+    `turnings` are the nearest links by which a reader who comes here lost the last chance.
+    """
+
+    has_way: bool
+    wanting: list[str]
+    turnings: list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Carrying:
+    """What each section asks of a reader's inventory, where dice and counters fall at will.
+
+    `nodes` are a shared binary decision diagram: a flag, the node if it is held, and the node if not.
+    They are numbered from 2; 0 is no win, and 1 a win.
+    """
+
+    nodes: list[tuple[str, int, int]]
+    needs: dict[str, Needs]
+    dooms: dict[str, Doom]
 
 
 def carrying(compiled: CompiledBook) -> Carrying | Missing:

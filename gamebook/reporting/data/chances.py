@@ -24,7 +24,8 @@ from gamebook.analyses.route import Route, safest_route
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.odds.contract import Hero, Reader, Traffic
 from gamebook.engine.odds.solvers import can_follow
-from gamebook.reporting.data.contents import BestChances, Chances, Fates, Missing, attempt
+from gamebook.reporting.data.missing import Missing, attempt
+from gamebook.reporting.data.odds_parts import BestChances, Chances, Fates
 
 _PLAYS, _LONGEST_PLAY = 10_000, 2_000
 _FEW_HERO_STEPS = 60_000

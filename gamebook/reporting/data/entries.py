@@ -1,7 +1,7 @@
 """Each section's statements and choices, in a reader's words."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
@@ -9,11 +9,56 @@ from gamebook.model.book import Book, Counter, Section, target_of
 from gamebook.model.hiding import as_told, veiled
 from gamebook.model.rewriting import rewritten, with_expressions
 from gamebook.model.wording import number_text, plain_text
-from gamebook.reporting.data.contents import Entry, StatementLine, Turning
 from gamebook.reporting.data.sentences import amount, if_clause, spaced, told
 
 _KINDS = {s.Fight: "fight", s.Gain: "gain", s.Choose: "gain", s.Lose: "lose", s.Roll: "dice", s.Test: "dice"}
 _KINDS |= {s.Ending: "ending", s.Todo: "todo"}
+
+
+@dataclass(frozen=True)
+class StatementLine:
+    """A statement in a reader's words. `kind` is "fight", "gain", "lose", "dice", "ending", "todo" or "other".
+
+    `flags` are the items that it names, and `targets` the sections that it can lead to.
+    A passage of a scripted story is an outline, whose lines have a `depth`, and may also be "say", "branch", "part" or
+    "offer". `scene` is the part that a line heads, or leads to.
+    """
+
+    kind: str
+    text: str
+    flags: list[str] = field(default_factory=list)
+    targets: list[str] = field(default_factory=list)
+    depth: int = 0
+    scene: str = ""
+
+
+@dataclass(frozen=True)
+class Turning:
+    """A choice. `label` is the author's, if any; `condition` is as "if you have rope", "otherwise" or "".
+
+    `effects` say what taking it does, and `flags` are the items that it names. `target` may be off the map.
+    """
+
+    target: str
+    label: str
+    condition: str
+    effects: list[str]
+    flags: list[str]
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A section as a reader meets it: its prose, what happens there, and its choices.
+
+    If it `says`, its lines hold the prose, branch by branch.
+    """
+
+    title: str
+    text: str
+    lines: list[StatementLine]
+    choices: list[Turning]
+    says: bool
 
 
 def entry(book: Book, section: Section) -> Entry:

@@ -16,7 +16,9 @@ from gamebook.analyses.route import route
 from gamebook.engine.compiled import CompiledBook
 from gamebook.reporting.data import chances, entries
 from gamebook.reporting.data.carrying import carrying
-from gamebook.reporting.data.contents import Chances, Missing, ReportData, attempt
+from gamebook.reporting.data.contents import ReportData
+from gamebook.reporting.data.missing import Missing, attempt
+from gamebook.reporting.data.odds_parts import Chances
 from gamebook.reporting.data.ways import find_ways
 from gamebook.reporting.data.winnability import winnability, winning_plays
 from gamebook.reporting.data.without import doing_without

@@ -1,5 +1,7 @@
 """How to get to each section: a shortest real play."""
 
+from dataclasses import dataclass
+
 from gamebook.analyses.common.caveats import play_caveats
 from gamebook.analyses.common.result import Caveat
 from gamebook.engine.compiled import CompiledBook
@@ -7,8 +9,39 @@ from gamebook.engine.machine import SearchNode
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.shortest_plays import ShortestPlays
 from gamebook.model.wording import listed
-from gamebook.reporting.data.contents import Arrival, Ways
 from gamebook.rules.steps import Enter, Program
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A real play to a section: `last` is its place in `Ways.visits`. `shortest` is false where that is not proved."""
+
+    last: int
+    length: int
+    shortest: bool
+
+
+@dataclass(frozen=True)
+class Ways:
+    """How to get to each section. The plays share their beginnings, as a tree.
+
+    Each of `visits` is (the place of the visit before, or -1 at the start; the section). A section with no arrival
+    is `never` entered by any play, or else `unknown`: the search gave up.
+    """
+
+    visits: list[tuple[int, str]]
+    arrivals: dict[str, Arrival]
+    never: list[str]
+    unknown: list[str]
+    caveats: list[Caveat]
+
+    def to(self, section: str) -> list[str]:
+        """The sections of the play, from the start to this one."""
+        path, place = [], self.arrivals[section].last
+        while place >= 0:
+            place, visited = self.visits[place]
+            path.append(visited)
+        return path[::-1]
 
 
 def find_ways(compiled: CompiledBook) -> Ways:

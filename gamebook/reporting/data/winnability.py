@@ -1,6 +1,7 @@
 """For each section, whether some play that enters it goes on to win."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from gamebook.analyses.common import shape
 from gamebook.analyses.common.caveats import todo_caveats
@@ -14,11 +15,28 @@ from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import through_any
 from gamebook.engine.search.refinement import STATES, RefinementSearch
 from gamebook.model.wording import listed
-from gamebook.reporting.data.contents import BestChances, Missing, Ways, Winnability, Wins
+from gamebook.reporting.data.missing import Missing
+from gamebook.reporting.data.odds_parts import BestChances
+from gamebook.reporting.data.ways import Ways
 from gamebook.rules.steps import Contest, Program, Throw
 from gamebook.support.graphs import distances
 
 _WORK = STATES
+
+
+@dataclass(frozen=True)
+class Winnability:
+    """For each section, whether some play that enters it goes on to win; None where the search gave up."""
+
+    can_win: dict[str, bool | None]
+    caveats: list[Caveat]
+
+
+@dataclass(frozen=True)
+class Wins:
+    """Real winning plays, as their sections. Unless the search gave up, one passes each section that any win does."""
+
+    plays: list[list[str]]
 
 
 def winning_plays(compiled: CompiledBook) -> Wins:

@@ -1,6 +1,8 @@
 """What becomes of a reader who can never have an item."""
 
 from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Literal
 
 from gamebook.analyses.common.mentions import mentions
 from gamebook.analyses.common.reliance import uses
@@ -11,9 +13,27 @@ from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import without
 from gamebook.engine.search.refinement import STATES, RefinementSearch
 from gamebook.model.wording import counted
-from gamebook.reporting.data.contents import Missing, Without
+from gamebook.reporting.data.missing import Missing
 
 _WORK = 2 * STATES
+
+
+@dataclass(frozen=True)
+class Without:
+    """What becomes of a reader who can never have an item. `text` says it all in a sentence.
+
+    "no win": `stopped_at` has the last section of the shortest win that such a reader gets to, where that is known.
+    "longer": `route` is the shortest win without it. "same": a win as short as any does without it.
+    `shortest` is false where the lengths compared are not proved shortest.
+    """
+
+    verdict: Literal["no win", "longer", "same", "unknown"]
+    text: str
+    route: list[str] | None = None
+    stopped_at: list[str] = field(default_factory=list)
+    shortest: bool = True
+
+
 _GAVE_UP = Without("unknown", "The search gave up on what becomes of you without it.", shortest=False)
 
 

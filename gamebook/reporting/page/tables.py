@@ -19,7 +19,8 @@ from gamebook.engine.odds.contract import Chance
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
 from gamebook.render.maps.flow import back_links, levels
-from gamebook.reporting.data.contents import Entry, Missing
+from gamebook.reporting.data.entries import Entry
+from gamebook.reporting.data.missing import Missing
 from gamebook.reporting.page.words import hero_text
 
 _MOST_BARS, _BULK = 12, 0.999
