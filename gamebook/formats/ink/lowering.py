@@ -14,6 +14,7 @@ from gamebook.formats.script import tree as t
 from gamebook.formats.script import values as v
 from gamebook.formats.script.expanding import placed
 from gamebook.formats.script.flow import tree as f
+from gamebook.formats.script.flow.endings import last_words
 from gamebook.formats.script.flow.folding import FALSE, TRUE, operation
 from gamebook.formats.script.walking import names_read
 
@@ -30,6 +31,7 @@ def lowered(names: InkNames) -> f.FlowStory:
 class _InkLowering(InkTexts):
     def whole(self) -> f.FlowStory:
         self._above: f.Label | None = None
+        self._before_tag: dict[int, str] = {}  # a tag cuts a run of lines in two
         for scope in self.names.scopes.values():
             self._scope(scope)
         self.scope = self.names.root
@@ -123,7 +125,10 @@ class _InkLowering(InkTexts):
                 self.scope.knot.outcome = outcome
             elif not self.scope.knot.is_function:
                 self.out.append(f.Divert(tag.at, label := self.scope.knot.label(tag.at), outcome=outcome))
-                self.out = label.lines
+                self._before_tag[id(label.lines)], self.out = self._last_words(), label.lines
+
+    def _last_words(self) -> str:
+        return last_words(self.out) or self._before_tag.get(id(self.out), "")
 
     def _logic(self, code: p.InkCode) -> None:
         tree, knot = code.tree, self.scope.knot
@@ -161,7 +166,9 @@ class _InkLowering(InkTexts):
     def _divert(self, code: p.InkCode, target: p.Syntax, divert: f.Divert) -> None:
         path, *given = subtrees(target)
         if (words := words_of(path)) in (["END"], ["DONE"]):
-            self.out.append(f.Halt(code.at, "end" if words == ["END"] else "done"))
+            self.out.append(
+                f.Halt(code.at, "end" if words == ["END"] else "done", self.scope.knot.name, self._last_words())
+            )
             return
         place = self.target(code, words)
         if isinstance(place, f.Label) and place.knot.is_function:

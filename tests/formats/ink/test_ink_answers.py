@@ -58,10 +58,26 @@ def test_each_end_is_an_ending_with_the_kind_of_its_tag():
         "-> k\n=== k\n* Rich. # win\n  -> END\n* Poor. -> DONE\n* {k > 1} Never. -> END\n* -> j\n=== j\n# death\n-> END"
     )
     found = [(own.section, own.label, own.kind, own.reachable) for own in gamebook.endings(story(text)).endings]
-    assert sorted(found) == [("j", "line 10", "death", False)] + [
-        ("k", f"line {line}", kind, is_reached)
-        for line, kind, is_reached in [(4, "win", True), (5, "end", True), (6, "end", False)]
+    assert sorted(found) == [
+        ("j", "line 10", "death", False),
+        ("k", "Never.", "end", False),
+        ("k", "Poor.", "end", True),
+        ("k", "Rich.", "win", True),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ('It rains. "Go <i>home</i>."\n-> END', ["Go home."]),
+        ("So " + "on and " * 20 + "off.\n-> END", ["…" + "on and " * 6 + "off."]),
+        ("* A\n  The end. -> END\n* B\n  The end. -> END", ["The end. (line 4)", "The end. (line 6)"]),
+        ("{RANDOM(1, 2) > 1:\n  Heads.\n  -> END\n}\n-> END", ["Heads.", "line 7"]),
+        ("-> fall ->\nUp. -> END\n=== fall\n{RANDOM(1, 2) > 1: Down. -> END}\n->->", ["Up.", "fall: Down."]),
+    ],
+)
+def test_an_ending_is_called_by_its_last_words(text, labels):
+    assert sorted(own.label for own in gamebook.endings(story("-> k\n=== k\n" + text)).endings) == labels
 
 
 def test_chance():

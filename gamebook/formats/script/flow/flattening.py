@@ -10,6 +10,7 @@ from gamebook.formats.script import values as v
 from gamebook.formats.script.capping import with_caps
 from gamebook.formats.script.finishing import finish
 from gamebook.formats.script.flow import tree as f
+from gamebook.formats.script.flow.endings import EndingLabels
 from gamebook.formats.script.flow.inlining import Steps
 from gamebook.formats.script.flow.menus import fill_menus, joined, jumps_from, on_taking, postings
 from gamebook.formats.script.flow.remarks import flow_remarks
@@ -43,7 +44,7 @@ def flattened_flow(story: f.FlowStory, file: str, kind: str) -> Book:
     setup = _gating([*story.setup], survey)
     others = b.PageBlock(t.Placed(), [*setup, *_gating([*between], survey)])
     memory = _inferred(survey, [others, *blocks], story.made_up | unroller.temporary)
-    always, entries = set(unroller.always), _entries(blocks)
+    always, entries, labels = set(unroller.always), _entries(blocks), EndingLabels(story)
     while True:
         # A test that turns out to be plainly true may have been written already, as another copy.
         tests: set[int] = set()
@@ -53,7 +54,7 @@ def flattened_flow(story: f.FlowStory, file: str, kind: str) -> Book:
             if knot.name in entries:
                 prose = "\n\n".join(knot.prose)
                 section = draft.section(knot.name, "", prose, knot.at.line, knot.at.file)
-                (writer := KnotWriter(story, memory, section, entries, always)).write()
+                (writer := KnotWriter(story, memory, section, entries, always, labels)).write()
                 tests |= writer.tests
         if tests.isdisjoint(always):
             break

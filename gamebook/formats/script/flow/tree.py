@@ -132,10 +132,13 @@ class Halt:
     """An "end" stops the story, and an "error" breaks it. The other two end a thread, or wait for the player.
 
     With no option to take, "done" is then an ending, and "out" has run out of content.
+    An ending has the name of its `knot`, and the last `words` that lead up to it, if there are any.
     """
 
     at: t.Placed
     kind: Literal["end", "done", "out", "error"]
+    knot: str = ""
+    words: str = ""
 
 
 # Here UnreadCode is only a todo.

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import PurePath
 
 from gamebook.formats.draft import DraftPlace, DraftSection
 from gamebook.formats.script import blocks as b
 from gamebook.formats.script import tree as t
 from gamebook.formats.script.flow import tree as f
+from gamebook.formats.script.flow.endings import EndingLabels
 from gamebook.formats.script.flow.menus import jumps_from, on_taking
 from gamebook.formats.script.flow.unrolling import FlowBlock, Posting
 from gamebook.formats.script.memory import StoryMemory
@@ -26,10 +26,16 @@ class KnotWriter(StepWriter):
     """
 
     def __init__(
-        self, story: f.FlowStory, memory: StoryMemory, section: DraftSection, entries: Entries, always: set[int]
+        self,
+        story: f.FlowStory,
+        memory: StoryMemory,
+        section: DraftSection,
+        entries: Entries,
+        always: set[int],
+        labels: EndingLabels,
     ) -> None:
         super().__init__(memory, section.id, section, {})
-        self.story, self.entries, self.always = story, entries, always
+        self.story, self.entries, self.always, self.labels = story, entries, always, labels
         self.tests: set[int] = set()
 
     def write(self) -> None:
@@ -81,8 +87,7 @@ class KnotWriter(StepWriter):
         assert block.halt
         if block.is_cut:
             return self.at(block.halt.at, s.Ending("end", "not known from here on"))
-        file = block.halt.at.file
-        label = f"line {block.halt.at.line}" + f" of {PurePath(file).name}" * (file != self.section.file)
+        label = self.labels.label(block.halt, self.section)
         return self.at(block.halt.at, s.Ending(block.outcome or "end", label))
 
     def _fill(self, place: DraftPlace, block: FlowBlock) -> None:
