@@ -50,7 +50,8 @@ def with_mechanics(book: Book, source: Source, objects: Source) -> Book:
     _refuse_another_book(book, source, number, rules, ways)
     graph = nx.DiGraph([("", book.start), *((id, target) for id, own in ways.items() for target in own)])
     graph.add_nodes_from(ways)
-    chart = ActionChart(number, series_of(number), ThingSurvey(root, read_objects(objects), graph))
+    prose = "\n".join(section.text for section in book.sections.values())
+    chart = ActionChart(number, series_of(number), ThingSurvey(root, read_objects(objects), graph), prose)
     stats = [own for own in book.counters if own.name in ("combat_skill", "endurance")]
     draft = Draft(source.file, book.title, book.author, book.text, book.start, "lone-wolf", counters=stats)
     front = KaiPage("", root, chart, {}, [])

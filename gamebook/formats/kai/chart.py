@@ -1,6 +1,7 @@
 """The Action Chart's things, as flags, counters and groups."""
 
 import math
+import re
 from collections import Counter as Tally
 from collections.abc import Iterable, Sequence
 
@@ -30,7 +31,8 @@ _SPECIAL_ITEMS_LIMIT, _FIRST_BOOK_WITH_LIMIT = 12, 8
 class ActionChart:
     """`held` has the flag or counter of each thing that the book tells apart, by id."""
 
-    def __init__(self, number: int, series: Series, survey: ThingSurvey) -> None:
+    def __init__(self, number: int, series: Series, survey: ThingSurvey, prose: str) -> None:
+        self._prose = prose
         self.number, self.series, self.survey, self.things = number, series, survey, survey.things
         named = [thing for thing in survey.named() if thing.id not in _ON_EVERY_CHART]
         # The one thing from an earlier book that every fan asks about.
@@ -50,6 +52,13 @@ class ActionChart:
             return thing.name
         is_enough = amount and [own.heals or own.boosts for own in twins].count(amount) == 1
         return f"{thing.name} ({f'+{amount}' if is_enough else thing.id})"
+
+    def spelt(self, id: str) -> str:
+        """The name of a thing, a place or a person, as the book spells it: "Gorn Cove" for gorncove. Or else ""."""
+        if id in self.things:
+            return self.name(self.things[id])
+        found = re.search(rf"\b(?=[A-Z])(?i:{'[ ’-]?'.join(map(re.escape, id))})\b", self._prose)
+        return found[0] if found else ""
 
     def discipline(self, code: str) -> e.Expr:
         return e.Flag(self.series.disciplines[code]) if code in self.series.disciplines else e.FALSE

@@ -45,9 +45,11 @@ def condition(page: KaiPage, context: Context, rule: Element) -> e.Expr:
     return ~any_of(asked) if is_true(rule, "not") else any_of(asked)
 
 
-def rule_flag(id: str) -> e.Flag:
+def rule_flag(page: KaiPage, id: str) -> e.Flag:
     """The flag of a tag or a global rule. Most are named for the section that sets them, as "book5sect63" is."""
-    return e.Flag(re.sub(r"(?i)\Abook[0-9]+-?sect([0-9]+)\Z", r"the effect of \1", id))
+    if found := re.fullmatch(r"(?i)(?:book[0-9]+-?sect|combatb[0-9]+s)([0-9]+)", id):
+        return e.Flag(f"the effect of {found[1]}")
+    return e.Flag(f"the memory of {name}" if (name := page.chart.spelt(id)) else id)
 
 
 def circle(page: KaiPage, name: str) -> e.Expr:
@@ -117,8 +119,8 @@ _OF_ONE_FIGHT: dict[str, Callable[[KaiPage], e.Expr]] = {
 _ASKS: dict[str, Callable[[KaiPage, Context, list[str]], e.Expr]] = {
     "hasDiscipline": lambda page, _, codes: any_of(map(page.chart.discipline, codes)),
     "hasObject": lambda page, _, ids: any_of(map(page.chart.has, ids)),
-    "hasTag": lambda _, __, tags: any_of(map(rule_flag, tags)),
-    "isGlobalRuleRegistered": lambda _, __, ids: any_of(map(rule_flag, ids)),
+    "hasTag": lambda page, _, tags: any_of(rule_flag(page, tag) for tag in tags),
+    "isGlobalRuleRegistered": lambda page, _, ids: any_of(rule_flag(page, id) for id in ids),
     "sectionVisited": lambda _, __, ids: any_of(e.Visited(id) for id in map(section_number, ids) if id),
     "hasCircle": lambda page, _, names: any_of(circle(page, name) for name in names),
     "hasWeaponskillWith": lambda page, _, kinds: page.chart.is_skilled(kinds),

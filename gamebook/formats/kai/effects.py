@@ -55,9 +55,8 @@ def _message(page: KaiPage, _: Context, rule: Element) -> Statements:
     return [] if is_prompt else [s.Todo(f"left to the reader: {rule.get('text')}")]
 
 
-def learn(id: str, holds: bool = True) -> Statements:
-    flag = rule_flag(id).name
-    return [s.Gain((flag,), learned=True) if holds else s.Lose((flag,))]
+def learn(flag: e.Flag, holds: bool = True) -> Statements:
+    return [s.Gain((flag.name,), learned=True) if holds else s.Lose((flag.name,))]
 
 
 EFFECTS: dict[str, Callable[[KaiPage, Context, Element], Statements]] = {
@@ -77,8 +76,8 @@ EFFECTS: dict[str, Callable[[KaiPage, Context, Element], Statements]] = {
     ),
     "randomNumber": lambda *_: [s.Roll(D10 - 1)],
     "death": lambda *_: [s.Ending("death")],
-    "tag": lambda _, __, rule: learn(rule.get("id", "")),
-    "unregisterGlobalRule": lambda _, __, rule: learn(rule.get("id", ""), False),
-    "huntStatus": lambda _, __, rule: learn(things.NO_HUNTING.name, rule.get("enabled") == "false"),
-    "restoreDeliveranceUse": lambda page, _, __: learn(DELIVERED.name, False) * bool(page.id),
+    "tag": lambda page, _, rule: learn(rule_flag(page, rule.get("id", ""))),
+    "unregisterGlobalRule": lambda page, _, rule: learn(rule_flag(page, rule.get("id", "")), False),
+    "huntStatus": lambda _, __, rule: learn(things.NO_HUNTING, rule.get("enabled") == "false"),
+    "restoreDeliveranceUse": lambda page, _, __: learn(DELIVERED, False) * bool(page.id),
 }

@@ -76,6 +76,8 @@ def either(condition: e.Expr, yes: e.Expr, no: e.Expr) -> e.Expr:
     """A number: `yes` where the condition holds, and `no` where not."""
     if isinstance(condition, e.Number) or yes == no:
         return yes if condition != e.FALSE else no
+    if isinstance(condition, e.Op) and condition.op in ("<", "<=", ">", ">=") and {yes, no} == set(condition.args):
+        return e.apply("max" if (yes == condition.args[0]) == (">" in condition.op) else "min", yes, no)
     return no + times(yes - no, condition)
 
 

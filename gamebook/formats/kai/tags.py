@@ -190,13 +190,13 @@ def _current_weapon(page: KaiPage, context: Context, rule: Element) -> None:
 
 def _register(page: KaiPage, context: Context, rule: Element) -> None:
     """From the next section on, `sections` runs its rules wherever they may still hold."""
-    page.add(context, rule, learn(rule.get("id", "")))
+    page.add(context, rule, learn(rule_flag(page, rule.get("id", ""))))
     if page.id and rule.getparent().tag != "choiceSelected":
         run_global(page, context, rule)
 
 
 def run_global(page: KaiPage, context: Context, rule: Element) -> None:
-    _guarded(page, replace(context, is_global=True), rule, rule_flag(rule.get("id", "")))
+    _guarded(page, replace(context, is_global=True), rule, rule_flag(page, rule.get("id", "")))
 
 
 def _object_used(page: KaiPage, context: Context, rule: Element) -> None:

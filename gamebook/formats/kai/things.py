@@ -54,7 +54,8 @@ def offer(page: KaiPage, context: Context, rule: Element) -> Statements:
     is_free, is_lot = price == e.FALSE, thing.id in ("arrow", "quiver", "money") or price != e.FALSE
     gains = page.chart.gain(thing, page.id, count if is_lot else 1)
     paid = [] if is_free else change(GOLD, -price)
-    can = e.TRUE if is_free else price <= GOLD
+    is_within_means = isinstance(price, e.Op) and price.op == "min" and GOLD in price.args
+    can = e.TRUE if is_free or is_within_means else price <= GOLD
     if len(gains) == 1 and isinstance(guard := gains[0], s.If) and not guard.otherwise:
         can, gains = can & guard.condition, list(guard.effects)
     if isinstance(held := page.chart.held.get(thing.id, thing.id == "backpack" and BACKPACK), e.Flag):

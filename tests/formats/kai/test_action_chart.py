@@ -3,6 +3,7 @@ from fractions import Fraction
 import pytest
 
 import gamebook
+from gamebook.model.expressions import Flag
 from tests.formats.kai.pages import chance, foe, gate, gold, hurt, pick, to, way
 
 AXE, MACE, SPEAR, NET, PEARL = (f'hasObject="{id}"' for id in ("axe", "mace", "spear", "net", "pearl"))
@@ -37,6 +38,27 @@ def test_disciplines_and_things_go_by_the_names_in_the_book(load):
     assert gamebook.route(book).route
     assert not gamebook.route(book, lack=["Animal Kinship"]).route
     assert not gamebook.route(book, lack=["Pearl of Tides"]).route
+
+
+@pytest.mark.parametrize(
+    ("tag", "flag"),
+    [
+        ("pearl", "the memory of Pearl of Tides"),
+        ("gullcove", "the memory of Gull Cove"),
+        ("combatb4s7", "the effect of 7"),
+        ("kraken", "kraken"),
+    ],
+)
+def test_a_tag_goes_by_the_words_of_the_book(load, tag, flag):
+    book = load({1: ("<p>A gull cove lies by Gull Cove.</p>" + to(2), ""), 2: gate(f'hasTag="{tag}"')})
+    assert gamebook.route(book, have=[flag]).route and not gamebook.route(book).route
+
+
+@pytest.mark.parametrize(("purse", "left"), [(4, 0), (9, 3)])
+def test_a_price_of_all_that_you_have_up_to_a_limit(load, purse, left):
+    offer = '<object objectId="pearl" price="[MONEY] > 6 ? 6 : [MONEY]"/>'
+    book = load({1: (to(2), gold(purse) + offer), 2: gate(PEARL, f'expression="[MONEY] == {left}"')})
+    assert gamebook.route(book).route and book.sections["1"].statements[-1].condition == ~Flag("Pearl of Tides")
 
 
 def test_rank_is_the_number_of_disciplines(load):
