@@ -8,6 +8,7 @@ import click
 
 from gamebook.analyses.play.menu import COMMANDS
 from gamebook.analyses.play.session import Session
+from gamebook.cli.answers import Answers
 from gamebook.render.terminal import play as screens
 from gamebook.render.terminal.page import Page
 from gamebook.render.terminal.story import tell
@@ -20,17 +21,15 @@ def converse(session: Session, as_json: bool) -> None:
     with ExitStack() as stack:
         if session.book.file == STDIN:
             _turn_to_keyboard(stack)
-        if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")
-        is_person = sys.stdin is not None and sys.stdin.isatty()
+        answers = Answers()
         if as_json:
-            stack.enter_context(redirect_stdout(sys.stderr if is_person else io.StringIO()))
-        if is_person and sys.stdout.isatty() and not as_json:
+            stack.enter_context(redirect_stdout(sys.stderr if answers.are_typed else io.StringIO()))
+        if answers.are_typed and sys.stdout.isatty() and not as_json:
             with suppress(ImportError):
                 import readline  # noqa: F401 (it gives `input` its arrow keys)
         screens.opening_page(session.book, session.seed, session.wants_hints, session.caveats).show()
         try:
-            _Dialogue(session, is_person).hold()
+            _Dialogue(session, answers).hold()
         except (GamebookError, KeyboardInterrupt):
             click.echo()
             _part(session)
@@ -54,13 +53,12 @@ def _turn_to_keyboard(stack: ExitStack) -> None:
 
 
 class _Dialogue:
-    def __init__(self, session: Session, is_person: bool) -> None:
-        self._session, self._is_person = session, is_person
-        self._lines = 0
+    def __init__(self, session: Session, answers: Answers) -> None:
+        self._session, self._answers = session, answers
 
     def hold(self) -> None:
         self._show()
-        while (answer := self._read()) is not None:
+        while (answer := self._answers.read()) is not None:
             command = COMMANDS.get(answer.casefold(), answer.casefold())
             if command == "quit" or not self._obey(command, answer):
                 return
@@ -84,26 +82,26 @@ class _Dialogue:
         elif (offer := menu.find(answer)) and offer.is_open:
             session.take(offer)
             self._show()
-        elif menu.kind == "action" and menu.default and not self._is_person:  # a script need not foresee these stops
+        elif menu.kind == "action" and menu.default and not self._answers.are_typed:  # a script need not foresee it
             session.take(menu.default)
             self._show()
             return self._obey(command, answer)
-        elif session.outcome and not (self._is_person and answer):
+        elif session.outcome and not (self._answers.are_typed and answer):
             if answer:
-                click.echo(f"the play was over, so answers from line {self._lines} on were not used", err=True)
+                click.echo(f"the play was over, so answers from line {self._answers.line} on were not used", err=True)
             return False
-        elif self._is_person:
+        elif self._answers.are_typed:
             screens.note_page(screens.refusal(menu, answer)).show()
         else:  # every later answer would go to the wrong question
             place = f"in section {session.section}, " * bool(session.section)
-            raise GamebookError(Problem(place + screens.refusal(menu, answer), STDIN, self._lines))
+            raise GamebookError(Problem(place + screens.refusal(menu, answer), STDIN, self._answers.line))
         return True
 
     def _show(self) -> None:
         session = self._session
         tell(Page(), session.story).show()
         session.check()
-        if session.outcome and not self._is_person:
+        if session.outcome and not self._answers.are_typed:
             screens.add_sheet(Page(), session.sheet()).show()
             return
         had_hints = not session.no_hints
@@ -112,18 +110,3 @@ class _Dialogue:
         if had_hints and session.no_hints:
             screens.note_page(f"Playing on without hints: {session.no_hints}").show()
         screens.menu_page(session.menu(), session.sheet(), chances).show()
-
-    def _read(self) -> str | None:
-        """None at the end of the input."""
-        sys.stdout.flush()
-        if self._is_person:
-            try:
-                return input("> ").strip()
-            except EOFError:
-                click.echo()
-                return None
-        if not (line := sys.stdin.readline() if sys.stdin else ""):
-            return None
-        self._lines += 1
-        Page().line(f"> {line.strip()}").show()
-        return line.strip()

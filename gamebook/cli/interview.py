@@ -1,6 +1,5 @@
 """The to and fro of `annotate`: ask, check the answer, save it, and solve again."""
 
-import io
 import re
 import sys
 from collections import Counter
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from gamebook.analyses.annotate import Standing, standing
 from gamebook.analyses.annotate.questions import OpenQuestion
+from gamebook.cli.answers import Answers
 from gamebook.cli.options import print_json
 from gamebook.engine.compiled import CompiledBook
 from gamebook.formats.guesses import guesses
@@ -34,14 +34,11 @@ class Interview:
         self._book, self._overlay, self._compiling = book, overlay, compiling
         self._passed: set[object] = set()
         self._tally: Counter[str] = Counter()
-        self._is_person = sys.stdin is not None and sys.stdin.isatty()
-        self._lines = 0
+        self._answers = Answers()
         self._names: list[str] = []
 
     def hold(self, as_json: bool) -> None:
-        if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")
-        if self._is_person and not as_json:
+        if self._answers.are_typed and not as_json:
             self._complete_names()
         with redirect_stdout(sys.stderr) if as_json else nullcontext():
             try:
@@ -76,13 +73,13 @@ class Interview:
     def _ask(self, question: OpenQuestion) -> str:
         """How it was answered."""
         screens.question_page(question, self._book.sections.get(question.guess.section or "")).show()
-        while (typed := self._read()) not in (None, "q", "quit"):
+        while (typed := self._answers.read()) not in (None, "q", "quit"):
             try:
                 how, lines = self._meaning(question, typed or "")
                 book = _checked(self._book, lines)
             except GamebookError as error:
-                if not self._is_person:  # every later answer would go to the wrong question
-                    raise GamebookError(Problem(str(error), STDIN, self._lines)) from None
+                if not self._answers.are_typed:  # every later answer would go to the wrong question
+                    raise GamebookError(Problem(str(error), STDIN, self._answers.line)) from None
                 Page().text(styled(str(error), "red"), indent=2).show()
                 continue
             if how:
@@ -112,19 +109,6 @@ class Interview:
         else:
             raise GamebookError("there is no guess to accept; ? lists what you can type")
         return "", ""
-
-    def _read(self) -> str | None:
-        """None at the end of the input."""
-        sys.stdout.flush()
-        if self._is_person:
-            with suppress(EOFError):
-                return input("> ").strip()
-            return None
-        if not (line := sys.stdin.readline() if sys.stdin else ""):
-            return None
-        self._lines += 1
-        Page().line(f"> {line.strip()}").show()
-        return line.strip()
 
     def _complete_names(self) -> None:
         with suppress(ImportError):
