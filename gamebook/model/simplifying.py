@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from gamebook.model import expressions as e
 
+Known = Mapping[e.Expr, e.Expr]
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
@@ -61,7 +62,7 @@ def _negation(condition: e.Expr) -> e.Expr:
     return ~condition
 
 
-def _junction(op: str, args: tuple[e.Expr, ...], known: Mapping[e.Expr, e.Expr]) -> e.Expr:
+def _junction(op: str, args: tuple[e.Expr, ...], known: Known) -> e.Expr:
     """Each operand matters only where the others leave the answer open. An unknown may be either each time."""
     parts = _operands(op, [simplified(arg, known) for arg in _operands(op, args)])
     neutral = e.TRUE if op == "and" else e.FALSE

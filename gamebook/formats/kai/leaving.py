@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gamebook.formats.kai.chart import GOLD, Statements, any_of, at_least
 from gamebook.formats.kai.conditions import PLACES, carried, left_behind
-from gamebook.formats.kai.page import KaiPage, given
+from gamebook.formats.kai.page import KaiPage
 from gamebook.formats.kai.things import change, lose_any
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
@@ -19,7 +19,7 @@ def asks_for_things(condition: e.Expr) -> bool:
 
 
 def with_nothing_left(condition: e.Expr) -> e.Expr:
-    return given(condition, dict.fromkeys(_MARKS, e.FALSE))
+    return simplified(condition, dict.fromkeys(_MARKS, e.FALSE))
 
 
 def with_todos_for_amounts(parts: Iterable[s.AnyPart]) -> Iterator[s.AnyPart]:
@@ -55,7 +55,7 @@ def _ways_to_pay(page: KaiPage, condition: e.Expr) -> Iterator[tuple[e.Expr, Sta
     for count in sorted(count for count in {*numbers, *range(min(max(numbers, default=1), 4))} if 0 < count <= 50):
         for mark in marks:
             members = carried(page, _MARKS[mark])
-            holds = with_nothing_left(given(condition, {mark: e.Number(count)}))
+            holds = with_nothing_left(simplified(condition, {mark: e.Number(count)}))
             loss = change(GOLD, e.Number(-count)) if members == [GOLD] else lose_any(page, members, count)
             yield simplified(at_least(count, members) & holds), loss
             if holds == e.TRUE and len(marks) == 1:

@@ -4,15 +4,13 @@ The rules script a screen: they open and close its choices, and set up its fight
 condition on which each choice is open, and its statements wait until all the rules have been read.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from gamebook.formats.kai.chart import ActionChart, Statements, when
 from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.simplifying import simplified
 
 Pending = list[Callable[[], Sequence[s.AnyStatement]]]
 # These stand in a choice's condition until it is known how the fights went.
@@ -132,11 +130,6 @@ class KaiPage:
     @staticmethod
     def _is_on_leaving(rule: Element) -> bool:
         return next(rule.iterancestors("choiceSelected"), None) is not None
-
-
-def given(condition: e.Expr, known: Mapping[Any, e.Expr]) -> e.Expr:
-    """The condition, with these values put in for the words that stood for them."""
-    return simplified(condition, known)
 
 
 def finished(pending: Pending) -> Statements:

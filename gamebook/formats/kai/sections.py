@@ -9,13 +9,13 @@ from gamebook.formats.kai.chart import Statements, when
 from gamebook.formats.kai.conditions import SLAIN
 from gamebook.formats.kai.fights import fight_statements, is_mock
 from gamebook.formats.kai.leaving import asks_for_things, price, with_nothing_left
-from gamebook.formats.kai.page import EVADED, FOUGHT, OVER, Context, KaiPage, Setting, Way, finished, given
+from gamebook.formats.kai.page import EVADED, FOUGHT, OVER, Context, KaiPage, Setting, Way, finished
 from gamebook.formats.kai.tags import run, run_global
 from gamebook.formats.markup import Element
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Section, target_of
-from gamebook.model.simplifying import simplified
+from gamebook.model.simplifying import Known, simplified
 
 _IMMUNE = re.compile(r"\b(?:is|are) immune to Mindblast")
 
@@ -48,10 +48,10 @@ def fill(section: DraftSection, page: KaiPage, standing: Iterable[Element]) -> N
     fought = ~page.unfought if page.foes else e.FALSE
     is_cut_short = page.until != e.FALSE
     is_over = fought & (SLAIN | ~page.until if is_mock(page) else SLAIN if is_cut_short else e.TRUE)
-    at_end = {FOUGHT: fought, OVER: is_over if page.foes else e.TRUE, EVADED: e.FALSE}
+    at_end: Known = {FOUGHT: fought, OVER: is_over if page.foes else e.TRUE, EVADED: e.FALSE}
     fights = fight_statements(page, lambda: _flight(page, conditions))
     after = _settled(finished(page.after), at_end)
-    paid = _choices(section, page, {target: given(own, at_end) for target, own in conditions.items()})
+    paid = _choices(section, page, {target: simplified(own, at_end) for target, own in conditions.items()})
     avoiding = _avoiding(page, conditions) if page.has("afterCombats") else []
     # A counter that is read where it may not have been set would seem to carry its value in from other sections.
     fresh = [s.Change(e.Count(name), "=", e.FALSE) for name in page.counters if name.startswith(("random", "test"))]
@@ -94,7 +94,7 @@ def _avoiding(page: KaiPage, conditions: Mapping[str, e.Expr]) -> Statements:
     """The ways that are open before the fight."""
     offers: Statements = []
     for target, way in page.ways.items():
-        holds = with_nothing_left(given(conditions[target], dict.fromkeys([FOUGHT, OVER, EVADED], e.FALSE)))
+        holds = with_nothing_left(simplified(conditions[target], dict.fromkeys([FOUGHT, OVER, EVADED], e.FALSE)))
         if holds not in (e.FALSE, page.unfought):
             label = way.label or f"Turn to {target}"
             offers.append(s.May(label, None if holds == e.TRUE else holds, tuple(_leaving_by(page, target))))
@@ -103,9 +103,10 @@ def _avoiding(page: KaiPage, conditions: Mapping[str, e.Expr]) -> Statements:
 
 def _flight(page: KaiPage, conditions: Mapping[str, e.Expr]) -> tuple[str, Statements] | None:
     """Where evading leads, and what comes first: that may be a turn to another section."""
-    evaded, stayed = ({FOUGHT: e.TRUE, OVER: e.FALSE, EVADED: has} for has in (e.TRUE, e.FALSE))
-    open_ways = {target: holds for target, own in conditions.items() if (holds := given(own, evaded)) != e.FALSE}
-    opened = [target for target in open_ways if given(conditions[target], stayed) != open_ways[target]]
+    stayed: Known = {FOUGHT: e.TRUE, OVER: e.FALSE, EVADED: e.FALSE}
+    evaded = {**stayed, EVADED: e.TRUE}
+    open_ways = {target: holds for target, own in conditions.items() if (holds := simplified(own, evaded)) != e.FALSE}
+    opened = [target for target in open_ways if simplified(conditions[target], stayed) != open_ways[target]]
     if not opened:
         return None
     first = _settled(finished(page.on_evading), evaded)
@@ -122,11 +123,11 @@ def _flight(page: KaiPage, conditions: Mapping[str, e.Expr]) -> tuple[str, State
     return opened[0], [*first, *finished(page.ways[opened[0]].effects)]
 
 
-def _settled(statements: Statements, known: Mapping[e.Word, e.Expr]) -> Statements:
+def _settled(statements: Statements, known: Known) -> Statements:
     """The blocks that wait for the end of a fight, now that it is known how it can end."""
     settled: Statements = []
     for part in statements:
-        settled += when(given(part.condition, known), part.effects) if isinstance(part, s.If) else [part]
+        settled += when(simplified(part.condition, known), part.effects) if isinstance(part, s.If) else [part]
     return settled
 
 
