@@ -1,6 +1,7 @@
-"""Fuzzes for a given time, and saves the shortest input for each kind of failure. Needs POSIX, for its timer."""
+"""Fuzzes for a given CPU time, and saves the shortest input for each kind of failure. Needs POSIX, for its timer."""
 
 import argparse
+import os
 import signal
 import time
 import traceback
@@ -19,10 +20,15 @@ def give_up(*_):
     raise Slow
 
 
+def cpu_time():
+    """In seconds, with that of the processes that have read a file for us."""
+    return time.process_time() + sum(os.times()[2:4])
+
+
 def options():
     parser = argparse.ArgumentParser(prog="python -m tests.fuzz", description=__doc__)
     parser.add_argument("finds", type=Path, help="the folder to save failures in")
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seconds", type=float, default=60, help="of CPU time")
     parser.add_argument("--first", type=int, default=0, help="the number of the first input")
     parser.add_argument("--kinds", nargs="+", default=[*cases.KINDS, "typed"], choices=[*cases.KINDS, "typed"])
     parser.add_argument("--seeds", type=Path, help="a folder of more files to start from")
@@ -45,9 +51,9 @@ def main():
     given.finds.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGVTALRM, give_up)
     tried, taken, failed, spent = Counter(), Counter(), Counter(), Counter()
-    deadline, studied = time.monotonic() + given.seconds, 0
+    deadline, studied = cpu_time() + given.seconds, 0
     for number in count(given.first):
-        if (began := time.monotonic()) > deadline:
+        if (began := cpu_time()) > deadline:
             break
         kind = min(given.kinds, key=spent.__getitem__)
         data = ascii(cases.typed(number)).encode() if kind == "typed" else cases.file(kind, number, given.seeds)
@@ -66,10 +72,10 @@ def main():
             save(given.finds, kind, data, error)
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        spent[kind] += time.monotonic() - began
+        spent[kind] += cpu_time() - began
     for kind in given.kinds:
         print(f"{kind:11}{tried[kind]:8} tried{taken[kind]:8} accepted{failed[kind]:6} failed or slow")
-    print(f"{tried.total()} inputs, {studied} analysed, in {time.process_time():.0f} s of CPU time")
+    print(f"{tried.total()} inputs, {studied} analysed, in {cpu_time():.0f} s of CPU time")
     raise SystemExit(bool(failed.total()))
 
 
