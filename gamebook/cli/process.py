@@ -1,5 +1,6 @@
 """How the program meets its surroundings: exit statuses, errors and pipes."""
 
+import atexit
 import gc
 import io
 import os
@@ -26,6 +27,7 @@ class MainGroup(click.Group):
         _mend_streams()
         adapt_to_console()
         gc.set_threshold(200_000, 50, 50)  # searches make millions of tuples, and no cycles
+        atexit.register(gc.freeze)  # or Python would search all that is loaded for cycles, only to leave
         kwargs.setdefault("prog_name", "gamebook")
         return super().main(*args, **kwargs)
 

@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-
-import chardet
+from contextlib import suppress
 
 from gamebook.support.errors import GamebookError, Problem
 
@@ -13,6 +12,12 @@ _TIDY = {"\u00a0": " ", "\u202f": " ", "\u2007": " ", "\ufeff": "", "\u200b": ""
 
 def detect_encoding(data: bytes) -> str:
     """The likeliest encoding. chardet names none for a text with many control codes, which a book may have."""
+    if b"\0" not in data and b"\x1b" not in data:  # UTF-16 and ISO-2022, which have these, can be valid UTF-8 too
+        with suppress(UnicodeError):
+            data.decode()
+            return "utf-8"
+    import chardet  # it takes 0.15 s and 26 MB
+
     era = chardet.EncodingEra.MODERN_WEB
     return chardet.detect(data, prefer_superset=True, max_bytes=len(data) or 1, encoding_era=era)["encoding"] or "utf-8"
 

@@ -183,14 +183,16 @@ def as_expr(operand: Operand) -> Expr:
 def apply(op: str, *operands: Operand) -> Expr:
     """The operation as an expression, worked out as far as its constants allow."""
     args = tuple(map(as_expr, operands))
+    values = [arg.value for arg in args if isinstance(arg, Number)]
     if op in ("and", "or", "+"):
-        neutral = TRUE if op == "and" else FALSE
-        if op != "+" and Number(1 - neutral.value) in args:
-            return Number(1 - neutral.value)
-        args = tuple(arg for arg in args if arg != neutral)
+        neutral = int(op == "and")
+        if op != "+" and 1 - neutral in values:
+            return FALSE if neutral else TRUE
+        if neutral in values:
+            args = tuple([arg for arg in args if not isinstance(arg, Number) or arg.value != neutral])
+            values = [value for value in values if value != neutral]
         if len(args) == 1:
             return args[0]
-    values = [arg.value for arg in args if isinstance(arg, Number)]
     if len(values) == len(args) and not (op == "inv" and values == [0]):
         return Number(exact(OPERATIONS[op](*values)))
     if op == "not" and isinstance(args[0], Op) and args[0].op == "not":
@@ -244,7 +246,9 @@ def asked_flags(condition: Expr, wanted: bool = True) -> list[str]:
 
 def unknowns(condition: Expr | None) -> list[str]:
     """The words of each unknown in a condition."""
-    return list(dict.fromkeys([node.words for node in walk(condition or TRUE) if isinstance(node, Unknown)]))
+    if not isinstance(condition, Op | Unknown):
+        return []
+    return list(dict.fromkeys([node.words for node in walk(condition) if isinstance(node, Unknown)]))
 
 
 def possibly(condition: Expr, holds: bool = True) -> Expr:

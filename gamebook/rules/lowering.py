@@ -121,7 +121,8 @@ class _Lowering:
             base = len(self.out.steps)
             for step in self._actions:
                 exits = tuple([self.entries[target] if i == _ONWARD else base + i for i in step.exits])
-                self.out.steps.append(replace(step, exits=exits, section=left))
+                rest = [getattr(step, name) for name in step.__match_args__[1:]]  # `replace` is much slower
+                self.out.steps.append(type(step)(exits, *rest, section=left, source=step.source))
             self._approaches[left, target] = base + self._first_action
         return self._approaches[left, target]
 

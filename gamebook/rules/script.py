@@ -96,7 +96,7 @@ def decide(
     """The reader takes one of the options whose guard holds. One of them always must."""
 
     def emit(out: Assembler, then: int) -> int:
-        resolved = tuple(replace(option, guard=out.resolve(option.guard)) for option, _ in options)
+        resolved = tuple([Option(own.label, out.resolve(own.guard), own.rank, own.source) for own, _ in options])
         exits = tuple([script(out, then) for _, script in options])
         return out.add(steps.Decide(exits, kind, resolved, is_optional_help, is_finite))
 

@@ -18,7 +18,7 @@ def words_read(out: Assembler, parts: Iterable[s.AnyPart]) -> dict[e.Expr, Span 
         if isinstance(part, s.Fight):
             turns = [part.escape_after, *(modifier.rounds for modifier in part.modifiers)]
             expressions += [e.Word("rounds") >= number for number in turns if number]
-        for holder in e.walk(e.Op("and", tuple(expressions))):
+        for holder in e.walk(e.Op("and", tuple(expressions))) if expressions else ():
             for read in e.children(holder):
                 if isinstance(read, e.Word):
                     span = _span(out, holder, read)

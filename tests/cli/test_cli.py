@@ -78,6 +78,11 @@ def test_help_loads_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 
+def test_a_file_in_utf8_loads_no_detector_of_encodings():
+    code = "import sys, gamebook; gamebook.load('drowned-bell'); print('chardet' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
 def test_many_todos_are_folded(run):
     book = "section 1\n" + "".join(f'todo "riddle {n}"\n' for n in range(12)) + "-> 2\n-> 3\nsection 2 win"
     short, full = (run("check", "-", *more, book=book).stdout for more in ((), ("--todos",)))

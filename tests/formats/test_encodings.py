@@ -67,6 +67,11 @@ def test_ascii_and_unicode_get_no_note(encoding: str, tmp_path: Path) -> None:
     assert saved(tmp_path, CLEAN.encode(encoding, "ignore")).notes == ()
 
 
+def test_seven_bit_japanese_is_not_taken_for_utf8(tmp_path: Path) -> None:
+    text = 'title "暗い洞窟の冒険"\nsection 1 win\n'
+    assert saved(tmp_path, text.encode("iso2022_jp")) == parse(text)
+
+
 @pytest.mark.parametrize("name", ["klingon", "", "hex", "a\0"])
 def test_an_unknown_encoding_is_refused(name: str, tmp_path: Path) -> None:
     with pytest.raises(GamebookError, match=r"a\.book: there is no text encoding named '"):

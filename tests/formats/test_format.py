@@ -222,7 +222,7 @@ def test_deep_and_long_lines_load(line: str) -> None:
     "line",
     [
         *("section 12", " section 007", "  -> 3", "-> 3, 40, 5", '-> 3 "Go “in” # now" ', '-> "a b" ""', "-> 3  "),
-        *('section "Hall" ', 'section 3 "Hall"', ' todo "a: “b”"'),
+        *('section "Hall" ', 'section 3 "Hall"', ' todo "a: “b”"', "section 1 -> 2", " section 10 -> 3, 40"),
     ],
 )
 def test_the_short_cut_for_plain_lines_agrees_with_the_grammar(line: str) -> None:

@@ -15,7 +15,7 @@ from gamebook.support.datafiles import GRAMMAR
 
 HEADING = re.compile(r"\s*section\b(?!\s*[-+*]?=)", re.IGNORECASE)
 CLAUSE_WORDS = frozenset({"deals", "takes", "drains", "for", "without", "mock"})
-_PLAIN = re.compile(r"\s*(section(?= [0-9]+$)|->) [0-9]+(?:, [0-9]+)*")
+_PLAIN = re.compile(r"\s*(?=\S)(?:(section) [0-9]+(?: (?=-)|$))?(?:(->) [0-9]+(?:, [0-9]+)*)?")
 _TEXT = r'"[^"\\\n]*"'
 _WORDY = re.compile(rf"\s*(?:(section|->) ([0-9]+|{_TEXT})|(todo)(?= \"))(?: ({_TEXT}))? *")
 _NUMERAL = re.compile("[0-9]+")
@@ -28,6 +28,9 @@ class BookNode(Tree[Token]):
     """A parsed line, or a part of one. The grammar fixes which children are tokens, nodes or None."""
 
     children: list[Any]
+
+    def __init__(self, data: str, children: list[Any]) -> None:
+        super().__init__(str(data), children)  # lark names a rule with a Token, which is slow to compare
 
 
 class Complaint(Exception):
@@ -75,14 +78,15 @@ def parse_line(line: str, stats: frozenset[str] = frozenset(), *more: Path) -> B
 
 
 def _plain_tree(line: re.Match[str]) -> BookNode:
-    """What the grammar makes of "section 12" and "-> 3, 4", much sooner. Most lines of a big map are like these."""
-    ids: list[Any] = [Token("ID", found[0], column=found.start() + 1) for found in _NUMERAL.finditer(line[0])]
-    absent: Any = None
-    if line[1] == "section":
-        tree = BookNode("section", [*ids, absent, absent])
-    else:
-        tree = BookNode("choices", ids) if len(ids) > 1 else BookNode("choice", [*ids, absent, absent, absent])
-    tree.meta.column = line.start(1) + 1
+    """What the grammar makes of "section 12", "-> 3, 4" or both, much sooner. Most lines of a big map are so."""
+    ids = [Token("ID", found[0], column=found.start() + 1) for found in _NUMERAL.finditer(line[0])]
+    targets, tree = ids[bool(line[1]) :], None
+    if targets:
+        tree = BookNode("choices", targets) if targets[1:] else BookNode("choice", [*targets, None, None, None])
+        tree.meta.column = line.start(2) + 1
+    if line[1] or not tree:
+        tree = BookNode("section", [ids[0], None, tree])
+        tree.meta.column = line.start(1) + 1
     return tree
 
 
