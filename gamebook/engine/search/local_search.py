@@ -33,9 +33,9 @@ class LocalSearch:
         if query.hint:
             self._follow(query.hint.from_start())
 
-    def play(self) -> SearchNode:
-        """A play to a goal. Raises BudgetExhausted."""
-        best, end = self._replay([self.machine.first], 0, 0)
+    def play(self, beginning: SearchNode | None = None) -> SearchNode:
+        """A play to a goal; the first that it tries goes on from `beginning`. Raises BudgetExhausted."""
+        best, end = self._replay(self._follow((beginning or self.machine.first).from_start()), 0, 0)
         path, stalled = self._follow(end.from_start()), 0
         while best[0]:
             # Most changes are near the end, where they are cheap to try, or in the set-up, where they do most.

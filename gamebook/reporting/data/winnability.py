@@ -15,6 +15,7 @@ from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import through_any
 from gamebook.engine.search.refinement import STATES, RefinementSearch
 from gamebook.model.wording import listed
+from gamebook.reporting.data.detours import Detours
 from gamebook.reporting.data.missing import Missing
 from gamebook.reporting.data.odds_parts import BestChances
 from gamebook.reporting.data.ways import Ways
@@ -43,12 +44,14 @@ def winning_plays(compiled: CompiledBook) -> Wins:
     """A shortest win, and then others until every section that can be on one is."""
     search, graph, plays = compiled.search, compiled.graph, list[list[str]]()
     search.refuse_faults()
-    if best := search.find(search.shortest(search.wins), Budget(_WORK // 4)).play:
+    if best := search.find(search.shortest(search.wins), budget := Budget(_WORK // 4)).play:
         plays.append(sections_of(compiled.program, best))
-        known = dict.fromkeys(plays[0], True)
         hopeful = distances(shape.winning_sections(graph), graph.predecessors)
+        detours = Detours(compiled, Budget(3 * _WORK))
+        plays += detours.around(best, plays[0], hopeful, _WORK // 4 - budget.left)
+        known = {section: True for play in plays for section in play}
         if left := [section for section in compiled.book.sections if section in hopeful and section not in known]:
-            plays += _settle(compiled.program, left, known, Budget(2 * _WORK))
+            plays += _settle(detours, left, known, Budget(2 * _WORK))
     return Wins(plays)
 
 
@@ -73,7 +76,7 @@ def winnability(
         hopeful += [section for section in ways.arrivals if section not in known]
     known |= dict.fromkeys(hopeful, True)
     if undecided := [section for section in book.sections if section not in known]:
-        _settle(program, undecided, known, Budget(_WORK))
+        _settle(Detours(compiled, Budget(_WORK)), undecided, known, Budget(_WORK))
     caveats = todo_caveats(book, "hopes")
     if left := [section for section in undecided if section not in known]:
         caveats.append(Caveat("hopes", f"the search gave up on whether any win passes {listed(left)}"))
@@ -93,9 +96,9 @@ def _tells_all(ledger: Ledger, program: Program) -> bool:
     return not has_numbers and all(caveat.key != "no_return" for caveat in ledger.caveats)
 
 
-def _settle(plain: Program, sections: list[str], known: dict[str, bool], budget: Budget) -> list[list[str]]:
+def _settle(detours: Detours, sections: list[str], known: dict[str, bool], budget: Budget) -> list[list[str]]:
     """Looks for a win through any of the sections that are left, until there is none. Returns the wins."""
-    program, marks = through_any(plain, sections)
+    program, marks = through_any(detours.compiled.program, sections)
     search, wins = RefinementSearch(program, marks.values()), []
     batches = [sections]
     while batches and budget.left > 0:
@@ -103,9 +106,12 @@ def _settle(plain: Program, sections: list[str], known: dict[str, bool], budget:
             continue
         others = set(marks.values()).difference(marks[section] for section in batch)
         with budget.attempt(_WORK // 4) as share:
+            allowed = share.left
             if win := search.prove(Query(search.wins, {}, others), share):
-                wins.append(sections_of(program, win))
-                known |= dict.fromkeys(wins[-1], True)
+                passed, cost = sections_of(program, win), allowed - share.left
+                for play in (passed, *detours.around(win, passed, set(sections).difference(known), cost)):
+                    wins.append(play)
+                    known |= dict.fromkeys(play, True)
                 batches.append(batch)
             else:
                 known |= dict.fromkeys(batch, False)
