@@ -6,8 +6,9 @@ import pytest
 
 import gamebook
 from gamebook.api.compiling import compile_book
+from gamebook.engine.budget import Budget
 from gamebook.engine.proofs import shortest_plays
-from gamebook.reporting.data import Missing, chances, entries, gather, gathering, winnability, without
+from gamebook.reporting.data import Missing, chances, detours, gather, gathering, winnability, without
 from gamebook.support import workers
 from tests.naive import FLAVOURS, sample
 from tests.naive.ledger import Rewritten
@@ -181,26 +182,21 @@ def test_workers_give_the_same_dossier(gorge, monkeypatch, workers_start):
     assert [process.poll() is not None for process in started] == [True] * 2 * workers_start
 
 
-@pytest.mark.parametrize(
-    ("statement", "words"),
-    [
-        ("gain rope, lamp", "Gain rope and lamp."),
-        ("lose 1 of rope, lamp", "Lose 1 of rope and lamp."),
-        ("stamina -= 1d6", "Lose 1d6 stamina."),
-        ("luck = initial luck", "Your luck becomes initial luck."),
-        ("test luck", "Test your luck."),
-        ("if not rope and skill >= 9: goto 2", "If you don't have rope and your skill is at least 9: go to 2."),
-        ("if skill = 9 or (rope and lamp): win", "If your skill is 9 or (you have rope and lamp): you win."),
-        ('may "Rest" if visited(2): stamina += 2', "You may choose “Rest” if you have been to 2: gain 2 stamina."),
-        (
-            'fight "Orc" skill 6 stamina 5 escape 2 after 3',
-            "Fight Orc (skill 6, stamina 5); you may escape to 2 after round 3.",
-        ),
-    ],
-)
-def test_statements_in_a_readers_words(statement, words):
-    book = gamebook.parse(f"rules fighting-fantasy\nsection 1\n {statement}\n -> 2\nsection 2\n gain rope, lamp\n win")
-    assert [line.text for line in entries.entry(book, book.sections["1"]).lines] == [words]
+@pytest.mark.parametrize("flavour", FLAVOURS)
+@pytest.mark.parametrize("seed", range(6))
+def test_detours_are_real_wins(seed, flavour, monkeypatch):
+    monkeypatch.setattr(detours, "_CHEAP_WIN", 0)
+    case = sample(seed, flavour, 1500)
+    plays = winnability.winning_plays(compile_book(case.book)).plays
+    assert all(next(replay(case.game, play), None) for play in plays)
+    assert set().union(*plays) == {id for id in case.book.sections if cheapest(case.game, via=[id]) is not None}
+
+
+def test_detours_alone_find_the_wins_beside_a_known_one():
+    compiled = compile_book(gamebook.parse(TOLL))
+    win = compiled.search.find(compiled.search.shortest(compiled.search.wins)).play
+    found = detours.Detours(compiled, Budget(20_000)).around(win, ["1", "4", "5"], compiled.book.sections, 10**6)
+    assert found == [["1", "3", "4", "5"]]
 
 
 def test_choices_in_a_readers_words(gorge):

@@ -1,13 +1,16 @@
 """What the page tells a reader who asks their own question, in headless Chromium."""
 
+from dataclasses import replace
+
 from playwright.sync_api import expect
 
 import gamebook
 from gamebook.api.compiling import compile_book
 from gamebook.model.wording import percent
 from gamebook.reporting.data import chances, gather
+from gamebook.reporting.page import tables
 from gamebook.reporting.page.page import report_page
-from tests.reporting.pages import CAVE, PHONE, heading, html, painted_words
+from tests.reporting.pages import CAVE, PHONE, dossier, heading, html, painted_words
 
 VAULT = """
 section 1 -> 2, 3, 9
@@ -116,7 +119,8 @@ def test_a_hero_who_is_not_solved_gets_no_figure(show, monkeypatch):
     page.get_by_role("tab", name="Odds").click()
     expect(page.locator(".own")).to_contain_text("%")
     page.locator("[data-stat=skill]").select_option("8")
-    expect(page.locator(".own")).to_contain_text("--set skill=8 --set stamina=7")
+    expect(page.locator(".own")).to_contain_text("gamebook odds BOOK --set skill=8 --set stamina=7")
+    expect(page.locator(".some-heroes")).to_contain_text("only the 3 heroes above. Make it again with --all-heroes")
     assert "%" not in page.inner_text(".own")
 
 
@@ -166,7 +170,7 @@ def test_the_tables_agree_with_the_route_and_use_a_readers_words(show):
     page = spoilt(show, text, "#1", "Items")
     assert page.locator(".pane:visible table").first.locator("td").last.inner_text().split() == ["3"]
     said = page.text_content(".study") + page.inner_text(".card")
-    for words in ("You need key", "This way uses rope", "open if life force > 0", "life force runs out"):
+    for words in ("You need key", "This way uses rope", "open if your life force is over 0", "life force runs out"):
         assert words in said
     assert "life_force" not in said
 
@@ -201,3 +205,20 @@ def test_a_curse_and_an_empty_purse_are_named_as_the_trouble(show):
     turn_to(page, "3")
     expect(card.locator(".verdict.bad")).to_contain_text("a number such as health or gold")
     assert card.locator(".turning .ref").all_inner_texts() == ["1"]
+
+
+def test_the_shopping_list_has_the_things_of_which_one_is_needed(show):
+    either = spoilt(show, VAULT, tab="Items").locator(".either")
+    expect(either).to_have_text("Every win needs one of these: pearl, ruby.")
+
+
+def test_the_way_to_a_win_is_no_longer_than_the_walkthrough():
+    data = dossier(VAULT)
+    [win] = [ending for ending in data.endings.endings if ending.kind == "win"]
+    roundabout = replace(win, route=["1", "2", "3", "4", "5", "6"])
+    assert tables.way_to(roundabout, [roundabout], data.route).route == ["1", "2", "3", "5", "6"]
+    assert tables.way_to(roundabout, [roundabout, replace(win, label="Rich")], data.route) is roundabout
+
+
+def test_a_table_that_is_not_shown_is_not_called_inexact():
+    assert "upper bound" not in gamebook.report(gamebook.load("treasure-trail")).html

@@ -11,6 +11,7 @@ from gamebook.api.compiling import compile_book
 from gamebook.model.wording import percent
 from gamebook.reporting.data import gather
 from gamebook.reporting.page import words
+from gamebook.reporting.page.labels import Labels
 from gamebook.reporting.page.page import report_page
 from gamebook.reporting.page.scene import scene
 
@@ -21,9 +22,9 @@ def touches(box, x, y):
 
 @pytest.mark.parametrize("name", ["antevault", "drowned-bell", "deathtrap-dungeon"])
 def test_every_link_joins_its_sections_and_no_sections_overlap(name):
-    graph = gamebook.to_networkx(gamebook.load(name))
+    graph = gamebook.to_networkx(book := gamebook.load(name))
     episodes = shape.episodes(graph)
-    drawn = scene(graph, episodes)
+    drawn = scene(graph, episodes, Labels(book))
     boxes, links = {box["id"]: box for box in drawn["boxes"]}, drawn["links"]
     ways = [(link["a"], link["b"]) for link in links if link["down"]]
     ways += [(link["b"], link["a"]) for link in links if link.get("up")]

@@ -1,15 +1,18 @@
 """Each section's statements and choices, in a reader's words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import groupby
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Counter, Section, target_of
-from gamebook.model.hiding import as_told, veiled
+from gamebook.model.hiding import EARLIER, as_told, veiled
 from gamebook.model.rewriting import rewritten, with_expressions
-from gamebook.model.wording import number_text, plain_text
-from gamebook.reporting.data.sentences import amount, if_clause, spaced, told
+from gamebook.model.wording import number_text
+from gamebook.reporting.data.phrases import Phrasing
+from gamebook.reporting.data.sentences import attack_change, offered, repeats, told, told_effects
 
 _KINDS = {s.Fight: "fight", s.Gain: "gain", s.Choose: "gain", s.Lose: "lose", s.Roll: "dice", s.Test: "dice"}
 _KINDS |= {s.Ending: "ending", s.Todo: "todo"}
@@ -20,8 +23,8 @@ class StatementLine:
     """A statement in a reader's words. `kind` is "fight", "gain", "lose", "dice", "ending", "todo" or "other".
 
     `flags` are the items that it names, and `targets` the sections that it can lead to.
-    A passage of a scripted story is an outline, whose lines have a `depth`, and may also be "say", "branch", "part" or
-    "offer". `scene` is the part that a line heads, or leads to.
+    Lines make an outline: each has a `depth`, and may also be "say", "branch", "part" or "offer". `scene` is the part
+    that a line heads, or leads to. A line that only names a rule has the `workings` of that rule.
     """
 
     kind: str
@@ -30,6 +33,7 @@ class StatementLine:
     targets: list[str] = field(default_factory=list)
     depth: int = 0
     scene: str = ""
+    workings: list["StatementLine"] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Turning:
     target: str
     label: str
     condition: str
-    effects: list[str]
+    effects: list[StatementLine]
     flags: list[str]
     hidden: bool
 
@@ -61,11 +65,15 @@ class Entry:
     says: bool
 
 
-def entry(book: Book, section: Section) -> Entry:
+def entries(book: Book) -> dict[str, Entry]:
+    words = Phrasing(book)
+    return {id: _entry(words, section) for id, section in book.sections.items()}
+
+
+def _entry(words: Phrasing, section: Section) -> Entry:
     """A scene's name may be made up, so scenes are told as numbered parts."""
-    numbers = {scene.name: f"part {number}" for number, scene in enumerate(section.scenes, 2)}
-    alone = Book(sections={section.id: section}, start=section.id, hidden=tuple(book.unseen))
-    alone = as_told(alone)
+    book, numbers = words.book, {scene.name: f"part {number}" for number, scene in enumerate(section.scenes, 2)}
+    alone = as_told(Book(sections={section.id: section}, start=section.id, hidden=tuple(book.unseen)))
     if any(group.exclusive for group in book.groups):
         alone = with_expressions(alone, lambda expr: veiled(book, expr))
     if numbers:
@@ -75,94 +83,128 @@ def entry(book: Book, section: Section) -> Entry:
     lines: list[StatementLine] = []
     for place, name in zip(section.places, ["", *numbers.values()], strict=True):
         lines += [StatementLine("part", name.capitalize(), scene=name)] if name else []
-        lines += _outline(book, place.statements) if says or numbers else _lines(book, place.statements)
-        lines += [line for choice in place.choices if numbers for line in _offer(book, section, choice)]
+        lines += _outline(words, place.statements)
+        lines += [line for choice in place.choices if numbers for line in _offer(words, section, choice)]
     ways = [choice for place in section.places for choice in place.choices if not choice.scene]
-    return Entry(section.title, section.text, lines, [_turning(book, section, choice) for choice in ways], says)
+    return Entry(section.title, section.text, lines, [_turning(words, section, choice) for choice in ways], says)
 
 
-def _outline(book: Book, statements: s.Effects, depth: int = 0) -> Iterator[StatementLine]:
-    """A line for each statement, with the branches of an `if` set apart under their conditions."""
-    for part in statements:
-        if isinstance(part, s.If):
-            yield from _branches(book, part, depth)
+def _outline(words: Phrasing, parts: Iterable[s.AnyStatement | s.Action], depth: int = 0) -> Iterator[StatementLine]:
+    """A line for each statement, or several for one that would make too long a sentence."""
+    for part in _merged(parts):
+        if isinstance(part, s.If) and (part.condition, part.otherwise) == (EARLIER, None) and _only_moves(part.effects):
+            yield _line(f"after some earlier choices, {told_effects(words, part.effects)}", part.effects, depth)
+        elif isinstance(part, s.If) and not all(_is_short(branch.effects) for branch, _ in s.branches(part)):
+            yield from _branches(words, part, depth)
+        elif isinstance(part, s.Do) and not _is_short(part.effects):
+            yield _named(words, part, words.name(part.name), part.effects, depth)
+        elif isinstance(part, s.May | s.Action) and not _is_short(effects := repeats(part)[1]):
+            yield _named(words, part, offered(words, part), effects, depth)
         elif isinstance(part, s.Say):
             yield StatementLine("say", part.text, depth=depth)
         elif not isinstance(part, s.Allow):
-            scene = part.scene if isinstance(part, s.GotoScene) else ""
-            yield replace(_line(book, part), depth=depth, scene=scene)
+            yield _line(told(words, part), [part], depth)
 
 
-def _branches(book: Book, first: s.If, depth: int) -> Iterator[StatementLine]:
+def _merged(parts: Iterable[s.AnyStatement | s.Action]) -> Iterator[s.AnyStatement | s.Action]:
+    """An offer that is made several times running becomes one that makes itself again."""
+    for part, run in groupby(parts):
+        if isinstance(part, s.May):
+            yield reduce(lambda inner, _: replace(part, effects=(*part.effects, inner)), list(run)[1:], part)
+        else:
+            yield from run
+
+
+def _only_moves(effects: s.Effects) -> bool:
+    return len(effects) == 1 and isinstance(effects[0], s.GotoScene)
+
+
+def _is_short(effects: s.Effects) -> bool:
+    """Whether they read well as a clause: with no prose, no move to another part and no branches."""
+    return not any(isinstance(part, s.If | s.May | s.Say | s.GotoScene | s.Todo) for part in s.nested(effects))
+
+
+def _named(words: Phrasing, part: s.AnyPart, name: str, effects: s.Effects, depth: int) -> StatementLine:
+    return replace(_line(name, [part], depth), targets=[], workings=list(_outline(words, effects)))
+
+
+def _branches(words: Phrasing, first: s.If, depth: int) -> Iterator[StatementLine]:
     rest: s.Effects = (first,)
-    while len(rest) == 1 and isinstance(part := rest[0], s.If):
-        words = f"{'If' if part is first else 'Or else, if'}{if_clause(part.condition).removeprefix(' if')}:"
-        yield StatementLine("branch", spaced(book, words), _flags(s.If(part.condition, ())), depth=depth)
-        yield from _outline(book, part.effects, depth + 1)
-        rest = part.otherwise.effects if part.otherwise else ()
-    if rest:
-        yield StatementLine("branch", "Otherwise:", depth=depth)
-        yield from _outline(book, rest, depth + 1)
+    while rest:
+        if len(rest) == 1 and isinstance(part := rest[0], s.If):
+            lead = f"{'If' if part is first else 'Or else, if'} {words.clause(part.condition)}:"
+            test, effects = [s.If(part.condition, ())], part.effects
+            rest = part.otherwise.effects if part.otherwise else ()
+        else:
+            lead, test, effects, rest = "Otherwise:", [], rest, ()
+        if _is_short(effects):
+            yield _line(f"{lead} {told_effects(words, effects)}", [*test, *effects], depth)
+        else:
+            yield StatementLine("branch", lead, _flags(test), depth=depth)
+            yield from _outline(words, effects, depth + 1)
 
 
 def _renamed(part: s.AnyPart, names: dict[str, str]) -> s.AnyPart:
     return replace(part, scene=names[part.scene]) if isinstance(part, s.Choice | s.GotoScene) and part.scene else part
 
 
-def _offer(book: Book, section: Section, choice: s.Choice) -> Iterator[StatementLine]:
+def _offer(words: Phrasing, section: Section, choice: s.Choice) -> Iterator[StatementLine]:
     """A choice, to be told among the statements of its scene, and then what follows from taking it."""
-    way = _turning(book, section, choice)
-    yield StatementLine("offer", way.label or "Go on", targets=[] if choice.scene else [way.target], scene=choice.scene)
+    way = _turning(words, section, choice)
+    targets = [] if choice.scene else [way.target]
+    yield StatementLine("offer", choice.shown(way.target), targets=targets, scene=choice.scene)
     if way.condition:
         yield StatementLine("branch", f"Offered {way.condition}.", way.flags, depth=1)
-    yield from _outline(book, choice.effects, 1)
+    yield from _outline(words, choice.effects, 1)
 
 
 def header(book: Book) -> list[StatementLine]:
-    book = as_told(book)
-    lines = [
-        StatementLine("other", f"The book sets {name} to {number_text(value)}.") for name, value in book.params.items()
-    ]
-    lines += [StatementLine("other", _counter(counter)) for counter in book.counters] + _lines(book, book.setup)
-    lines += [_line(book, action) for action in book.actions]
+    """A counter that starts at nothing and has no limit goes without saying."""
+    words = Phrasing(book := as_told(book))
+    texts = [f"the book sets {words.name(name)} to {number_text(value)}" for name, value in book.params.items()]
+    texts += [_counter(words, own) for own in book.counters if own.start != e.FALSE or own.maximum is not None]
+    lines = [*(_line(text) for text in texts), *_outline(words, [*book.setup, *book.actions])]
     for group in book.groups:
         if group.maximum is not None:
-            lines.append(StatementLine("other", f"Your {group.name} can hold {plain_text(group.maximum)}."))
+            lines.append(_line(f"the limit of your {words.name(group.name)} is {words.number(group.maximum)}"))
     for bonus in book.bonuses:
-        text = f"In a fight, your attack is changed by {plain_text(bonus.value)}{if_clause(bonus.condition)}."
-        lines.append(StatementLine("fight", text, _flags(bonus)))
-    rules = {"in every section": book.each, "after a fight": book.after_fight}
-    for when, parts in (rules | {"after a section with no fight": book.after_no_fight}).items():
-        lines += [_line(book, part, f"{when}: ") for part in parts if not isinstance(part, s.Allow)]
-    return [replace(line, text=spaced(book, line.text)) for line in lines]
+        when = "" if bonus.condition is None else f"if {words.clause(bonus.condition)}, "
+        text = f"in a fight, {when}{attack_change(words, bonus.value)}"
+        lines.append(_line(text, [bonus]))
+    rules = {"In every section:": book.each, "After a fight:": book.after_fight}
+    for when, parts in (rules | {"After a section with no fight:": book.after_no_fight}).items():
+        if inside := list(_outline(words, parts, 1)):
+            lines += [StatementLine("branch", when), *inside]
+    return lines
 
 
-def _counter(counter: Counter) -> str:
-    most = "" if counter.maximum is None else f"; it cannot rise above {plain_text(counter.maximum)}"
-    return f"You start with {amount(counter.start)} {counter.name}{most}."
+def _counter(words: Phrasing, counter: Counter) -> str:
+    most = counter.maximum and ("that" if isinstance(counter.maximum, e.Initial) else words.number(counter.maximum))
+    if words.is_scripted:
+        return f"at first {counter.name} is {words.number(counter.start)}" + f", and it stops at {most}" * bool(most)
+    return f"you start with {words.so_many(counter.start, counter.name)}" + f", and can’t go above {most}" * bool(most)
 
 
-def _lines(book: Book, statements: s.Effects) -> list[StatementLine]:
-    return [_line(book, part) for part in statements if not isinstance(part, s.Allow)]
-
-
-def _line(book: Book, part: s.AnyStatement | s.Action, lead: str = "") -> StatementLine:
-    text, inside = spaced(book, lead + told(book, part)), list(s.nested([part]))
+def _line(text: str, parts: Sequence[s.AnyPart] = (), depth: int = 0) -> StatementLine:
+    """The sentence that tells of these parts."""
+    inside = list(s.nested(parts))
     kind = next((_KINDS[type(inner)] for inner in inside if type(inner) in _KINDS), "other")
     targets = [inner.target for inner in inside if isinstance(inner, s.Goto)]
     targets += [inner.escape for inner in inside if isinstance(inner, s.Fight) and inner.escape]
-    return StatementLine(kind, text[:1].upper() + text[1:] + "." * (text[-1] not in ".!?…”"), _flags(part), targets)
+    scene = next((part.scene for part in parts if isinstance(part, s.GotoScene)), "")
+    sentence = text[:1].upper() + text[1:] + "." * (text[-1] not in ".!?…”")
+    return StatementLine(kind, sentence, _flags(parts), targets, depth, scene)
 
 
-def _turning(book: Book, section: Section, choice: s.Choice) -> Turning:
-    condition = "otherwise" if choice.otherwise else spaced(book, if_clause(choice.condition).strip())
-    effects = [line.text for line in _lines(book, choice.effects)]
-    return Turning(target_of(book, section.id, choice), choice.label, condition, effects, _flags(choice), choice.hidden)
+def _turning(words: Phrasing, section: Section, choice: s.Choice) -> Turning:
+    condition = "otherwise" if choice.otherwise else words.if_clause(choice.condition).strip()
+    target, effects = target_of(words.book, section.id, choice), list(_outline(words, choice.effects))
+    return Turning(target, choice.label, condition, effects, _flags([choice]), choice.hidden)
 
 
-def _flags(part: s.AnyPart) -> list[str]:
+def _flags(parts: Sequence[s.AnyPart]) -> list[str]:
     names: list[str] = []
-    for inner in s.nested([part]):
+    for inner in s.nested(parts):
         names += [node.name for expr in s.expressions_of(inner) for node in e.walk(expr) if isinstance(node, e.Flag)]
         names += inner.flags if isinstance(inner, s.Gain | s.Lose | s.Choose | s.Stash) else ()
     return list(dict.fromkeys(names))

@@ -72,7 +72,7 @@ def gather(
     return ReportData(
         book=book,
         header=entries.header(book),
-        entries={key: entries.entry(book, section) for key, section in book.sections.items()},
+        entries=entries.entries(book),
         hero=hero,
         analysis=done["the study"],
         route=shortest,

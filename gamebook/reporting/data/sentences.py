@@ -1,64 +1,46 @@
-"""Statements and conditions in a reader's words."""
+"""Statements in a reader's words."""
 
-import re
+from dataclasses import replace
 from typing import assert_never
 
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
-from gamebook.model.book import Book, with_constants
-from gamebook.model.hiding import EARLIER
-from gamebook.model.wording import listed, plain_text
+from gamebook.model.wording import listed
+from gamebook.reporting.data.phrases import Phrasing, Term, signed, split_sum
 
 _ENDINGS = {"win": "you win", "death": "you die", "end": "the story ends"}
-_COMPARISONS = {"=": "is", "!=": "is not", "<": "is under", "<=": "is at most", ">": "is over", ">=": "is at least"}
-_MODIFIERS = {"bonus": "your attack is changed by {}", "deals": "what the foe loses is multiplied by {}"}
-_MODIFIERS |= {"takes": "what you lose is multiplied by {}", "drains": "the foe also loses {} in each round"}
-_WORDS = {"passed": "you passed the test", "failed": "you failed the test", "slain": "the foe is slain"}
-_WORDS |= {"lucky": "you are lucky", "unlucky": "you are unlucky"}
-_WORDS |= {"otherwise": "no other way is open", EARLIER.word: f"you have made {EARLIER.word}"}
-# A state's flag, such as "door is open", or a list's, such as "$bag has key", is a clause already.
-_VERB = re.compile(r" (is|has) ")
+_MULTIPLES = {e.FALSE: "no", e.Number(2): "double", e.Number(3): "treble", e.apply("inv", 2): "half"}
 
 
-def spaced(book: Book, text: str) -> str:
-    """With "combat skill" for the counter `combat_skill`."""
-    for name in (counter.name for counter in book.counters if "_" in counter.name):
-        text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", lambda found: found[0].replace("_", " "), text)
-    return text
-
-
-def told(book: Book, part: s.AnyStatement | s.Action) -> str:
+def told(words: Phrasing, part: s.AnyStatement | s.Action) -> str:
     match part:
-        case s.Gain(flags) if all(map(_VERB.search, flags)):
-            return f"now {_all(flags)}"
+        case s.Gain(flags) | s.Lose(flags, None, ()) if not any(words.is_thing(e.Flag(name)) for name in flags):
+            clauses = [words.clause(e.Flag(name), isinstance(part, s.Gain)) for name in flags]
+            return f"now {listed(clauses, most=len(clauses))}"
         case s.Gain(flags, learned):
-            return f"{'learn' if learned else 'gain'} {_all(flags)}"
+            return f"{'learn' if learned else 'gain'} {words.names(flags)}"
         case s.Choose(flags, count):
-            return f"choose {plain_text(with_constants(count, book.params))} of {_things(book, flags)}"
+            return f"choose {words.number(count)} of {_things(words, flags)}"
         case s.Lose(flags, count, counters):
-            some = f"{plain_text(with_constants(count, book.params))} of " if count else "all of " * bool(counters)
-            return f"lose {some}{_things(book, (*flags, *counters))}"
+            some = f"{words.number(count)} of " if count else "all of " * bool(counters)
+            return f"lose {some}{_things(words, (*flags, *counters))}"
         case s.Stash(flags, counters, restores):
-            return f"{'get back' if restores else 'hand over'} {_things(book, (*flags, *counters))}"
+            return f"{'get back' if restores else 'hand over'} {_things(words, (*flags, *counters))}"
         case s.Do(_, effects):
-            return _effects(book, effects)
-        case s.Change(counter, "+=" | "-=" as operator, value):
-            return f"{'gain' if operator == '+=' else 'lose'} {amount(value)} {plain_text(counter)}"
-        case s.Change(counter, operator, value):
-            verb = "is multiplied by" if operator == "*=" else "becomes"
-            return f"your {plain_text(counter)} {verb} {plain_text(value)}"
+            return told_effects(words, effects)
+        case s.Change():
+            return _change(words, part)
         case s.Roll(value):
-            return f"roll {plain_text(value)}"
+            return f"roll {words.number(value)}"
         case s.Test(against):
-            return f"test {'your' if isinstance(against, e.Count) else 'against'} {plain_text(against)}"
+            return f"test {'against ' * (not isinstance(against, e.Count))}{words.number(against)}"
         case s.Fight():
-            return _fight(book, part)
+            return _fight(words, part)
         case s.If(condition, effects, otherwise):
-            rest = f"; otherwise: {_effects(book, otherwise.effects)}" if otherwise else ""
-            return f"if {_clause(condition)}: {_effects(book, effects)}{rest}"
-        case s.May(label, condition, effects) | s.Action(label, condition, effects):
-            when = "between sections, " * isinstance(part, s.Action)
-            return f"{when}you may{f' choose “{label}”' * bool(label)}{if_clause(condition)}: {_effects(book, effects)}"
+            rest = f"; otherwise: {told_effects(words, otherwise.effects)}" if otherwise else ""
+            return f"if {words.clause(condition)}: {told_effects(words, effects)}{rest}"
+        case s.May() | s.Action():
+            return f"{offered(words, part)}: {told_effects(words, repeats(part)[1])}"
         case s.Goto(target):
             return f"go to {target}"
         case s.GotoScene(scene):
@@ -75,97 +57,129 @@ def told(book: Book, part: s.AnyStatement | s.Action) -> str:
             assert_never(part)
 
 
-def _effects(book: Book, effects: s.Effects) -> str:
+def told_effects(words: Phrasing, effects: s.Effects) -> str:
     """A guard inside another is bracketed, so that what follows it does not seem to be guarded by it."""
-    each = [(part, told(book, part)) for part in effects if not isinstance(part, s.Allow)]
-    words = [f"({text})" if isinstance(part, s.If | s.May) and len(each) > 1 else text for part, text in each]
-    return "; ".join(words) or "nothing happens"
+    each = [(part, told(words, part)) for part in effects if not isinstance(part, s.Allow)]
+    texts = [f"({text})" if isinstance(part, s.If | s.May) and len(each) > 1 else text for part, text in each]
+    return "; ".join(texts) or "nothing happens"
 
 
-def _fight(book: Book, fight: s.Fight) -> str:
-    words = ["fight " + _all([_foe(foe) for foe in fight.foes])]
+def offered(words: Phrasing, offer: s.May | s.Action) -> str:
+    """What the reader may do, without what follows from it."""
+    when, times = "between sections, " * isinstance(offer, s.Action), repeats(offer)[0]
+    what = f" choose “{offer.label}”" * bool(offer.label) + f" up to {times} times" * (times > 1)
+    return f"{when}you may{what}{words.if_clause(offer.condition)}"
+
+
+def repeats(offer: s.May | s.Action) -> tuple[int, s.Effects]:
+    """How often it is made, where it ends by making itself again, and what it does each time."""
+    if offer.effects and isinstance(inner := offer.effects[-1], s.May):
+        times, effects = repeats(inner)
+        if replace(inner, effects=effects) == replace(offer, effects=offer.effects[:-1]):
+            return times + 1, effects
+    return 1, offer.effects
+
+
+def attack_change(words: Phrasing, value: e.Expr) -> str:
+    """As "add 2 to your attack, and take 4 off your attack if you have no sword"."""
+    always, sometimes = split_sum(words.folded(value))
+    clauses = []
+    for term, condition in [*((term, None) for term in always), *sometimes]:
+        is_loss, size = signed(term)
+        if isinstance(size, e.Op):
+            text = f"{'take off' if is_loss else 'add to'} your attack {words.number(size)}"
+        else:
+            text = f"take {words.number(size)} off" if is_loss else f"add {words.number(size)} to"
+            text += " your attack"
+        clauses.append(text + words.if_clause(condition))
+    return "; and ".join(clauses)
+
+
+def _change(words: Phrasing, change: s.Change) -> str:
+    counter, operator, value = change.counter, change.operator, words.folded(change.value)
+    subject, start = words.number(counter), e.Initial(counter.name)
+    noun = "initial " * isinstance(counter, e.Initial) + counter.name
+    always, sometimes = split_sum(value)
+    if operator == "*=":
+        return f"multiply {subject} by {words.number(value)}"
+    if (operator, value) == ("=", start) or (operator == "+=" and _restores(words, counter, always, sometimes)):
+        return f"{subject} goes back to its initial value"
+    if operator == "=":
+        return f"set {subject} to {words.number(value)}"
+    if not always and len(sometimes) == 1:
+        [(value, condition)] = sometimes
+        return _change(words, replace(change, value=value)) + words.if_clause(condition)
+    is_negative, size = signed(value)
+    is_loss = is_negative != (operator == "-=")
+    if words.is_scripted:
+        return f"{'lower' if is_loss else 'raise'} {subject} by {words.number(size)}"
+    if is_loss and size == counter:
+        return f"lose all {subject}"
+    return f"{'lose' if is_loss else 'gain'} {words.so_many(size, noun)}"
+
+
+def _restores(words: Phrasing, counter: e.Expr, always: list[e.Expr], sometimes: list[Term]) -> bool:
+    """Whether gaining this sum brings a counter to its initial value."""
+    if not isinstance(counter, e.Count) or sometimes:
+        return False
+    start = e.Initial(counter.name)
+    ranges = ((own.minimum, own.maximum) for own in words.book.counters if own.name == counter.name)
+    is_capped = (e.FALSE, start) in ranges
+    return always == [start, -counter] or (is_capped and always == [start])
+
+
+def _fight(words: Phrasing, fight: s.Fight) -> str:
+    texts = ["fight " + listed([_foe(words, foe) for foe in fight.foes], most=len(fight.foes))]
     if fight.bonus is not None:
-        words.append(f"your attack is changed by {plain_text(fight.bonus)}")
+        texts.append(attack_change(words, fight.bonus))
     for modifier in fight.modifiers:
-        span = f" until the end of round {plain_text(modifier.rounds)}" if modifier.rounds else ""
-        words.append(_MODIFIERS[modifier.kind].format(plain_text(modifier.value)) + span)
+        span = f"until the end of round {words.number(modifier.rounds)}, " if modifier.rounds else ""
+        texts.append(span + _modifier(words, modifier))
     if fight.without:
-        words.append(f"you get no bonus from {_things(book, fight.without)}")
+        texts.append(f"you get no bonus from {_things(words, fight.without, 'or')}")
     if fight.mock:
-        words.append("it does you no lasting harm")
+        texts.append("it does you no lasting harm")
     if fight.each_round:
-        words.append(f"after each round: ({_effects(book, fight.each_round.effects)})")
+        texts.append(f"after each round, {_bracketed(words, fight.each_round.effects)}")
     if fight.until is not None:
-        words.append(f"it stops when {_clause(fight.until)}")
+        texts.append(f"it stops when {words.clause(fight.until)}")
     if fight.escape is not None:
-        after = "" if fight.escape_after is None else f" after round {plain_text(fight.escape_after)}"
-        words.append(
-            f"you may escape to {fight.escape}{after}{if_clause(fight.flight.condition if fight.flight else None)}"
-        )
+        after = "" if fight.escape_after is None else f" after round {words.number(fight.escape_after)}"
+        when = words.if_clause(fight.flight.condition if fight.flight else None)
+        texts.append(f"you may escape to {fight.escape}{after}{when}")
     if fight.flight and fight.flight.effects:
-        words.append(f"if you do: ({_effects(book, fight.flight.effects)})")
-    return "; ".join(words)
+        texts.append(f"if you do, {_bracketed(words, fight.flight.effects)}")
+    return "; ".join(texts)
 
 
-def _foe(foe: s.Foe) -> str:
-    stats = ", ".join(f"{name} {plain_text(value)}" for name, value in foe.stats)
+def _bracketed(words: Phrasing, effects: s.Effects) -> str:
+    return f"({text})" if ";" in (text := told_effects(words, effects)) or ":" in text else text
+
+
+def _modifier(words: Phrasing, modifier: s.Modifier) -> str:
+    value = words.folded(modifier.value)
+    if modifier.kind == "bonus":
+        return attack_change(words, value)
+    if modifier.kind == "drains":
+        return f"in each round the foe also loses {words.number(value)}"
+    blows, when = "your blows" if modifier.kind == "deals" else "the foe’s blows", ""
+    match split_sum(value):
+        case [e.TRUE], [(e.Number() as more, condition)]:
+            value, when = more + 1, words.if_clause(condition)
+    if value in _MULTIPLES:
+        return f"{blows} do {_MULTIPLES[value]} damage{when}"
+    return f"the damage of {blows} is multiplied by {words.number(value)}{when}"
+
+
+def _foe(words: Phrasing, foe: s.Foe) -> str:
+    stats = ", ".join(f"{words.name(name)} {words.number(value)}" for name, value in foe.stats)
     return foe.name + f" ({stats})" * bool(stats)
 
 
-def if_clause(condition: e.Expr | None) -> str:
-    return "" if condition is None else f" if {_clause(condition)}"
-
-
-def _clause(condition: e.Expr, inside: bool = False) -> str:
-    match condition:
-        case e.Flag(name) if _VERB.search(name):
-            return name
-        case e.Op("not", (e.Flag(name),)) if _VERB.search(name):
-            return _VERB.sub(lambda verb: " is not " if verb[1] == "is" else " does not have ", name, count=1)
-        case e.Flag(name):
-            return f"you have {name}"
-        case e.Op("not", (e.Flag(name),)):
-            return f"you don't have {name}"
-        case e.Unknown(words):
-            return f"“{words}” (not known)"
-        case e.Visited(section):
-            return f"you have been to {section}"
-        case e.Op("not", (e.Visited(section),)):
-            return f"you have not been to {section}"
-        case e.Word(word) if word in _WORDS:
-            return _WORDS[word]
-        case e.Op("and" | "or" as joint, parts):
-            if all(isinstance(part, e.Flag) and not _VERB.search(part.name) for part in parts):
-                text = "you have " + listed(map(plain_text, parts), joint, len(parts))
-            else:
-                text = f" {joint} ".join(_clause(part, inside=True) for part in parts)
-            return f"({text})" if inside else text
-        case e.Op("=", (e.Word("foe_roll"), e.Number() as face)):
-            return f"the foe rolls {plain_text(face)}"
-        case e.Op("in", (subject, low, high)):
-            return f"{_subject(subject)} is from {plain_text(low)} to {plain_text(high)}"
-        case e.Op(comparison, (left, right)) if comparison in _COMPARISONS:
-            return f"{_subject(left)} {_COMPARISONS[comparison]} {_subject(right)}"
-    return plain_text(condition)
-
-
-def _subject(expr: e.Expr) -> str:
-    lead = "your " if isinstance(expr, e.Count | e.Initial) else "the " if expr == e.Word("roll") else ""
-    return lead + plain_text(expr)
-
-
-def amount(value: e.Expr) -> str:
-    return plain_text(value) if isinstance(value, e.Number | e.Dice) else f"({plain_text(value)})"
-
-
-def _things(book: Book, names: tuple[str, ...]) -> str:
+def _things(words: Phrasing, names: tuple[str, ...], joint: str = "and") -> str:
     """Things, with a group's name in place of all its members."""
-    for group in book.groups:
+    for group in words.book.groups:
         members = {*group.flags, *group.counters}
         if len(members) > 1 and members <= set(names):
             names = (f"your {group.name}", *(name for name in names if name not in members))
-    return _all(names)
-
-
-def _all(names: tuple[str, ...] | list[str]) -> str:
-    return listed(names, most=len(names))
+    return words.names(names, joint)

@@ -18,16 +18,16 @@ from gamebook.model.readings import doubts
 from gamebook.model.wording import counted, percent
 from gamebook.render.maps.looks import FILLS, HEAT, heat_colour, heat_ink
 from gamebook.reporting.data import Missing, ReportData
-from gamebook.reporting.data.sentences import spaced
 from gamebook.reporting.page import tables
 from gamebook.reporting.page.facts import facts, known
+from gamebook.reporting.page.labels import Labels
 from gamebook.reporting.page.scene import Plain, scene
-from gamebook.reporting.page.words import hero_text, one_in, reflowed
+from gamebook.reporting.page.words import hero_text, one_in, reflowed, spaced
 from gamebook.support.errors import GamebookError
 
 # In order: they share one scope, and each may use at once only what comes before it.
-_SCRIPTS = "book elements address memory camera layers boxes lines painter overview gestures section stuck item search"
-_SCRIPTS += " hero steps study keys print main"
+_SCRIPTS = "book elements address memory camera layers boxes lines painter overview gestures outline section stuck item"
+_SCRIPTS += " search hero steps study keys print main"
 _STYLES = "theme frame map card study named phone print"
 _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -36,19 +36,22 @@ def report_page(report: ReportData, live: bool = False) -> str:
     """With `live`, the page keeps asking its own address whether it has changed. Otherwise it asks for nothing."""
     graph = to_networkx(report.book)
     script = _joined("script", "js", _SCRIPTS.split() + ["live"] * live)
-    drawn, data = _scene(report, graph), facts(report, graph)
+    labels = Labels(report.book)
+    drawn, data = _scene(report, graph, labels), facts(report, graph)
     page = (
-        _environment(report.book, {name for name, _ in data["items"]})
+        _environment(labels, {name for name, _ in data["items"]})
         .get_template("page.html")
         .render(
             **vars(report),
-            caveats=[*(caveat.why for caveat in report.caveats), *drawn["caveats"]],
+            caveats=[*tables.doubts_of_all(report), *drawn["caveats"]],
             title=_title(report.book),
             graph=graph,
             is_whole=not doubts(report.book),
             has_win=data["hasWin"],
+            is_scripted=labels.words.is_scripted,
+            kinds_held={kind for _, kinds in graph.nodes(data="kinds") for kind in kinds},
             no_map=drawn.get("missing"),
-            data=data | {"scene": drawn, "heat": HEAT},
+            data=data | {"scene": drawn, "heat": HEAT, "isScripted": labels.words.is_scripted},
             fills=FILLS,
             script=script,
             style=_joined("style", "css", _STYLES.split()),
@@ -63,10 +66,10 @@ def _title(book: Book) -> str:
     return book.title or (Path(book.file).stem if is_from_a_file else "Untitled book")
 
 
-def _scene(report: ReportData, graph: nx.DiGraph) -> Plain:
+def _scene(report: ReportData, graph: nx.DiGraph, labels: Labels) -> Plain:
     analysis = known(report.analysis)
     try:
-        return scene(graph, analysis.episodes if analysis else [], {doubt.section for doubt in doubts(report.book)})
+        return scene(graph, analysis.episodes if analysis else [], labels)
     except GamebookError as error:
         return {"boxes": [], "links": [], "caveats": [], "missing": error.problems[0].message}
 
@@ -81,7 +84,7 @@ def _policy(script: str, live: bool) -> str:
     return "; ".join([*rules, "base-uri 'none'", "form-action 'none'", *["connect-src 'self'"] * live])
 
 
-def _environment(book: Book, items: set[str]) -> jinja2.Environment:
+def _environment(labels: Labels, items: set[str]) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -94,6 +97,7 @@ def _environment(book: Book, items: set[str]) -> jinja2.Environment:
     environment.tests["item"] = lambda name: name in items
     environment.filters |= {"counted": counted, "percent": percent, "one_in": one_in}
     environment.filters |= {"hero": hero_text, "heat": heat_colour, "heat_ink": heat_ink, "reflowed": reflowed}
-    environment.filters["spaced"] = partial(spaced, book)
+    environment.filters |= {"spaced": partial(spaced, labels.book), "name": labels.words.name}
+    environment.filters["condition"] = labels.condition
     environment.globals["tables"] = tables
     return environment

@@ -13,12 +13,14 @@ from gamebook.analyses.common.detail import Death, summed
 from gamebook.analyses.common.rolled import HeroOdds, Stats
 from gamebook.analyses.common.shape import Episode
 from gamebook.analyses.common.walkthrough import RouteStep
+from gamebook.analyses.endings import StoryEnding
 from gamebook.analyses.items.shopping import Errand
 from gamebook.analyses.route import Route
 from gamebook.engine.odds.contract import Chance
 from gamebook.model.book import Book
 from gamebook.model.wording import listed
 from gamebook.render.maps.flow import back_links, levels
+from gamebook.reporting.data.contents import ReportData
 from gamebook.reporting.data.entries import Entry
 from gamebook.reporting.data.missing import Missing
 from gamebook.reporting.page.words import hero_text
@@ -87,6 +89,14 @@ def needed_at(name: str, route: Route | Missing, errand: Errand) -> list[str]:
     return list(dict.fromkeys(filter(None, places)))
 
 
+def way_to(ending: StoryEnding, endings: Iterable[StoryEnding], route: Route | Missing) -> StoryEnding | Route:
+    """The ending with its own way there; or the shortest win, if that is a shorter way to the same ending."""
+    if isinstance(route, Missing) or route.assumes or not route.route or len(route.route) >= len(ending.route or ()):
+        return ending
+    wins = [own for own in endings if own.kind == "win" and own.section in (route.route[-1], None)]
+    return route if wins == [ending] and ending.section is not None else ending
+
+
 def death_shares(episodes: Iterable[Episode], deaths: Iterable[Death]) -> list[float]:
     """For each episode, the share of all plays that end in death there, in a fight or out of one."""
     by_section = summed((death.section, death.chance) for death in deaths)
@@ -103,6 +113,15 @@ def cause(death: Death, entries: Mapping[str, Entry], book: Book) -> str:
 def assumptions(*parts: object) -> list[str]:
     """The reasons why these results are not exact, each once. The passes table shows its own."""
     return list(dict.fromkeys(c.why for part in parts for c in getattr(part, "caveats", ()) if c.key != "passes"))
+
+
+def doubts_of_all(report: ReportData) -> list[str]:
+    """Why not everything is exact. What is said of the passes table names it, and is left out when the table is."""
+    ledger = report.ledger
+    passes = {c.why for c in getattr(ledger, "caveats", ()) if c.key == "passes"}
+    is_shown = not isinstance(ledger, Missing) and len(ledger.passes) > 1
+    whys = [caveat.why for caveat in report.caveats if is_shown or caveat.why not in passes]
+    return ["under “Pass by pass”, " * (why in passes) + why for why in whys]
 
 
 def length_bars(distribution: Mapping[int, Chance]) -> list[tuple[int, int, float]]:

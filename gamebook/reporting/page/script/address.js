@@ -2,12 +2,12 @@
 
 // Words without the differences that a reader cannot see, or would not type.
 const folded = (words) =>
-  spaced(words)
+  words
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
     .replace(/[‘’ʼ`]/g, "'")
     .replace(/[“”„]/g, '"')
-    .replace(/[\p{Pd}\s]+/gu, " ")
+    .replace(/[\p{Pd}\s_]+/gu, " ")
     .trim()
     .toLowerCase() || words.trim();
 

@@ -11,7 +11,7 @@ function make(description, ...children) {
   return element;
 }
 
-const spaced = (name) => name.replaceAll("_", " ");
+const spaced = (name) => (data.isScripted ? name : name.replaceAll("_", " ")); // an author knows a variable as it is spelt
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const between = (parts, joint) => parts.flatMap((part, place) => (place ? [joint, part] : [part]));
 

@@ -2,14 +2,16 @@
 
 const statPickers = findAll(".picker select");
 
+const shellWord = (word) => (/^[\w=.-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
 function unsolvedHero() {
-  const stats = statPickers.map((picker) => `--set ${picker.dataset.stat}=${picker.value}`).join(" ");
   if (find(".grid")) return make("p", "The dice cannot roll this hero.");
+  const stats = statPickers.map((picker) => [" ", make("span", `--set ${shellWord(`${picker.dataset.stat}=${picker.value}`)}`)]);
   return make(
     "p.lacking",
-    make("b", "This report has not solved that hero. "),
-    ["One made with ", make("code", "--all-heroes"), " answers for all, and one made with "],
-    [make("code", stats), " is all about yours."],
+    make("b", "That hero is not solved here. "),
+    ["This gives the chance:", make("code.command", "gamebook odds BOOK", stats)],
+    ["With ", make("code", "report"), " for ", make("code", "odds"), ", the whole page is about your hero."],
   );
 }
 

@@ -6,25 +6,23 @@ const ROLES = {
   unused: "The book never asks for it.",
   unobtainable: "No play can ever get it.",
 };
-const PLACES = [
-  { key: "gained_in", header: "gained", tag: "found", heading: "Found at" },
-  { key: "tested_in", header: "tested", tag: "asked for", heading: "Asked for at" },
-  { key: "lost_in", header: "lost", tag: "lost", heading: "Lost at" },
-];
+const ITEM = data.isScripted ? "variable" : "item";
+const TAGS = data.isScripted ? ["set", "tested", "unset"] : ["found", "asked for", "lost"];
+const PLACES = ["gained", "tested", "lost"].map((header, n) => ({ key: `${header}_in`, header, tag: TAGS[n] }));
 
 function lightItem(name) {
   const tags = new Map();
   for (const { key, tag } of PLACES) {
     for (const id of items.get(name)[key]) tags.set(id, tags.has(id) ? `${tags.get(id)}, ${tag}` : tag);
   }
-  if (tags.size) spotlight(`Where ${spaced(name)} is found, asked for and lost.`, [], tags);
+  if (tags.size) spotlight(`Where ${spaced(name)} is ${inWords(TAGS).flat().join("")}.`, [], tags);
 }
 
-function placesOf(item, { key, header, heading }) {
+function placesOf(item, { key, header, tag }) {
   const isInHeader = item.header.includes(header);
   if (!item[key].length && !isInHeader) return null;
   return [
-    make("h3", heading),
+    make("h3", `${tag} at`),
     sectionLinks(item[key]),
     isInHeader && make("p", "In the set-up, or by a rule of the whole book."),
   ];
@@ -46,7 +44,7 @@ function doingWithout({ without, errand }) {
 
 function itemCard(name) {
   const item = items.get(name);
-  if (!item) return [cardHead("Item", name), make("div.body", make("p", "The book has no such item."))];
+  if (!item) return [cardHead(ITEM, name), make("div.body", make("p", `The book has no such ${ITEM}.`))];
   const veiled = veil(
     "where it is and what it is for",
     item.role && (data.hasWin || item.role !== "optional") && make("p.verdict", make("b", ROLES[item.role])),
@@ -54,5 +52,5 @@ function itemCard(name) {
     data.hasWin && [make("h3", "Without it"), doingWithout(item)],
   );
   veiled.firstChild.addEventListener("click", () => lightItem(name));
-  return [cardHead("Item", spaced(name)), make("div.body", veiled)];
+  return [cardHead(ITEM, spaced(name)), make("div.body", veiled)];
 }

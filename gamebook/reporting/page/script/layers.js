@@ -81,11 +81,14 @@ const LAYERS = {
   },
 };
 
+const WITHOUT_A_WIN = ["episodes", "deaths", "cliques"]; // the layers that a story with no win can have
+
 const isOn = (layer) => state.layers.has(layer);
 
 function setLayers(names) {
-  state.layers = new Set(names.filter((name) => LAYERS[name]?.any));
-  for (const chip of findAll(".layers button")) chip.setAttribute("aria-pressed", isOn(chip.value));
+  const chips = findAll(".layers button");
+  state.layers = new Set(names.filter((name) => LAYERS[name]?.any && chips.some((chip) => chip.value === name)));
+  for (const chip of chips) chip.setAttribute("aria-pressed", isOn(chip.value));
   keepLayers();
   restyle();
 }
@@ -121,6 +124,7 @@ function showLayer(name, on) {
 
 function addLayerButtons() {
   for (const [value, layer] of Object.entries(LAYERS)) {
+    if (!data.hasWin && !(layer.any && WITHOUT_A_WIN.includes(value))) continue;
     const chip = Object.assign(make(`button.is-${value}`, make("i"), layer.name), { value });
     chip.classList.toggle("empty", !layer.any);
     chip.onclick = () => showLayer(value, !isOn(value));

@@ -6,7 +6,7 @@ let index = null,
   picked = 0;
 
 function buildIndex() {
-  const entries = [...items.keys()].map((name) => ({ kind: "item", words: spaced(name), address: itemAddress(name) }));
+  const entries = [...items.keys()].map((name) => ({ kind: ITEM, words: spaced(name), address: itemAddress(name) }));
   for (const [id, { foes, title, text, lines }] of sections) {
     const address = sectionAddress(id);
     entries.push({ kind: "section", words: id, address, title });

@@ -7,34 +7,6 @@ function cardHead(kicker, name, title, verdict) {
   return make("header", make("div", make("p.kicker", kicker), heading, verdict), close);
 }
 
-// A sentence, with a link for each item that it names.
-function withItems(text, names) {
-  const known = names.filter((name) => items.has(name)).sort((a, b) => b.length - a.length);
-  if (!known.length) return text;
-  const any = known.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
-  const pieces = text.split(new RegExp(`(?<![\\p{L}\\p{N}_])(${any})(?![\\p{L}\\p{N}_])`, "u"));
-  return pieces.map((piece, place) => (place % 2 ? itemLink(piece) : piece));
-}
-
-function showPart(scene) {
-  const heading = findAll(".card .part").find((part) => part.dataset.scene === scene);
-  heading.scrollIntoView({ block: "start" });
-  heading.focus({ preventScroll: true });
-}
-
-function lineWords({ kind, text, flags, targets, scene }) {
-  if (scene && kind !== "part") return action(text, () => showPart(scene));
-  if (kind === "offer") return Object.assign(make("a.action", text), { href: sectionAddress(targets[0]) });
-  return [withItems(text, flags), targets.map((id) => [" ", sectionLink(id)])];
-}
-
-function lineRow(line) {
-  const row = make(`li.${line.kind}`, lineWords(line));
-  row.style.marginLeft = `${Math.min(line.depth, 6) * 12}px`;
-  if (line.kind === "part") Object.assign(row, { tabIndex: -1 }).dataset.scene = line.scene;
-  return row;
-}
-
 // A bare "turn to" says little, so with spoilers on it is followed by what the map says of its target.
 function glimpse(id) {
   const words = boxOf
@@ -44,7 +16,7 @@ function glimpse(id) {
   return words && make("small", words);
 }
 
-function choiceRow(from, { target, label, condition, effects, flags, hidden }) {
+function choiceRow(from, { target, label, condition, effects, flags, hidden }, isTold) {
   const fall = isOn("doom") && data.noReturn.find((point) => point.source === from && point.target === target);
   const row = make(
     "div.choice",
@@ -54,12 +26,12 @@ function choiceRow(from, { target, label, condition, effects, flags, hidden }) {
       label || (!condition && `Turn to ${target}`),
       state.spoilers && !label && !condition && glimpse(target),
       condition && make(label ? "small" : "span", withItems(condition, flags)),
-      effects.map((effect) => make("small", withItems(effect, flags))),
+      !isTold && effects.length > 0 && make("ul.lines", lineRows(effects)),
       !sections.has(target) && make("small.alarm", "This section is not written."),
       fall && make("small.alarm", fall.always ? "A point of no return." : "A point of no return for some."),
     ),
   );
-  row.onclick = (event) => event.target.closest("a") || visit(sectionAddress(target));
+  row.onclick = (event) => event.target.closest("a, details") || visit(sectionAddress(target));
   return make("li", hidden ? veil("a way on that the page does not print, such as a puzzle’s answer", row) : row);
 }
 
@@ -98,18 +70,19 @@ function sectionCard(id) {
   ];
   const isAside = (line) => line.kind === "todo" && !line.depth;
   const [todos, lines] = [true, false].map((is) => section.lines.filter((line) => isAside(line) === is));
+  const hasOffers = lines.some((line) => line.kind === "offer");
   const body = make(
     "div.body",
     (section.says ? "" : section.text)
       .split(/\n\s*\n/)
       .filter(Boolean)
-      .map((words) => make("p.prose", words)),
-    lines.length > 0 && make("ul.lines", lines.map(lineRow)),
+      .map((words) => make("p.prose", withChoices(words, section.choices))),
+    lines.length > 0 && make("ul.lines", lineRows(lines, hasOffers ? [] : section.choices)),
     section.choices.length > 0 && [
-      make("h3", lines.some((line) => line.kind === "offer") ? "Ways out" : "Choices"),
+      make("h3", hasOffers ? "Ways out" : "Choices"),
       make(
         "ol.choices",
-        section.choices.map((c) => choiceRow(id, c)),
+        section.choices.map((c) => choiceRow(id, c, hasOffers)),
       ),
     ],
     comesFrom,
@@ -120,7 +93,7 @@ function sectionCard(id) {
       make(
         "details",
         make("summary", `The study leaves out ${counted(todos.length, "rule")} here`),
-        make("ul.lines", todos.map(lineRow)),
+        make("ul.lines", lineRows(todos)),
       ),
   );
   return [cardHead(`Section${episode}`, id, section.title, section.text && shortVerdict(section)), body];

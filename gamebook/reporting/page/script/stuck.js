@@ -30,7 +30,8 @@ function fewestChanges(root) {
 function answerFor(needs) {
   const changes = fewestChanges(needs.root).sort();
   if (!changes.length) return make("p.verdict.good", make("b", "✓ With what is ticked, you carry what a win needs."));
-  if (!needs.found_at.some(([name]) => carried.has(name))) return make("p.verdict", "With none of these, there is no win.");
+  if (!needs.found_at.some(([name]) => carried.has(name)))
+    return make("p.verdict", needs.found_at.length > 1 ? "With none of these, there is no win." : "Without it, there is no win.");
   const [extra, short] = [true, false].map((is) => changes.filter((name) => carried.has(name) === is));
   const faults = [short.length && ["you lack ", things(short)], extra.length && ["you have ", things(extra)]];
   return make(
@@ -43,7 +44,7 @@ function answerFor(needs) {
 
 function foundAt(name, sources) {
   const isInHeader = items.get(name)?.header.includes("gained");
-  const places = [...sources.map(sectionLink), ...(isInHeader ? ["the set-up or the rules"] : [])];
+  const places = [...sources.map(sectionLink), ...(isInHeader ? ["the book’s own rules"] : [])];
   return places.length > 0 && make("small", "from ", inWords(places, "or"));
 }
 
