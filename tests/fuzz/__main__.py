@@ -16,8 +16,9 @@ class Slow(BaseException):
     """Not an Exception, so that nothing in the product catches it."""
 
 
-def give_up(*_):
-    raise Slow
+def give_up(_, frame):
+    if not any("numba" in Path(own.f_code.co_filename).parts for own, _ in traceback.walk_stack(frame)):  # compiling
+        raise Slow
 
 
 def cpu_time():
@@ -39,8 +40,8 @@ def options():
 def save(folder, kind, data, error):
     frames = traceback.extract_tb(error.__traceback__)
     last = [frame for frame in frames if "gamebook" in Path(frame.filename).parts] or frames
-    place = "" if isinstance(error, Slow) else f"-{Path(last[-1].filename).stem}-{last[-1].lineno}"
-    path = folder / f"{type(error).__name__}{place}.{kind}"
+    at = last[0 if isinstance(error, Slow) else -1]
+    path = folder / f"{type(error).__name__}-{Path(at.filename).stem}-{at.lineno}.{kind}"
     if not path.exists() or len(data) < path.stat().st_size:
         path.write_bytes(data)
         Path(f"{path}.log").write_text("".join(traceback.format_exception(error)), "utf-8", "backslashreplace")
@@ -59,7 +60,7 @@ def main():
         data = ascii(cases.typed(number)).encode() if kind == "typed" else cases.file(kind, number, given.seeds)
         tried[kind] += 1
         try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 3)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 3, 3)
             if kind == "typed":
                 taken[kind] += promises.command(cases.typed(number), cases.TYPED_BOOK)
             elif book := promises.read(kind, data):

@@ -87,7 +87,7 @@ def seeds(kind, folder=None):
 
 def file(kind, number, folder=None):
     rng, others = random.Random(f"{kind} {number}"), seeds(kind, folder)
-    data = rng.choice(seeds(kind) if rng.random() < 0.5 else others)
+    data = rng.choice(seeds(kind) if rng.random() < 0.2 else others)
     for _ in range(rng.choice([1, 1, 2, 3, 6])):
         data = mutated(rng, data, others)[:200_000]
     return data

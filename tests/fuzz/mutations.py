@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import zlib
 from copy import deepcopy
 from zipfile import ZipFile, ZipInfo
 
@@ -56,6 +57,8 @@ def mutated(rng, data, others):
     if data.startswith(b"PK"):
         return _archive(rng, data)
     other = rng.choice(others)
+    if data.startswith(b"%PDF"):
+        return _pdf(rng, data, other)
     try:
         if data.startswith(b"{") and rng.random() < 0.8:
             return _json(rng, data, other)
@@ -145,6 +148,27 @@ def _tree(rng, data, other):
         case _:
             node.text = text(rng, node.text or "", words)
     return etree.tostring(root)
+
+
+def _pdf(rng, data, other):
+    """Changes what a page draws, or else the objects around it. PDFium finds its way past wrong lengths."""
+    pieces = re.split(
+        rb"(?<=\sstream\n|>stream\n)(.*?)(?=endstream)", data.replace(b"stream\r\n", b"stream\n"), flags=re.DOTALL
+    )
+    drawn = [at for at in range(1, len(pieces), 2) if b"BT" in _inflated(pieces[at])[:2000]]
+    at = rng.choice(drawn) if drawn and rng.random() < 0.7 else rng.randrange(0, len(pieces), 2)
+    plain = _inflated(pieces[at])
+    words = plain.decode("latin-1")
+    changed = text(rng, words, words if at % 2 else other.decode("latin-1")).encode("latin-1", "replace")
+    pieces[at] = changed if plain == pieces[at] else zlib.compress(changed) + b"\n"
+    return b"".join(pieces)
+
+
+def _inflated(stream):
+    try:
+        return zlib.decompressobj().decompress(stream)
+    except zlib.error:
+        return stream
 
 
 def _archive(rng, data):

@@ -2,7 +2,7 @@
 
 import io
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 from click.testing import CliRunner
 
@@ -60,7 +60,8 @@ def read(kind, data):
 
 
 def study(book):
-    for question in (gamebook.analyze, gamebook.check, gamebook.items, gamebook.odds):
+    exports = [partial(gamebook.convert, to=format) for format in ("dot", "graphml", "mermaid", "prism")]
+    for question in (*exports, gamebook.analyze, gamebook.endings, gamebook.check, gamebook.items, gamebook.odds):
         with suppress(GamebookError):
             question(book).to_dict()
 
