@@ -103,7 +103,8 @@ def _with_mechanics(book: Book, source: Source) -> Book:
         raise source.error(f"{book.overlays[0]} has given this book its mechanics already")
     if not objects.is_file():
         raise source.error("these mechanics need objects.xml, which is not beside them", fix=f"put it at {objects}")
-    return with_mechanics(book, source, _source(str(objects)))
+    with _within_stack(source):
+        return with_mechanics(book, source, _source(str(objects)))
 
 
 def parse(text: str, *, format: str | None = "book", link_phrases: Phrases = (), story: str | None = None) -> Book:
@@ -150,6 +151,15 @@ def _reading(name: str) -> Iterator[None]:
         raise GamebookError(Problem(f"cannot read it: {error.strerror}", str(error.filename or name))) from None
 
 
+@contextmanager
+def _within_stack(source: Source) -> Iterator[None]:
+    """Each kind of nesting has its limit, but several kinds together can still pass Python's."""
+    try:
+        yield
+    except RecursionError:
+        raise LimitError(Problem("this is nested too deep to read", source.file, fix="split it up")) from None
+
+
 def _gaps(book: Book) -> str:
     found = doubts(book)
     todos = sum(doubt.is_todo for doubt in found)
@@ -175,7 +185,8 @@ def _read(source: Source, format: str | None) -> Book:
         raise source.error("the file is empty: the book has no sections")
     if source.story is not None and row.name != "twine":
         raise source.error("this is not a Twine archive, so it has no stories to pick from", fix="leave out --story")
-    book = row.read(source)
+    with _within_stack(source):
+        book = row.read(source)
     return replace(book, notes=(*book.notes, *source.notes))
 
 

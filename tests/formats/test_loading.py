@@ -220,3 +220,12 @@ def test_the_file_on_standard_input_is_not_overwritten(tmp_path):
         command = [sys.executable, "-m", "gamebook", "convert", "-", "-o", os.fspath(path)]
         assert subprocess.run(command, stdin=stream, capture_output=True).returncode == 2
     assert path.read_text() == "section 1 win # mine"
+
+
+def test_a_reader_that_runs_out_of_stack_is_refused(monkeypatch):
+    def read(source):
+        return read(source)
+
+    monkeypatch.setattr("gamebook.formats.ink.read", read)
+    with pytest.raises(gamebook.LimitError, match="<text>: this is nested too deep to read"):
+        gamebook.parse("Dark.", format="ink")

@@ -194,13 +194,20 @@ class _InkLowering(InkTexts):
         if self.scope.knot.is_function:
             self._visit(label, gather.at)
         elif gather.body is not None:
-            self._apart(label, gather.body)
+            self._gathered(gather)
         else:
             inside = self.scope.knot.label(gather.at) if above else label
             self.out.append(f.Divert(gather.at, inside))
             label.lines += [f.Divert(gather.at, above)] if above else []
             self.out, self._above = inside.lines, label
             self._visit(label, gather.at)
+
+    def _gathered(self, gather: p.InkGather) -> None:
+        """Each gather of a weave ends the body of the one before, and there may be too many for recursion."""
+        while (body := gather.body) and isinstance(following := body[-1], p.InkGather) and following.body is not None:
+            self._apart(self.names.places[gather], body[:-1])
+            gather = following
+        self._apart(self.names.places[gather], body or [])
 
     def _apart(self, label: f.Label, parts: list[p.InkPart]) -> None:
         """Lines that only a jump or a choice leads to."""

@@ -27,7 +27,7 @@ from gamebook.model.rewriting import rewritten, with_expressions
 from gamebook.model.simplifying import as_written, simplified
 from gamebook.support import limits
 from gamebook.support.datafiles import LONE_WOLF_OVERLAYS
-from gamebook.support.errors import GamebookError
+from gamebook.support.errors import GamebookError, LimitError, Problem
 
 _LEAST_AGREEMENT = 0.8  # of the choices that the rules name, the share that the book must have
 
@@ -55,12 +55,15 @@ def with_mechanics(book: Book, source: Source, objects: Source) -> Book:
     stats = [own for own in book.counters if own.name in ("combat_skill", "endurance")]
     draft = Draft(source.file, book.title, book.author, book.text, book.start, "lone-wolf", counters=stats)
     front = KaiPage("", root, chart, {}, [])
-    make_hero(draft, front, [page for page in root.iter("section") if not section_number(page.get("id"))])
+    openings = [page for page in root.iter("section") if not section_number(page.get("id"))]
+    _refuse_too_many(source, openings)
+    make_hero(draft, front, openings)
     standing, revisited = _standing_rules(root, graph), _revisited(root, graph)
     counters, cures = dict(front.counters), dict[str, Statements]()
     for id, section in book.sections.items():
         foes = [part for part in section.parts() if isinstance(part, s.Fight)]
         page = KaiPage(id, rules.get(id, etree.Element("section")), chart, ways[id], foes)
+        _refuse_too_many(source, [page.rules, *standing.get(id, ())])
         page.is_revisited = id in revisited
         own = draft.section(id, section.title, section.text, section.line)
         own.ending = section.ending
@@ -112,6 +115,13 @@ def _refuse_another_book(
     if sum(found) < _LEAST_AGREEMENT * len(found):
         message = f"these are the mechanics of book {number}, which is not {book.title or book.file}"
         raise source.error(f"{message}: it has only {sum(found)} of the {len(found)} choices that they name")
+
+
+def _refuse_too_many(source: Source, holders: list[Element]) -> None:
+    """Each rule can deepen a condition, and is weighed against all those before it."""
+    if len(rules := [rule for holder in holders for rule in holder.iterdescendants("*")]) > limits.KAI_RULES:
+        message = f"a section has over {limits.KAI_RULES} rules, which is the limit"
+        raise LimitError(Problem(message, source.file, rules[limits.KAI_RULES].sourceline))
 
 
 def _standing_rules(root: Element, graph: "nx.DiGraph[str]") -> dict[str, list[Element]]:

@@ -129,7 +129,8 @@ class PageExpander:
             return self._computed_include(line, target, out, depth, is_last)
         if not (passage := self.survey.passages.get(name := str(target.value))):
             return out
-        if self._within.count(name) > (name == self._page.name) or depth > limits.NESTING:
+        is_deep = depth > limits.NESTING or len(self._within) > limits.INCLUDES
+        if is_deep or self._within.count(name) > (name == self._page.name):
             words = f"{name} is included within itself, or too deep"
             return self._unread(t.UnreadCode(words, ("*",), leads_anywhere=True, **placed(line)), out, depth)
         self.inlined.add(name)

@@ -31,9 +31,11 @@ from gamebook.formats.twine.javascript.syntax import CodeSyntaxError, parsed, pa
 from gamebook.formats.twine.javascript.tokens import shortened, unquoted
 from gamebook.formats.twine.passage import TwinePassage
 from gamebook.formats.twine.prose import is_address, is_text, plain_prose
+from gamebook.support import limits
+from gamebook.support.errors import LimitError, Problem
 
 _SEPARATOR = re.compile(r"^--$", re.MULTILINE)
-_SETTING = re.compile(r"\s*([^(:]*?)\s*(\(.+\))?\s*:(.*)")
+_SETTING = re.compile(r"([^(:]*+)(\(.+\))?\s*+:(.*)")
 _CONDITION = re.compile(r"(if|ifalways|ifnever|unless)\s+(.*)|else", re.IGNORECASE)
 _UNSEEN = re.compile(r"note(\s+to\s+myself)?|n\.?b\.?|todo|fixme|css", re.IGNORECASE)
 _STYLE = re.compile(r"after\s.*|align\s.*|append|cont(inued?|'d)?", re.IGNORECASE)
@@ -99,6 +101,7 @@ class _ChapbookReader:
 
     def passage(self, passage: TwinePassage) -> ScriptPassage:
         self.source, self.words = passage, []
+        self._has_else = bool(re.search(r"\belse\s*[];]", passage.text, re.IGNORECASE))
         above, below = [*_SEPARATOR.split(passage.text), None][:2]
         lines = (
             [] if below is None else [line for token in _tokens(above or "", "vars") for line in self._setting(token)]
@@ -111,11 +114,11 @@ class _ChapbookReader:
         return Statements(self.context, place_in(self.source, at))
 
     def _setting(self, token: Token) -> Lines:
-        code, found = self._code(at := token.start_pos or 0), _SETTING.fullmatch(token[:5000])
+        code, found = self._code(at := token.start_pos or 0), _SETTING.fullmatch(token)
         if not found:
             code.add(Malformed(f"“{shortened(token)}” is in the vars section, but has no colon"))
             return tuple(code.lines) if token.strip() else ()
-        name, condition, value = found.groups()
+        name, condition, value = found[1].strip(), found[2], found[3]
         try:
             test = code.evaluate(condition, is_condition=True) if condition else None
             lines = (
@@ -158,7 +161,10 @@ class _ChapbookReader:
             lines = self._code(at(block[0])).run("".join(block))
         else:
             lines = tuple(self._content(block, at))
-        for modifier, start in reversed(modifiers[:20]):
+        if len(modifiers) > limits.NESTING:
+            message = f"a block of {self.source.name} has over {limits.NESTING} modifiers, the limit"
+            raise LimitError(Problem(message, self.source.file, self.source.line_at(modifiers[0][1])))
+        for modifier, start in reversed(modifiers):
             code = self._code(start)
             if found := _CONDITION.fullmatch(modifier):
                 try:
@@ -176,9 +182,8 @@ class _ChapbookReader:
         test = fixed.get(kind) or code.evaluate(found[2], is_condition=True)
         test = operation("not", test) if kind in ("else", "unless") else test
         yes, no = ((placed(Put(_ELSE, Constant(holds)), code.place),) for holds in (True, False))
-        is_turned = re.search(r"\belse\s*[];]", self.source.text, re.IGNORECASE)
         words = shortened(found[2] if kind == "if" else found[0])
-        code.add(When(test, yes + lines + yes, no, words) if is_turned else When(test, lines, (), words))
+        code.add(When(test, yes + lines + yes, no, words) if self._has_else else When(test, lines, (), words))
         return tuple(code.lines)
 
     def _content(self, block: list[Token], at: Callable[[Token], int]) -> Iterator[Line]:

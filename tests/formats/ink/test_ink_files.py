@@ -88,6 +88,11 @@ def test_calls_that_multiply_are_refused(monkeypatch):
         gamebook.parse(f"~ f0()\n{calls}=== function f20\nA.", format="ink")
 
 
+def test_a_weave_of_many_gathers():
+    book = gamebook.parse("* Left\n* Right\n- On.\n" * 300 + "Home. # win\n-> END", format="ink")
+    assert sum(len(step.does) + bool(step.choice) for step in gamebook.route(book).steps) >= 300
+
+
 def test_a_live_report_follows_an_included_file(main):
     included = []
     watching = saves(main, included=included)

@@ -53,6 +53,13 @@ def test_code_messages_and_strange_things_are_todos(load, rule, words):
     assert words in note
 
 
+def test_the_limit_on_a_sections_rules(load):
+    rules = [f'<test hasTag="t{n}"><choiceState section="sect9" set="disabled"/></test>' for n in range(101)]
+    assert gamebook.route(load({1: (to(9), "".join(rules[1:]))})).route == ["1", "9"]
+    with pytest.raises(gamebook.LimitError, match=r"mechanics.xml:2: a section has over 200 rules"):
+        load({1: (to(9), "".join(rules))})
+
+
 def test_objects_must_be_beside_the_mechanics(write):
     text, mechanics, objects = write({1: (to(9), "")})
     objects.unlink()

@@ -1,5 +1,7 @@
 """Past a limit on inlining, a story still loads, and what was not written out is unknown."""
 
+import pytest
+
 import gamebook
 from gamebook.support import limits
 
@@ -11,6 +13,32 @@ def test_includes_that_double_are_cut_short():
     book = gamebook.parse(text, format="twee")
     assert gamebook.route(book).assumes
     assert gamebook.route(book, sure=True).route is None
+
+
+def story(format, text):
+    return gamebook.parse(f':: StoryData\n{{"format": "{format}"}}\n:: End [win]\nC\n:: Start\n{text}', format="twee")
+
+
+@pytest.mark.parametrize(
+    ("format", "include"),
+    [("Harlowe", '(display: "@")'), ("SugarCube", '<<include "@">>'), ("Chapbook", '{embed passage: "@"}')],
+)
+@pytest.mark.parametrize("length", [limits.INCLUDES, 400])
+def test_a_long_chain_of_includes(format, include, length):
+    book = story(format, "".join(f"{include}\n:: @\n".replace("@", str(n)) for n in range(length)) + "[[End]]")
+    assert gamebook.route(book, sure=True).route == (["Start", "End"] if length == limits.INCLUDES else None)
+
+
+def test_every_modifier_of_a_block_counts():
+    text = "key: false\n--\n" + "[ifalways x]\n" * 30 + "[if key]\n[[End]]"
+    assert gamebook.route(story("Chapbook", text)).route is None
+    with pytest.raises(gamebook.LimitError, match="over 100 modifiers"):
+        story("Chapbook", "[if key]\n" * 101 + "[[End]]")
+
+
+def test_a_long_setting_is_read_whole():
+    text = f"key{' ' * 6000}: true\n--\n[if key]\n[[End]]"
+    assert gamebook.route(story("Chapbook", text), sure=True).route == ["Start", "End"]
 
 
 def test_a_widget_past_the_limit_is_unknown(monkeypatch):

@@ -17,8 +17,6 @@ from gamebook.support.errors import LimitError, Problem
 from gamebook.support.graphs import distances
 
 Steps = list[b.PageStep]
-# Of calls and branches together, so that the Book's limit on nesting is not met.
-_DEEPEST = 60
 
 
 @dataclass(frozen=True)
@@ -178,7 +176,7 @@ class FunctionInliner:
             copies = len(earlier)
             # Recursion is followed while it makes new constants, which may end it.
             is_endless = constants in earlier or self._recursions >= limits.INK_RECURSION
-            if (copies and is_endless) or self._depth + len(self._calls) > _DEEPEST:
+            if (copies and is_endless) or self._depth + len(self._calls) > limits.INK_CALLS:
                 self._pass_over(knot, call, scope, steps)
                 continue
             self._recursions = self._recursions + 1 if copies else self._recursions if self._calls else 0

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from gamebook.formats.twine.harlowe.macros import ARRAYS, CHANGERS, DATAMAPS, ROLES
@@ -123,7 +123,7 @@ class HarloweSurvey:
 
     def kinds_of(self, term: CodeTerm) -> frozenset[str]:
         """What it is known that it may be: "boolean", "number", "string", "array", "datamap", or a macro's role."""
-        return self.kinds(name) if (name := name_of(term)) else self._closure([term])
+        return self._closure([term], self.kinds)
 
     def is_changer(self, term: CodeTerm) -> bool:
         return bool(self.kinds_of(term) & CHANGERS)
@@ -131,11 +131,14 @@ class HarloweSurvey:
     def _kinds(self, name: str) -> frozenset[str]:
         return self._closure(list(self.stored.get(name, ())))
 
-    def _closure(self, waiting: list[CodeTerm]) -> frozenset[str]:
-        kinds, seen = set(), set()
+    def _closure(self, waiting: list[CodeTerm], known: Callable[[str], frozenset[str]] | None = None) -> frozenset[str]:
+        """`known` gives a name's kinds. Without it, all that is stored in the name is followed."""
+        kinds, seen = set[str](), set()
         while waiting:
             term = bare(waiting.pop())
-            if name := name_of(term):
+            if (name := name_of(term)) and known:
+                kinds |= known(name)
+            elif name:
                 waiting += () if name in seen else self.stored.get(name, ())
                 seen.add(name)
             elif term.is_operator("+", "-", "...") or term.is_call("either"):
