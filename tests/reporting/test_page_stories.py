@@ -20,12 +20,14 @@ Dust.
 Rain.
 """
 INK = """VAR is_lit = false
+VAR nerve = 0
 -> hall
 === hall
 * [Light the lamp]
   ~ is_lit = true
 * [Wait]
-- {is_lit: You see the door.}
+  ~ nerve++
+- {is_lit or nerve > 0: You see the door.}
 The night goes on.
 -> END
 """
@@ -65,6 +67,7 @@ def test_a_story_with_no_win_offers_nothing_about_one(story):
     expect(page.locator(".endings")).to_contain_text("An ending: The night goes on. 100%")
     page.get_by_role("tab", name="Variables").click()
     expect(page.locator(".ledger .thing")).to_have_text("is_lit")
+    assert page.locator(".numbers td").all_inner_texts()[0] == "nerve"
 
 
 def test_long_labels_are_cut_where_they_tell_least():

@@ -11,7 +11,7 @@ function unsolvedHero() {
     "p.lacking",
     make("b", "That hero is not solved here. "),
     ["This gives the chance:", make("code.command", "gamebook odds BOOK", stats)],
-    ["With ", make("code", "report"), " for ", make("code", "odds"), ", the whole page is about your hero."],
+    ["Give ", make("code", "report"), " the same settings, and the whole page is about your hero."],
   );
 }
 
