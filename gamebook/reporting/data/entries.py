@@ -181,9 +181,7 @@ def header(book: Book) -> list[StatementLine]:
 def _counter(words: Phrasing, counter: Counter) -> str:
     most = counter.maximum and ("that" if isinstance(counter.maximum, e.Initial) else words.number(counter.maximum))
     if words.is_scripted:
-        return f"at first {counter.name} is {words.number(counter.start)}" + f", and it is counted up to {most}" * bool(
-            most
-        )
+        return f"at first {counter.name} is {words.number(counter.start)}" + f", counted up to {most}" * bool(most)
     return f"you start with {words.so_many(counter.start, counter.name)}" + f", and can’t go above {most}" * bool(most)
 
 

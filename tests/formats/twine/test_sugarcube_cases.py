@@ -44,3 +44,10 @@ def test_a_finding_names_the_missing_passage(name, words):
 
 def test_a_link_to_a_remembered_passage_leads_back():
     assert gamebook.route(load("return-variable"), via=["Diary"]).route == ["Start", "Diary", "Start", "Pier"]
+
+
+@pytest.mark.parametrize(("field", "is_broken"), [("title", False), ("tags.length", False), ("processText()", True)])
+def test_code_includes_a_passage_only_if_it_may_read_its_text(tmp_path, field, is_broken):
+    start = f'<<run setup.note(Story.get("Gone").{field})>>[[End]]'
+    (file := tmp_path / "a.twee").write_text(f':: StoryData\n{{"format": "SugarCube"}}\n:: Start\n{start}\n:: End')
+    assert ("broken-link" in {found.code for found in gamebook.check(gamebook.load(file)).findings}) == is_broken

@@ -25,6 +25,8 @@ _LOOKS = re.compile(
 )
 _SAFE_CALLS = {"if", "while", "switch", "log", "stringify", "keys", "isArray", "clone", "either", "String", "Number"}
 _JUMPS = {("Engine", "play"), ("story", "show"), ("state", "display"), ("State", "display"), ("Harlowe", "goto")}
+# Reading these fields of a passage shows nothing, and SugarCube gives them even for one that is not written.
+_NOT_ITS_TEXT = {"title", "name", "tags", "id", "domId", "classes", "className"}
 _SIGIL = re.compile(r"[$_][A-Za-z][\w$]*")
 _SET_IN_TEXT = re.compile(r"<<(?:set|run|unset|\w+box|radiobutton|cycle|textarea)\b|\((?:set|put|move):")
 _LINK_IN_TEXT = re.compile(r"\[\[(?![\[\d\"'])([^\[\]]*+)(\]?)")
@@ -153,6 +155,8 @@ class CodeScan:
             self.targets.update([given] if given else ())
             self.leads_anywhere |= given is None
         elif (owner, name) in (("Story", "get"), ("tale", "get"), ("story", "render")) or name == "wikiPassage":
+            if tokens[(end := tokens.closer(index + 1)) + 1] in (".", "?.") and tokens[end + 2] in _NOT_ITS_TEXT:
+                return
             self.shows.update([given] if given else ())
             self.shows_any |= given is None
         elif name == "setPageElement":
