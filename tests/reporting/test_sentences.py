@@ -47,6 +47,7 @@ def told(statements):
             "luck += floor(0.5 * (initial luck - luck))",
             "Gain luck equal to half of the luck that you have lost, rounded down.",
         ),
+        ("luck = -(skill - 20)", "Set your luck to -(your skill - 20)."),
         ("stamina -= 2 * (not lamp)", "Lose 2 stamina if you don't have lamp."),
         ("roll 1d6 + 2 * rope - lamp", "Roll 1d6, plus 2 if you have rope, minus 1 if you have lamp."),
         ("roll max(2 * rope * lamp, 1)", "Roll the greatest of: 2 if you have rope and lamp; 1."),
@@ -60,6 +61,7 @@ def told(statements):
             "If your skill is at least 9 and your luck is not from 2 to 4: you win.",
         ),
         ('if "Gold Crowns" >= toll: win', "If you have at least 3 Gold Crowns: you win."),
+        ("if toll > 4: win", "If toll (here 3) is over 4: you win."),
         ('if not "Gold Crowns" > 0: win', "If you have no Gold Crowns: you win."),
         ('may "Rest" if visited(2): stamina += 2', "You may choose “Rest” if you have been to 2: gain 2 stamina."),
         ('may "Sip": luck += 1\n may "Sip": luck += 1', "You may choose “Sip” up to 2 times: gain 1 luck."),
@@ -80,6 +82,10 @@ def test_branches_are_set_apart_and_a_named_rule_keeps_its_workings():
         "| If you have rope: gain 1 stamina.",
         "| Or else, if you have lamp: gain 2 stamina.",
     ]
+
+
+def test_a_very_long_run_of_one_offer_is_told_line_by_line():
+    assert len(told('may "Sip": luck += 1\n ' * 1200)) == 1200
 
 
 def test_the_header_leaves_out_counters_that_start_at_nothing():

@@ -16,6 +16,7 @@ from gamebook.reporting.data.sentences import attack_change, offered, repeats, t
 
 _KINDS = {s.Fight: "fight", s.Gain: "gain", s.Choose: "gain", s.Lose: "lose", s.Roll: "dice", s.Test: "dice"}
 _KINDS |= {s.Ending: "ending", s.Todo: "todo"}
+_MOST_MERGED = 50  # each is nested in the last
 
 
 @dataclass(frozen=True)
@@ -108,9 +109,9 @@ def _outline(words: Phrasing, parts: Iterable[s.AnyStatement | s.Action], depth:
 
 def _merged(parts: Iterable[s.AnyStatement | s.Action]) -> Iterator[s.AnyStatement | s.Action]:
     """An offer that is made several times running becomes one that makes itself again."""
-    for part, run in groupby(parts):
-        if isinstance(part, s.May):
-            yield reduce(lambda inner, _: replace(part, effects=(*part.effects, inner)), list(run)[1:], part)
+    for part, run in ((part, list(run)) for part, run in groupby(parts)):
+        if isinstance(part, s.May) and len(run) <= _MOST_MERGED:
+            yield reduce(lambda inner, _: replace(part, effects=(*part.effects, inner)), run[1:], part)
         else:
             yield from run
 

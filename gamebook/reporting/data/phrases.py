@@ -72,7 +72,7 @@ class Phrasing:
                 return "0"
             case [e.Initial(name), e.Op("neg", (e.Count(same),))] if name == same:
                 return f"the {self.name(name)} that you have lost"
-        word = self._operand if terms[1:] else self._term
+        word = self._operand if terms[1:] or signed(terms[0])[0] else self._term
         text = "".join(f" {'-' if is_loss else '+'} {word(size)}" for is_loss, size in map(signed, terms))
         return re.sub(r"\A (?:\+|(-)) ", r"\1", text)
 
@@ -184,6 +184,8 @@ class Phrasing:
         return f"{self._side(left)} {_COMPARISONS[op]} {self._side(right)}"
 
     def _side(self, expr: e.Expr) -> str:
+        if isinstance(expr, e.Param):
+            return f"{self.name(expr.name)} (here {self.number(expr)})"
         return f"({text})" if re.search(", | if |: ", text := self.number(expr)) else text
 
     def _counted(self, expr: e.Expr) -> tuple[str, str] | None:
