@@ -79,6 +79,8 @@ def text(rng, words, other):
     match rng.randrange(10):
         case 0:
             del parts[at : at + rng.randint(1, 4)]
+        case 1 if rng.random() < 0.1:  # enough to run a reader out of stack
+            parts[at : at + rng.randint(2, 4)] *= 400
         case 1:
             parts[at] *= rng.choice([2, 3, 120, 1200]) if len(parts[at]) < 30 else 2
         case 2 | 3:

@@ -10,6 +10,7 @@ from gamebook.model.simplifying import simplified
 
 _LONGEST, _LARGEST = 600, 10**6
 _MOST_REMAINDERS = 4  # each doubles the size of a formula
+_LARGEST_REPEATED = 200  # parts of a value that is written twice; a chain of choices would double at each
 _KEYWORD = re.compile(r"\[([A-Z][A-Z0-9-]*)\]")
 _AS_PYTHON = [(r"&&", " and "), (r"\|\|", " or "), (r"([!=]=)=", r"\1"), (r"!(?!=)", " not "), (r"Math\.", "")]
 _AS_PYTHON += [(r"\A([^?]*)\?([^:]*):(.*)\Z", r"(\2) if (\1) else (\3)")]
@@ -78,6 +79,8 @@ def either(condition: e.Expr, yes: e.Expr, no: e.Expr) -> e.Expr:
         return yes if condition != e.FALSE else no
     if isinstance(condition, e.Op) and condition.op in ("<", "<=", ">", ">=") and {yes, no} == set(condition.args):
         return e.apply("max" if (yes == condition.args[0]) == (">" in condition.op) else "min", yes, no)
+    if len(list(e.walk(no))) > _LARGEST_REPEATED:
+        return times(no, 1 - condition) + times(yes, condition)
     return no + times(yes - no, condition)
 
 

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 import gamebook
 from gamebook import GamebookError
 from gamebook.cli import main
-from tests.formats.kai.pages import foe, gate, gold, hurt, pick, to, todos, way
+from tests.formats.kai.pages import chance, foe, gate, gold, hurt, pick, to, todos, way
 
 RULES = f"""{way("all", "disabled")}{pick("cap", "brew")}<meal/><object objectId="pearl" price="2" currency="lune"/>
 <sell objectId="axe" price="1"/><drop backpackItemSlots="1"/><combat index="0" eludeTurn="1" immuneTurns="1"/>
@@ -58,6 +58,12 @@ def test_the_limit_on_a_sections_rules(load):
     assert gamebook.route(load({1: (to(9), "".join(rules[1:]))})).route == ["1", "9"]
     with pytest.raises(gamebook.LimitError, match=r"mechanics.xml:2: a section has over 200 rules"):
         load({1: (to(9), "".join(rules))})
+
+
+def test_many_rules_that_each_may_replace_the_last(load):
+    rule = '<test expression="[ENDURANCE] &gt; {}"><combat combatSkillModifier="{}"/></test>'
+    many = load({1: (foe() + to(9), "".join(rule.format(n, n - 6) for n in range(30)))})
+    assert chance(many, endurance=10) == chance(load({1: (foe() + to(9), rule.format(9, 3))}), endurance=10)
 
 
 def test_objects_must_be_beside_the_mechanics(write):
