@@ -97,9 +97,10 @@ def takes_loader(command: Command) -> Command:
             else:
                 loaded = load(book, overlays=overlays, **reading)
             loaded = compile_book(loaded, **settings | changed).book
-            for note in (*loaded.notes, *_want_of_a_win(loaded)):
+            asked = click.get_current_context().command.name
+            for note in (*loaded.notes, *(() if asked == "endings" else _want_of_a_win(loaded))):
                 click.echo(str(Problem(note, loaded.file)), err=True)
-            if click.get_current_context().command.name != "check":  # there they are findings
+            if asked != "check":  # there they are findings
                 for stale in loaded.stale:
                     click.echo(
                         str(Problem(f"note: {stale.message} [stale-overlay]", stale.origin, stale.line)), err=True

@@ -102,7 +102,8 @@ def _with_mechanics(book: Book, source: Source) -> Book:
     if book.overlays:
         raise source.error(f"{book.overlays[0]} has given this book its mechanics already")
     if not objects.is_file():
-        raise source.error("these mechanics need objects.xml, which is not beside them", fix=f"put it at {objects}")
+        fix = f"get it from the folder that they came from, and save it as {objects}"
+        raise source.error("these mechanics need objects.xml, which is not beside them", fix=fix)
     with _within_stack(source):
         return with_mechanics(book, source, _source(str(objects)))
 

@@ -168,6 +168,7 @@ def test_answers_about_plays_carry_the_unknown_before_and_after_convert(run, com
 def test_a_book_with_no_win_says_how_to_name_one(run):
     for book in (TWEE, run("convert", "-", "--to", "book", book=TWEE).stdout):
         assert "name one with --win ID (it ends at Cave and Home)" in run("odds", "-", book=book).stderr
+        assert "--win" not in run("endings", "-", book=book).stderr
     assert run("odds", "-", book="section 1 end").stderr == ""
 
 

@@ -75,6 +75,11 @@ def test_a_find_that_is_refused(format, text, complaint):
         gamebook.parse(text, format=format)
 
 
+def test_an_import_makes_no_number_that_a_book_cannot_hold():
+    objects = (cases.SEEDS / "all.objects").read_bytes().replace(b'"4"', b'"%b"' % (b"4" * 1200))
+    assert promises.read("objects", objects) is None
+
+
 @pytest.mark.parametrize("change", ["+=", "*="])
 def test_a_number_too_big_for_a_float(change):
     book = gamebook.parse(f"counter x = 1\nsection 1\nx {change} {'9' * 400}\n-> 2 if x > 1\nsection 2 win")

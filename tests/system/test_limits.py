@@ -112,6 +112,7 @@ ROWS = {
     "Calls that follow from one call of a function to itself": "{INK_RECURSION}",
     "Times that a tunnel or a thread is within itself": "{INK_REENTRIES}",
     "Calls and branches inside one another": "{INK_CALLS}",
+    "Parts of a formula, with each remainder and the like written out": "{CASES:,}",
     "Includes inside one another": "{INCLUDES}",
     "Rules of one section of Lone Wolf mechanics": "{KAI_RULES}",
     "Flags": "{FLAGS:,}",

@@ -17,11 +17,13 @@ _OPERATIONS = {"condition": "or", "conjunction": "and", "not_": "not", "within":
 _KINDS = {e.Flag: "flag", e.Count: "counter", e.Initial: "counter", e.Param: "param"}
 _MISPLACED_DICE = "dice stand only in roll, counter and assignments"
 _INVERSE = {"-": "neg", "/": "inv"}
+_TOO_LONG = f"this number has over {limits.DIGITS:,} digits, which is the limit"
+_TOO_BIG = 10**limits.DIGITS
 
 
 def number_of(token: Token, digits: str | None = None) -> e.Rational:
     if len(token) > limits.DIGITS:
-        raise Complaint(token, f"this number has over {limits.DIGITS:,} digits, which is the limit")
+        raise Complaint(token, _TOO_LONG)
     return e.exact(Fraction(digits or token))
 
 
@@ -81,6 +83,8 @@ class ExpressionReader:
                     fix = "it stands in the condition of a statement or a choice, alone or under and, or, not"
                     raise Complaint(node, "unknown cannot stand in a number, a comparison or a standing bonus", fix)
                 return e.Unknown(text_of(words))
+            case e.Number(value) if max(abs(value.numerator), value.denominator) >= _TOO_BIG:
+                raise Complaint(node, _TOO_LONG)
             case e.Visited(section):
                 return e.Visited(self.scope.section(section))
             case e.Word("roll") if not self.rolled:

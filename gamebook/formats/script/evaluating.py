@@ -146,7 +146,8 @@ class Evaluation:
             return _mapped(lambda *terms: m.computed(op, *terms), parts)
 
         first, *rest = map(self._cases, value.operands)
-        return reduce(combined, rest, first) if rest else combined(first)
+        found = reduce(combined, rest, first) if rest else combined(first)
+        return _UNKNOWN if op in ("%", "abs") and _is_large(found) else found
 
     def _own_operation(self, rule: Callable[..., Cases], parts: list[Cases]) -> Cases:
         """What the rule cannot tell of a number at large, it may of each number that it can be."""

@@ -41,6 +41,15 @@ def test_a_long_setting_is_read_whole():
     assert gamebook.route(story("Chapbook", text), sure=True).route == ["Start", "End"]
 
 
+@pytest.mark.parametrize(("opening", "closing"), [("(", " % 7)"), ("Math.abs(", ")")])
+def test_an_operator_that_repeats_its_operand_does_not_double_without_end(opening, closing):
+    def route(depth):
+        test = f"{opening * depth}$n{closing * depth} is 1"
+        return gamebook.route(story("SugarCube", f"<<set $n to random(1)>><<if {test}>>[[End]]<</if>>"))
+
+    assert (bool(route(2).assumes), bool(route(30).assumes)) == (False, True)
+
+
 def test_a_widget_past_the_limit_is_unknown(monkeypatch):
     text = ":: Start\n<<w>><<w>><<if $n is 2>>[[End]]<</if>>\n:: End [win]\nC\n:: StoryInit\n<<set $n to 0>>\n"
     text += ':: Tools [widget]\n<<widget "w">><<set $n += 1>><</widget>>\n'
