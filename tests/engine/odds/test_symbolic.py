@@ -7,17 +7,27 @@ import pytest
 
 import gamebook
 from gamebook.engine.compiled import CompiledBook
+from gamebook.engine.machine import Machine
+from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
 from gamebook.engine.odds.symbolic import diagrams
 from gamebook.engine.odds.symbolic.solver import SymbolicValues
 from gamebook.model.book import Counter
 from gamebook.model.expressions import FALSE
+from gamebook.rules.steps import Enter
+from gamebook.support.graphs import distances
 from tests.naive import FLAVOURS, sample
 from tests.naive.questions import best_chance
 from tests.naive.rules import spell_out
 
 HERO = "format 2\nrules lone-wolf\ncounter combat_skill = 12\ncounter endurance = 7\n"
 WOLF = 'fight "Wolf" combat_skill 14 endurance 9'
+
+PICKS = (
+    f"{HERO}counter luck = 0\ngroup pack max 1: sword, herb\nbonus 2 if sword\nbonus 1 if deft\n"
+    'may "Train": roll 1d3; luck = roll; roll 1d3; if roll > luck: gain deft\nmay "Pack": gain sword; gain herb\n'
+    f"section 1\nif not herb: endurance -= 1\n{WOLF}\n-> 2\nsection 2 win"
+)
 
 
 def close(value):
@@ -96,6 +106,57 @@ def packing(seed):
 def test_dropping_things_and_flags_that_exclude_each_other(seed):
     book = packing(seed)
     assert win(book, 1) == close(best_chance(spell_out(book)))
+
+
+def errands(seed):
+    """Potions that one purse buys, drunk between harms and tests that may or may not tell when; dice read together."""
+    rng = random.Random(seed)
+    actions = [
+        'action "Sip" if flasks > 0: flasks -= 1; endurance += 2',
+        'action "Rub" if salve: lose salve; endurance += 3',
+        rng.choice(
+            ["", 'action "Pawn" if salve: lose salve; gold += 1', 'action "Use" if salve: lose salve; gain ash']
+        ),
+    ]
+    events = [
+        "endurance -= 2",
+        "endurance += 1",
+        "if endurance >= 6: endurance -= 4",
+        "if flasks = 1: endurance -= 3",
+        "lose salve",
+        "if ash: endurance += 2",
+        "flasks += 1",
+        'may "Buy a flask" if gold >= 2: gold -= 2; flasks += 1\nmay "Buy salve" if gold >= 1: gold -= 1; gain salve',
+        "roll 1d3\nbefore = roll\nroll 1d3\nif roll > before: endurance -= roll",
+        'before = endurance\nfight "Rat" combat_skill 15 endurance 3\nif endurance < before: endurance += 1',
+        "",
+    ]
+    story = [f"section {n}\n{event}\n-> {n + 1}, {min(n + 2, 6)}" for n, event in enumerate(rng.sample(events, 4), 2)]
+    head = f"{HERO}counter flasks = 0 max 2\ncounter gold = 3 max 4\ncounter before = 0\n" + "\n".join(actions)
+    first = f"section 1\nendurance -= 3\n{events[7]}\n-> 2"
+    last = "section 6\nroll 1d9\nendurance -= roll\n-> 7 if flasks + gold < 4 or ash\nsection 7 win"
+    return gamebook.parse("\n".join([head, first, *story, last]))
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_potions_purses_and_dice_that_are_read_together(seed):
+    book = errands(seed)
+    assert 0 < win(book, 1) == close(best_chance(spell_out(book)))
+
+
+def test_the_chance_from_every_state_of_the_set_up():
+    compiled = CompiledBook(gamebook.parse(PICKS))
+    [hero] = compiled.heroes
+    values = SymbolicValues(compiled.flow, hero.starts, 1, 2**30)
+    plain, machine = ExplicitSolver(compiled.flow, "best", 2**30).solve(hero), Machine(compiled.flow)
+
+    def onward(state):
+        is_in_the_story = isinstance(compiled.flow.program.steps[state[0]], Enter)
+        return [] if is_in_the_story else [machine.canonical(*move[1:]) for move in machine.moves(*state)]
+
+    states = distances(hero.starts, onward)
+    assert len({plain.value(state) for state in states}) > 3
+    assert all(values.value(state) == close(plain.value(state)) for state in states)
 
 
 def test_a_fight_with_more_cases_after_it_than_ways_to_end():

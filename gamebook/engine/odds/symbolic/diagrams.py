@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from gamebook.engine.odds.grid.layout import OutgrownError
 from gamebook.engine.odds.symbolic import kernels
-from gamebook.engine.odds.symbolic.kernels import ONE, PAIR, RESTRICT, ZERO, Floats, NodeTable, Pool, Whole
+from gamebook.engine.odds.symbolic.kernels import ONE, PAIR, RECODE, ZERO, Floats, NodeTable, Pool, Whole
 
+MOST_CODES = 1 << 12
 _FIRST_SIZE = 1 << 12
 _BYTES_AN_ENTRY = 12 + 8 + 4 + 8 + 20  # its own, and those of its tables
 _LEAST_GARBAGE = 200_000
@@ -17,27 +18,38 @@ _LEAST_GARBAGE = 200_000
 class Diagrams:
     """Over so many bits, with rows of this `width`, which is 2 or more. Raises OutgrownError past `memory` bytes."""
 
+    _pool: Pool
+
     def __init__(self, levels: int, width: int, memory: int) -> None:
         self.width, self._levels, self._memory, self._live = width, levels, memory, 0
         rows = np.zeros((_FIRST_SIZE, width))
         rows[-ONE] = 1
-        self._lay_out(np.zeros((_FIRST_SIZE, 3), np.int32), rows, np.array([ZERO, ONE], np.int32))
+        self._recodings: dict[tuple[range, tuple[int, ...]], int] = {}
+        self._lay_out(
+            np.zeros((_FIRST_SIZE, 3), np.int32), rows, np.zeros(1, np.int32), np.array([ZERO, ONE], np.int32)
+        )
 
     def apply(self, op: int, a: int, b: int, c: int = ZERO) -> int:
         while not (found := kernels.apply(self._pool, op, a, b, c)):
             self._grow()
         return found
 
-    def restricted(self, diagram: int, level: int, bit: int) -> int:
-        """Levels count from 1."""
-        return self.apply(RESTRICT, diagram, -2 * level - bit) if diagram > 0 else diagram
+    def recoded(self, diagram: int, levels: range, codes: tuple[int, ...]) -> int:
+        """For each code that the bits at these levels spell, the diagram's case for one of `codes`, or the only one.
 
-    def split(self, diagram: int, levels: Sequence[int]) -> list[int]:
-        """The diagram for each code that the bits at these levels can spell, the highest bit first."""
-        parts = np.empty(1 << len(levels), np.int32)
-        while not kernels.split(self._pool, diagram, np.array(levels, np.int32), parts):
-            self._grow()
-        return list(parts.tolist())
+        Levels count from 1, and the first is the highest bit.
+        """
+        if diagram < 0 or not levels:
+            return diagram
+        if (key := (levels, codes)) not in self._recodings:
+            self._recodings[key] = -len(self._pool.recodings)
+            entry = np.array([levels[0], len(levels), len(codes), *codes], np.int32)
+            self._pool = self._pool._replace(recodings=np.concatenate([self._pool.recodings, entry]))
+        return self.apply(RECODE, diagram, self._recodings[key])
+
+    def greatest(self, diagram: int, levels: Sequence[int]) -> int:
+        """The greatest of its cases for the bits at these levels."""
+        return self.several([diagram], lambda rows: rows, levels)[0] if levels and diagram > 0 else diagram
 
     def selected(self, bits: Sequence[int], parts: Sequence[int]) -> int:
         """Everywhere, the one of `parts` whose code these diagrams spell."""
@@ -57,7 +69,9 @@ class Diagrams:
         """`function` maps an array of rows from each diagram, for the leaves that meet, to the new rows."""
         return self.several(diagrams, function)[0]
 
-    def several(self, diagrams: Sequence[int], function: Callable[..., ArrayLike]) -> list[int]:
+    def several(
+        self, diagrams: Sequence[int], function: Callable[..., ArrayLike], merged: Sequence[int] = ()
+    ) -> list[int]:
         """As `combined`, where `function` gives the rows of several diagrams side by side."""
         root = diagrams[0]
         for other in diagrams[1:]:
@@ -70,9 +84,11 @@ class Diagrams:
             firsts = rows[-firsts, 0].astype(np.int32)
         results = np.asarray(function(rows[-firsts], *operands[::-1]), np.float64)
         nodes, found = nodes[np.argsort(-self._pool.nodes[nodes, 0])], []
+        is_merged = np.zeros(self._levels, bool)
+        is_merged[list(merged)] = True
         for first in range(0, results.shape[1], self.width):
             own = np.ascontiguousarray(results[:, first : first + self.width])
-            while not kernels.rebuild(self._pool, leaves, own, nodes, self._work):
+            while not kernels.rebuild(self._pool, leaves, own, nodes, is_merged, self._work):
                 self._grow()
             found.append(int(self._work[root]))
         return found
@@ -84,9 +100,9 @@ class Diagrams:
         row: Floats = self._pool.rows[-diagram]
         return row
 
-    def levels(self, diagram: int) -> list[int]:
-        """Those that it tests, from the top."""
-        parts = self._below([diagram])
+    def levels(self, diagrams: Sequence[int]) -> list[int]:
+        """Those that they test, from the top."""
+        parts = self._below(diagrams)
         return list(np.flatnonzero(np.bincount(self._pool.nodes[parts[parts > 0], 0])).tolist())
 
     def collect(self, roots: Callable[[], Iterable[int]]) -> None:
@@ -97,7 +113,7 @@ class Diagrams:
         if max(used[0] / room[0], used[1] / room[1]) > 0.7 and sum(used) > 2 * self._live + _LEAST_GARBAGE:
             kept = self._below([ZERO, ONE, *roots()])
             self._live = len(kept)
-            self._lay_out(pool.nodes, pool.rows, kept)
+            self._lay_out(pool.nodes, pool.rows, pool.recodings, kept)
 
     def _below(self, roots: Sequence[int]) -> Whole:
         count = kernels.below(self._pool.nodes, np.array(roots, np.int32), self._marks, self._work)
@@ -109,13 +125,13 @@ class Diagrams:
         lengths = len(nodes) << (not node_table.free[0]), len(rows) << (not row_table.free[0])
         if sum(lengths) * _BYTES_AN_ENTRY + lengths[1] * self.width * 8 > self._memory:
             raise OutgrownError
-        self._lay_out(_padded(nodes, lengths[0]), _padded(rows, lengths[1]), kept)
+        self._lay_out(_padded(nodes, lengths[0]), _padded(rows, lengths[1]), self._pool.recodings, kept)
 
-    def _lay_out(self, nodes: Whole, rows: Floats, kept: Whole) -> None:
+    def _lay_out(self, nodes: Whole, rows: Floats, recodings: Whole, kept: Whole) -> None:
         tables = _table(len(nodes), kept[kept > 0]), _table(len(rows), -kept[kept < 0])
         cache = np.zeros((max(len(nodes), len(rows)), 5), np.int32)
-        stack = np.zeros((self._levels + 2, 6), np.int32)
-        self._pool = Pool(nodes, tables[0], rows, rows.view(np.uint64), tables[1], cache, stack)
+        stack, parts = np.zeros((self._levels + 2, 6), np.int32), np.zeros(MOST_CODES, np.int32)
+        self._pool = Pool(nodes, tables[0], rows, rows.view(np.uint64), tables[1], cache, stack, parts, recodings)
         self._marks, self._work = (np.zeros(len(nodes) + len(rows), np.int32) for _ in range(2))
         kernels.rehash(self._pool, kept)
 

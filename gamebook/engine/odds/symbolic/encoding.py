@@ -1,17 +1,19 @@
 """Variables as the bits of diagrams: expressions, assignments and look-ups."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial, reduce
 
 import numpy as np
 
 from gamebook.engine.machine import MachineState
-from gamebook.engine.odds.symbolic.diagrams import Diagrams
-from gamebook.engine.odds.symbolic.kernels import GATHER, IF, ZERO, Floats, Whole
+from gamebook.engine.odds.grid.layout import UnsuitedError
+from gamebook.engine.odds.symbolic.diagrams import MOST_CODES, Diagrams
+from gamebook.engine.odds.symbolic.kernels import GATHER, IF, ONE, ZERO, Floats, Whole
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Sets, Values, Variables, is_folded, on_arrays
 from gamebook.model import expressions as e
+from gamebook.rules.assembler import stashed
 
 
 class Encoding:
@@ -30,15 +32,18 @@ class Encoding:
             for variable, values in own.items():
                 seen[variable].add(values)
         self.domain = {variable: np.array(sorted(frozenset().union(*every))) for variable, every in seen.items()}
-        self._levels: dict[int, list[tuple[int, int]]] = defaultdict(list)  # each a level, and its place in the code
-        self._bits: list[tuple[int, int]] = [(axis, 0)]
+        if max(map(len, self.domain.values())) > MOST_CODES:
+            raise UnsuitedError
+        self._levels: dict[int, range] = defaultdict(lambda: range(0))
+        self._bits: list[tuple[int, int]] = [(axis, 0)]  # for each level: a variable, and a place in its code
         for variable in _in_order(variables, seen.keys() - {axis}):
-            for place in reversed(range((len(self.domain[variable]) - 1).bit_length())):
-                self._levels[variable].append((len(self._bits), place))
-                self._bits.append((variable, place))
+            count = (len(self.domain[variable]) - 1).bit_length()
+            self._levels[variable] = range(len(self._bits), len(self._bits) + count)
+            self._bits += [(variable, place) for place in reversed(range(count))]
         self.diagrams = Diagrams(len(self._bits), max(2, len(self.domain[axis])), memory)
         self.cells = np.resize(self.domain[axis], self.diagrams.width)
         self.known: dict[object, int] = {}
+        self._code = cache(lambda variable, value: int(self.codes(variable, value)))
 
     def codes(self, variable: int, values: Floats | Whole | int) -> Whole:
         domain = self.domain[variable]
@@ -54,6 +59,15 @@ class Encoding:
     def equals(self, diagram: int, value: int) -> int:
         return self._kept(("=", diagram, value), lambda: self.diagrams.combined([diagram], lambda row: row == value))
 
+    def somewhere(self, diagram: int) -> int:
+        """1 where any cell is not 0."""
+        return self._kept(("any", diagram), lambda: self.diagrams.combined([diagram], _any_cell))
+
+    def holding(self, variable: int, value: int) -> int:
+        """1 where the variable has this value."""
+        cases = (ONE if own == value else ZERO for own in self.domain[variable])
+        return self._kept(("holding", variable, value), lambda: self.by_value(variable, list(cases)))
+
     def variable(self, variable: int, values: Values) -> int:
         """Its value; or, where that is none of these, a near one that is."""
 
@@ -63,7 +77,7 @@ class Encoding:
                 return self.diagrams.leaf(near)
             found = self.by_value(variable, [self.number(float(value)) for value in near])
             for rival in self._rivals.get(variable, ()) if len(values) > 1 else ():
-                for level, _ in self._levels[rival]:
+                for level in self._levels[rival]:
                     found = self.diagrams.apply(IF, self.diagrams.bit(level), ZERO, found)
             return found
 
@@ -71,60 +85,73 @@ class Encoding:
 
     def by_value(self, variable: int, cases: Sequence[int]) -> int:
         """The diagram that is one of these for each value in the variable's domain."""
-        bits = [self.diagrams.bit(level) for level, _ in self._levels[variable]]
+        bits = [self.diagrams.bit(level) for level in self._levels[variable]]
         return self.diagrams.selected(bits, [cases[min(code, len(cases) - 1)] for code in range(1 << len(bits))])
 
-    def tested_by(self, diagram: int) -> list[int]:
-        """Its variables, from the top."""
-        return list(dict.fromkeys(self._bits[level][0] for level in self.diagrams.levels(diagram)))
+    def tested_by(self, *diagrams: int) -> list[int]:
+        """Their variables, from the top."""
+        return list(dict.fromkeys(self._bits[level][0] for level in self.diagrams.levels(diagrams)))
+
+    def whatever(self, diagram: int, variables: Iterable[int]) -> int:
+        """The greatest of its cases for these variables."""
+        return self.diagrams.greatest(diagram, [level for own in variables for level in self._levels[own]])
 
     def within(self, diagram: int, variable: int, values: Values) -> int:
         """The same for these values of the variable, and for each other the same as for a near one."""
         if len(values) == 1:
             return self.fixed(diagram, variable, min(values))
-        return self.by_value(variable, self.cases(diagram, variable, _nearest(values, self.domain[variable])))
+        return self._mapped(diagram, variable, _nearest(values, self.domain[variable]))
 
     def fixed(self, diagram: int, variable: int, value: int) -> int:
         """The diagram for when the variable has this value."""
         if variable == self.axis:
-            return self.assigned(diagram, variable, lambda: self.number(value))
-        code = int(self.codes(variable, value)) if self._levels[variable] else 0
-        for level, place in self._levels[variable]:
-            diagram = self.diagrams.restricted(diagram, level, code >> place & 1)
-        return diagram
+            return self.diagrams.apply(GATHER, diagram, self._coded(variable, self.number(value), None))
+        levels = self._levels[variable]
+        return self.diagrams.recoded(diagram, levels, (self._code(variable, value),)) if levels else diagram
 
     def cases(self, diagram: int, variable: int, values: Iterable[int]) -> list[int]:
         """The diagram for each of these values of the variable."""
+        return [self.fixed(diagram, variable, value) for value in values]
+
+    def assigned(self, diagram: int, variable: int, expr: e.Expr, sets: Sets) -> int:
+        """The diagram for before the variable is given this value."""
         if variable == self.axis:
-            return [self.fixed(diagram, variable, value) for value in values]
-        parts = self.diagrams.split(diagram, [level for level, _ in self._levels[variable]])
-        return [parts[code] for code in self.codes(variable, np.array(list(values))).tolist()]
-
-    def assigned(self, diagram: int, variable: int, value: Callable[[], int]) -> int:
-        """The diagram for before the variable is given a value, which is made only if it matters."""
-
-        def coded(new: int, place: int | None) -> int:
-            def part(rows: Floats) -> Whole:
-                return self.codes(variable, rows) if place is None else self.codes(variable, rows) >> place & 1
-
-            return self._kept(("code", variable, new, place), lambda: self.diagrams.combined([new], part))
-
-        if variable == self.axis:
-            return self.diagrams.apply(GATHER, diagram, coded(value(), None))
-        parts = self.diagrams.split(diagram, [level for level, _ in self._levels[variable]])
+            return self.diagrams.apply(GATHER, diagram, self._coded(variable, self.expression(expr, sets), None))
+        if not (levels := self._levels[variable]):
+            return diagram
+        if len(values := self.variables.values(expr, sets)) == 1:
+            return self.fixed(diagram, variable, min(values))
+        if all(own == variable or len(sets[own]) == 1 for own in self.variables.read_by(expr)):
+            columns = {own: min(sets[own]) for own in self.variables.read_by(expr)}
+            columns[variable] = _nearest(sets[variable], self.domain[variable])
+            return self._mapped(diagram, variable, self.variables.column(expr, columns))
+        parts = self.cases(diagram, variable, self.domain[variable].tolist())
+        parts += parts[-1:] * ((1 << len(levels)) - len(parts))
         if len(set(parts)) == 1:
             return diagram
-        new = value()
-        return self.diagrams.selected([coded(new, place) for _, place in self._levels[variable]], parts)
+        new = self.expression(expr, sets)
+        return self.diagrams.selected([self._coded(variable, new, self._bits[at][1]) for at in levels], parts)
 
     def value(self, diagram: int, state: MachineState) -> float:
-        @cache
         def code(variable: int) -> int:
-            return int(self.codes(variable, int(self.variables.in_state(state, variable))))
+            return self._code(variable, self.variables.in_state(state, variable))
 
         return float(
             self.diagrams.row(diagram, lambda at: code(self._bits[at][0]) >> self._bits[at][1] & 1)[code(self.axis)]
         )
+
+    def _mapped(self, diagram: int, variable: int, values: Floats) -> int:
+        """For each value in the variable's domain, the diagram's case for one of these."""
+        codes, levels = self.codes(variable, values).tolist(), self._levels[variable]
+        return self.diagrams.recoded(diagram, levels, (*codes, *codes[-1:] * ((1 << len(levels)) - len(codes))))
+
+    def _coded(self, variable: int, value: int, place: int | None) -> int:
+        """The variable's code for a diagram's values, or the bit at this place in it."""
+
+        def part(rows: Floats) -> Whole:
+            return self.codes(variable, rows) if place is None else self.codes(variable, rows) >> place & 1
+
+        return self._kept(("code", variable, value, place), lambda: self.diagrams.combined([value], part))
 
     def _expression(self, expr: e.Expr, sets: Sets) -> int:
         if len(values := self.variables.values(expr, sets)) == 1:
@@ -145,6 +172,10 @@ class Encoding:
         return self.known[key]
 
 
+def _any_cell(rows: Floats) -> Floats:
+    return np.broadcast_to(rows.any(axis=1, keepdims=True), rows.shape)
+
+
 def _nearest(values: Values, domain: Floats) -> Floats:
     """For each in the domain, the next of the values, or else the last."""
     allowed = np.array(sorted(values))
@@ -153,14 +184,24 @@ def _nearest(values: Values, domain: Floats) -> Floats:
 
 
 def _in_order(variables: Variables, wanted: Iterable[int]) -> list[int]:
-    """At the top, where they are cheapest to fix, those that last only within a section. A group's stay together."""
-    program, lasting = variables.program, 0
-    for entry in program.entries.values():
-        lasting |= variables.flow.live[entry]
+    """At the top, where they are cheapest to fix, those that last only within a section. A group's stay together.
+
+    In a group, those that few steps read come first: they often only take up room, and then share the cases below.
+    A stashed thing is beside the thing itself.
+    """
+    program, flow = variables.program, variables.flow
     groups = {
         variables.of_name(member): place
         for place, group in enumerate(program.book.groups, 1)
         for member, _ in group.members
         if group.maximum is not None and (member.name in program.flags or member.name in program.slots)
     }
-    return sorted(wanted, key=lambda own: (lasting >> own & 1, groups.get(own, 0), own))
+    readers = Counter(own for index in flow.order for own in variables.of_mask(flow.tested[index]) if own in groups)
+    numbers = {name: number for number, name in enumerate([*program.flags, *program.slots])}
+    things = {numbers[stashed(name)]: number for name, number in numbers.items() if stashed(name) in numbers}
+
+    def place(own: int) -> tuple[int, ...]:
+        thing = things.get(own, own)
+        return variables.lasting >> own & 1, groups.get(thing, 0), readers[thing], thing, own
+
+    return sorted(wanted, key=place)

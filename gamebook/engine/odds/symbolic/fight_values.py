@@ -1,6 +1,7 @@
 """The diagram before a fight, from those at its exits."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 import numpy as np
@@ -9,48 +10,57 @@ from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.symbolic.encoding import Encoding
 from gamebook.engine.odds.symbolic.fight_inputs import Case
 from gamebook.engine.odds.symbolic.fights import FightStates, iterate, reached
-from gamebook.engine.odds.symbolic.kernels import IF, ZERO, Floats, Whole
+from gamebook.engine.odds.symbolic.kernels import IF, MAX, ZERO, Floats, Whole
 from gamebook.engine.odds.symbolic.variables import Sets
 
+_Job = tuple["_Rounds", tuple[int, ...]]  # with the diagram after each of its ends
 _AT_ONCE = 64  # columns of a fight's values, so that they stay in the CPU cache
 
 
-def before_fight(encoding: Encoding, fight: FightStates, sets: Sets, values: Mapping[int, int]) -> int:
-    """`values` has the diagram of each exit's step."""
-    live = encoding.variables.flow.live
+def before_fight(encoding: Encoding, fight: FightStates, sets: Sets, values: Mapping[int, int], reachable: int) -> int:
+    """`values` has the diagram of each exit's step. The result is right where `reachable` is 1."""
+    live, apply = encoding.variables.flow.live, encoding.diagrams.apply
     constants = [variable for variable in fight.inputs if variable not in fight.changed]
 
     def constant_part(case: Case) -> Case:
         return tuple(own for variable, own in zip(fight.inputs, case, strict=True) if variable in constants)
+
+    def given(diagram: int, variables: Iterable[int], held: Iterable[int]) -> int:
+        for variable, own in zip(variables, held, strict=True):
+            diagram = diagram if variable == encoding.axis else encoding.fixed(diagram, variable, own)
+        return diagram
 
     @cache
     def rounds(part: Case) -> "_Rounds":
         """Cases that differ only in what the fight changes, such as a gambler's gold, share their states."""
         return _Rounds(encoding, fight, [case for case in fight.starts if constant_part(case) == part])
 
-    def after(given: Mapping[int, int], step: int, *held: int) -> int:
-        value = values[step]
-        for variable, own in zip(fight.touched, held, strict=True):
-            if variable != encoding.axis and live[step] >> variable & 1:
-                value = encoding.fixed(value, variable, given.get(variable, own))
-        return value
+    def after(known: Mapping[int, int], step: int, *held: int) -> int:
+        read = {variable: own for variable, own in zip(fight.touched, held, strict=True) if live[step] >> variable & 1}
+        return given(values[step], read, [known.get(variable, own) for variable, own in read.items()])
 
     @cache
-    def afters(spelled: "_Rounds", part: Case) -> tuple[int, ...]:
-        return tuple(after(dict(zip(constants, part, strict=True)), *end) for end in spelled.ends)
+    def job(spelled: "_Rounds", part: Case) -> _Job:
+        return spelled, tuple(after(dict(zip(constants, part, strict=True)), *end) for end in spelled.ends)
 
-    before = cache(_Rounds.before)
+    # Each inventory comes with few of the bonuses, so a job is done only for those that can come with its own.
+    jobs: dict[Case, _Job] = {}
+    wanted: dict[_Job, int] = defaultdict(lambda: ZERO)
+    for case, spelled in fight.alike.items():
+        if (states := given(reachable, fight.inputs, case)) != ZERO:
+            jobs[case] = own = job(rounds(constant_part(spelled)), constant_part(case))
+            wanted[own] = apply(MAX, wanted[own], states)
+    done = {own: own[0].before([apply(IF, states, end, ZERO) for end in own[1]]) for own, states in wanted.items()}
 
     def from_case(case: Case) -> int:
         """Given the values of the first few inputs."""
         if len(case) == len(fight.inputs):
-            spelled = rounds(constant_part(fight.alike[case]))
-            return before(spelled, afters(spelled, constant_part(case)))[fight.alike[case]]
+            return done[jobs[case]][fight.alike[case]] if case in jobs else ZERO
         variable = fight.inputs[len(case)]
         held, (first, *others) = encoding.variable(variable, sets[variable]), sorted(sets[variable])
         found = from_case((*case, first))
         for value in others:
-            found = encoding.diagrams.apply(IF, encoding.equals(held, value), from_case((*case, value)), found)
+            found = apply(IF, encoding.equals(held, value), from_case((*case, value)), found)
         return found
 
     return from_case(())
@@ -75,7 +85,7 @@ class _Rounds:
         nearest = np.minimum(np.searchsorted(fight.cells, encoding.cells), len(fight.cells) - 1)
         self._starts = places[np.hstack([fight.starts[case][nearest] for case in cases])]
 
-    def before(self, afters: tuple[int, ...]) -> dict[Case, int]:
+    def before(self, afters: list[int]) -> dict[Case, int]:
         """The diagram for each case, from those after the ends."""
         if not (wanted := sorted(set(afters) - {ZERO})):
             return dict.fromkeys(self._cases, ZERO)

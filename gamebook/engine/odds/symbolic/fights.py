@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import product
 from typing import NamedTuple, assert_never
 
@@ -13,6 +13,7 @@ from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.symbolic.fight_inputs import changed_by, is_used, read_by, representatives
 from gamebook.engine.odds.symbolic.kernels import Floats, Whole
 from gamebook.engine.odds.symbolic.variables import Sets, Variables, whole
+from gamebook.model.expressions import Expr
 from gamebook.rules import dice
 from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 from gamebook.support.graphs import postorder
@@ -32,22 +33,30 @@ class Moves(NamedTuple):
 
 
 class FightStates:
-    """The states at the loop heads and decisions of an SCC of steps, and those at its exits, which have no moves.
+    """The states at the loop heads and decisions of a region of steps, and those at its exits, which have no moves.
 
     `steps` and `held` describe each state; a variable that is not live holds 0. `alike` maps each value of the
     `inputs` to the one that is spelled out for it. For those, `starts` has the states at the `first` step: one for each
-    of the axis's values in `sets`, in order.
+    of the axis's values in `sets`, in order. The `copies` follow from that.
     """
 
-    def __init__(self, variables: Variables, members: Collection[int], first: int, sets: Sets, axis: int) -> None:
+    def __init__(
+        self,
+        variables: Variables,
+        members: Collection[int],
+        first: int,
+        sets: Sets,
+        axis: int,
+        copies: Mapping[int, Expr],
+    ) -> None:
         self._variables, self._members, self._first, flow = variables, members, first, variables.flow
-        self.changed = {axis, *changed_by(variables, members)}
+        self.changed = {axis, *copies, *changed_by(variables, members)}
         self.touched = sorted(self.changed | read_by(variables, members))
         self._rows = {variable: _VARIABLES + at for at, variable in enumerate(self.touched)}
         self._numbers: dict[tuple[int, bytes], int] = {}
         self._found: list[tuple[int, Floats]] = []
         self._fresh: list[tuple[int, Floats]] = []
-        self.inputs = [variable for variable in self.touched if flow.live[first] >> variable & 1 and variable != axis]
+        self.inputs = [own for own in self.touched if flow.live[first] >> own & 1 and own not in (axis, *copies)]
         self.cells = sorted(sets[axis]) if flow.live[first] >> axis & 1 else [0]
         if math.prod(len(sets[variable]) for variable in self.inputs) * len(self.cells) > _MOST_STARTS:
             raise UnsuitedError
@@ -57,7 +66,9 @@ class FightStates:
         batch = np.zeros((_VARIABLES + len(self.touched), len(cases) * len(self.cells)))
         for at, variable in enumerate(self.inputs):
             batch[self._rows[variable]] = np.repeat([case[at] for case in cases], len(self.cells))
-        batch[self._rows[axis]] = np.tile(self.cells, len(cases))
+        batch[self._rows[axis]] = cells = np.tile(self.cells, len(cases))
+        for variable, value in copies.items():
+            batch[self._rows[variable]] = variables.column(value, {axis: cells})
         self.starts = dict(zip(cases, self._number(first, batch).reshape(len(cases), -1), strict=True))
         self.moves = self._explore()
         self.steps = np.concatenate([np.full(held.shape[1], step) for step, held in self._found])

@@ -13,8 +13,8 @@ from gamebook.engine.odds.grid.compiled import inner, kernel
 Whole = NDArray[np.int32]
 Floats = NDArray[np.float64]
 FULL, ZERO, ONE = 0, -1, -2
-# Cell by cell: b if a else c; a + b * c; max(a, b); a[b]. Then a row of both leaves' numbers; a with a bit fixed.
-IF, ADD_PRODUCT, MAX, GATHER, PAIR, RESTRICT = range(1, 7)
+# Cell by cell: b if a else c; a + b * c; max(a, b); a[b]. Then a row of both leaves' numbers; a, recoded by b.
+IF, ADD_PRODUCT, MAX, GATHER, PAIR, RECODE = range(1, 7)
 _LEAF_LEVEL = 1 << 30
 _U = np.uint64
 _I = cast(type[int], np.int64)  # one type for all operands, so that each function is compiled once
@@ -29,7 +29,11 @@ class NodeTable(NamedTuple):
 
 
 class Pool(NamedTuple):
-    """A node is a level and two children. `cache` has recent results. Row 0 and `stack` are for working in."""
+    """A node is a level and two children. `cache` has recent results. Row 0, `stack` and `parts` are for working in.
+
+    A recoding is a place in `recodings`, negated. There it has a variable's first level, its number of bits, and a
+    count of codes, which follow: the one to look up for each of the variable's own, or just one for all.
+    """
 
     nodes: Whole
     node_table: NodeTable
@@ -38,6 +42,8 @@ class Pool(NamedTuple):
     row_table: NodeTable
     cache: Whole
     stack: Whole
+    parts: Whole
+    recodings: Whole
 
 
 @inner
@@ -119,7 +125,26 @@ def _work_out(rows: Floats, op: int, a: int, b: int, c: int) -> None:
 
 
 @inner
-def _at_once(nodes: Whole, op: int, a: int, b: int, c: int) -> int:
+def _recoded(pool: Pool, diagram: int, at: int) -> int:
+    """For a diagram that tests nothing above the variable."""
+    nodes, parts = pool.nodes, pool.parts
+    first, bits, count = pool.recodings[at], pool.recodings[at + 1], pool.recodings[at + 2]
+    for code in range(count):
+        part, wanted = diagram, pool.recodings[at + 3 + code]
+        while part > 0 and nodes[part, 0] < first + bits:
+            part = nodes[part, 1 + (wanted >> first + bits - 1 - nodes[part, 0] & 1)]
+        parts[code] = part
+    while count > 1:
+        count, bits = count >> 1, bits - 1
+        for code in range(count):
+            parts[code] = _node(nodes, pool.node_table, _I(first + bits), _I(parts[2 * code]), _I(parts[2 * code + 1]))
+            if not parts[code]:
+                return FULL
+    return int(parts[0])
+
+
+@inner
+def _at_once(op: int, a: int, b: int, c: int) -> int:
     """The result, where it takes no work; otherwise 0. MAX is only ever of chances."""
     if op == IF:
         return b if a == ONE or b == c else c if a == ZERO else 0
@@ -129,18 +154,16 @@ def _at_once(nodes: Whole, op: int, a: int, b: int, c: int) -> int:
         return a if a in (b, ONE) or b == ZERO else b if a == ZERO or b == ONE else 0
     if op == GATHER:
         return a if a in (ZERO, ONE) else 0
-    if op == RESTRICT:
-        level = -b >> 1
-        return a if a < 0 or nodes[a, 0] > level else int(nodes[a, 1 + (-b & 1)]) if nodes[a, 0] == level else 0
-    return 0
+    return a if op == RECODE and a < 0 else 0
 
 
 @kernel
 def apply(pool: Pool, op: int, a: int, b: int, c: int) -> int:
-    """The operation on whole diagrams, or FULL. For RESTRICT, `b` is twice the level plus the bit, negated."""
+    """The operation on whole diagrams, or FULL."""
     nodes, cache, stack, depth = pool.nodes, pool.cache, pool.stack, 0
+    bottom = pool.recodings[-b] if op == RECODE else _LEAF_LEVEL
     while True:
-        found = _at_once(nodes, op, a, b, c)
+        found = _at_once(op, a, b, c)
         if not found:
             at = _hash(a, b, c * 8 + op, len(cache))
             if cache[at, 0] == op and cache[at, 1] == a and cache[at, 2] == b and cache[at, 3] == c:
@@ -148,13 +171,16 @@ def apply(pool: Pool, op: int, a: int, b: int, c: int) -> int:
             else:
                 level = nodes[a, 0] if a > 0 else _LEAF_LEVEL
                 level = min(level, nodes[b, 0] if b > 0 else _LEAF_LEVEL, nodes[c, 0] if c > 0 else _LEAF_LEVEL)
-                if level < _LEAF_LEVEL:
+                if level < bottom:
                     depth += 1
                     stack[depth, 0], stack[depth, 1], stack[depth, 2] = a, b, c
                     stack[depth, 3], stack[depth, 4], stack[depth, 5] = level, 0, at
                 else:
-                    _work_out(pool.rows, op, a, b, c)
-                    found = _leaf(pool.bits, pool.row_table)
+                    if op == RECODE:
+                        found = _recoded(pool, a, -b)
+                    else:
+                        _work_out(pool.rows, op, a, b, c)
+                        found = _leaf(pool.bits, pool.row_table)
                     if not found:
                         return FULL
                     cache[at, 0], cache[at, 1], cache[at, 2], cache[at, 3], cache[at, 4] = op, a, b, c, found
@@ -172,19 +198,6 @@ def apply(pool: Pool, op: int, a: int, b: int, c: int) -> int:
         a = nodes[a, side] if a > 0 and nodes[a, 0] == level else a
         b = nodes[b, side] if b > 0 and nodes[b, 0] == level else b
         c = nodes[c, side] if c > 0 and nodes[c, 0] == level else c
-
-
-@kernel
-def split(pool: Pool, diagram: int, levels: Whole, parts: Whole) -> bool:
-    """Fill `parts` with the diagram for each code that the bits at these levels can spell. False if full."""
-    parts[0] = diagram
-    for depth in range(len(levels)):
-        for code in range((2 << depth) - 1, -1, -1):
-            bit = _I(-2 * levels[depth] - (code & 1))
-            parts[code] = apply(pool, _I(RESTRICT), _I(parts[code >> 1]), bit, _I(ZERO))
-            if not parts[code]:
-                return False
-    return True
 
 
 @kernel
@@ -220,8 +233,11 @@ def below(nodes: Whole, roots: Whole, marks: Whole, found: Whole) -> int:
 
 
 @kernel
-def rebuild(pool: Pool, leaves: Whole, rows: Floats, nodes: Whole, copies: Whole) -> bool:
-    """Fill `copies`, by diagram: these `leaves` become `rows`, under these `nodes`, lowest first. False if full."""
+def rebuild(pool: Pool, leaves: Whole, rows: Floats, nodes: Whole, merged: NDArray[np.bool_], copies: Whole) -> bool:
+    """Fill `copies`, by diagram: these `leaves` become `rows`, under these `nodes`, lowest first. False if full.
+
+    A node at a `merged` level becomes the greater of its children.
+    """
     for at in range(len(leaves)):
         for cell in range(rows.shape[1]):
             pool.rows[0, cell] = rows[at, cell] + 0.0  # no negative zero
@@ -229,8 +245,11 @@ def rebuild(pool: Pool, leaves: Whole, rows: Floats, nodes: Whole, copies: Whole
         if not copies[leaves[at]]:
             return False
     for node in nodes:
-        low, high = copies[pool.nodes[node, 1]], copies[pool.nodes[node, 2]]
-        copies[node] = _node(pool.nodes, pool.node_table, pool.nodes[node, 0], low, high)
+        level, low, high = _I(pool.nodes[node, 0]), _I(copies[pool.nodes[node, 1]]), _I(copies[pool.nodes[node, 2]])
+        if merged[level]:
+            copies[node] = apply(pool, _I(MAX), low, high, _I(ZERO))
+        else:
+            copies[node] = _node(pool.nodes, pool.node_table, level, low, high)
         if not copies[node]:
             return False
     return True

@@ -1,11 +1,13 @@
 """Forward analysis: the values that each live variable can have at each step, and the exits that plays can take."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import assert_never
 
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.symbolic.fights import FightStates
+from gamebook.engine.odds.symbolic.regions import Regions
 from gamebook.engine.odds.symbolic.variables import Sets, Variables, whole
 from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 from gamebook.support.graphs import Worklist, sccs
@@ -16,20 +18,17 @@ _HELD = frozenset([0]), frozenset([1])
 class ValueSets:
     """`at` has each step that may be reached, and `exits` what may follow it. One of the `fights` is a single step.
 
-    `loops` gives each step of a loop that neither enters a section nor offers the actions all the steps of that loop.
-    Raises UnsuitedError if it cannot rule out a fault.
+    `loops` are those of `Regions`. Raises UnsuitedError if it cannot rule out a fault.
     """
 
     def __init__(self, variables: Variables, starts: Collection[MachineState], axis: int) -> None:
-        self._variables, self._axis, flow, steps = variables, axis, variables.flow, variables.program.steps
+        self._variables, self.axis, flow, steps = variables, axis, variables.flow, variables.program.steps
         self.at: dict[int, Sets] = {}
         self.exits: dict[int, list[int]] = {}
         self.fights: dict[int, FightStates] = {}
         self._explored: dict[int, list[object]] = {}
-        cuts = {at for at in flow.order if isinstance(steps[at], Enter) or getattr(steps[at], "kind", "") == "action"}
-        inner = sccs(flow.order, lambda at: () if at in cuts else steps[at].exits)
-        self.loops = {at: members for scc in inner if len(scc) > 1 for members in [frozenset(scc)] for at in scc}
-        self._diced = {at for at in self.loops if isinstance(steps[at], Throw | Contest)}
+        self._regions = Regions(variables, axis)
+        self.loops, self._region_from = self._regions.loops, cache(self._regions.from_)
         for state in starts:
             live = variables.of_mask(flow.live[state[0]])
             self._join(state[0], {variable: whole({variables.in_state(state, variable)}) for variable in live})
@@ -56,7 +55,7 @@ class ValueSets:
 
     def _after(self, index: int, sets: Sets) -> Iterator[tuple[int, Sets]]:
         variables, step = self._variables, self._variables.program.steps[index]
-        if not self._diced.isdisjoint(self.loops.get(index, ())):
+        if self._region_from(index):
             for then, changed in self._fight(index, sets).exits():
                 yield then, sets | changed
         elif isinstance(step, Branch | Decide | Contest):
@@ -85,6 +84,7 @@ class ValueSets:
     def _fight(self, index: int, sets: Sets) -> FightStates:
         live, old = self._variables.flow.live[index], self.fights.get(index)
         if old is None or self._explored[index] != [sets[own] for own in old.touched if live >> own & 1]:
-            self.fights[index] = new = FightStates(self._variables, self.loops[index], index, sets, self._axis)
+            copies = self._regions.copies(index, region := self._region_from(index))
+            self.fights[index] = new = FightStates(self._variables, region, index, sets, self.axis, copies)
             self._explored[index] = [sets[own] for own in new.touched if live >> own & 1]
         return self.fights[index]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cache, reduce
 from itertools import product
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,8 @@ class Variables:
     def __init__(self, flow: Dataflow) -> None:
         self.flow, self.program, self.flags = flow, flow.program, len(flow.program.flags)
         self.of_mask = cache(lambda mask: tuple(at for at in range(mask.bit_length()) if mask >> at & 1))
+        # The others last only within a section.
+        self.lasting = reduce(or_, [flow.live[entry] for entry in self.program.entries.values()], 0)
         self._numbers: dict[e.Expr, int] = {}
         self._by_identity: dict[int, tuple[int, tuple[int, ...], e.Expr]] = {}
         self._values: dict[object, Values] = {}

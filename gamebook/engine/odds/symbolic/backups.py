@@ -1,0 +1,110 @@
+"""Bellman backups: the diagram before a step, from those after it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import assert_never
+
+from gamebook.engine.odds.symbolic.actions import Dose
+from gamebook.engine.odds.symbolic.encoding import Encoding
+from gamebook.engine.odds.symbolic.fight_values import before_fight
+from gamebook.engine.odds.symbolic.kernels import ADD_PRODUCT, IF, MAX, ONE, ZERO
+from gamebook.engine.odds.symbolic.reachable import Reachable
+from gamebook.engine.odds.symbolic.value_sets import ValueSets
+from gamebook.engine.odds.symbolic.variables import whole
+from gamebook.rules import dice
+from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
+from gamebook.support.graphs import distances
+
+
+class Backups:
+    """Each result is right for the states that a play can bring to its step."""
+
+    def __init__(self, encoding: Encoding, sets: ValueSets, reachable: Reachable) -> None:
+        self._encoding, self._sets, self._reachable = encoding, sets, reachable
+        self._variables, self._steps = encoding.variables, encoding.variables.program.steps
+        self._apply = encoding.diagrams.apply
+
+    def before(self, index: int, values: Mapping[int, int]) -> int:
+        """`values` has the diagram of each step that can follow."""
+        step, exits, sets, encoding = self._steps[index], self._sets.exits[index], self._sets.at[index], self._encoding
+        if isinstance(step, Stop):
+            return ONE if step.outcome == "win" else ZERO
+        if fight := self._sets.fights.get(index):
+            states = self._reachable.among([values[then] for then in exits], index, fight.inputs)
+            return before_fight(encoding, fight, sets, values, states)
+        after = [values[then] if then in exits else ZERO for then in step.exits]
+        value, variables, apply = after[0], self._variables, self._apply
+        if isinstance(step, NoOp | Begin) or after == [ZERO] * len(after):
+            return value
+        if isinstance(step, Enter):
+            return self._reachable.only(self._narrowed(value, index), index)
+        if isinstance(step, Mark):
+            for flag in variables.of_mask((step.gain | step.lose) & variables.flow.live[step.exits[0]]):
+                value = encoding.fixed(value, flag, step.gain >> flag & 1)
+        elif isinstance(step, Assign | Throw):
+            if not variables.flow.live[step.exits[0]] >> (target := variables.flags + step.slot) & 1:
+                return value
+            if isinstance(step, Assign):
+                return encoding.assigned(value, target, step.value, sets)
+            for sides in whole(variables.values(step.sides, sets)):
+                totals = dice.totals(step.count, sides)
+                mean = self._mean(zip(encoding.cases(after[0], target, totals), totals.values(), strict=True))
+                value = apply(IF, encoding.equals(encoding.expression(step.sides, sets), sides), mean, value)
+        elif isinstance(step, Contest):
+            for lead in whole(variables.values(step.lead, sets)):
+                mean = self._mean(zip(after, dice.contest_chances(step, lead), strict=True))
+                value = apply(IF, encoding.equals(encoding.expression(step.lead, sets), lead), mean, value)
+        elif isinstance(step, Branch | Decide):
+            if len({values[then] for then in exits}) == 1:
+                return values[exits[0]]
+            if isinstance(step, Branch):
+                return apply(IF, encoding.expression(step.conditions[0], sets), *after)
+            value = ZERO
+            for guard, then in zip(variables.flow.guards[index], after, strict=True):
+                value = apply(MAX, value, apply(IF, encoding.expression(guard, sets), then, ZERO))
+            if step.kind == "action":
+                value = self._reachable.only(value, index)
+        else:
+            assert_never(step)
+        return value
+
+    def before_doses(self, menu: int, doses: list[Dose], value: int) -> int:
+        """The diagram at a menu of these actions, from that after it: one pass for each, from the fewest doses up."""
+        encoding, apply = self._encoding, self._apply
+        if value == ZERO:
+            return value
+        states = self._reachable.among([value], menu, [dose.variable for dose in doses])
+        for variable, steps, left in doses:
+            domain = encoding.domain[variable].tolist()
+            cases = dict(zip(domain, encoding.cases(value, variable, domain), strict=True))
+            for held, fewer in left.items():
+                taken = cases[fewer]
+                for index in reversed(steps):
+                    taken = self.before(index, {self._sets.exits[index][0]: taken})
+                cases[held] = apply(MAX, cases[held], apply(IF, encoding.fixed(states, variable, held), taken, ZERO))
+            value = encoding.by_value(variable, list(cases.values()))
+        return value
+
+    def _narrowed(self, diagram: int, entry: int) -> int:
+        """Less the cases for values that plays can bring to the next sections, but not to this one."""
+        at, exits, steps = self._sets.at, self._sets.exits, self._steps
+        onward = distances(exits[entry], lambda index: () if isinstance(steps[index], Enter) else exits[index])
+        nexts = [at[index] for index in onward if isinstance(steps[index], Enter)]
+        for variable in self._encoding.tested_by(diagram):
+            if self._variables.flow.live[entry] >> variable & 1:
+                values = at[entry][variable]
+                if len(values) == 1 or any(sets.get(variable, values) - values for sets in nexts):
+                    diagram = self._encoding.within(diagram, variable, values)
+        return diagram
+
+    def _mean(self, outcomes: Iterable[tuple[int, Fraction]]) -> int:
+        chances: dict[int, Fraction] = defaultdict(Fraction)
+        for diagram, chance in outcomes:
+            chances[diagram] += chance
+        mean = ZERO
+        for diagram, chance in chances.items():
+            if chance == 1:
+                return diagram
+            mean = self._apply(ADD_PRODUCT, mean, diagram, self._encoding.number(float(chance)))
+        return mean
