@@ -6,6 +6,7 @@ It over-approximates: every real play is one of its paths, so what it cannot rea
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from gamebook.engine.flags.bit_blasting import has_digits
 from gamebook.engine.flags.sets import FlagSet, FlagSets
 from gamebook.engine.static.action_flags import action_only_flags
 from gamebook.engine.static.dataflow import Dataflow
@@ -24,15 +25,15 @@ class FlagAbstraction:
 
     `arcs` gives each node's (guard, target) pairs; `marks` the flags that it gains and loses before them; `damage` the
     health that it takes, or 1 if that varies. `order` is a postorder. A plan lists only `waypoints`: the landmarks and
-    the marks.
+    the marks. If the program `has_digits` for its counters, the abstraction is exact.
     """
 
     def __init__(self, flow: Dataflow, landmarks: Collection[int]) -> None:
         self.flow, self.program = flow, flow.program
         self.sets = FlagSets(self.program)
-        self.flags = flow.formulas.all_flags & ~sum(
-            self.program.flags[name] for name in action_only_flags(self.program.book)
-        )
+        self.has_digits = has_digits(self.program)
+        ignored = () if self.has_digits else action_only_flags(self.program.book)
+        self.flags = flow.formulas.all_flags & ~sum(self.program.flags[name] for name in ignored)
         self.marks: dict[int, tuple[int, int]] = {}
         self._branches: set[int] = set()
         self.damage: dict[int, int] = {}
@@ -146,14 +147,10 @@ class FlagAbstraction:
                 index = pending.pop()
                 if index not in seen:
                     seen.add(index)
-                    exits = self.program.steps[index].exits
                     if index in self._nodes:
                         found.append(index)
-                    elif len(exits) == 1:
-                        pending.append(exits[0])
                     else:
-                        guarded = zip(exits, self.flow.guards[index], strict=True)
-                        pending += reversed([then for then, guard in guarded if not is_never(guard)])
+                        pending += [then for _, then in reversed(self.flow.ways(index))]
             self._beyond[first] = found
         return self._beyond[first]
 

@@ -9,11 +9,11 @@ from oxidd.bdd import BDDFunction as FlagSet
 from oxidd.bdd import BDDManager
 from oxidd.util import DDMemoryError
 
-from gamebook.engine.budget import BudgetExhausted
+from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.model import expressions as e
 from gamebook.rules.steps import Program
 
-__all__ = ["FlagSet", "FlagSets", "bits", "within_memory"]
+__all__ = ["FlagSet", "FlagSets", "bits", "charge", "within_memory"]
 
 _NODES = 1 << 22
 _CACHE = 1 << 20
@@ -36,6 +36,11 @@ def within_memory() -> Iterator[None]:
         yield
     except DDMemoryError:
         raise BudgetExhausted from None
+
+
+def charge(budget: Budget, some: FlagSet, weight: int = 1) -> None:
+    """Charge the budget for `weight` operations on a BDD. Counting its nodes is slow, so that is only sampled."""
+    budget.spend(1 if budget.left % 16 else 1 + some.node_count() * weight // 16)
 
 
 def bits(mask: int) -> Iterator[int]:
@@ -90,19 +95,30 @@ class FlagSets:
             inventories = halves[0] if flags >> (inventories.node_var() or 0) & 1 else halves[1]
         return inventories == self.all
 
+    def example(self, inventories: FlagSet) -> int:
+        """One of these inventories. There must be one."""
+        flags = 0
+        while halves := inventories.cofactors():
+            is_held = halves[1] == self.none
+            flags |= is_held << (inventories.node_var() or 0)
+            inventories = halves[not is_held]
+        return flags
+
     def where(self, guard: e.Expr) -> FlagSet:
         """The inventories that satisfy a guard over flags alone."""
         if guard not in self._guards:
-            self._guards[guard] = ~self._values(guard).get(0, self.none)
+            self._guards[guard] = ~self.values(guard, self.all).get(0, self.none)
         return self._guards[guard]
 
-    def _values(self, expr: e.Expr) -> dict[e.Rational, FlagSet]:
-        """The inventories that give each value."""
+    def values(self, expr: e.Expr, among: FlagSet) -> dict[e.Rational, FlagSet]:
+        """Each value that an expression over flags alone has `among` some inventories, with those that give it."""
         if isinstance(expr, e.Number):
-            return {expr.value: self.all}
+            return {expr.value: among}
         if isinstance(expr, e.Flag):
-            return {1: self.having(self.flags[expr.name]), 0: self.having(0, self.flags[expr.name])}
-        parts = [self._values(part) for part in e.children(expr)]
+            held = self.having(self.flags[expr.name])
+            halves = (1, among & held), (0, held.imp_strict(among))
+            return {value: half for value, half in halves if half != self.none}
+        parts = [self.values(part, among) for part in e.children(expr)]
         op = expr.op if isinstance(expr, e.Op) else ""
         if op in ("+", "*", "min", "max", "and", "or"):
             values = parts.pop()
@@ -125,6 +141,6 @@ class FlagSets:
                     value = 0 if (expr.op, args) == ("inv", (0,)) else e.OPERATIONS[expr.op](*args)
                 else:
                     assert isinstance(expr, e.Lookup)
-                    value = expr.table[int(args[0])]
+                    value = expr.table[int(args[0]) % len(expr.table)]  # nor is a cell that the table lacks
                 values[value] = values.get(value, self.none) | inventories
         return values

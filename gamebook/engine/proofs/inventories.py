@@ -14,7 +14,7 @@ import networkx as nx
 
 from gamebook.engine.budget import Budget
 from gamebook.engine.flags.abstraction import FlagAbstraction
-from gamebook.engine.flags.sets import FlagSet, FlagSets, within_memory
+from gamebook.engine.flags.sets import FlagSet, FlagSets, charge, within_memory
 from gamebook.model.expressions import TRUE
 from gamebook.support.graphs import sccs
 
@@ -50,11 +50,6 @@ class Transition(NamedTuple):
         """The inventories at the source that become one of these at the target."""
         some &= self.opens
         return self.sets.before(some, self.gain, self.lose) if self.gain or self.lose else some
-
-
-def charge(budget: Budget, some: FlagSet, weight: int = 1) -> None:
-    """Charge the budget for `weight` operations on a BDD. Counting its nodes is slow, so that is only sampled."""
-    budget.spend(1 if budget.left % 16 else 1 + some.node_count() * weight // 16)
 
 
 def reachable(abstraction: FlagAbstraction) -> Inventories:

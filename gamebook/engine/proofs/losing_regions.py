@@ -6,8 +6,8 @@ from functools import cached_property
 
 from gamebook.engine.budget import Budget
 from gamebook.engine.flags.abstraction import FlagAbstraction
-from gamebook.engine.flags.sets import FlagSet, bits, within_memory
-from gamebook.engine.proofs.inventories import Inventories, Transition, able_to_reach, charge
+from gamebook.engine.flags.sets import FlagSet, bits, charge, within_memory
+from gamebook.engine.proofs.inventories import Inventories, Transition, able_to_reach
 from gamebook.support.graphs import sccs
 
 _WORK = 600_000

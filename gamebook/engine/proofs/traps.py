@@ -5,10 +5,13 @@ from contextlib import suppress
 from functools import cache
 
 from gamebook.engine.budget import Budget, BudgetExhausted
-from gamebook.engine.flags.sets import bits
+from gamebook.engine.flags.abstraction import FlagAbstraction
+from gamebook.engine.flags.bit_blasting import replayed
+from gamebook.engine.flags.sets import bits, within_memory
 from gamebook.engine.machine import Machine, MachineState, SearchNode
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.escapes import Escapes, Region
+from gamebook.engine.proofs.inventories import able_to_reach, reachable
 from gamebook.engine.proofs.states import possible_states, reached, unfold
 from gamebook.engine.proofs.sure_exits import CappedMachine, able_to_leave
 from gamebook.engine.search import goals
@@ -17,7 +20,7 @@ from gamebook.engine.search.refinement import Found, RefinementSearch
 from gamebook.engine.static.intervals import Bounds
 from gamebook.model import expressions as e
 from gamebook.model.statements import Fight
-from gamebook.rules.steps import Assign, Mark, Stop, Throw, is_arrival
+from gamebook.rules.steps import Assign, Mark, Program, Stop, Throw, is_arrival
 from gamebook.support.graphs import reaching
 
 _COUNTERS_TRIED = 4
@@ -88,11 +91,15 @@ class _TrapSearch:
             region = loop
         is_closed = all(region.issuperset(self.escapes.exits[index]) for index in region)
         variables = 0 if is_closed else self._variables(region, region)
-        entries = self.entries(loop)
+        entries, is_small = self.entries(loop), self.coverage.search.can_bit_blast
         machine = self._machine(variables)
         with suppress(BudgetExhausted):
             seeds = self._seeds(variables, self.bounds, loop, {})
-            return self._witness(machine, self._trapped(machine, seeds, region))
+            if (found := self._witness(machine, self._trapped(machine, seeds, region))).proved or not is_small:
+                return found
+        with suppress(BudgetExhausted):
+            if is_small:
+                return self._bit_blasted(entries, region)
         with suppress(BudgetExhausted):
             machine = self._machine(self.flow.dependency_closure(variables))
             return self._witness(machine, self._trapped(machine, reached(machine, entries, Budget(_WORK)), region))
@@ -104,6 +111,21 @@ class _TrapSearch:
             seen = [machine.canonical(*plays[entry][1:4]) for entry in entries if entry in plays]
             return Found(self._witness(machine, self._trapped(machine, seen, region)).play, False)
         return Found(None, False)
+
+    def _bit_blasted(self, entries: list[int], region: Region) -> Found:
+        """A shortest play that is trapped at one of the `entries`, by BDDs of every state. Raises BudgetExhausted."""
+        exact = self.coverage.search.bit_blasted
+        ways = [(at, then) for at in region for then in self.steps[at].exits if then not in region]
+        outside = {then for at, then in ways if not self.escapes.is_menu(at)}
+        abstraction = FlagAbstraction(exact.flow, {*entries, *(then for _, then in ways)})
+        held = reachable(abstraction)
+        free = able_to_reach(abstraction, outside, held, {then for _, then in ways} - outside)
+        with within_memory():
+            trapped = {at: held[at] & ~free[at] for at in entries if at in held and held[at] != free[at]}
+        if not trapped:
+            return Found(None, True)
+        found = self._shortest(exact.program, goals.stopping_among(exact.program, trapped))
+        return Found(found.play and replayed(self.coverage.machine, found.play), found.proved)
 
     def _seeds(
         self, tracked: int, bounds: Bounds, loop: Region, pinned: Mapping[int, e.Rational]
@@ -176,11 +198,15 @@ class _TrapSearch:
         for state in trapped:
             cases.setdefault(state[0], []).append(self._condition(machine, state))
         conditions = {step: e.apply("or", *some) for step, some in cases.items()}
-        search = RefinementSearch(goals.stopping(self.program, conditions))
+        return self._shortest(self.program, goals.stopping(self.program, conditions))
+
+    def _shortest(self, program: Program, rewritten: Program) -> Found:
+        """A shortest win of the rewritten program, as a play of the plain one."""
+        search = RefinementSearch(rewritten)
         found = search.find(Query(search.wins, dict.fromkeys(self.program.entries.values(), 1)))
         play: SearchNode | None = None
         for at in found.play.from_start() if found.play else ():
-            if at.step < len(self.steps):  # the others were added for this search alone
+            if at.step < len(program.steps):  # the others were added for this search alone
                 play = at._replace(before=play)
         return Found(play, found.proved)
 

@@ -52,7 +52,7 @@ def astar(machine: Machine, query: Query, estimate: Estimate | None, budget: Bud
             cost, node = stack.pop()
             _, step, flags, counters, _ = node
             if step in goals:
-                return shortcuts.expanded(node) if shortcuts else node
+                return shortcuts.replayed(at[:2] for at in node.from_start()[1:]) if shortcuts else node
             budget.spend(closed.work())
             if (shortcuts or join_points[step] or step in costs) and not closed.add(step, flags, counters, cost):
                 continue

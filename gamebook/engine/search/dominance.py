@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from operator import ge, itemgetter
 
+from gamebook.engine.flags.sets import FlagSet
 from gamebook.engine.machine import Machine
 from gamebook.engine.static.formulas import Counters
 from gamebook.model import expressions as e
@@ -65,6 +66,7 @@ class ClosedSet:
         self.directions = helpful_directions(machine, useful)
         self._comparisons = 0
         self._seen: dict[object, list[list[e.Rational]]] = {}
+        self._sets: dict[object, dict[tuple[e.Rational, ...], FlagSet]] = {}
         self._projections: dict[int, tuple[int, Callable[[Counters], object], list[tuple[int, int]]]] = {}
 
     def add(self, step: int, flags: int, counters: Counters, cost: int) -> bool:
@@ -85,6 +87,19 @@ class ClosedSet:
             others[:] = [other for other in others if not all(map(ge, vector, other))]
         others.append(vector)
         return True
+
+    def add_all(self, step: int, some: FlagSet, counters: Counters, cost: int) -> FlagSet:
+        """Add a state for each of these inventories, and return those that no closed state dominates."""
+        live = self.flow.live[step] & self.tracked
+        _, same, ranked = self._projections.get(live) or self._projection(live)
+        vector = (*[sign * counters[slot] for slot, sign in ranked], -cost)
+        others = self._sets.setdefault((step, same(counters)), {})
+        self._comparisons += len(others)
+        for other, closed in others.items():
+            if all(map(ge, other, vector)) and not (some := closed.imp_strict(some)).satisfiable():
+                return some
+        others[vector] = others[vector] | some if vector in others else some
+        return some
 
     def work(self) -> int:
         """What a state costs a budget: one, and more for the comparisons made since this was last asked."""

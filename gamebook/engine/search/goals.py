@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
+from gamebook.engine.flags.sets import FlagSet
 from gamebook.engine.search.refinement import fight_steps
 from gamebook.model.expressions import TRUE, Count, Expr, Flag, apply, substitute
 from gamebook.model.statements import Choose
@@ -55,6 +57,24 @@ def stopping(program: Program, conditions: Mapping[int, Expr]) -> Program:
     for index, condition in conditions.items():
         exits = (_add(new, Stop((), "win")), new.steps[index].exits[0])
         _insert_after(new, index, Decide(exits, "goal", (Option("Stop", condition), Option("Read on"))))
+    return new
+
+
+def stopping_among(program: Program, inventories: Mapping[int, FlagSet]) -> Program:
+    """A program won only by reaching one of these steps with one of its inventories. Each BDD node is a branch."""
+    new, flags = stopping(program, {}), list(map(Flag, program.flags))
+    win, miss = _add(new, Stop((), "win")), _add(new, Stop((), "end"))
+
+    @cache
+    def test(some: FlagSet) -> int:
+        if not (halves := some.cofactors()):
+            return win if some.valid() else miss
+        flag = flags[some.node_var() or 0]
+        return _add(new, Branch((test(halves[0]), test(halves[1])), (flag, ~flag)))
+
+    for index, some in inventories.items():
+        exits = test(some), new.steps[index].exits[0]
+        _insert_after(new, index, Decide(exits, "goal", (Option("Stop"), Option("Read on"))))
     return new
 
 

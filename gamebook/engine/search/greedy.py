@@ -14,6 +14,7 @@ from gamebook.engine.search.heuristic import DistanceHeuristic
 from gamebook.rules.steps import Decide
 
 _DAMAGE_WEIGHTS = (8, 1)  # the cost of a point of health, in sections
+_SET_UP_WORK = 40_000
 _MOST_STALLED = 10_000  # states expanded without getting deeper, before an attempt is abandoned
 
 
@@ -31,7 +32,9 @@ class GreedySearch:
     def plays(self) -> Iterator[SearchNode]:
         """Up to two plays: one that spares health, then a shorter, riskier one. Stops when the budget is spent."""
         with suppress(BudgetExhausted):
-            starts = self._starts()
+            starts: list[SearchNode] = []
+            with self.budget.attempt(_SET_UP_WORK) as share:
+                starts += self._starts(share)
             for weight in _DAMAGE_WEIGHTS:
                 costs = {step: weight * amount for step, amount in self.abstraction.damage.items()}
                 costs |= dict.fromkeys(self.entries, 1)
@@ -44,19 +47,18 @@ class GreedySearch:
                 else:
                     return
 
-    def _starts(self) -> list[SearchNode]:
+    def _starts(self, budget: Budget) -> Iterator[SearchNode]:
         """The states after set-up: the best dice with each choice of items. A poor one fails too late to undo."""
-        found, seen, stack = [], set(), [self.machine.first]
+        seen, stack = set(), [self.machine.first]
         while stack:
-            self.budget.spend()
+            budget.spend()
             _, step, flags, counters, _ = node = stack.pop()
             if step in self.useful and (step, flags) not in seen:
                 seen.add((step, flags))
                 if step in self.entries or step in self.goals:
-                    found.append(node)
+                    yield node
                 else:
                     stack += [SearchNode(*move, node) for move in reversed(self.machine.moves(step, flags, counters))]
-        return found
 
     def _descend(self, start: SearchNode, heuristic: DistanceHeuristic) -> SearchNode | None:
         """A play from `start` to a goal, or None. Takes each section's best exit; backtracks only from a dead end.

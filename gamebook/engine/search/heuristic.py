@@ -17,18 +17,21 @@ class DistanceHeuristic:
     """A symbolic pattern database (Edelkamp, 2002) over the `tracked` flags. Building it may raise BudgetExhausted.
 
     Of a loop with many flags it tracks only those that the goal needs, and it tracks none if the BDDs grow too big.
+    Of a bit-blasted program it tracks all. `layers` has, for each node, the inventories within each cost of a goal.
     """
 
     def __init__(self, abstraction: FlagAbstraction, query: Query, budget: Budget) -> None:
         self.abstraction, self.query = abstraction, query
         self._known: dict[tuple[int, int], int | None] = {}
-        self.tracked = abstraction.flags & ~self._optional_flags(budget)
-        with budget.attempt(_WORK_PER_NODE * len(abstraction.arcs) + _WORK_BESIDES) as part, within_memory():
-            self._layers = self._distances(part)
-            return
-        self.tracked = 0
+        self.tracked = abstraction.flags
+        if not abstraction.has_digits:
+            self.tracked &= ~self._optional_flags(budget)
+            with budget.attempt(_WORK_PER_NODE * len(abstraction.arcs) + _WORK_BESIDES) as part, within_memory():
+                self.layers = self._distances(part)
+                return
+            self.tracked = 0
         with within_memory():
-            self._layers = self._distances(budget)
+            self.layers = self._distances(budget)
 
     @property
     def is_exact(self) -> bool:
@@ -36,7 +39,7 @@ class DistanceHeuristic:
 
     def estimate(self, step: int, flags: int) -> int | None:
         """A lower bound on the cost to a goal, or None if no goal can be reached."""
-        layers = self._layers.get(step)
+        layers = self.layers.get(step)
         if layers is None:
             return 0
         key = step, flags & self.tracked & self.abstraction.flow.live[step]
@@ -52,9 +55,9 @@ class DistanceHeuristic:
         @cache
         def least(step: int, held: int) -> int | None:
             alike = sets.having(held, known & live[step] & ~held)
-            return next((cost for cost, some in self._layers[step] if some & alike != sets.none), None)
+            return next((cost for cost, some in self.layers[step] if some & alike != sets.none), None)
 
-        return lambda step, flags: least(step, flags & known & live[step]) if step in self._layers else 0
+        return lambda step, flags: least(step, flags & known & live[step]) if step in self.layers else 0
 
     def _optional_flags(self, budget: Budget) -> int:
         optional = 0

@@ -1,13 +1,28 @@
 """Dataflow analysis of a program: the order of its steps, liveness, and backward reachability."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
+from itertools import chain
 from typing import assert_never
 
 from gamebook.engine.static.formulas import Formulas
 from gamebook.model.expressions import Dice, Expr
-from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Program, Stop, Throw
-from gamebook.support.graphs import Worklist, distances, postorder
+from gamebook.rules.steps import (
+    Assign,
+    Begin,
+    Branch,
+    Contest,
+    Decide,
+    Enter,
+    Mark,
+    NoOp,
+    Program,
+    Stop,
+    Throw,
+    is_arrival,
+    is_never,
+)
+from gamebook.support.graphs import Worklist, distances, postorder, sccs
 
 
 def setters(program: Program) -> dict[tuple[int, Expr], list[int]]:
@@ -51,6 +66,40 @@ class Dataflow:
                 mask |= reads(guard)
             masks.append(mask)
         return masks
+
+    @cached_property
+    def touched(self) -> list[int]:
+        """For each step, the variables that it tests, or sets while they are live."""
+        masks = list(self.tested)
+        for index, step in enumerate(self.program.steps):
+            if isinstance(step, Mark):
+                masks[index] = (step.gain | step.lose) & self.live[step.exits[0]]
+            elif isinstance(step, (Assign, Throw)):
+                masks[index] = self.formulas.counter_bit(step.slot) & self.live[step.exits[0]]
+        return masks
+
+    def ways(self, index: int) -> list[tuple[int, int]]:
+        """The edge and the next step of each exit whose guard is not plainly false."""
+        exits = self.program.steps[index].exits
+        if len(exits) == 1:
+            return [(0, exits[0])]
+        return [(edge, exits[edge]) for edge, guard in enumerate(self.guards[index]) if not is_never(guard)]
+
+    @cached_property
+    def ranks(self) -> dict[int, int]:
+        """Each step's place in a topological order, where a loop within a section comes whole, before its exits."""
+        steps, place = self.program.steps, {index: -place for place, index in enumerate(self.order)}
+
+        def ordered(indexes: Iterable[int], following: Callable[[int], Iterable[int]]) -> list[list[int]]:
+            return [sorted(scc, key=place.__getitem__) for scc in sccs(indexes, following)][::-1]
+
+        ranked: list[int] = []
+        for loop in ordered([self.program.start], lambda index: steps[index].exits):
+            inner = {index for index in loop if not is_arrival(steps[index])} if len(loop) > 1 else set()
+            ranked += [index for index in loop if index not in inner]
+            within = {index: inner.intersection(steps[index].exits) for index in loop if index in inner}
+            ranked += chain(*ordered(within, within.__getitem__)) if within else ()
+        return {index: rank for rank, index in enumerate(ranked)}
 
     @cached_property
     def counter_guards(self) -> dict[Expr, list[tuple[int, int]]]:

@@ -111,6 +111,13 @@ def widen_and_narrow(
     return held
 
 
+def unclamped(value: e.Expr) -> e.Expr:
+    """What a counter is set to, before it is kept between its min and its max."""
+    for clamp in ("max", "min"):
+        value = value.args[0] if isinstance(value, e.Op) and value.op == clamp else value
+    return value
+
+
 class Bounds:
     """Flow-insensitive interval analysis: what each counter can hold, anywhere in any play."""
 
@@ -125,9 +132,7 @@ class Bounds:
 
     def change(self, step: Assign) -> Interval:
         """What the step adds to its counter, before clamping."""
-        value = step.value
-        for clamp in ("max", "min"):
-            value = value.args[0] if isinstance(value, e.Op) and value.op == clamp else value
+        value = unclamped(step.value)
         if isinstance(value, e.Op) and value.op == "+" and isinstance(own := value.args[0], e.Count):
             return self.of(e.Op("+", value.args[1:])) if self.program.slots[own.name] == step.slot else ANYTHING
         return ANYTHING
