@@ -17,6 +17,7 @@ from gamebook.support.errors import GamebookError, LimitError
 Move = tuple[int, int, int, Counters]
 MachineState = tuple[int, int, Counters]
 _Mover = Callable[[int, Counters], list[Move]]
+_new = tuple.__new__  # twice as quick as calling a named tuple
 _MOST_BITS = limits.DIGITS * 10 // 3
 
 
@@ -55,6 +56,10 @@ class Machine:
         if mover is None:
             mover = self._movers[index] = self._mover(index)
         return mover(flags, counters)
+
+    def successors(self, node: SearchNode) -> list[SearchNode]:
+        """The plays that are one move longer, in the order of `moves`."""
+        return [_new(SearchNode, (*move, node)) for move in self.moves(node[1], node[2], node[3])]
 
     def canonical(self, step: int, flags: int, counters: Counters) -> MachineState:
         """The state with its dead and untracked variables zeroed, so that equivalent states are equal."""

@@ -12,7 +12,6 @@ from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.search.goals import probing
 from gamebook.engine.search.refinement import Found
-from gamebook.engine.static.intervals import Bounds
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.model.book import Book, Place, Scene, all_parts, target_of
@@ -55,7 +54,6 @@ class CheckContext:
         book, plain = compiled.book, compiled.program
         self.book, self.graph = book, compiled.graph
         self.unsettled = compiled.doubts
-        self._uncapped_bounds = compiled.bounds
         self.findings: list[Finding] = []
         self._doubts: dict[str, list[str]] = {}
         self._uncapped, probes = probing(plain, dict(_overlap_conditions(plain)))
@@ -74,7 +72,7 @@ class CheckContext:
         allowances = [(section, part) for section, part in all_parts(book) if isinstance(part, s.Allow)]
         self._waived = {(section, code) for section, part in allowances for code in part.codes}
         self.coverage = self._covering([wins, *singles, *self.stuck.values(), *self.unmapped.values()])
-        self.bounds = Bounds(self.program) if self.caps else compiled.bounds
+        self.bounds = self.coverage.bounds
         self._pieces: dict[int, Hashable] = {}
         self._copies: dict[Hashable, list[s.Written]] = {}
         self._reported: dict[tuple[str, Hashable], s.Written] = {}
@@ -135,13 +133,13 @@ class CheckContext:
         """Whether a map that says it is `partial` still has something to fill in."""
         return self.book.partial and bool(self.unmapped)
 
-    def uncapped(self) -> tuple[Coverage, Bounds]:
+    def uncapped(self) -> Coverage:
         """For questions about how high a counter goes."""
         if not self.caps:
-            return self.coverage, self.bounds
+            return self.coverage
         coverage = Coverage(self._uncapped, [])
         coverage.ruled_out = self.coverage.ruled_out
-        return coverage, self._uncapped_bounds
+        return coverage
 
     def is_entered(self, section: str) -> bool | None:
         return self.coverage.happens([self.program.entries[section]])

@@ -155,7 +155,7 @@ def check_overlaps(context: CheckContext) -> None:
 
 
 def check_traps(context: CheckContext) -> None:
-    for sections, found in traps(context.coverage, context.bounds):
+    for sections, found in traps(context.coverage):
         if any(context.waives("endless-loop", section) for section in sections):
             continue
         if found.play is None:
@@ -171,7 +171,7 @@ def check_farming(context: CheckContext) -> None:
     if context.waives("farming", None):
         return
     names = list(context.program.slots)
-    for step, found in unbounded_cycles(*context.uncapped()):
+    for step, found in unbounded_cycles(context.uncapped()):
         if names[step.slot] in context.book.unseen:
             continue
         in_header = not any(part is step.source for part in _parts(context, step.section))

@@ -3,7 +3,7 @@
 It over-approximates: every real play is one of its paths, so what it cannot reach is proved unreachable.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 
 from gamebook.engine.flags.bit_blasting import has_digits
@@ -16,8 +16,8 @@ from gamebook.model import statements as s
 from gamebook.rules.steps import Assign, Mark, is_never
 from gamebook.support.graphs import Worklist, postorder, sccs
 
-# An arc's guard and source, and the flags that are surely held and surely not held along it.
-_ReverseArc = tuple[FlagSet, int, int, int]
+# An arc's source, and the preimage along it.
+_ReverseArc = tuple[int, Callable[[FlagSet], FlagSet]]
 
 
 class FlagAbstraction:
@@ -93,7 +93,8 @@ class FlagAbstraction:
         gain, lose = self.marks.get(source, (0, 0))
         too_early = (self.may_hold[node] & self.flow.live[node] | formulas.reads(guard)) & ~self.may_hold[source]
         lose |= too_early & ~gain
-        return self.sets.where(formulas.weaken(guard, tracked)), source, gain & tracked, lose & tracked
+        opens = self.sets.where(formulas.weaken(guard, tracked)) & self.sets.having(gain & tracked, lose & tracked)
+        return source, self.sets.projection(opens, (gain | lose) & tracked)
 
     def within_reach(self, avoid: Collection[int] = (), banned: int = 0) -> set[int]:
         """The nodes reachable in the delete relaxation, never gaining a `banned` flag. No play reaches another."""

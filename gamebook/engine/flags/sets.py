@@ -1,13 +1,14 @@
 """Sets of inventories (masks of held flags) as binary decision diagrams, or BDDs (Bryant, 1986)."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from operator import methodcaller
 
 from oxidd.bdd import BDDFunction as FlagSet
 from oxidd.bdd import BDDManager
-from oxidd.util import DDMemoryError
+from oxidd.util import BooleanOperator, DDMemoryError
 
 from gamebook.engine.budget import Budget, BudgetExhausted
 from gamebook.model import expressions as e
@@ -78,7 +79,13 @@ class FlagSets:
 
     def before(self, inventories: FlagSet, gain: int, lose: int) -> FlagSet:
         """The inventories that gaining and losing these flags turns into one of `inventories`."""
-        return self.forget(inventories & self.having(gain, lose), gain | lose)
+        return self.projection(self.having(gain, lose), gain | lose)(inventories)
+
+    def projection(self, among: FlagSet, flags: int) -> Callable[[FlagSet], FlagSet]:
+        """A function that keeps the inventories that are `among` these, and then forgets the flags, in one pass."""
+        if not flags:
+            return among.__and__
+        return methodcaller("apply_exists", BooleanOperator.AND, among, self.having(flags))
 
     def support(self, inventories: FlagSet) -> int:
         """The flags that decide whether an inventory is one of these, as a mask."""

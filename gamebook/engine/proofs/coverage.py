@@ -1,11 +1,8 @@
 """Reachability of steps. A cheap exploration reaches most; each of the rest is searched for or proved unreachable."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
-from heapq import heappop, heappush
-from itertools import count
 
 import networkx as nx
 
@@ -14,23 +11,15 @@ from gamebook.engine.flags.sets import FlagSet
 from gamebook.engine.machine import SearchNode
 from gamebook.engine.proofs.contradictions import is_contradictory
 from gamebook.engine.proofs.enumeration import Enumeration
+from gamebook.engine.proofs.exploration import Exploration
 from gamebook.engine.proofs.inventories import reachable
 from gamebook.engine.proofs.random_walks import random_walks
 from gamebook.engine.proofs.throws import no_throw_reaches
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import STATES, Found, RefinementSearch
-from gamebook.engine.static.intervals import Bounds
-from gamebook.model.expressions import Rational
-from gamebook.model.statements import Fight
-from gamebook.rules.assembler import initial_of
-from gamebook.rules.steps import Decide, Enter, Program, Throw
-from gamebook.support import limits
+from gamebook.rules.steps import Enter, Program
 
 Groups = Collection[Collection[int]]
-_RETURNS_IN_A_VISIT = 24
-_RETURNS_ONCE_KNOWN = 3  # once a way out is found
-_TOTALS_IN_A_VISIT = 1_000  # of one throw: every mix of many throws would be too many
-_VISITS_TO_A_SECTION = 40
 _SEARCHES = 4 * STATES
 _ENUMERATION = STATES
 _LOCAL_WORK = 40_000
@@ -49,17 +38,11 @@ class Coverage:
         self.program = program
         self.search = RefinementSearch(program, {step for group in (*groups, *deferred) for step in group})
         self.flow, self.machine = self.search.flow, self.search.machine
-        self.budget, self._bounds = Budget(_SEARCHES), Bounds(program)
-        self.plays: dict[int, SearchNode] = {}
+        self.budget, self.bounds = Budget(_SEARCHES), self.search.bounds
+        self._exploration = Exploration(self.machine, self.search.abstraction)
+        self.plays, self.lengths = self._exploration.plays, self._exploration.lengths
         self.ruled_out: set[int] = set()
-        self.lengths: dict[int, int] = {}
-        self._arrivals: dict[int, tuple[int, int, int, int]] = {}
-        self._health = [
-            (program.slots[counter.name], program.slots[initial_of(counter.name).name])
-            for counter in program.book.counters
-            if counter.fatal
-        ]
-        self._explore(self.machine.first, 0)
+        self.learn(self.machine.first)
         self._rule_out([*groups, *deferred])
         self.settle(groups)
 
@@ -72,8 +55,8 @@ class Coverage:
 
     @cached_property
     def enumeration(self) -> Enumeration | None:
-        """None for a book with a hero's stats, whose states are too many, and where the inventories tell all."""
-        if self.program.book.rules or (not self.program.slots and self.inventories):
+        """None where the states are plainly too many, and where the inventories tell all."""
+        if self._exploration.has_many_states or (not self.program.slots and self.inventories):
             return None
         return Enumeration(self.machine, Budget(_ENUMERATION))
 
@@ -99,7 +82,7 @@ class Coverage:
 
     def learn(self, play: SearchNode) -> None:
         """Record each step of a play as reached, and explore on from its end."""
-        self._explore(play, self._record_all(play))
+        self._exploration.learn(play)
 
     def _rule_out(self, groups: Groups) -> None:
         abstraction = self.search.abstraction
@@ -110,22 +93,23 @@ class Coverage:
             self.ruled_out |= {step for step in wanted - self.ruled_out if held[step] == abstraction.sets.none}
         if self._goals(groups) and (states := self.enumeration):
             for play, length in states.plays.values():
-                self._record(play, length)
+                self._exploration.record(play, length)
             if states.is_whole:
                 self.ruled_out |= wanted - states.plays.keys()
+            if states.is_whole or not self._goals(groups):
                 return
             if self.inventories is None:  # where the flags alone are too many, long searches seldom settle anything
                 self.budget = Budget(STATES)
             starts = [(play, self.lengths[step]) for step, play in self.plays.items()]
             for play, length in random_walks(self.machine, starts, _ENUMERATION):
-                self._record(play, length)
+                self._exploration.record(play, length)
 
     def settle(self, groups: Groups) -> None:
         """Search for a play to each of these groups, or for a proof that there is none."""
         rank, size = {step: -place for place, step in enumerate(self.flow.order)}, len(self.program.steps)
         with self.budget.attempt(STATES // 4) as share:
             for step in sorted(self._goals(groups), key=rank.__getitem__):
-                if share.left > 0 and is_contradictory(self._bounds, step, share):
+                if share.left > 0 and is_contradictory(self.bounds, step, share):
                     self.ruled_out.add(step)
         undecided = [group for group in groups if self.happens(group) is None]
         undecided.sort(key=lambda group: min(rank[step] for step in self._goals([group])))
@@ -183,91 +167,6 @@ class Coverage:
             seen.update(earlier)
             pending += earlier
         return None
-
-    def _record_all(self, play: SearchNode) -> int:
-        length = 0
-        for at in play.from_start():
-            length += isinstance(self.program.steps[at.step], Enter)
-            self._record(at, length)
-        return length - isinstance(self.program.steps[play.step], Enter)
-
-    def _record(self, node: SearchNode, length: int) -> None:
-        if length < self.lengths.get(node.step, length + 1):
-            self.plays[node.step], self.lengths[node.step] = node, length
-
-    def _explore(self, first: SearchNode, length: int) -> None:
-        """Novelty search from `first`: enter a section again only with a new flag value or by a shorter play."""
-        order = count()
-        pending = [(0, 0, length, next(order), first)]
-        while pending:
-            *_, length, _, node = heappop(pending)
-            if isinstance(self.program.steps[node.step], Enter):
-                length += 1
-                if node is not first and not self._is_new(node, length):
-                    continue
-            for after in self._visit(node, length):
-                held = (after.flags & self.flow.live[after.step]).bit_count()
-                heappush(pending, (self._depths[after.step], -held, length, next(order), after))
-
-    def _is_new(self, node: SearchNode, length: int) -> bool:
-        live = self.flow.live[node.step] & self.search.abstraction.flags
-        before = self._arrivals.get(node.step, (0, 0, length + 1, 0))
-        now = before[0] | node.flags & live, before[1] | ~node.flags & live, min(before[2], length)
-        if now == before[:3] or (before[3] >= _VISITS_TO_A_SECTION and length >= before[2]):
-            return False
-        self._arrivals[node.step] = (*now, before[3] + 1)
-        return True
-
-    def _visit(self, first: SearchNode, length: int) -> Iterator[SearchNode]:
-        """Record the steps of one section. Return, for each exit, the healthiest of the first few plays to it."""
-        steps, before, flags = self.program.steps, self.program.predecessors, self.search.abstraction.flags
-        exits: dict[tuple[int, int], SearchNode] = {}
-        returns: Counter[int] = Counter()
-        met: dict[int, tuple[int, int]] = {}  # at each join, the flags seen held and those seen not held
-        thrown: Counter[int] = Counter()
-        stack, is_known = [first], self._arrivals.get(first.step, (0,))[-1] > 1
-        while stack:
-            node = stack.pop()
-            step = steps[node.step]
-            if isinstance(step, Enter) and node is not first:
-                key = node.step, node.flags & flags & self.flow.live[node.step]
-                if key not in exits or self._wounds(node) < self._wounds(exits[key]):
-                    exits[key] = node
-                continue
-            if len(before[node.step]) > 1:
-                live, (held, lacked) = self.flow.live[node.step] & flags, met.get(node.step, (0, 0))
-                met[node.step] = held | node.flags & live, lacked | ~node.flags & live
-                returns[node.step] += met[node.step] == (held, lacked)
-                most = max(_RETURNS_IN_A_VISIT, len(step.exits))  # a long table needs a roll for each of its rows
-                if exits and is_known and (isinstance(step.source, Fight) or not self.program.book.rules):
-                    most = _RETURNS_ONCE_KNOWN
-                if met[node.step] == (held, lacked) and returns[node.step] > most:
-                    continue
-            if thrown[node.step] > _TOTALS_IN_A_VISIT:
-                continue
-            self._record(node, length)
-            moves = self.machine.moves(*node[1:4])
-            if isinstance(step, Throw):
-                moves = [*moves[: -1 : 1 + (len(moves) - 1) // limits.DIE_SIDES], moves[-1]]
-                thrown[node.step] += len(moves)
-            if isinstance(step, Decide) and step.is_optional_help and length > 1 and not self._wounds(node):
-                moves = moves[:1]
-            elif isinstance(step, Throw) and step.section is None:
-                moves = [*moves[1:], moves[0]]  # a hero just short of the best can both pass a test and fail it
-            stack += [SearchNode(*move, node) for move in reversed(moves)]
-        return iter(exits.values())
-
-    def _wounds(self, node: SearchNode) -> Rational:
-        """How far the hero is below half health."""
-        return sum([max(0, node.counters[full] // 2 - node.counters[now]) for now, full in self._health])
-
-    @cached_property
-    def _depths(self) -> dict[int, int]:
-        """The rank of each node's SCC in a topological order."""
-        arcs = self.search.abstraction.arcs
-        parts = nx.condensation(nx.DiGraph({node: [target for _, target in arcs[node]] for node in arcs}))
-        ranks = {part: rank for rank, part in enumerate(nx.topological_sort(parts))}
-        return {node: ranks[part] for node, part in parts.graph["mapping"].items()}
 
     @cached_property
     def _distances(self) -> dict[int, int]:

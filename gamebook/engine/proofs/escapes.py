@@ -10,7 +10,7 @@ from contextlib import suppress
 from gamebook.engine.budget import BudgetExhausted
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.inventories import able_to_reach
-from gamebook.engine.static.intervals import ANYTHING, NO, YES, Bounds, interval
+from gamebook.engine.static.intervals import ANYTHING, NO, YES, interval
 from gamebook.model import expressions as e
 from gamebook.model.book import with_constants
 from gamebook.model.statements import Action, AnyPart, Change, Fight, If, moved_by, nested
@@ -25,8 +25,8 @@ _PASSES_OVER_FLAGS = 4
 class Escapes:
     """The step graph for finding traps. `exits` are the feasible exits, actions aside; `_sure` are always open."""
 
-    def __init__(self, coverage: Coverage, bounds: Bounds) -> None:
-        self.coverage, self.bounds, self.flow = coverage, bounds, coverage.flow
+    def __init__(self, coverage: Coverage) -> None:
+        self.coverage, self.bounds, self.flow = coverage, coverage.bounds, coverage.flow
         self.program, self.steps = coverage.program, coverage.program.steps
         fights = {index: self.steps[index].source for index in coverage.search.fights}
         self._endless_fights = {i for i, own in fights.items() if isinstance(own, Fight) and self._may_never_end(own)}
@@ -39,7 +39,7 @@ class Escapes:
                 self._sure.append([])
                 continue
             edges = [
-                (after, bounds.of(guard)) for after, guard in zip(step.exits, self.flow.guards[index], strict=True)
+                (after, self.bounds.of(guard)) for after, guard in zip(step.exits, self.flow.guards[index], strict=True)
             ]
             self.exits.append([after for after, holds in edges if holds != NO and after not in coverage.ruled_out])
             self._sure.append([after for after, holds in edges if holds == YES])

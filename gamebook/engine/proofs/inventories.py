@@ -14,7 +14,7 @@ import networkx as nx
 
 from gamebook.engine.budget import Budget
 from gamebook.engine.flags.abstraction import FlagAbstraction
-from gamebook.engine.flags.sets import FlagSet, FlagSets, charge, within_memory
+from gamebook.engine.flags.sets import FlagSet, charge, within_memory
 from gamebook.model.expressions import TRUE
 from gamebook.support.graphs import sccs
 
@@ -25,31 +25,25 @@ _STRIDE = 6
 
 
 class Transition(NamedTuple):
-    """An arc as a relation on inventories: the marks, then the guard `opens`. The `dying` flags are dead after it."""
+    """An arc as a relation on inventories: the marks, then the guard `opens`.
 
-    sets: FlagSets
+    `image` gives what inventories at the source become at the target, and `preimage` those that become one of some.
+    """
+
     source: int
     target: int
     opens: FlagSet
     gain: int
-    lose: int
-    dying: int
+    image: Callable[[FlagSet], FlagSet]
+    preimage: Callable[[FlagSet], FlagSet]
 
     @classmethod
     def of(cls, abstraction: FlagAbstraction, source: int, opens: FlagSet, target: int) -> "Transition":
-        gain, lose = abstraction.marks.get(source, (0, 0))
+        """A flag that the source marks is not live there, so the image need not forget it first."""
+        sets, (gain, lose) = abstraction.sets, abstraction.marks.get(source, (0, 0))
         dying = (abstraction.flow.live[source] | gain | lose) & ~abstraction.flow.live[target] & abstraction.flags
-        return cls(abstraction.sets, source, target, opens, gain, lose, dying)
-
-    def image(self, some: FlagSet) -> FlagSet:
-        """What these inventories at the source become at the target."""
-        some = self.sets.after(some, self.gain, self.lose) if self.gain or self.lose else some
-        return self.sets.forget(some & self.opens, self.dying)
-
-    def preimage(self, some: FlagSet) -> FlagSet:
-        """The inventories at the source that become one of these at the target."""
-        some &= self.opens
-        return self.sets.before(some, self.gain, self.lose) if self.gain or self.lose else some
+        passing = opens & sets.having(gain, lose)
+        return cls(source, target, opens, gain, sets.projection(passing, dying), sets.projection(passing, gain | lose))
 
 
 def reachable(abstraction: FlagAbstraction) -> Inventories:
@@ -59,7 +53,7 @@ def reachable(abstraction: FlagAbstraction) -> Inventories:
         quotient = _Quotient(abstraction, kept=[start])
         found = dict.fromkeys(quotient.graph, sets.none)
         found[quotient.of[start]] = sets.having(0, abstraction.flow.live[start] & abstraction.flags)
-        quotient.fixpoint(found, Transition.image, backwards=False)
+        quotient.fixpoint(found, lambda arc, some: arc.image(some), backwards=False)
         for region, incoming, _ in quotient.bypassed:
             found[region] = reduce(or_, [arc.image(found[arc.source]) for arc in incoming], sets.none)
     return {node: found[region] for node, region in quotient.of.items()}

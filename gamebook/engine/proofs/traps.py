@@ -28,9 +28,9 @@ _FEW_SEEDS, _SEEDS = 200, 20_000
 _WORK, _WORK_A_SEED = 150_000, 10
 
 
-def traps(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[list[str], Found]]:
+def traps(coverage: Coverage) -> Iterator[tuple[list[str], Found]]:
     """The sections of each loop that is not proved safe, with a shortest play that is caught in it, if one is found."""
-    search = _TrapSearch(coverage, bounds)
+    search = _TrapSearch(coverage)
     loops = [loop for loop in search.escapes.candidate_loops() if not search.is_safe(loop, {})]
     if loops and not coverage.program.book.actions and (states := coverage.enumeration) and states.can_always_stop():
         return
@@ -44,10 +44,10 @@ def traps(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[list[str], Found
 class _TrapSearch:
     """Decides whether a loop is a trap, from its explicit state graph over as few variables as will do."""
 
-    def __init__(self, coverage: Coverage, bounds: Bounds) -> None:
-        self.coverage, self.bounds, self.flow = coverage, bounds, coverage.flow
+    def __init__(self, coverage: Coverage) -> None:
+        self.coverage, self.bounds, self.flow = coverage, coverage.bounds, coverage.flow
         self.program, self.steps = coverage.program, coverage.program.steps
-        self.escapes = Escapes(coverage, bounds)
+        self.escapes = Escapes(coverage)
         self._machine = cache(lambda tracked: Machine(self.flow, tracked))
 
     def entries(self, region: Collection[int]) -> list[int]:

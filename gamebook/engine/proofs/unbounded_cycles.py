@@ -3,7 +3,6 @@
 import math
 from collections import Counter, deque
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
 
@@ -12,7 +11,7 @@ from gamebook.engine.machine import Machine, SearchNode
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.states import possible_states, reached, unfold
 from gamebook.engine.search.refinement import Found
-from gamebook.engine.static.intervals import YES, Bounds, Interval, interval
+from gamebook.engine.static.intervals import YES, Interval, interval
 from gamebook.model import expressions as e
 from gamebook.rules.assembler import initial_of
 from gamebook.rules.steps import Assign, Throw
@@ -22,12 +21,12 @@ _SEEDS = 5_000
 _WORK = 60_000
 _RETURNS = 80
 _MANY_CYCLES = 10**9
-_MOST_GIVE_UPS = 3  # each takes seconds, so the raises that are left stay in doubt
+_WORK_IN_ALL = 15 * _WORK
 
 
-def unbounded_cycles(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assign, Found]]:
+def unbounded_cycles(coverage: Coverage) -> Iterator[tuple[Assign, Found]]:
     """Each increment that is not proved bounded, with a play that goes once round its cycle, if one is found."""
-    program = coverage.program
+    program, bounds = coverage.program, coverage.bounds
     counters = program.book.counters
     names = [c.name for c in counters if c.maximum is None] + [initial_of(c.name).name for c in counters]
     uncapped = {program.slots[name] for name in names}
@@ -36,17 +35,15 @@ def unbounded_cycles(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assig
         is_raise = isinstance(step, Assign) and step.slot in uncapped and bounds.change(step).high > 0
         if is_raise and isinstance(step, Assign) and bounds.of(step.value).high == math.inf:
             raises.setdefault((id(step.source), step.slot), []).append(index)
-    search = _CycleSearch(coverage, bounds)
+    search = _CycleSearch(coverage)
     # One answer for each counter in each loop. A raise that stays in doubt must not hide one that is shown.
     answers: dict[tuple[int, frozenset[int]], tuple[Assign, Found]] = {}
-    give_ups = 0
     for copies in raises.values():
         step, in_loops = program.steps[copies[0]], [index for index in copies if index in search.loops]
         assert isinstance(step, Assign)
         if not in_loops or ((key := (step.slot, search.loops[in_loops[0]])) in answers and answers[key][1].play):
             continue
-        found = search.find(in_loops, step.slot) if give_ups < _MOST_GIVE_UPS else Found(None, False)
-        give_ups += not found.proved
+        found = search.find(in_loops, step.slot)
         if found.play or not found.proved:
             answers[key] = step, found
     return iter(answers.values())
@@ -55,8 +52,14 @@ def unbounded_cycles(coverage: Coverage, bounds: Bounds) -> Iterator[tuple[Assig
 class _CycleSearch:
     """Looks for a self-covering path (Karp and Miller, 1969): a cycle that can be repeated, each time for a gain."""
 
-    def __init__(self, coverage: Coverage, bounds: Bounds) -> None:
-        self.coverage, self.bounds, self.flow, self.steps = coverage, bounds, coverage.flow, coverage.program.steps
+    def __init__(self, coverage: Coverage) -> None:
+        self.coverage, self.bounds, self.flow, self.steps = (
+            coverage,
+            coverage.bounds,
+            coverage.flow,
+            coverage.program.steps,
+        )
+        self._budget = Budget(_WORK_IN_ALL)
 
     @cached_property
     def loops(self) -> dict[int, frozenset[int]]:
@@ -76,16 +79,16 @@ class _CycleSearch:
         if self.coverage.happens(raises):
             first = self.coverage.plays[self.coverage.nearest(raises)]
             for deep in (False, True):
-                with suppress(BudgetExhausted):
-                    if play := self._search(first, raises, slot, region, _WORK // 4, deep):
+                with self._budget.attempt(_WORK // 4) as share:
+                    if play := self._search(first, raises, slot, region, share, deep):
                         return Found(play, True)
         tested = 0
         for index in region:
             tested |= self.flow.tested[index]
         if self._cannot_repeat(raises, region, tested):
             return Found(None, True)
-        with suppress(BudgetExhausted):
-            return Found(self._search(machine.first, raises, slot, self.flow.leading_to(raises), _WORK), True)
+        with self._budget.attempt(_WORK) as share:
+            return Found(self._search(machine.first, raises, slot, self.flow.leading_to(raises), share), True)
         return Found(None, False)
 
     def _is_reset(self, raises: list[int], slot: int, region: Collection[int]) -> bool:
@@ -116,21 +119,31 @@ class _CycleSearch:
     def _cannot_repeat(self, raises: list[int], region: Collection[int], variables: int) -> bool:
         """Whether these variables alone keep any play from coming back to a raise as it was before."""
         machine = Machine(self.flow, self.flow.dependency_closure(variables))
-        with suppress(BudgetExhausted):
+        seeds = None
+        with self._budget.attempt(_WORK) as share:
             try:
                 seeds = possible_states(machine, self.bounds, raises, _SEEDS)
             except BudgetExhausted:
-                seeds = reached(machine, frozenset(raises), Budget(_WORK))
-            graph = unfold(machine, seeds, region, Budget(_WORK))
+                seeds = reached(machine, frozenset(raises), share)
+        if seeds is None:
+            return False
+        with self._budget.attempt(_WORK) as share:
+            graph = unfold(machine, seeds, region, share)
             repeated = {at[0] for scc in sccs(graph, lambda at: graph.get(at, ())) if len(scc) > 1 for at in scc}
             return repeated.isdisjoint(raises)
         return False
 
     def _search(
-        self, first: SearchNode, raises: list[int], slot: int, region: Collection[int], work: int, deep: bool = False
+        self,
+        first: SearchNode,
+        raises: list[int],
+        slot: int,
+        region: Collection[int],
+        budget: Budget,
+        deep: bool = False,
     ) -> SearchNode | None:
         """A play that ends in an unbounded cycle, or None: breadth first or, if `deep`, along a few long plays."""
-        machine, formulas, budget = self.coverage.machine, self.flow.formulas, Budget(work)
+        machine, formulas = self.coverage.machine, self.flow.formulas
         watched = formulas.slots_in(self.flow.dependency_closure(formulas.counter_bit(slot)))
         pending, seen, goals = deque([first]), set(), frozenset(raises)
         returns: Counter[int] = Counter()

@@ -95,11 +95,8 @@ class DistanceHeuristic:
             if layers[node] and layers[node][-1][0] == cost:
                 layers[node].pop()
             layers[node].append((cost, settled[node]))
-            for guard, source, gain, lose in into[node]:
-                if source in avoid:
-                    continue
-                preimage = sets.before(new & guard, gain, lose) if gain or lose else new & guard
-                if preimage != sets.none:
+            for source, before in into[node]:
+                if source not in avoid and (preimage := before(new)) != sets.none:
                     key = cost + costs.get(source, 0), rank[source]
                     if key in tentative:
                         preimage |= tentative[key]
