@@ -54,6 +54,11 @@ def section_files(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.glob("*")) if section_of(path) and path.is_file()]
 
 
+def folder_files(folder: Path) -> list[Path]:
+    """The files that a folder's book is read from."""
+    return twee_files(folder) or section_files(folder)
+
+
 def check_output(
     path: FilePath, sources: tuple[str, ...], suffixes: Collection[str], *, any_name: bool = False
 ) -> Path:
@@ -89,7 +94,7 @@ def _is_input(target: Path, source: str) -> bool:
     inputs: list[FilePath | int] = [0 if source == STDIN else source]
     inputs += [path for path in bundled_books().values() if path.name == source]
     if os.path.isdir(source):
-        inputs += twee_files(Path(source)) or section_files(Path(source))
+        inputs += folder_files(Path(source))
     for given in inputs:
         with suppress(OSError):
             if os.path.samestat(os.stat(given), target.stat()):

@@ -149,7 +149,7 @@ def test_a_part_that_cannot_be_worked_out_says_why_and_the_rest_stands():
 def test_a_book_with_no_win():
     found = gather(compile_book(gamebook.parse("section 1\n gain key\n -> 2\nsection 2 death")))
     assert found.chances.win == 0 and not any(found.hopes.can_win.values())
-    assert "cannot be won" in found.without.why and found.route.blocked
+    assert found.without == {} and found.route.blocked
 
 
 def test_searches_that_give_up_say_so(monkeypatch):

@@ -70,6 +70,38 @@ def test_a_story_with_no_win_offers_nothing_about_one(story):
     assert page.locator(".numbers td").all_inner_texts()[0] == "nerve"
 
 
+def test_a_storys_numbers_are_variables_too_and_keep_their_spelling(story):
+    text = "VAR cold_feet = 0\n-> a\n== a\n~ cold_feet += RANDOM(0, 1)\n-> b\n== b\n{cold_feet > 1: Run.}\n-> END"
+    page = story("feet.ink", text)
+    assert "sets cold_feet" in painted_words(page) and "that set a variable\n1" in page.inner_text(".figures")
+    page.get_by_role("tab", name="Checks").click()
+    expect(page.locator(".findings")).to_contain_text("cold_feet > 1")
+
+
+def test_a_books_names_are_spaced_on_the_map_and_in_findings(show):
+    page = show(html("section 1\n gain old_boot\n -> 2 if iron_key\n -> 3\nsection 2 win\nsection 3 win"))
+    page.click(".spoil")
+    assert "iron key" in painted_words(page)
+    assert "old boot is given" in (checks := page.text_content(".pane[data-tab=checks]")) and "_" not in checks
+
+
+def test_a_caveat_on_the_passes_casts_no_doubt_on_the_rest():
+    page = gamebook.report(gamebook.load("treasure-trail")).html
+    assert "No one item is needed to win." in page and "There is none." in page
+
+
+def test_a_mean_length_says_that_it_runs_through_restarts():
+    assert "A play goes on through an ending" in html("section 1 -> 2, 3\nsection 2 -> 1\nsection 3 end")
+    assert "A play goes on through an ending" not in html()
+
+
+def test_a_card_says_what_is_had_from_the_start(show):
+    page = show(html("choose 1 of key, hat\nsection 1 -> 2\nsection 2\n -> 3 if key\nsection 3 win"), "#2")
+    page.click(".spoil")
+    expect(page.locator(".ticks small")).to_have_text("from the start")
+    assert page.locator(".ledger .refs").all_text_contents()[0].strip() == "the start"
+
+
 def test_long_labels_are_cut_where_they_tell_least():
     assert short_name("admitted_to_something.i_know_where").endswith(".i_know_where")
     assert len(lines := few_lines("one word after another " * 9)) == 3 and lines[-1].endswith("…")

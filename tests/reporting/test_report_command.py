@@ -46,9 +46,10 @@ def test_the_command_writes_the_librarys_page(run):
 
 
 def test_missing_parts_are_named(run):
-    result = run("report", "-", "-o", "a.html", "--json", book=BOOK.format("Lost"))
+    result = run("report", "-", "-o", "a.html", "--json", book="section 1 end\nsection 2 win")
     assert result.exit_code == 0 and list(result.json["missing"]) == ["without"]
     assert "1 part could not be worked out" in result.stderr
+    assert run("report", "-", "-o", "a.html", "--json", book=BOOK.format("No win")).json["missing"] == {}
 
 
 def test_the_same_bytes_under_any_hash_seed(tmp_path):
@@ -104,6 +105,12 @@ def test_a_twee_folder_is_watched_but_not_the_page_in_it(tmp_path):
     (tmp_path / "part" / "b.TW").write_text(":: End")
     assert len(stamps(tmp_path)) == 2
     next(watch)
+
+
+def test_a_folder_of_sections_is_watched(tmp_path):
+    for name in ("1.txt", "2.md", "page.html"):
+        (tmp_path / name).write_text("Turn to 2.")
+    assert [path.name for path in stamps(tmp_path)] == ["1.txt", "2.md"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends Ctrl-C as a signal")

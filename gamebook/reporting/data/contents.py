@@ -25,7 +25,7 @@ class ReportData:
 
     `book` has any settings applied. `entries` is in the order of the file, and `header` tells of the counters, the
     set-up and the actions. `hero` has the stats of the typical hero, whom `safest`, `prospects` and `fates` are for;
-    it is empty unless they are rolled and solved. `without` has the same keys as `ledger.items`.
+    it is empty unless they are rolled and solved. `without` has the keys of `ledger.items`, if the book has a win.
     """
 
     book: Book

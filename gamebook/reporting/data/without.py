@@ -38,8 +38,10 @@ _GAVE_UP = Without("unknown", "The search gave up on what becomes of you without
 
 
 def doing_without(compiled: CompiledBook) -> dict[str, Without] | Missing:
-    """Only the items that one shortest win uses need a search."""
+    """Only the items that one shortest win uses need a search. A story with no win has no answers."""
     book, program, search = compiled.book, compiled.program, compiled.search
+    if not search.wins:
+        return {}
     search.refuse_faults()
     best = search.find(search.shortest(search.wins))
     if best.play is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from gamebook.support.files import twee_files
+from gamebook.support.files import folder_files
 
 _PAUSE_SECONDS = 0.2
 Stamps = dict[Path, tuple[int, ...]]
@@ -29,10 +29,10 @@ def saves(book: Path, *overlays: Path, included: Sequence[Path] = ()) -> Iterato
 
 
 def stamps(book: Path, *overlays: Path) -> Stamps:
-    """In a folder only the Twee files count, so the page itself may be written there."""
+    """In a folder only the book's files count, so the page itself may be written there."""
     found: Stamps = {}
     with suppress(OSError):  # a file that is being replaced is missing for a moment
-        for path in (*(twee_files(book) if book.is_dir() else [book]), *overlays):
+        for path in (*(folder_files(book) if book.is_dir() else [book]), *overlays):
             with suppress(OSError):
                 status = path.stat()
                 found[path] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

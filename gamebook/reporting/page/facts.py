@@ -1,12 +1,14 @@
 """What the page's script looks up, as plain data. Tables are lists of pairs: a section may be called `__proto__`."""
 
 from collections import defaultdict
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TypeVar
 
 import networkx as nx
 
 from gamebook.analyses.common.shape import winning_sections
+from gamebook.model import statements as s
+from gamebook.model.book import Book, header_parts
 from gamebook.model.readings import doubts
 from gamebook.model.wording import percent
 from gamebook.reporting.data import Missing, ReportData
@@ -30,6 +32,7 @@ def facts(report: ReportData, graph: nx.DiGraph) -> Plain:
         "missing": {name: part.why for name, part in vars(report).items() if isinstance(part, Missing)},
         "sections": list(_sections(report, graph).items()),
         "items": list(_items(report, graph).items()),
+        "fromTheStart": _from_the_start(report.book),
         "visits": ways.visits if ways else [],
         "wins": wins.plays if (wins := known(report.wins)) else [],
         "diagram": carrying.nodes if (carrying := known(report.carrying)) else [],
@@ -115,6 +118,12 @@ def _items(report: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
         | {"without": asdict(without[name]) if name in without else None}
         for name, item in ledger.items.items()
     }
+
+
+def _from_the_start(book: Book) -> list[str]:
+    """The flags that the set-up gives, and no other rule of the header."""
+    by_rules = {flag for part in header_parts(replace(book, setup=())) for flag in s.gained_by(part)}
+    return sorted({flag for part in s.nested(book.setup) for flag in s.gained_by(part)} - by_rules)
 
 
 def _items_on_the_map(graph: nx.DiGraph) -> dict[str, Plain]:

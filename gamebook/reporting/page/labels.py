@@ -1,12 +1,16 @@
 """The few words that the map and the walkthrough have room for."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import networkx as nx
+
 from gamebook.graph import links
-from gamebook.model.book import Book, state_words
-from gamebook.model.hiding import shown, veiled
+from gamebook.model import statements as s
+from gamebook.model.book import Book, flags_of, state_words
+from gamebook.model.hiding import shown, veiled, visible
 from gamebook.model.wording import plain_text
 from gamebook.render.maps.looks import wrapped
 from gamebook.render.maps.picture import Arrow, PictureNode
@@ -24,6 +28,20 @@ class Labels:
         self._states = {flag: state for flag, (state, _) in state_words(book).items()}
         self._counters = {counter.name for counter in book.counters}
         self._clauses: dict[str, dict[str, str]] = {}
+        self._names = {*self._counters, *flags_of(book)}.difference(book.sections)
+
+    def spaced(self, text: str) -> str:
+        """With the book's names as the page spells them: "combat skill" for `combat_skill`."""
+        return re.sub(r"\w+", lambda word: self.words.name(word[0]) if word[0] in self._names else word[0], text)
+
+    def with_numbers(self, graph: nx.DiGraph) -> nx.DiGraph:
+        """Adds to a scripted story's map the numbers that each section sets, which are variables like any other."""
+        for section, node in graph.nodes.items() if self.words.is_scripted else ():
+            changes = (part for part in self.book.sections[section].parts() if isinstance(part, s.Change))
+            if numbers := visible(self.book, (change.counter.name for change in changes)):
+                node["gains"] = list(dict.fromkeys([*node["gains"], *numbers]))
+                node["kinds"] = list(dict.fromkeys(["item", *node["kinds"]]))
+        return graph
 
     def condition(self, text: str, section: str) -> str:
         """In a reader's words, for a way out of this section whose condition a result gives as `text`."""
@@ -35,7 +53,7 @@ class Labels:
 
     def arrow(self, source: str, target: str, ways: Sequence[Mapping[str, Any]]) -> Arrow:
         def worded(text: str) -> str:
-            return self.condition(text, source) if self.words.is_scripted else text
+            return self.condition(text, source) if self.words.is_scripted else self.spaced(text)
 
         return link_arrow(source, target, [{**way, "condition": worded(way["condition"])} for way in ways])
 

@@ -3,8 +3,8 @@
 import base64
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterable
-from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from gamebook.reporting.page import tables
 from gamebook.reporting.page.facts import facts, known
 from gamebook.reporting.page.labels import Labels
 from gamebook.reporting.page.scene import Plain, scene
-from gamebook.reporting.page.words import hero_text, one_in, reflowed, spaced
+from gamebook.reporting.page.words import hero_text, one_in, reflowed
 from gamebook.support.errors import GamebookError
 
 # In order: they share one scope, and each may use at once only what comes before it.
@@ -34,9 +34,9 @@ _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
 
 def report_page(report: ReportData, live: bool = False) -> str:
     """With `live`, the page keeps asking its own address whether it has changed. Otherwise it asks for nothing."""
-    graph = to_networkx(report.book)
-    script = _joined("script", "js", _SCRIPTS.split() + ["live"] * live)
     labels = Labels(report.book)
+    graph = labels.with_numbers(to_networkx(report.book))
+    script = _joined("script", "js", _SCRIPTS.split() + ["live"] * live)
     drawn, data = _scene(report, graph, labels), facts(report, graph)
     page = (
         _environment(labels, {name for name, _ in data["items"]})
@@ -49,7 +49,7 @@ def report_page(report: ReportData, live: bool = False) -> str:
             is_whole=not doubts(report.book),
             has_win=data["hasWin"],
             is_scripted=labels.words.is_scripted,
-            kinds_held={kind for _, kinds in graph.nodes(data="kinds") for kind in kinds},
+            kinds_held=Counter(kind for _, kinds in graph.nodes(data="kinds") for kind in kinds),
             no_map=drawn.get("missing"),
             data=data | {"scene": drawn, "heat": HEAT, "isScripted": labels.words.is_scripted},
             fills=FILLS,
@@ -97,7 +97,7 @@ def _environment(labels: Labels, items: set[str]) -> jinja2.Environment:
     environment.tests["item"] = lambda name: name in items
     environment.filters |= {"counted": counted, "percent": percent, "one_in": one_in}
     environment.filters |= {"hero": hero_text, "heat": heat_colour, "heat_ink": heat_ink, "reflowed": reflowed}
-    environment.filters |= {"spaced": partial(spaced, labels.book), "name": labels.words.name}
+    environment.filters |= {"spaced": labels.spaced, "name": labels.words.name}
     environment.filters["condition"] = labels.condition
     environment.globals["tables"] = tables
     return environment

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 
 from gamebook.engine.odds.contract import Chance
-from gamebook.model.book import Book
 from gamebook.render.terminal import chances
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -20,13 +19,6 @@ def one_in(chance: Chance) -> str:
 
 def hero_text(stats: Mapping[str, object]) -> str:
     return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in stats.items())
-
-
-def spaced(book: Book, text: str) -> str:
-    """With "combat skill" for the counter `combat_skill`."""
-    for name in (counter.name for counter in book.counters if "_" in counter.name):
-        text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", lambda found: found[0].replace("_", " "), text)
-    return text
 
 
 def reflowed(prose: str) -> str:

@@ -43,8 +43,8 @@ function answerFor(needs) {
 }
 
 function foundAt(name, sources) {
-  const isInHeader = items.get(name)?.header.includes("gained");
-  const places = [...sources.map(sectionLink), ...(isInHeader ? ["the book’s own rules"] : [])];
+  const header = data.fromTheStart.includes(name) ? "the start" : "the book’s own rules";
+  const places = [...(items.get(name)?.header.includes("gained") ? [header] : []), ...sources.map(sectionLink)];
   return places.length > 0 && make("small", "from ", inWords(places, "or"));
 }
 
@@ -122,8 +122,9 @@ function hopeOf(section) {
       lastSafe(section),
       !data.isWhole && make("p.soft", "This holds unless a rule that is not written down helps you."),
     ];
+  const hangsOnThePast = section.needs?.found_at.length !== 0 || section.needs.ignores_history;
   const verdict = section.canWin
-    ? make("p.verdict.good", make("b", "✓ You can still win from here"), ", if you came the right way.")
+    ? make("p.verdict.good", make("b", "✓ You can still win from here"), hangsOnThePast ? ", if you came the right way." : ".")
     : make("p.verdict", "The search could not settle whether you can still win from here.");
   return [verdict, (section.needs || "carrying" in data.missing) && whatAWinNeeds(section)];
 }
