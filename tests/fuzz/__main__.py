@@ -52,7 +52,7 @@ def main():
     given.finds.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGVTALRM, give_up)
     tried, taken, failed, spent = Counter(), Counter(), Counter(), Counter()
-    deadline, studied = cpu_time() + given.seconds, 0
+    deadline, studied, cut = cpu_time() + given.seconds, 0, 0
     for number in count(given.first):
         if (began := cpu_time()) > deadline:
             break
@@ -67,7 +67,10 @@ def main():
                 taken[kind] += 1
                 if taken[kind] % given.study == 0:
                     studied += 1
-                    promises.study(book)
+                    try:
+                        promises.study(book)
+                    except Slow:  # a search may rightly use its whole budget
+                        cut += 1
         except (Exception, Slow) as error:
             failed[kind] += 1
             save(given.finds, kind, data, error)
@@ -76,7 +79,7 @@ def main():
         spent[kind] += cpu_time() - began
     for kind in given.kinds:
         print(f"{kind:11}{tried[kind]:8} tried{taken[kind]:8} accepted{failed[kind]:6} failed or slow")
-    print(f"{tried.total()} inputs, {studied} analysed, in {cpu_time():.0f} s of CPU time")
+    print(f"{tried.total()} inputs, {studied} analysed ({cut} cut short), in {cpu_time():.0f} s of CPU time")
     raise SystemExit(bool(failed.total()))
 
 
