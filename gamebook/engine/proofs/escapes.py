@@ -4,15 +4,16 @@ A play that can never stop ends in a bottom SCC of the state graph. No step from
 in one.
 """
 
+import math
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from gamebook.engine.budget import BudgetExhausted
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.inventories import able_to_reach
-from gamebook.engine.static.intervals import ANYTHING, NO, YES, interval
+from gamebook.engine.static.intervals import ANYTHING, MAYBE, NO, YES, Bound, Interval, interval
 from gamebook.model import expressions as e
-from gamebook.model.book import with_constants
+from gamebook.model.book import Book, with_constants
 from gamebook.model.statements import Action, AnyPart, Change, Fight, If, moved_by, nested
 from gamebook.rules.steps import Assign, Begin, Branch, Decide, Enter, Stop, Throw, is_arrival
 from gamebook.support.graphs import postorder, sccs
@@ -20,6 +21,7 @@ from gamebook.support.graphs import postorder, sccs
 Region = frozenset[int]
 _FLAGS_TO_ENUMERATE = 4
 _PASSES_OVER_FLAGS = 4
+_MANY_ROUNDS = 10**9
 
 
 class Escapes:
@@ -59,20 +61,20 @@ class Escapes:
         return isinstance(last := self.steps[step.exits[1]], Stop) and last.outcome == "death"
 
     def _may_never_end(self, fight: Fight) -> bool:
-        """A rule set guarantees that a fight can end, but not one in which blows do less, or the hero is healed."""
+        """A rule set guarantees that a fight can end, but not one in which blows do less, or the hero is healed.
+
+        Even that one ends if its `until` holds once enough rounds have passed.
+        """
         book = self.program.book
 
-        def is_at_least(value: e.Expr, least: int) -> bool:
-            value = with_constants(value, book.params)
-            is_of_flags = all(isinstance(node, e.Op | e.Number | e.Flag) for node in e.walk(value))
-            return is_of_flags and interval(value, lambda _: ANYTHING).low >= least
-
         def heals(part: AnyPart) -> bool:
-            only_harms = isinstance(part, Change) and part.operator == "-=" and is_at_least(part.value, 0)
+            only_harms = isinstance(part, Change) and part.operator == "-=" and _least(book, part.value) >= 0
             return not only_harms and any(own.fatal and e.Count(own.name) in moved_by(part) for own in book.counters)
 
+        if fight.until and _least(book, fight.until, rounds=_MANY_ROUNDS) > 0:
+            return False
         factors = [m.value for m in fight.modifiers if m.kind in ("deals", "takes") and m.rounds is None]
-        return not all(is_at_least(factor, 1) for factor in factors) or any(map(heals, nested([fight])))
+        return any(_least(book, factor) < 1 for factor in factors) or any(map(heals, nested([fight])))
 
     def visits_with_endless_fights(self) -> list[Region]:
         """The steps of each section that has a fight which may never end."""
@@ -174,3 +176,17 @@ class Escapes:
             able = able_to_reach(abstraction, outside, held, barred)
             return {index for index in loop if isinstance(self.steps[index], Enter) and able[index] == held[index]}
         return set()
+
+
+def _least(book: Book, written: e.Expr, rounds: int = 0) -> Bound:
+    """A lower bound on an expression as the book writes it, in any state after this many rounds of a fight."""
+    known = {"rounds": Interval(rounds, math.inf), "dice": Interval(0, math.inf), "truth": MAYBE, "other": ANYTHING}
+
+    def kind(leaf: e.Expr) -> e.Expr:
+        if isinstance(leaf, e.Number):
+            return leaf
+        if leaf == e.Word("rounds"):
+            return e.Count("rounds")
+        return e.Count("dice" if isinstance(leaf, e.Dice) else "truth" if e.is_condition(leaf) else "other")
+
+    return interval(e.substitute(with_constants(written, book.params), kind), known.__getitem__).low

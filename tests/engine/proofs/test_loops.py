@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 
 import gamebook
+from gamebook.engine.proofs.coverage import Coverage
+from gamebook.engine.proofs.escapes import Escapes
+from gamebook.rules.lowering import lower
 
 SHOP = """counter gold = 5
 section 1
@@ -40,11 +43,29 @@ def test_a_loop_with_many_small_counters_is_proved_with_a_few_of_them():
     assert not doubts
 
 
-@pytest.mark.parametrize("clause", ["deals sword + 1", "each round: endurance -= 2 * (not sword)"])
-def test_a_fight_whose_amounts_rest_on_flags_ends(clause):
+@pytest.mark.parametrize(
+    "clause",
+    [
+        "deals sword + 1",
+        "each round: endurance -= 2 * (not sword)",
+        "each round: endurance -= 1d3 * (sword and rounds > 2)",
+        "deals 0 takes 0 until sword or rounds >= 3",
+    ],
+)
+def test_a_fight_that_must_end_needs_no_search(clause):
     fight = f'fight "Wraith" combat_skill 22 endurance 30 {clause}'
-    text = f'format 2\nrules lone-wolf\nsection 1\n  may "Take": gain sword\n  {fight}\n  -> 2\nsection 2 win'
-    assert outcome(gamebook.parse(text)) == (set(), set())
+    book = gamebook.parse(
+        f'format 2\nrules lone-wolf\nsection 1\n  may "Take": gain sword\n  {fight}\n  -> 2\nsection 2 win'
+    )
+    assert not Escapes(Coverage(lower(book), [])).visits_with_endless_fights()
+
+
+@pytest.mark.parametrize("until", ["rounds = 0", "rounds >= 3 and sword", "wounds >= 1"])
+def test_an_until_that_may_never_hold_ends_no_fight(until):
+    fight = f'fight "Ghost" skill 5 stamina 2 deals 0 takes 0 until {until}'
+    head = "format 2\nrules fighting-fantasy\n"
+    book = gamebook.parse(f'{head}section 1\n  may "Take": gain sword\n  {fight}\n  -> 2\nsection 2 win')
+    assert Escapes(Coverage(lower(book), [])).visits_with_endless_fights()
 
 
 def test_a_counter_that_each_lap_resets_is_not_farmed():
