@@ -102,6 +102,12 @@ def test_a_card_says_what_is_had_from_the_start(show):
     assert page.locator(".ledger .refs").all_text_contents()[0].strip() == "the start"
 
 
+def test_a_card_passes_no_hope_off_as_a_fact(story):
+    page = story("gate.txt", "1\nIf you have the key, turn to 2.\n\n2\nYou have won.", "#1")
+    expect(page.locator(".card header .verdict")).to_have_text("✓ winnable, as far as is known")
+    expect(page.locator(".card .chance")).to_contain_text("if what is not known goes your way")
+
+
 def test_long_labels_are_cut_where_they_tell_least():
     assert short_name("admitted_to_something.i_know_where").endswith(".i_know_where")
     assert len(lines := few_lines("one word after another " * 9)) == 3 and lines[-1].endswith("…")

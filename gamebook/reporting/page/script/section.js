@@ -39,15 +39,15 @@ function chanceOf(section) {
   if (section.never || section.canWin === false) return null;
   if ("prospects" in data.missing) return lacking("The chance", "prospects");
   if (!section.best) return make("p", `There is no chance for ${whose}.`);
-  return make("p.chance", make("b", section.best.text), make("span", `at best, for ${whose}`));
+  const hope = data.isWhole ? "" : ", if what is not known goes your way";
+  return make("p.chance", make("b", section.best.text), make("span", `at best, for ${whose}${hope}`));
 }
 
 // Above the prose, which may be long.
 function shortVerdict({ canWin, never, best }) {
   if (!state.spoilers || !data.hasWin || never || typeof canWin !== "boolean") return null;
-  return canWin
-    ? make("p.verdict.good", make("b", `✓ winnable${best ? `, ${best.text} at best` : ""}`))
-    : make("p.verdict.bad", make("b", "✗ no win from here"));
+  const rider = !data.isWhole ? ", as far as is known" : canWin && best ? `, ${best.text} at best` : "";
+  return make(`p.verdict.${canWin ? "good" : "bad"}`, make("b", canWin ? "✓ winnable" : "✗ no win from here", rider));
 }
 
 function sourcesOf(id) {
