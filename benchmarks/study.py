@@ -59,7 +59,7 @@ def _growth(name: str, big: dict[str, Any], small: dict[str, Any], has_target: b
     ratio = big["seconds"] / small["seconds"]
     measured = f"{big['seconds']:.1f} s, {_told(big)}: {ratio:.1f}x"
     baseline = f"dungeon-400: {small['seconds']:.2f} s, {_told(small)}"
-    return Figure(name, measured, baseline, "<= 15x", ratio <= 15) if has_target else Figure(name, measured, baseline)
+    return Figure(name, measured, baseline, "<= 12x", ratio <= 12) if has_target else Figure(name, measured, baseline)
 
 
 def _call(name: str, book: str, repeats: int = REPEATS) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, assert_never
 
 from gamebook.engine.static.dataflow import Dataflow
@@ -17,7 +17,6 @@ from gamebook.support.errors import GamebookError, LimitError
 Move = tuple[int, int, int, Counters]
 MachineState = tuple[int, int, Counters]
 _Mover = Callable[[int, Counters], list[Move]]
-_new = tuple.__new__  # twice as quick as calling a named tuple
 _MOST_BITS = limits.DIGITS * 10 // 3
 
 
@@ -35,6 +34,10 @@ class SearchNode(NamedTuple):
         while (parent := path[-1].before) is not None:
             path.append(parent)
         return path[::-1]
+
+
+# Makes a node of a plain tuple, twice as quickly as calling the class does.
+as_node: Callable[[tuple[int, int, int, Counters, SearchNode]], SearchNode] = partial(tuple.__new__, SearchNode)
 
 
 class Machine:
@@ -59,7 +62,7 @@ class Machine:
 
     def successors(self, node: SearchNode) -> list[SearchNode]:
         """The plays that are one move longer, in the order of `moves`."""
-        return [_new(SearchNode, (*move, node)) for move in self.moves(node[1], node[2], node[3])]
+        return [as_node((*move, node)) for move in self.moves(node[1], node[2], node[3])]
 
     def canonical(self, step: int, flags: int, counters: Counters) -> MachineState:
         """The state with its dead and untracked variables zeroed, so that equivalent states are equal."""

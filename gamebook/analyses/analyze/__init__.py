@@ -76,5 +76,5 @@ def analyze(compiled: CompiledBook) -> Analysis:
         naive_route=shape.naive_route(graph, shape.winning_sections(graph)),
         route=route,
         caveats=caveats,
-        assumes=assumed(search.program, found.play) if found.play else [],
+        assumes=assumed(search.program, found.play) if found.play and search.assumptions else [],
     )

@@ -1,5 +1,6 @@
 """The sections that every winning play passes."""
 
+import math
 from collections.abc import Callable, Collection
 
 from gamebook.analyses.common.walkthrough import sections_of
@@ -11,6 +12,7 @@ from gamebook.support.graphs import dominators
 
 _VICTORY = -1
 _FEW = 60
+_EACH = 2_000
 # The steps of a cheapest win, or None if there is none.
 _Search = Callable[[Query, Budget], Collection[int] | None]
 
@@ -22,20 +24,31 @@ def forced_sections(finder: RefinementSearch, win: SearchNode) -> tuple[list[str
     undecided = set(entries.values()) - forced
     budget = Budget(2 * STATES)
 
-    def real_win(query: Query, budget: Budget) -> set[int] | None:
-        """A real win also shows that the sections which it misses are not forced."""
-        play = finder.prove(query, budget)
+    def noted(play: SearchNode | None) -> set[int] | None:
+        """The steps of a real win, which shows that the sections that it misses are not forced."""
         if play is None:
             return None
         passed = {at.step for at in play.from_start()}
         undecided.intersection_update(passed)
         return passed
 
+    def real_win(query: Query, budget: Budget) -> set[int] | None:
+        return noted(finder.prove(query, budget))
+
+    def prove_together(search: _Search, work: int) -> None:
+        with budget.attempt(work) as part:
+            forced.update(_unavoidable(finder, undecided.difference(*finder.abstraction.loops), search, part))
+            undecided.difference_update(forced)
+
+    prove_together(finder.abstract_plan, STATES // 2)
+    with budget.attempt(STATES) as part:  # a win that passes few is far easier to find than one that passes fewest
+        before = math.inf
+        while _FEW < len(undecided) < before:
+            before = len(undecided)
+            noted(finder.cheap_play(Query(finder.wins, dict.fromkeys(undecided, 1)), part))
     # A search for all at once pays only while many are left.
-    for search in (finder.abstract_plan, real_win):
-        with budget.attempt(STATES // 2 if search is not real_win or len(undecided) > _FEW else STATES // 6) as part:
-            forced |= _unavoidable(finder, undecided.difference(*finder.abstraction.loops), search, part)
-            undecided -= forced
+    if len(undecided) > 1:
+        prove_together(real_win, STATES // 2 if len(undecided) > _FEW else min(STATES // 6, _EACH * len(undecided)))
     for entry in entries.values():
         if entry in undecided and budget.left > 0:
             with budget.attempt(STATES) as share:

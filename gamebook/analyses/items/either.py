@@ -17,6 +17,7 @@ from gamebook.engine.machine import SearchNode
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.goals import without
 from gamebook.engine.search.refinement import STATES, RefinementSearch
+from gamebook.engine.static.dataflow import Dataflow
 
 LARGEST = 3
 
@@ -141,6 +142,6 @@ class Alternatives:
         """A search of the book without these flags, which can avoid any step that gains a suspect."""
         if lacked not in self._searches:
             self._budget.spend(len(self.program.steps))
-            program = without(self.program, *self.program.flag_names(lacked))
-            self._searches[lacked] = RefinementSearch(program, self._finds(self.suspects & ~lacked))
+            flow = Dataflow(without(self.program, *self.program.flag_names(lacked))) if lacked else self.search.flow
+            self._searches[lacked] = RefinementSearch(flow.program, self._finds(self.suspects & ~lacked), flow)
         return self._searches[lacked]

@@ -5,6 +5,7 @@ It over-approximates: every real play is one of its paths, so what it cannot rea
 
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from operator import itemgetter
 
 from gamebook.engine.flags.bit_blasting import has_digits
 from gamebook.engine.flags.sets import FlagSet, FlagSets
@@ -16,6 +17,7 @@ from gamebook.model import statements as s
 from gamebook.rules.steps import Assign, Mark, is_never
 from gamebook.support.graphs import Worklist, postorder, sccs
 
+_SHORT_RUN = 4  # steps without a fork that are quicker to walk again than to remember
 # An arc's source, and the preimage along it.
 _ReverseArc = tuple[int, Callable[[FlagSet], FlagSet]]
 
@@ -128,20 +130,24 @@ class FlagAbstraction:
     def _explore(self, node: int) -> Iterator[int]:
         """Record the node's arcs, and return their targets."""
         exits = self.program.steps[node].exits
-        written = self.flow.guards[node] if len(exits) != 1 else [e.TRUE]  # a lone exit is tested earlier
-        guards = [self.flow.formulas.weaken(guard, self.flags) for guard in written]
-        self.arcs[node] = [
-            (guard, target)
-            for guard, following in zip(guards, exits, strict=True)
-            if not is_never(guard)
-            for target in self._nodes_beyond(following)
-        ]
-        return (target for _, target in self.arcs[node])
+        arcs = self.arcs[node] = []
+        for following, guard in zip(exits, self.flow.guards[node], strict=True):
+            # A lone exit is tested earlier.
+            guard = self.flow.formulas.weaken(guard, self.flags) if len(exits) > 1 else e.TRUE
+            if not is_never(guard):
+                for target in self._nodes_beyond(following):
+                    arcs.append((guard, target))
+        return map(itemgetter(1), arcs)
 
     def _nodes_beyond(self, first: int) -> list[int]:
         """The first node on each path from a step, which may be the step itself."""
-        if first in self._nodes:
-            return [first]
+        steps = self.program.steps
+        for _ in range(_SHORT_RUN):
+            if first in self._nodes:
+                return [first]
+            if len(exits := steps[first].exits) != 1:
+                break
+            first = exits[0]
         if first not in self._beyond:
             found, seen, pending = [], set(), [first]
             while pending:

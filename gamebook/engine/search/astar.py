@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 
 from gamebook.engine.budget import Budget
-from gamebook.engine.machine import Machine, SearchNode
+from gamebook.engine.machine import Machine, SearchNode, as_node
 from gamebook.engine.search.dominance import ClosedSet
 from gamebook.engine.search.shortcuts import Shortcuts
 
@@ -61,10 +61,11 @@ def astar(machine: Machine, query: Query, estimate: Estimate | None, budget: Bud
                 rest = None if move[1] not in useful else estimate(move[1], move[2]) if estimate else 0
                 if rest is None:
                     continue
+                after = cost, as_node((*move, node))
                 if cost + rest <= bound:
-                    stack.append((cost, SearchNode(*move, node)))
+                    stack.append(after)
                     continue
                 if cost + rest not in buckets:
                     heappush(bounds, cost + rest)
-                buckets.setdefault(cost + rest, []).append((cost, SearchNode(*move, node)))
+                buckets.setdefault(cost + rest, []).append(after)
     return None

@@ -6,8 +6,9 @@ from operator import or_
 
 from gamebook.engine.budget import Budget
 from gamebook.engine.flags.sets import bits
-from gamebook.engine.machine import Machine, SearchNode
+from gamebook.engine.machine import Machine, SearchNode, as_node
 from gamebook.rules.steps import is_never
+from gamebook.support.graphs import distances
 
 _TRIES_PER_WAYPOINT = 4000
 
@@ -17,7 +18,8 @@ class Concretizer:
 
     def __init__(self, machine: Machine, waypoints: Collection[int]) -> None:
         self.machine, self.flow, self.waypoints = machine, machine.flow, waypoints
-        self._distances_to = cache(lambda waypoint: self.flow.leading_to([waypoint], waypoints))
+        before = machine.program.predecessors
+        self._distances_to = cache(lambda waypoint: distances([waypoint], before.__getitem__, waypoints))
         self._slots = cache(self.flow.formulas.slots_in)
 
     def concretize(self, plan: Sequence[SearchNode], tracked: int, budget: Budget) -> SearchNode | int:
@@ -26,7 +28,7 @@ class Concretizer:
         Where the plan has the steps between two waypoints, its dice and decisions are tried first. If no play is found,
         the mask of the other variables that are to blame, which may be 0. Raises BudgetExhausted.
         """
-        machine, live, join_points = self.machine, self.flow.live, self.flow.join_points
+        machine, steps, live, join_points = self.machine, self.flow.program.steps, self.flow.live, self.flow.join_points
         ends = [place for place, at in enumerate(plan) if at.step in self.waypoints]
         stack = [(0, 0, 0, machine.first)]
         seen = set()
@@ -52,9 +54,13 @@ class Concretizer:
                 if key in seen:
                     continue
                 seen.add(key)
+            moves = budget.paying_for(machine.moves(step, flags, counters))
+            if len(moves) == len(steps[step].exits) == 1:  # the only way on is the plan's
+                stack.append((position, place, refused, as_node((*moves[0], node))))
+                continue
             useful = self._distances_to(plan[ends[position]].step)
-            moves = [move for move in budget.paying_for(machine.moves(step, flags, counters)) if move[1] in useful]
-            if getattr(machine.program.steps[step], "kind", None) == "escape":  # if the reader must flee, flee at once
+            moves = [move for move in moves if move[1] in useful]
+            if getattr(steps[step], "kind", None) == "escape":  # if the reader must flee, flee at once
                 moves.sort(key=lambda move: useful[move[1]])
             if tracked and (after := next((i + 1 for i in range(place, ends[position]) if plan[i].step == step), 0)):
                 place, edge = after, plan[after].edge
@@ -68,7 +74,7 @@ class Concretizer:
                 blocking = self._blocking(step, useful, {move[0] for move in moves}) & ~tracked
                 suspects |= blocking
                 blame = blame or (0 if moves else blocking)
-            stack += [(position, place, refused, SearchNode(*move, node)) for move in reversed(moves)]
+            stack += [(position, place, refused, as_node((*move, node))) for move in reversed(moves)]
         return blame or first_refusal or suspects
 
     def _differences(self, real: SearchNode, planned: SearchNode, tracked: int) -> list[int]:

@@ -66,6 +66,7 @@ class ClosedSet:
         self.directions = helpful_directions(machine, useful)
         self._comparisons = 0
         self._seen: dict[object, list[list[e.Rational]]] = {}
+        self._costs: dict[object, int] = {}
         self._sets: dict[object, dict[tuple[e.Rational, ...], FlagSet]] = {}
         self._projections: dict[int, tuple[int, Callable[[Counters], object], list[tuple[int, int]]]] = {}
 
@@ -76,10 +77,15 @@ class ClosedSet:
         """
         live = self.flow.live[step] & self.tracked
         live_flags, same, ranked = self._projections.get(live) or self._projection(live)
+        key = step, flags & live_flags, same(counters)
+        if not ranked:  # the front is one cost
+            if key in self._costs and self._costs[key] <= cost:
+                return False
+            self._costs[key] = cost
+            return True
         vector = [sign * counters[slot] for slot, sign in ranked]
         vector.append(-cost)
-        others = self._seen.setdefault((step, flags & live_flags, same(counters)), [])
-        if others:
+        if others := self._seen.setdefault(key, []):
             self._comparisons += len(others)
             for other in others:
                 if all(map(ge, other, vector)):
@@ -103,11 +109,14 @@ class ClosedSet:
 
     def work(self) -> int:
         """What a state costs a budget: one, and more for the comparisons made since this was last asked."""
+        if self._comparisons < 16:
+            return 1
         extra, self._comparisons = divmod(self._comparisons, 16)
         return 1 + extra
 
     def clear(self) -> None:
         self._seen.clear()
+        self._costs.clear()
 
     def _projection(self, live: int) -> tuple[int, Callable[[Counters], object], list[tuple[int, int]]]:
         slots = [(slot, self.directions[slot]) for slot in self.flow.formulas.slots_in(live)]

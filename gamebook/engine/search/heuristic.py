@@ -24,7 +24,7 @@ class DistanceHeuristic:
         self.abstraction, self.query = abstraction, query
         self._known: dict[tuple[int, int], int | None] = {}
         self.tracked = abstraction.flags
-        if not abstraction.has_digits:
+        if self.tracked and not abstraction.has_digits:
             self.tracked &= ~self._optional_flags(budget)
             with budget.attempt(_WORK_PER_NODE * len(abstraction.arcs) + _WORK_BESIDES) as part, within_memory():
                 self.layers = self._distances(part)

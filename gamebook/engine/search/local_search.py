@@ -9,7 +9,7 @@ from collections import Counter
 from random import Random
 
 from gamebook.engine.budget import Budget
-from gamebook.engine.machine import Machine, Move, SearchNode
+from gamebook.engine.machine import Machine, Move, SearchNode, as_node
 from gamebook.engine.search.astar import Estimate, Query
 from gamebook.model import expressions as e
 from gamebook.rules.steps import Decide, Enter
@@ -86,7 +86,7 @@ class LocalSearch:
             if len(moves) > 1:
                 self._order(step, visits[step], moves, taken < span and self.random.random() < rate, luck)
             visits[step] += 1
-            stack += [(SearchNode(*move, node), len(moves) > 1) for move in reversed(moves)]
+            stack += [(as_node((*move, node)), len(moves) > 1) for move in reversed(moves)]
         return best
 
     def _order(self, step: int, visit: int, moves: list[Move], is_changed: bool, luck: float | None) -> None:

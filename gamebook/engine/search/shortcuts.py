@@ -20,11 +20,11 @@ class Shortcuts:
 
     def moves(self, step: int, flags: int, counters: Counters) -> list[Move]:
         """Each has the edge by which it leaves `step`."""
-        return [
-            (edge, target, held, counts)
-            for edge, then, held, counts in self.machine.moves(step, flags, counters)
-            for target in self._targets.get(then) or self.targets(then)
-        ]
+        moves = []
+        for edge, then, held, counts in self.machine.moves(step, flags, counters):
+            for target in self._targets.get(then) or self.targets(then):
+                moves.append((edge, target, held, counts))
+        return moves
 
     def replayed(self, moves: Iterable[tuple[int, int]]) -> SearchNode:
         """The play that makes these moves, each an edge and a target, with the steps that they pass over."""

@@ -15,6 +15,8 @@ def action_only_flags(book: Book) -> set[str]:
         return {node.name for node in nodes if isinstance(node, e.Flag)}
 
     helps: list[s.AnyPart] = [*book.actions, *book.after_fight, *book.after_no_fight]
+    if not helps:
+        return set()
     elsewhere = [*s.nested((*book.setup, *book.each, *book.bonuses))]
     elsewhere += [part for section in book.sections.values() for part in section.parts()]
     crowding = {thing for group in book.groups for thing in group.limited_by}

@@ -1,7 +1,7 @@
 """Dataflow analysis of a program: the order of its steps, liveness, and backward reachability."""
 
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import assert_never
 
@@ -43,6 +43,10 @@ class Dataflow:
         self.formulas = Formulas(program)
         self.watched, self.tallied = watched, tallied
         self.guards = [step.guards for step in program.steps]
+        # Each search that one query takes asks for the same.
+        self._leading_to = lru_cache(maxsize=1)(
+            lambda goals, barred: distances(goals, program.predecessors.__getitem__, barred)
+        )
 
     @cached_property
     def order(self) -> list[int]:
@@ -125,7 +129,14 @@ class Dataflow:
         """Liveness (Kildall, 1973): for each step, a mask of the variables whose values can still affect the play."""
         before, live = self.program.predecessors, [0] * len(self.program.steps)
         rank = {index: place for place, index in enumerate(self.order)}
-        for index in (pending := Worklist(rank.__getitem__, rank)):
+        pending = Worklist(rank.__getitem__)
+        for place, index in enumerate(self.order):  # one sweep settles all but the loops
+            if mask := self._live_at(index, live):
+                live[index] = mask
+                for earlier in before[index]:
+                    if rank.get(earlier, place + 1) <= place:
+                        pending.add(earlier)
+        for index in pending:
             if (mask := self._live_at(index, live)) != live[index]:
                 live[index] = mask
                 for earlier in before[index]:
@@ -147,8 +158,8 @@ class Dataflow:
         return self.watched if isinstance(step, Stop) else assert_never(step)
 
     def leading_to(self, goals: Iterable[int], barred: Collection[int] = ()) -> dict[int, int]:
-        """The steps with a path to a goal that passes nothing barred, each with its length (breadth-first search)."""
-        return distances(goals, self.program.predecessors.__getitem__, barred)
+        """The steps with a path to a goal that passes nothing barred, each with its length. Do not change it."""
+        return self._leading_to(frozenset(goals), frozenset(barred))
 
     def dependency_closure(self, variables: int) -> int:
         """These variables, and all from which their values are computed, directly or not."""
