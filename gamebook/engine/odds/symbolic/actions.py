@@ -19,6 +19,13 @@ class Dose(NamedTuple):
     left: dict[int, int]
 
 
+class Doses(NamedTuple):
+    """The reader takes these in any number and order. The sets at the step `menu` hold all the while."""
+
+    menu: int
+    doses: list[Dose]
+
+
 class _Access(NamedTuple):
     """Masks of variables. A counter is only `raised` if a number is added to it, for such steps commute."""
 
@@ -44,19 +51,25 @@ def idle_menus(variables: Variables, sets: ValueSets) -> set[int]:
     return {at for at in menus if steps[at].exits[0] not in clashing}
 
 
-def doses_at(variables: Variables, sets: ValueSets, menu: int) -> list[Dose]:
-    """The actions at this step, if it is a menu of doses that commute with each other."""
-    step, doses = variables.program.steps[menu], []
-    if not isinstance(step, Decide) or step.kind != "action":
-        return []
-    for first, guard in zip(step.exits[1:], step.guards[1:], strict=True):
-        if first in sets.exits[menu]:
-            path = list(distances([first], lambda at: sets.exits[at], barred=[menu]))
-            if not (dose := _dose(variables, sets, menu, guard, path)):
-                return []
+def doses_at(variables: Variables, sets: ValueSets, first: int) -> Doses | None:
+    """If this step is a menu of doses that commute, or the first of enough offers of one dose to use it all up."""
+    steps, menu, offers, doses = variables.program.steps, first, 1, []
+    if not isinstance(step := steps[first], Decide) or step.kind not in ("action", "may"):
+        return None
+    while step.kind == "may" and isinstance(same := steps[step.exits[0]], Decide) and same.source == step.source:
+        menu, step, offers = step.exits[0], same, offers + 1
+    end = menu if step.kind == "action" else step.exits[0]
+    if step.kind == "may" and (offers == 1 or menu not in sets.exits):
+        return None
+    for taken, guard in zip(step.exits[1:], step.guards[1:], strict=True):
+        if taken in sets.exits[menu]:
+            path = list(distances([taken], lambda at: sets.exits[at], barred=[end]))
+            dose = _dose(variables, sets, menu, guard, path)
+            if not dose or {*dose.left.values()} - sets.at[menu][dose.variable] or len(dose.left) > offers > 1:
+                return None
             doses.append(dose)
     accesses = [_joined(_access(variables, sets, at) for at in dose.steps) for dose in doses]
-    return [] if any(one.clashes(other) for one, other in combinations(accesses, 2)) else doses
+    return Doses(menu, doses) if doses and not any(a.clashes(b) for a, b in combinations(accesses, 2)) else None
 
 
 def _dose(variables: Variables, sets: ValueSets, menu: int, guard: e.Expr, path: list[int]) -> Dose | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import assert_never
 
-from gamebook.engine.odds.symbolic.actions import Dose
+from gamebook.engine.odds.symbolic.actions import Doses
 from gamebook.engine.odds.symbolic.encoding import Encoding
 from gamebook.engine.odds.symbolic.fight_values import before_fight
 from gamebook.engine.odds.symbolic.kernels import ADD_PRODUCT, IF, MAX, ONE, ZERO
@@ -45,11 +45,12 @@ class Backups:
         elif isinstance(step, Assign | Throw):
             if not variables.flow.live[step.exits[0]] >> (target := variables.flags + step.slot) & 1:
                 return value
+            value = known = self._given(value, index, target)
             if isinstance(step, Assign):
                 return encoding.assigned(value, target, step.value, sets)
             for sides in whole(variables.values(step.sides, sets)):
                 totals = dice.totals(step.count, sides)
-                mean = self._mean(zip(encoding.cases(after[0], target, totals), totals.values(), strict=True))
+                mean = self._mean(zip(encoding.cases(known, target, totals), totals.values(), strict=True))
                 value = apply(IF, encoding.equals(encoding.expression(step.sides, sets), sides), mean, value)
         elif isinstance(step, Contest):
             for lead in whole(variables.values(step.lead, sets)):
@@ -69,9 +70,9 @@ class Backups:
             assert_never(step)
         return value
 
-    def before_doses(self, menu: int, doses: list[Dose], value: int) -> int:
+    def before_doses(self, offered: Doses, value: int) -> int:
         """The diagram at a menu of these actions, from that after it: one pass for each, from the fewest doses up."""
-        encoding, apply = self._encoding, self._apply
+        encoding, apply, (menu, doses) = self._encoding, self._apply, offered
         if value == ZERO:
             return value
         states = self._reachable.among([value], menu, [dose.variable for dose in doses])
@@ -85,6 +86,14 @@ class Backups:
                 cases[held] = apply(MAX, cases[held], apply(IF, encoding.fixed(states, variable, held), taken, ZERO))
             value = encoding.by_value(variable, list(cases.values()))
         return value
+
+    def _given(self, diagram: int, index: int, target: int) -> int:
+        """Less the cases that only other ways to the next step need, such as those without Healing."""
+        here, after = self._sets.at[index], self._sets.at[then := self._steps[index].exits[0]]
+        for variable in self._variables.of_mask(self._variables.flow.live[then] & ~(1 << target)):
+            if len(here[variable]) == 1 < len(after[variable]) and variable != self._encoding.axis:
+                diagram = self._encoding.fixed(diagram, variable, min(here[variable]))
+        return diagram
 
     def _narrowed(self, diagram: int, entry: int) -> int:
         """Less the cases for values that plays can bring to the next sections, but not to this one."""

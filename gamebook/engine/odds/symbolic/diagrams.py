@@ -1,6 +1,7 @@
 """A store of decision diagrams, which grows as it must and frees what is no longer used."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +12,8 @@ from gamebook.engine.odds.symbolic.kernels import ONE, PAIR, RECODE, ZERO, Float
 
 MOST_CODES = 1 << 12
 _FIRST_SIZE = 1 << 12
-_BYTES_AN_ENTRY = 12 + 8 + 4 + 8 + 20  # its own, and those of its tables
+_BYTES_AN_ENTRY = 12 + 16 + 4 + 8  # its own, and those of its tables
+_MOST_CACHED = 1 << 21
 _LEAST_GARBAGE = 200_000
 
 
@@ -22,12 +24,13 @@ class Diagrams:
 
     def __init__(self, levels: int, width: int, memory: int) -> None:
         self.width, self._levels, self._memory, self._live = width, levels, memory, 0
-        rows = np.zeros((_FIRST_SIZE, width))
-        rows[-ONE] = 1
         self._recodings: dict[tuple[range, tuple[int, ...]], int] = {}
-        self._lay_out(
-            np.zeros((_FIRST_SIZE, 3), np.int32), rows, np.zeros(1, np.int32), np.array([ZERO, ONE], np.int32)
-        )
+        empty = _table(np.zeros((1, 2), np.int32), np.zeros(0, np.int32), _FIRST_SIZE)
+        nodes, rows = np.zeros((_FIRST_SIZE, 3), np.int32), np.zeros((_FIRST_SIZE, width))
+        stack, parts = np.zeros((levels + 2, 6), np.int32), np.zeros(MOST_CODES, np.int32)
+        self._pool = Pool(nodes, empty, rows, rows.view(np.uint64), deepcopy(empty), nodes, stack, parts, parts[:1])
+        self._make_working_room()
+        kernels.first_leaves(self._pool)
 
     def apply(self, op: int, a: int, b: int, c: int = ZERO) -> int:
         while not (found := kernels.apply(self._pool, op, a, b, c)):
@@ -113,7 +116,11 @@ class Diagrams:
         if max(used[0] / room[0], used[1] / room[1]) > 0.7 and sum(used) > 2 * self._live + _LEAST_GARBAGE:
             kept = self._below([ZERO, ONE, *roots()])
             self._live = len(kept)
-            self._lay_out(pool.nodes, pool.rows, pool.recodings, kept)
+            pool.cache[:, 0] = 0
+            self._pool = pool._replace(
+                node_table=_table(pool.node_table.slots, kept[kept > 0], room[0]),
+                row_table=_table(pool.row_table.slots, -kept[kept < 0], room[1]),
+            )
 
     def _below(self, roots: Sequence[int]) -> Whole:
         count = kernels.below(self._pool.nodes, np.array(roots, np.int32), self._marks, self._work)
@@ -121,31 +128,33 @@ class Diagrams:
 
     def _grow(self) -> None:
         nodes, node_table, rows, _, row_table, *_ = self._pool
-        kept = np.concatenate([node_table.slots[node_table.slots > 0], -row_table.slots[row_table.slots > 0]])
         lengths = len(nodes) << (not node_table.free[0]), len(rows) << (not row_table.free[0])
         if sum(lengths) * _BYTES_AN_ENTRY + lengths[1] * self.width * 8 > self._memory:
             raise OutgrownError
-        self._lay_out(_padded(nodes, lengths[0]), _padded(rows, lengths[1]), self._pool.recodings, kept)
+        if lengths[0] > len(nodes):
+            table = _table(node_table.slots, node_table.slots[:, 0], lengths[0])
+            self._pool = self._pool._replace(nodes=_padded(nodes, lengths[0]), node_table=table)
+        if lengths[1] > len(rows):
+            table, rows = _table(row_table.slots, row_table.slots[:, 0], lengths[1]), _padded(rows, lengths[1])
+            self._pool = self._pool._replace(rows=rows, bits=rows.view(np.uint64), row_table=table)
+        self._make_working_room()
 
-    def _lay_out(self, nodes: Whole, rows: Floats, recodings: Whole, kept: Whole) -> None:
-        tables = _table(len(nodes), kept[kept > 0]), _table(len(rows), -kept[kept < 0])
-        cache = np.zeros((max(len(nodes), len(rows)), 5), np.int32)
-        stack, parts = np.zeros((self._levels + 2, 6), np.int32), np.zeros(MOST_CODES, np.int32)
-        self._pool = Pool(nodes, tables[0], rows, rows.view(np.uint64), tables[1], cache, stack, parts, recodings)
-        self._marks, self._work = (np.zeros(len(nodes) + len(rows), np.int32) for _ in range(2))
-        kernels.rehash(self._pool, kept)
+    def _make_working_room(self) -> None:
+        lengths = len(self._pool.nodes), len(self._pool.rows)
+        self._pool = self._pool._replace(cache=np.zeros((min(max(lengths), _MOST_CACHED), 5), np.int32))
+        self._marks, self._work = (np.zeros(sum(lengths), np.int32) for _ in range(2))
 
 
-def _table(size: int, used: Whole) -> NodeTable:
-    is_free = np.ones(size, bool)
-    is_free[0] = is_free[used] = False
-    free = np.flatnonzero(is_free)[::-1]
-    return NodeTable(np.zeros(2 * size, np.int32), np.concatenate([[len(free)], free]).astype(np.int32))
+def _table(old: Whole, kept: Whole, size: int) -> NodeTable:
+    """For numbers under `size`, with those of the `old` slots that are kept."""
+    is_kept = np.zeros(size, bool)
+    is_kept[kept], is_kept[0] = True, False
+    table = NodeTable(np.zeros((2 * size, 2), np.int32), np.zeros(size, np.int32))
+    kernels.refill(table, old, is_kept)
+    return table
 
 
 def _padded(array: np.ndarray, length: int) -> np.ndarray:
-    if length == len(array):
-        return array
     longer = np.zeros((length, array.shape[1]), array.dtype)
     longer[: len(array)] = array
     return longer

@@ -1,6 +1,7 @@
-"""Making room in a group, in one pass, where no member is ever better dropped than kept."""
+"""Making room in a group, with one pass for each member in the place of value iteration."""
 
-from functools import partial
+from collections.abc import Iterable
+from functools import partial, reduce
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -9,83 +10,104 @@ from gamebook.engine.odds.symbolic.kernels import IF, MAX, ZERO
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Sets, Variables
 from gamebook.model import expressions as e
-from gamebook.model import statements as s
 from gamebook.model.book import Group
 from gamebook.support.graphs import postorder
 
 _ROUNDING = 1 + 2.0**-38
 
 
+class Pack(NamedTuple):
+    """A group with a fixed `limit`, all of which can be dropped. `rooms` has the room that each variable takes."""
+
+    rooms: dict[int, int]
+    limit: float
+
+
 class DroppingLoop(NamedTuple):
-    """The `steps`, the last of which is their head, make room in the `groups`, and go on to `then`.
+    """It makes room in `packs` that share no member, and goes on to `then`."""
 
-    `nearly_fits` holds whenever a play is at the head, since everything fitted before the last gain.
-    """
-
-    steps: list[int]
-    groups: list[Group]
+    packs: list[Pack]
     then: int
-    nearly_fits: e.Expr
 
 
 def dropping_loops(variables: Variables, sets: ValueSets) -> dict[int, DroppingLoop]:
-    """By their heads."""
+    """By their first steps."""
     steps, exits, found = variables.program.steps, sets.exits, {}
     for loop in set(sets.loops.values()):
         [head, *others] = [at for at in loop if not isinstance(steps[at].source, Group)] or [-1]
         if head in exits and not others:
             own = postorder(head, lambda at: [then for then in exits[at] if then in sets.loops.get(at, ())])
             outside = {then for at in own for then in exits[at]} - loop
-            groups = list({id(source): source for at in own if isinstance(source := steps[at].source, Group)}.values())
-            if len(outside) == 1 and any(head in exits[at] for at in own):
-                found[head] = DroppingLoop(
-                    own, groups, min(outside), _nearly_fits(variables, groups, steps[head].source)
-                )
+            groups = {id(source): source for at in own if isinstance(source := steps[at].source, Group)}
+            packs = _packs(variables, groups.values(), sets.axis)
+            if packs and len(outside) == 1 and any(head in exits[at] for at in own):
+                found[head] = DroppingLoop(packs, min(outside))
     return found
 
 
-def _nearly_fits(variables: Variables, groups: list[Group], gain: object) -> e.Expr:
-    rooms, total = dict(groups[0].members), groups[0].total
-    match gain, _limit(variables, groups):
-        case s.Gain(flags), e.Number(limit):
-            return total <= limit + sum(rooms.get(e.Flag(flag), 0) for flag in flags)
-        case s.Change(e.Count() as counter, "+=", e.Number(count)), e.Number(limit) if count > 0:
-            return total <= limit + rooms.get(counter, 0) * count
-    return e.TRUE
+def _packs(variables: Variables, groups: Iterable[Group], axis: int) -> list[Pack]:
+    """Empty unless they all are packs."""
+    plain = {own.name for own in variables.program.book.counters if own.minimum == e.FALSE and not own.fatal}
+    packs, taken = [], {axis}
+    for group in groups:
+        rooms, limit = {variables.of_name(member): room for member, room in group.members}, group.maximum
+        if not isinstance(limit, e.Number) or limit.value < 0 or {*group.counters} - plain or taken & rooms.keys():
+            return []
+        packs.append(Pack(rooms, float(limit.value)))
+        taken.update(rooms)
+    return packs
 
 
-def _limit(variables: Variables, groups: list[Group]) -> e.Number | None:
-    """If it is one group, all of which can be dropped, and its limit is a number."""
-    least = {own.name: own.minimum for own in variables.program.book.counters}
-    is_plain = len(groups) == 1 and all(least[name] == e.FALSE for name in groups[0].counters)
-    return limit if is_plain and isinstance(limit := groups[0].maximum, e.Number) and limit.value >= 0 else None
+def before_dropping(encoding: Encoding, loop: DroppingLoop, value: int, sets: tuple[Sets, Sets], reachable: int) -> int:
+    """The diagram before the loop, from that after it. `sets` hold before it and after it, and `reachable` after it."""
+    for pack in loop.packs:
+        value = _before_pack(encoding, pack, value, sets, reachable)
+        reachable = encoding.whatever(reachable, pack.rooms) if pack is not loop.packs[-1] else reachable
+    return value
 
 
-def best_that_fits(encoding: Encoding, groups: list[Group], after: int, sets: Sets, reachable: int) -> int | None:
-    """The diagram before the reader drops things until they fit, given that `after` it, where the `sets` hold.
+def _before_pack(encoding: Encoding, pack: Pack, after: int, sets: tuple[Sets, Sets], reachable: int) -> int:
+    """If more of a member never hurts, the best of all the parts that fit is also the best that the reader can keep.
 
-    If more of a member never hurts, that is the best over all the parts of the inventory that fit. Members that make no
-    difference go first, so it does not test them.
-    None if more can hurt in a `reachable` state, or if it is not one plain group.
+    Members that make no difference go first, so that does not test them. One that can hurt may be dropped only while
+    the pack is too full, and that depends on them all.
     """
-    variables, diagrams, apply, group = encoding.variables, encoding.diagrams, encoding.diagrams.apply, groups[0]
-    if (limit := _limit(variables, groups)) is None:
-        return None
-    rooms = {variables.of_name(member): room for member, room in group.members}
-    if encoding.axis in rooms:
-        return None
-    members = [own for own in encoding.tested_by(after) if own in rooms and own in sets]
-    room, load = float(limit.value), ZERO
-    for member in reversed(members):
-        # A value that no play has here leaves no room.
-        loads = [n * rooms[member] if n in sets[member] else room + 1 for n in encoding.domain[member].tolist()]
-        own = encoding.by_value(member, list(map(encoding.number, loads)))
-        load = diagrams.combined([load, own], lambda a, b: (a + b).clip(max=room + 1))
-    fits = diagrams.combined([load], lambda row: row <= room)
-    best = apply(IF, fits, after, ZERO)
+    apply, combined = encoding.diagrams.apply, encoding.diagrams.combined
+    members = [own for own in encoding.tested_by(after) if own in pack.rooms and own in sets[1]]
+    fits = _fits(encoding, pack, members, sets[1])
+    kept = apply(IF, fits, after, ZERO)
+
+    def with_fewer(diagram: int, member: int) -> int:
+        cases = encoding.cases(diagram, member, encoding.domain[member])
+        return encoding.by_value(member, list(accumulate(cases, partial(apply, MAX))))
+
+    def is_better_than_keeping(diagram: int) -> bool:
+        gains = combined([apply(IF, fits, diagram, ZERO), kept], lambda most, own: most > own * _ROUNDING)
+        return apply(IF, reachable, gains, ZERO) != ZERO
+
+    if not is_better_than_keeping(best := reduce(with_fewer, members, kept)):
+        return best
+    best, harmful = kept, []
     for member in members:
-        cases = encoding.cases(best, member, encoding.domain[member])
-        best = encoding.by_value(member, list(accumulate(cases, partial(apply, MAX))))
-    fitting = apply(IF, fits, best, ZERO)
-    can_hurt = diagrams.combined([fitting, apply(IF, fits, after, ZERO)], lambda most, kept: most > kept * _ROUNDING)
-    return best if apply(IF, reachable, can_hurt, ZERO) == ZERO else None
+        if is_better_than_keeping(fewer := with_fewer(best, member)):
+            harmful.append(member)
+        else:
+            best = fewer
+    all_fit = _fits(encoding, pack, list(pack.rooms), sets[0])
+    # Whatever can be dropped in some order can be dropped with the bulkiest last.
+    for member in sorted(harmful, key=pack.rooms.__getitem__, reverse=True):
+        cases, fitting = (encoding.cases(own, member, encoding.domain[member]) for own in (best, all_fit))
+        for held in range(1, len(cases)):
+            cases[held] = apply(MAX, cases[held], apply(IF, fitting[held], ZERO, cases[held - 1]))
+        best = encoding.by_value(member, cases)
+    return best
+
+
+def _fits(encoding: Encoding, pack: Pack, members: list[int], sets: Sets) -> int:
+    """1 where these members are within the limit. A value that is not in its set never is."""
+    load, too_much, combined = ZERO, pack.limit + 1, encoding.diagrams.combined
+    for member in reversed(members):
+        loads = [n * pack.rooms[member] if n in sets[member] else too_much for n in encoding.domain[member].tolist()]
+        own = encoding.by_value(member, list(map(encoding.number, loads)))
+        load = combined([load, own], lambda a, b: (a + b).clip(max=too_much))
+    return combined([load], lambda row: row <= pack.limit)

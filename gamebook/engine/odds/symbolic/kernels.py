@@ -22,7 +22,7 @@ _MIXER = _U(0x9E3779B97F4A7C15)
 
 
 class NodeTable(NamedTuple):
-    """Hash-consing by open addressing. `free` is a stack of unused numbers, and `free[0]` its height."""
+    """Hash-consing by open addressing. A slot has a number and its hash. `free[0]` counts the rest of `free`."""
 
     slots: Whole
     free: Whole
@@ -47,8 +47,8 @@ class Pool(NamedTuple):
 
 
 @inner
-def _hash(a: int, b: int, c: int, size: int) -> int:
-    return _I(((_U(a) * _MIXER + _U(b)) * _MIXER + _U(c)) * _MIXER >> _U(33)) & size - 1
+def _hash(a: int, b: int, c: int) -> int:
+    return _I(((_U(a) * _MIXER + _U(b)) * _MIXER + _U(c)) * _MIXER >> _U(33))
 
 
 @inner
@@ -58,51 +58,63 @@ def _rounded(bits: np.uint64) -> np.uint64:
 
 
 @inner
-def _node_slot(nodes: Whole, slots: Whole, level: int, low: int, high: int) -> int:
-    at = _hash(level, low, high, len(slots))
-    while slots[at] and (nodes[slots[at], 0] != level or nodes[slots[at], 1] != low or nodes[slots[at], 2] != high):
-        at = at + 1 & len(slots) - 1
-    return at
+def _digest(bits: NDArray[np.uint64]) -> int:
+    """Of row 0."""
+    digest = _U(0)
+    for cell in range(bits.shape[1]):
+        mixed = (_rounded(bits[0, cell]) + _U(cell)) * _MIXER
+        digest += mixed ^ mixed >> _U(29 + (cell & 7))
+    return _I(digest * _MIXER >> _U(33))
 
 
 @inner
-def _row_slot(bits: NDArray[np.uint64], slots: Whole, row: int) -> int:
-    digest = _U(0)
+def _is_row_0(bits: NDArray[np.uint64], row: int) -> bool:
+    differences = _U(0)
     for cell in range(bits.shape[1]):
-        digest = (digest ^ digest >> _U(29)) * _U(33) + _rounded(bits[row, cell])
-    at = _hash(_I(digest >> _U(32)), _I(digest), 0, len(slots))
-    while slots[at]:
-        cell = bits.shape[1] - 1
-        while cell >= 0 and _rounded(bits[row, cell]) == _rounded(bits[slots[at], cell]):
-            cell -= 1
-        if cell < 0:
-            break
-        at = at + 1 & len(slots) - 1
-    return at
+        differences |= _rounded(bits[row, cell]) ^ _rounded(bits[0, cell])
+    return not differences
+
+
+@inner
+def _new(table: NodeTable, at: int, digest: int) -> int:
+    """An unused number, now in this slot; or FULL."""
+    if not table.free[0]:
+        return FULL
+    table.slots[at, 0], table.slots[at, 1] = table.free[table.free[0]], digest
+    table.free[0] -= 1
+    return int(table.slots[at, 0])
 
 
 @inner
 def _node(nodes: Whole, table: NodeTable, level: int, low: int, high: int) -> int:
     if low == high:
         return low
-    at = _node_slot(nodes, table.slots, level, low, high)
-    if not table.slots[at] and table.free[0]:
-        table.slots[at] = new = table.free[table.free[0]]
-        table.free[0] -= 1
-        nodes[new, 0], nodes[new, 1], nodes[new, 2] = level, low, high
-    return int(table.slots[at])
+    slots, digest = table.slots, _hash(level, low, high)
+    at = digest & len(slots) - 1
+    while slots[at, 0]:
+        old = slots[at, 0]
+        if slots[at, 1] == digest and nodes[old, 0] == level and nodes[old, 1] == low and nodes[old, 2] == high:
+            return int(old)
+        at = at + 1 & len(slots) - 1
+    new = _new(table, at, digest)
+    nodes[new, 0], nodes[new, 1], nodes[new, 2] = level, low, high
+    return new
 
 
 @inner
 def _leaf(bits: NDArray[np.uint64], table: NodeTable) -> int:
     """The leaf for what row 0 holds."""
-    at = _row_slot(bits, table.slots, 0)
-    if not table.slots[at] and table.free[0]:
-        table.slots[at] = new = table.free[table.free[0]]
-        table.free[0] -= 1
-        for cell in range(bits.shape[1]):
-            bits[new, cell] = bits[0, cell]
-    return -int(table.slots[at])
+    slots, digest = table.slots, _digest(bits)
+    at = digest & len(slots) - 1
+    while slots[at, 0]:
+        old = slots[at, 0]
+        if slots[at, 1] == digest and _is_row_0(bits, old):
+            return -int(old)
+        at = at + 1 & len(slots) - 1
+    new = _new(table, at, digest)
+    for cell in range(bits.shape[1]):
+        bits[new, cell] = bits[0, cell]
+    return -new
 
 
 @inner
@@ -165,7 +177,7 @@ def apply(pool: Pool, op: int, a: int, b: int, c: int) -> int:
     while True:
         found = _at_once(op, a, b, c)
         if not found:
-            at = _hash(a, b, c * 8 + op, len(cache))
+            at = _hash(a, b, c * 8 + op) & len(cache) - 1
             if cache[at, 0] == op and cache[at, 1] == a and cache[at, 2] == b and cache[at, 3] == c:
                 found = cache[at, 4]
             else:
@@ -262,10 +274,25 @@ def branch(pool: Pool, level: int) -> int:
 
 
 @kernel
-def rehash(pool: Pool, kept: Whole) -> None:
-    for own in kept:
-        if own > 0:
-            level, low, high = pool.nodes[own, 0], pool.nodes[own, 1], pool.nodes[own, 2]
-            pool.node_table.slots[_node_slot(pool.nodes, pool.node_table.slots, level, low, high)] = own
-        else:
-            pool.row_table.slots[_row_slot(pool.bits, pool.row_table.slots, -own)] = -own
+def first_leaves(pool: Pool) -> None:
+    """Make ZERO and ONE, in an empty pool."""
+    for value in range(2):
+        for cell in range(pool.rows.shape[1]):
+            pool.rows[0, cell] = value
+        _leaf(pool.bits, pool.row_table)
+
+
+@kernel
+def refill(table: NodeTable, old: Whole, is_kept: NDArray[np.bool_]) -> None:
+    """Fill an empty table from the `old` slots, with the numbers that are kept. The rest are free."""
+    slots, free = table
+    for place in range(len(old)):
+        if is_kept[old[place, 0]]:
+            at = old[place, 1] & len(slots) - 1
+            while slots[at, 0]:
+                at = at + 1 & len(slots) - 1
+            slots[at, 0], slots[at, 1] = old[place, 0], old[place, 1]
+    for number in range(len(is_kept) - 1, 0, -1):
+        if not is_kept[number]:
+            free[0] += 1
+            free[free[0]] = number

@@ -1,16 +1,16 @@
 """The backward pass: the order in which steps are backed up, and value iteration over their loops."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
 from gamebook.engine.machine import Machine, MachineState
 from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.symbolic.actions import doses_at, idle_menus
 from gamebook.engine.odds.symbolic.backups import Backups
-from gamebook.engine.odds.symbolic.dropping import best_that_fits, dropping_loops
+from gamebook.engine.odds.symbolic.dropping import before_dropping, dropping_loops
 from gamebook.engine.odds.symbolic.encoding import Encoding
 from gamebook.engine.odds.symbolic.exclusive import earlier_rivals
-from gamebook.engine.odds.symbolic.kernels import IF, MAX, ONE, ZERO
+from gamebook.engine.odds.symbolic.kernels import MAX, ZERO
 from gamebook.engine.odds.symbolic.reachable import Reachable
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Variables
@@ -34,11 +34,11 @@ class SymbolicValues:
         self._encoding = Encoding(variables, sets, rivals, axis, memory * 2 // 3)
         self._reachable = Reachable(self._encoding, sets, starts)
         self._backups = Backups(self._encoding, sets, self._reachable)
-        self._values, self._inner = dict[int, int](), dict[int, int]()  # the second is for a dropping loop
-        # Each of these loops is taken as one step.
+        self._values: dict[int, int] = {}
+        # Each of these is taken as one step.
         self._doses = {at: own for at in sets.exits if (own := doses_at(variables, sets, at))}
         self._dropping = dropping_loops(variables, sets)
-        exits = sets.exits | {at: [steps[at].exits[0]] for at in self._doses}
+        exits = sets.exits | {at: [steps[own.menu].exits[0]] for at, own in self._doses.items()}
         exits |= {at: [loop.then] for at, loop in self._dropping.items()}
         components = list(sccs(firsts, exits.__getitem__))
         readers = Counter(then for scc in components for index in scc for then in exits[index])
@@ -47,8 +47,7 @@ class SymbolicValues:
                 self._collect()
                 self._values[scc[0]] = self._backed_up(scc[0])
             else:
-                self._values |= dict.fromkeys(scc, ZERO)
-                self._iterate(scc, exits, self._values, self._backed_up)
+                self._iterate(scc, exits)
             for then in [then for index in scc for then in exits[index]]:
                 readers[then] -= 1
                 if not readers[then] and then not in set_up:
@@ -68,32 +67,20 @@ class SymbolicValues:
 
     def _backed_up(self, index: int) -> int:
         if doses := self._doses.get(index):
-            return self._backups.before_doses(index, doses, self._values[self._sets.exits[index][0]])
+            return self._backups.before_doses(doses, self._values[self._sets.exits[doses.menu][0]])
         if not (loop := self._dropping.get(index)):
             return self._backups.before(index, self._values)
-        after, sets, states = self._values[loop.then], self._sets.at[loop.then], self._reachable.at[loop.then]
-        if (best := best_that_fits(self._encoding, loop.groups, after, sets, states)) is not None:
-            return best
-        # Dropping must come to an end, so any start leads to the one answer, and this one is often the answer itself.
-        self._inner = inner = dict.fromkeys([loop.then, *loop.steps], after)
-
-        def backed_up(at: int) -> int:
-            wanted = self._encoding.expression(loop.nearly_fits, self._sets.at[at]) if at == index else ONE
-            return self._encoding.diagrams.apply(IF, wanted, self._backups.before(at, inner), ZERO)
-
-        self._iterate(loop.steps, self._sets.exits, inner, backed_up)
-        self._inner = {}
-        return inner[index]
+        sets = self._sets.at[index], self._sets.at[loop.then]
+        return before_dropping(self._encoding, loop, self._values[loop.then], sets, self._reachable.at[loop.then])
 
     def _collect(self) -> None:
-        kept = self._values, self._inner, self._encoding.known, self._reachable.at
+        kept = self._values, self._encoding.known, self._reachable.at
         self._encoding.diagrams.collect(lambda: [diagram for own in kept for diagram in own.values()])
 
-    def _iterate(
-        self, scc: list[int], exits: Mapping[int, list[int]], values: dict[int, int], backed_up: Callable[[int], int]
-    ) -> None:
-        """Value iteration over one loop of steps, from the `values` that it has."""
-        members, is_rising = set(scc), values[scc[0]] == ZERO
+    def _iterate(self, scc: list[int], exits: Mapping[int, list[int]]) -> None:
+        """Value iteration from zero, over one loop of steps."""
+        members, values = set(scc), self._values
+        values |= dict.fromkeys(scc, ZERO)
         order = postorder(scc[-1], lambda at: [then for then in exits[at] if then in members])
         rank, before, laps = {at: place for place, at in enumerate(order)}, defaultdict(list), Counter[int]()
         for index in scc:
@@ -101,8 +88,8 @@ class SymbolicValues:
                 before[then].append(index)
         for index in (pending := Worklist(rank.__getitem__, scc)):
             self._collect()
-            value = backed_up(index)
-            if is_rising and any(rank[earlier] <= rank[index] for earlier in before[index]):
+            value = self._backed_up(index)
+            if any(rank[earlier] <= rank[index] for earlier in before[index]):
                 value = self._encoding.diagrams.apply(MAX, values[index], value)  # or rounding could go to and fro
             if value != values[index]:
                 values[index] = value
