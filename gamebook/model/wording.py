@@ -99,7 +99,7 @@ def expr_text(expr: e.Expr, name: Spelling = name_text, binding: int = 0, id: Sp
         case e.Visited(section):
             return f"visited({id(section)})"
         case e.Word(word):
-            return "health(foe)" if word == "foe_health" else word
+            return {"foe_health": "health(foe)", "hero_roll": "roll(hero)"}.get(word, word)
         case e.Unknown(words):
             return f"unknown {quoted(words)}"
         case e.Here():

@@ -31,7 +31,7 @@ from gamebook.rules.steps import Option, private
 from gamebook.rules.unknowns import assuming, either_way, evaluable
 from gamebook.support import limits
 
-FIGHT_WORDS = ("rounds", "hits", "wounds", "foe_roll", "foe_health", "slain")
+FIGHT_WORDS = ("rounds", "hits", "wounds", "foe_roll", "hero_roll", "foe_health", "slain")
 _RESET = sequence(*[set_word(name, 0) for name in FIGHT_WORDS])
 
 

@@ -5,7 +5,18 @@ from collections.abc import Sequence
 from gamebook.model.expressions import TRUE, Count, Expr, Lookup, apply
 from gamebook.rules.combat import dice, hurt, stat, weaken
 from gamebook.rules.ruleset import Fighter, RuleSet
-from gamebook.rules.script import NOTHING, Script, assign, change, count_up, die, require_whole, sequence, when
+from gamebook.rules.script import (
+    NOTHING,
+    Script,
+    assign,
+    change,
+    count_up,
+    die,
+    require_whole,
+    sequence,
+    set_word,
+    when,
+)
 from gamebook.rules.steps import private
 
 COMBAT_SKILL = Count("combat_skill")
@@ -24,6 +35,7 @@ _TABLE = """
      5/3  6/3  7/2  8/0  9/0 10/0 11/0 12/0 14/0 16/0 18/0  K/0  K/0
      6/0  7/0  8/0  9/0 10/0 11/0 12/0 14/0 16/0 18/0  K/0  K/0  K/0
 """
+_NUMBERS = (*range(1, 10), 0)
 _COLUMNS = 13
 _KILLED = -1
 _CELLS = [[_KILLED if loss == "K" else int(loss) for loss in cell.split("/")] for cell in _TABLE.split()]
@@ -65,7 +77,8 @@ def _draw(bonus: Expr) -> Script:
 
 def _round(foes: Sequence[Fighter], bonus: Expr) -> Script:
     # The hero is hurt first: if both fall in one round, the hero is dead.
-    return sequence(_escape(foes, bonus), _hurt_foe(foes[0], bonus))
+    picked = set_word("hero_roll", Lookup(_NUMBERS, _ROW - 1))
+    return sequence(_escape(foes, bonus), _hurt_foe(foes[0], bonus), picked)
 
 
 def _escape(foes: Sequence[Fighter], bonus: Expr) -> Script:

@@ -7,7 +7,7 @@ from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.rules.assembler import Assembler, Span, word
 
-_TALLIES = ("rounds", "hits", "wounds", "foe_roll")
+_TALLIES = ("rounds", "hits", "wounds", "foe_roll", "hero_roll")
 
 
 def words_read(out: Assembler, parts: Iterable[s.AnyPart]) -> dict[e.Expr, Span | None]:

@@ -141,6 +141,7 @@ def test_errors_in_the_header(header: str, said: str) -> None:
             "one at",
         ),
         ("rules lone-wolf\nsection 1 -> 2 if ^foe_roll = 2", "foes do not roll"),
+        ("rules fighting-fantasy\nsection 1 -> 2 if ^roll(hero) = 2", "for the lone-wolf rules"),
     ],
 )
 def test_errors_in_a_whole_book(text: str, said: str) -> None:

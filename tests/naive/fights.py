@@ -23,7 +23,7 @@ COMBAT_RESULTS = """
     6/0 7/0 8/0 9/0 10/0 11/0 12/0 14/0 16/0 18/0 K/0  K/0  K/0
 """
 BAND_TOPS = (-11, -9, -7, -5, -3, -1, 0, 2, 4, 6, 8, 10)
-FRESH = {"rounds": 0, "hits": 0, "wounds": 0, "foe_roll": 0}
+FRESH = {"rounds": 0, "hits": 0, "wounds": 0, "foe_roll": 0, "hero_roll": 0}
 
 
 class Foe(NamedTuple):
@@ -206,18 +206,20 @@ class LoneWolf(Fight):
 
     def round(self, sheet):
         options = []
-        for (dealt, taken), weight in self.results(sheet):
-            after = self.wound(sheet, taken) if taken else sheet
+        for (dealt, taken, number), weight in self.results(sheet):
+            picked = self.rules.note(sheet, hero_roll=number)
+            after = self.wound(picked, taken) if taken else picked
             strikes = dealt and after.counters[self.LIFE]  # a hero who falls deals no blow
             options.append((weight, self.round_over, self.hit(0, after, dealt) if strikes else after))
         return chance(sheet, options)
 
     def escape(self, sheet):
-        losses = [(weight, taken) for (_, taken), weight in self.results(sheet)]
+        losses = [(weight, taken) for (_, taken, _), weight in self.results(sheet)]
         return chance(sheet, [(weight, self.gone, self.wound(sheet, n) if n else sheet) for weight, n in losses])
 
     def results(self, sheet):
-        return _combat_results(self.lead(sheet, sheet.battle.foes[0])).items()
+        seen = "hero_roll" in self.rules.caps[sheet.section]
+        return _combat_results(self.lead(sheet, sheet.battle.foes[0]), seen).items()
 
 
 def _living(sheet):
@@ -235,9 +237,10 @@ def _clashes(lead, seen):
 
 
 @cache
-def _combat_results(ratio):
+def _combat_results(ratio, seen=False):
     column = sum(ratio > top for top in BAND_TOPS)
     chances = defaultdict(int)
-    for row, weight in zip(COMBAT_RESULTS.strip().splitlines(), dice(1, 10).values(), strict=True):
-        chances[tuple(math.inf if loss == "K" else int(loss) for loss in row.split()[column].split("/"))] += weight
+    for row, (number, weight) in zip(COMBAT_RESULTS.strip().splitlines(), dice(1, 10).items(), strict=True):
+        losses = [math.inf if loss == "K" else int(loss) for loss in row.split()[column].split("/")]
+        chances[(*losses, number % 10 if seen else 0)] += weight
     return dict(chances)

@@ -25,7 +25,7 @@ _WORDS = {
     "unlucky": ("you to be unlucky", "you not to be unlucky"),
     "slain": ("every foe slain", "a foe left alive"),
 }
-_NUMBERS = {"roll": "a roll", "foe_roll": "a foe's roll", "foe_health": "a foe's health"}
+_NUMBERS = {"roll": "a roll", "foe_roll": "a foe's roll", "foe_health": "a foe's health", "hero_roll": "a roll"}
 
 
 def spoken(name: str) -> str:

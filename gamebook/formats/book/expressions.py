@@ -91,6 +91,8 @@ class ExpressionReader:
                 raise Complaint(node, "roll is read here, but not every way to this point has rolled", "add: roll 2d6")
             case e.Word("foe_roll") if self.scope.rules and not self.scope.rules.has_foe_roll:
                 raise Complaint(node, f"foes do not roll under the {self.scope.rules.name} rules")
+            case e.Word("hero_roll") if self.scope.rules and self.scope.rules.name != "lone-wolf":
+                raise Complaint(node, f"roll(hero) is for the lone-wolf rules, not {self.scope.rules.name}")
             case e.Here() if not is_numeral(self.section or ""):
                 raise Complaint(node, "here is the section's number, and there is none at this place")
             case e.Dice(count, sides):
@@ -143,8 +145,8 @@ class ExpressionReader:
                 return e.Visited(parts[0])
             case "unknown":
                 return e.Unknown(parts[0])
-            case "foe_health":
-                return e.Word("foe_health")
+            case "foe_health" | "hero_roll":
+                return e.Word(str(node.data))
             case "here":
                 return e.Here()
             case "word":

@@ -5,7 +5,7 @@ from gamebook.model import statements as s
 from gamebook.model.book import Book, all_parts
 
 VERSIONS = (1, 2)
-_FOE_HEALTH = e.Word("foe_health")
+_NEW_WORDS = e.Word("foe_health"), e.Word("hero_roll")
 
 
 def version_of(book: Book) -> int:
@@ -17,7 +17,7 @@ def version_of(book: Book) -> int:
     parts = [part for _, part in all_parts(book)]
     values = [own.start for own in book.counters] + [value for part in parts for value in s.expressions_of(part)]
     nodes = (node for value in values for node in e.walk(value))
-    is_new = any(map(_is_format_2, parts)) or any(isinstance(node, e.Unknown) or node == _FOE_HEALTH for node in nodes)
+    is_new = any(map(_is_format_2, parts)) or any(isinstance(node, e.Unknown) or node in _NEW_WORDS for node in nodes)
     return 2 if is_new else 1
 
 

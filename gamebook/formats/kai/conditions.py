@@ -112,6 +112,7 @@ _PLAIN |= {"ORIGINALCOMBATSKILL": e.Count("combat_skill"), "ARROWS": ARROWS}
 _OF_ONE_FIGHT: dict[str, Callable[[KaiPage], e.Expr]] = {
     "WOUNDS": lambda _: e.Word("wounds"),
     "COMBATSDURATION": lambda _: e.Word("rounds"),
+    "COMBATRANDOM": lambda _: e.Word("hero_roll"),
     "ENEMYENDURANCE": lambda _: e.Word("foe_health"),
     "COMBATSENDURANCELOST": lambda page: page.counter(BEFORE_FIGHT) - ENDURANCE,
     "COMBATSENEMYLOST": lambda page: dict(page.foes[0].foes[0].stats)["endurance"] - e.Word("foe_health"),

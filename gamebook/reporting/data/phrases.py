@@ -26,6 +26,7 @@ _TRUTHS = {
 _TALLIES = {"hits": "you have dealt", "wounds": "you have taken", "rounds": "you have fought"}
 _EXTREMES = {"min": ("less", "least"), "max": ("more", "greatest")}
 _NUMBERS = {"roll": "the roll", "foe_roll": "the foe’s roll", "foe_health": "the foe’s health"}
+_NUMBERS |= {"hero_roll": "the round’s number"}
 _NUMBERS |= {word: f"the number of {word}" for word in _TALLIES}
 # A state's flag, such as "door is open", or a list's, such as "$bag has key", is a clause already.
 _VERB = re.compile(r" (is|has) ")

@@ -67,6 +67,8 @@ def test_random_books_with_any_counter_as_the_axis(flavour, monkeypatch):
         f"section 2\n{WOLF}\n-> 9 if rope\nsection 9 win",
         f"section 1\n{WOLF} escape 2 after 1\n-> 9\nsection 2\nendurance += 2\n-> 1\nsection 9 win",
         f"section 1\n{WOLF}\n-> 9 if rounds <= 2\n-> 2 otherwise\nsection 2\n{WOLF}\n-> 9\nsection 9 win",
+        f"section 1\n{WOLF} until roll(hero) = 1\n-> 9 if slain and roll(hero) != 1\nsection 9 win",
+        f"section 1\n{WOLF} each round: {{ if roll(hero) = 0: endurance += 3 }}\n-> 9 if roll(hero) > 4\nsection 9 win",
         "counter gold = 2 max 9\n"
         'action "Bet" if gold in 1..8: roll 1d3; if roll = 1: { gold += 2 } else: { gold -= 1 }\n'
         "section 1\n-> 9 if gold >= 7\nsection 9 win",
@@ -108,6 +110,31 @@ def test_dropping_things_and_flags_that_exclude_each_other(seed):
     assert win(book, 1) == close(best_chance(spell_out(book)))
 
 
+def test_the_number_of_a_round():
+    story = 'section 1\nfight "Rat" combat_skill 1 endurance 99 until rounds = 1\n-> 2 if roll(hero) < 3\nsection 2 win'
+    assert gamebook.odds(gamebook.parse(HERO + story)).win == close(0.3)
+
+
+def stowing(seed):
+    """Two packs that fill at once, in which any of the things may hurt."""
+    rng = random.Random(seed)
+    things = ["axe", "bow", "cup", "drum", "eggs"]
+    sizes = [f"{rng.randint(1, 3)} * {thing}" for thing in things]
+    score = " + ".join(f"{rng.randint(-2, 3)} * {thing}" for thing in things)
+    return gamebook.parse(
+        f"{HERO}counter eggs = 0 max 3\ngroup belt max 3: {', '.join(sizes[:2])}\n"
+        f"group sack max {rng.randint(2, 5)}: {', '.join(sizes[2:])}\n"
+        "section 1\nroll 1d4\neggs = roll - 1\ngain axe, bow, cup, drum\n-> 2\n"
+        f"section 2\nroll 1d20\n-> 3 if roll <= 9 + {score} - 4 * (cup and eggs = 1)\nsection 3 win"
+    )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_things_that_hurt_are_dropped_only_from_a_full_pack(seed):
+    book = stowing(seed)
+    assert win(book, 1) == close(best_chance(spell_out(book)))
+
+
 def errands(seed):
     """Potions that one purse buys, drunk between harms and tests that may or may not tell when; dice read together."""
     rng = random.Random(seed)
@@ -129,10 +156,14 @@ def errands(seed):
         'may "Buy a flask" if gold >= 2: gold -= 2; flasks += 1\nmay "Buy salve" if gold >= 1: gold -= 1; gain salve',
         "roll 1d3\nbefore = roll\nroll 1d3\nif roll > before: endurance -= roll",
         'before = endurance\nfight "Rat" combat_skill 15 endurance 3\nif endurance < before: endurance += 1',
+        'may "Gulp" if flasks > 0: flasks -= 1; endurance += 3\n' * rng.randint(2, 3),
         "",
     ]
     story = [f"section {n}\n{event}\n-> {n + 1}, {min(n + 2, 6)}" for n, event in enumerate(rng.sample(events, 4), 2)]
-    head = f"{HERO}counter flasks = 0 max 2\ncounter gold = 3 max 4\ncounter before = 0\n" + "\n".join(actions)
+    head = (
+        f"{HERO}counter flasks = {rng.randint(0, 2)} max 3\ncounter gold = 3 max 4\ncounter before = 0\n"
+        + "\n".join(actions)
+    )
     first = f"section 1\nendurance -= 3\n{events[7]}\n-> 2"
     last = "section 6\nroll 1d9\nendurance -= roll\n-> 7 if flasks + gold < 4 or ash\nsection 7 win"
     return gamebook.parse("\n".join([head, first, *story, last]))
