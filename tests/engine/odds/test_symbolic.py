@@ -160,13 +160,10 @@ def errands(seed):
         "",
     ]
     story = [f"section {n}\n{event}\n-> {n + 1}, {min(n + 2, 6)}" for n, event in enumerate(rng.sample(events, 4), 2)]
-    head = (
-        f"{HERO}counter flasks = {rng.randint(0, 2)} max 3\ncounter gold = 3 max 4\ncounter before = 0\n"
-        + "\n".join(actions)
-    )
+    head = f"{HERO}counter flasks = {rng.randint(0, 2)} max 3\ncounter gold = 3 max 4\ncounter before = 0"
     first = f"section 1\nendurance -= 3\n{events[7]}\n-> 2"
     last = "section 6\nroll 1d9\nendurance -= roll\n-> 7 if flasks + gold < 4 or ash\nsection 7 win"
-    return gamebook.parse("\n".join([head, first, *story, last]))
+    return gamebook.parse("\n".join([head, *actions, first, *story, last]))
 
 
 @pytest.mark.parametrize("seed", range(16))

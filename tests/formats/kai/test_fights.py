@@ -57,6 +57,13 @@ def test_a_choice_can_rest_on_how_long_the_fight_took(load):
     assert chance(book) * 10 == 1  # only a 0 takes 12 at a blow
 
 
+def test_a_fight_can_end_on_the_number_of_a_round(load):
+    slip = f'<test expression="[COMBATRANDOM] != 3"><disableCombats/>{way(8)}</test>'
+    slip += f'<test expression="[COMBATRANDOM] == 3"><disableCombats/>{way(9)}</test>'
+    rules = f'{CLOSED}<afterCombatTurn turn="any">{slip}</afterCombatTurn>'
+    assert chance(load({1: (foe() + to(9, 8), rules)}, pick("axe"))) * 10 == 1
+
+
 def test_a_mock_fight_can_be_lost_and_costs_nothing(load):
     ends = f'<test combatsWon="true">{way(8)}</test><test combatsWon="false">{way(2)}</test>'
     fight = foe() + to(2, 8), f'{CLOSED}<combat fake="true"/><afterCombats>{ends}</afterCombats>'

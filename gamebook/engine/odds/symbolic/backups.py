@@ -1,11 +1,12 @@
 """Bellman backups: the diagram before a step, from those after it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from typing import assert_never
 
 from gamebook.engine.odds.symbolic.actions import Doses
+from gamebook.engine.odds.symbolic.dropping import DroppingLoop, before_pack
 from gamebook.engine.odds.symbolic.encoding import Encoding
 from gamebook.engine.odds.symbolic.fight_values import before_fight
 from gamebook.engine.odds.symbolic.kernels import ADD_PRODUCT, IF, MAX, ONE, ZERO
@@ -45,7 +46,7 @@ class Backups:
         elif isinstance(step, Assign | Throw):
             if not variables.flow.live[step.exits[0]] >> (target := variables.flags + step.slot) & 1:
                 return value
-            value = known = self._given(value, index, target)
+            value = known = self._given(value, index, step.exits[0], [target])
             if isinstance(step, Assign):
                 return encoding.assigned(value, target, step.value, sets)
             for sides in whole(variables.values(step.sides, sets)):
@@ -87,11 +88,20 @@ class Backups:
             value = encoding.by_value(variable, list(cases.values()))
         return value
 
-    def _given(self, diagram: int, index: int, target: int) -> int:
-        """Less the cases that only other ways to the next step need, such as those without Healing."""
-        here, after = self._sets.at[index], self._sets.at[then := self._steps[index].exits[0]]
-        for variable in self._variables.of_mask(self._variables.flow.live[then] & ~(1 << target)):
-            if len(here[variable]) == 1 < len(after[variable]) and variable != self._encoding.axis:
+    def before_dropping(self, head: int, loop: DroppingLoop, value: int) -> int:
+        members = [member for pack in loop.packs for member in pack.rooms]
+        value, states = (self._given(own, head, loop.then, members) for own in (value, self._reachable.at[loop.then]))
+        sets = self._sets.at[head], self._sets.at[loop.then]
+        for pack in loop.packs:
+            value = before_pack(self._encoding, pack, value, sets, states)
+            states = self._encoding.whatever(states, pack.rooms) if pack is not loop.packs[-1] else states
+        return value
+
+    def _given(self, diagram: int, index: int, then: int, changed: Collection[int]) -> int:
+        """A diagram at `then`, less the cases that only other ways to it need, such as those without Healing."""
+        here, after = self._sets.at[index], self._sets.at[then]
+        for variable in self._variables.of_mask(self._variables.flow.live[then]):
+            if variable not in (*changed, self._encoding.axis) and len(here[variable]) == 1 < len(after[variable]):
                 diagram = self._encoding.fixed(diagram, variable, min(here[variable]))
         return diagram
 

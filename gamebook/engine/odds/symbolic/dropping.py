@@ -6,14 +6,12 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from gamebook.engine.odds.symbolic.encoding import Encoding
-from gamebook.engine.odds.symbolic.kernels import IF, MAX, ZERO
+from gamebook.engine.odds.symbolic.kernels import EXCEEDS, IF, MAX, ZERO
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Sets, Variables
 from gamebook.model import expressions as e
 from gamebook.model.book import Group
 from gamebook.support.graphs import postorder
-
-_ROUNDING = 1 + 2.0**-38
 
 
 class Pack(NamedTuple):
@@ -58,32 +56,24 @@ def _packs(variables: Variables, groups: Iterable[Group], axis: int) -> list[Pac
     return packs
 
 
-def before_dropping(encoding: Encoding, loop: DroppingLoop, value: int, sets: tuple[Sets, Sets], reachable: int) -> int:
-    """The diagram before the loop, from that after it. `sets` hold before it and after it, and `reachable` after it."""
-    for pack in loop.packs:
-        value = _before_pack(encoding, pack, value, sets, reachable)
-        reachable = encoding.whatever(reachable, pack.rooms) if pack is not loop.packs[-1] else reachable
-    return value
+def before_pack(encoding: Encoding, pack: Pack, after: int, sets: tuple[Sets, Sets], reachable: int) -> int:
+    """The diagram before making room, from that after. `sets` hold before and after, and `reachable` after.
 
-
-def _before_pack(encoding: Encoding, pack: Pack, after: int, sets: tuple[Sets, Sets], reachable: int) -> int:
-    """If more of a member never hurts, the best of all the parts that fit is also the best that the reader can keep.
-
-    Members that make no difference go first, so that does not test them. One that can hurt may be dropped only while
-    the pack is too full, and that depends on them all.
+    If more of a member never hurts, the reader can keep the best of all the parts that fit. Members that make no
+    difference go first, so the diagram does not test them. One that can hurt may be dropped only while the pack is too
+    full, and that depends on them all.
     """
-    apply, combined = encoding.diagrams.apply, encoding.diagrams.combined
+    apply = encoding.diagrams.apply
     members = [own for own in encoding.tested_by(after) if own in pack.rooms and own in sets[1]]
     fits = _fits(encoding, pack, members, sets[1])
-    kept = apply(IF, fits, after, ZERO)
+    kept, possible = apply(IF, fits, after, ZERO), apply(IF, fits, reachable, ZERO)
 
     def with_fewer(diagram: int, member: int) -> int:
         cases = encoding.cases(diagram, member, encoding.domain[member])
         return encoding.by_value(member, list(accumulate(cases, partial(apply, MAX))))
 
     def is_better_than_keeping(diagram: int) -> bool:
-        gains = combined([apply(IF, fits, diagram, ZERO), kept], lambda most, own: most > own * _ROUNDING)
-        return apply(IF, reachable, gains, ZERO) != ZERO
+        return apply(EXCEEDS, possible, diagram, kept) != ZERO
 
     if not is_better_than_keeping(best := reduce(with_fewer, members, kept)):
         return best

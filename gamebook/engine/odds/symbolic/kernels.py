@@ -13,8 +13,10 @@ from gamebook.engine.odds.grid.compiled import inner, kernel
 Whole = NDArray[np.int32]
 Floats = NDArray[np.float64]
 FULL, ZERO, ONE = 0, -1, -2
-# Cell by cell: b if a else c; a + b * c; max(a, b); a[b]. Then a row of both leaves' numbers; a, recoded by b.
-IF, ADD_PRODUCT, MAX, GATHER, PAIR, RECODE = range(1, 7)
+# Cell by cell: b if a else c; a + b * c; max(a, b); a[b]; whether a and b > c, by more than rounding.
+# Then a row of both leaves' numbers; and a, recoded by b.
+IF, ADD_PRODUCT, MAX, GATHER, EXCEEDS, PAIR, RECODE = range(1, 8)
+_ROUNDING = 1 + 2.0**-38
 _LEAF_LEVEL = 1 << 30
 _U = np.uint64
 _I = cast(type[int], np.int64)  # one type for all operands, so that each function is compiled once
@@ -131,6 +133,9 @@ def _work_out(rows: Floats, op: int, a: int, b: int, c: int) -> None:
     elif op == GATHER:
         for cell in range(rows.shape[1]):
             rows[0, cell] = rows[-a, int(rows[-b, cell])]
+    elif op == EXCEEDS:
+        for cell in range(rows.shape[1]):
+            rows[0, cell] = rows[-a, cell] * (rows[-b, cell] > rows[-c, cell] * _ROUNDING)
     else:
         for cell in range(rows.shape[1]):
             rows[0, cell] = b if cell else a
@@ -166,6 +171,8 @@ def _at_once(op: int, a: int, b: int, c: int) -> int:
         return a if a in (b, ONE) or b == ZERO else b if a == ZERO or b == ONE else 0
     if op == GATHER:
         return a if a in (ZERO, ONE) else 0
+    if op == EXCEEDS:
+        return ZERO if a == ZERO or b in (c, ZERO) else 0
     return a if op == RECODE and a < 0 else 0
 
 

@@ -7,7 +7,7 @@ from gamebook.engine.machine import Machine, MachineState
 from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.symbolic.actions import doses_at, idle_menus
 from gamebook.engine.odds.symbolic.backups import Backups
-from gamebook.engine.odds.symbolic.dropping import before_dropping, dropping_loops
+from gamebook.engine.odds.symbolic.dropping import dropping_loops
 from gamebook.engine.odds.symbolic.encoding import Encoding
 from gamebook.engine.odds.symbolic.exclusive import earlier_rivals
 from gamebook.engine.odds.symbolic.kernels import MAX, ZERO
@@ -68,10 +68,9 @@ class SymbolicValues:
     def _backed_up(self, index: int) -> int:
         if doses := self._doses.get(index):
             return self._backups.before_doses(doses, self._values[self._sets.exits[doses.menu][0]])
-        if not (loop := self._dropping.get(index)):
-            return self._backups.before(index, self._values)
-        sets = self._sets.at[index], self._sets.at[loop.then]
-        return before_dropping(self._encoding, loop, self._values[loop.then], sets, self._reachable.at[loop.then])
+        if loop := self._dropping.get(index):
+            return self._backups.before_dropping(index, loop, self._values[loop.then])
+        return self._backups.before(index, self._values)
 
     def _collect(self) -> None:
         kept = self._values, self._encoding.known, self._reachable.at
