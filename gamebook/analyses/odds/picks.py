@@ -29,11 +29,13 @@ class Pick:
 class Picks:
     """One `choose`, for a reader who has made the best of those before it. The worthiest `options` come first.
 
-    `best` is the best set to take whatever the dice have been, and `win` the chance with it.
+    `best` is the best set to take whatever the dice have been, and `win` the chance with it. `win_by_dice` is the chance
+    of a reader who picks to suit the dice; None if that is no better.
     """
 
     best: list[str]
     win: Chance
+    win_by_dice: Chance | None
     options: list[Pick]
 
 
@@ -117,4 +119,6 @@ def _compared(
         return None
     top = max(wins.values())
     chosen = next(taken for taken, win in wins.items() if win >= top * (1 - TIE))
-    return Picks([own.name for own in options if chosen & bits[own.name]], wins[chosen], options)
+    suited = sum(share / total * max(map(value, ends[state].values())) for state, share in shares.items())
+    names = [own.name for own in options if chosen & bits[own.name]]
+    return Picks(names, wins[chosen], suited if suited * (1 - TIE) > top else None, options)

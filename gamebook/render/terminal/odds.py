@@ -96,7 +96,11 @@ def with_detail(page: Page, result: Odds, book: Book) -> Page:
 
 def _picks(page: Page, picks: Picks, whose: str) -> None:
     page.heading(f"What to choose: {len(picks.best)} of {len(picks.options)}", whose)
-    page.text(f"Take {listed(picks.best)}, and win {how_often(picks.win)}. The best odds for each:", indent=2)
+    advice = f"Take {listed(picks.best)}, and win {how_often(picks.win)}."
+    if picks.win_by_dice is not None:
+        advice = f"Pick to suit the dice that come before, and win {how_often(picks.win_by_dice)}."
+        advice += f" Whatever the dice, {listed(picks.best)} would win {how_often(picks.win)}."
+    page.text(f"{advice} The best odds for each:", indent=2)
     rows = []
     for own in picks.options:
         without = "" if own.without is None else percent(own.without)

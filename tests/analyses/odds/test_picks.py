@@ -27,8 +27,15 @@ def tenths(*numbers):
 def test_each_option_is_worth_the_best_with_it_less_the_best_without():
     first, second = gamebook.odds(gamebook.parse(BOOK), detail=True, exact=True).picks
     options = [Pick("sword", *tenths(8, 5)), Pick("shield", *tenths(8, 7)), Pick("map", *tenths(7, 8))]
-    assert first == Picks(["sword", "shield"], Fraction(8, 10), options)
-    assert second == Picks(["rope"], Fraction(8, 10), [Pick("rope", *tenths(8, 7)), Pick("lamp", *tenths(7, 8))])
+    assert first == Picks(["sword", "shield"], Fraction(8, 10), None, options)
+    assert second == Picks(["rope"], Fraction(8, 10), None, [Pick("rope", *tenths(8, 7)), Pick("lamp", *tenths(7, 8))])
+
+
+def test_picks_that_should_suit_the_dice():
+    story = "section 1\n-> 2 if sword and knack = 1 or axe and knack > 1\nsection 2 win"
+    book = gamebook.parse(f"counter knack = 1d4\nchoose 1 of sword, axe\n{story}")
+    answer = gamebook.odds(book, detail=True, exact=True)
+    assert (answer.picks[0].best, answer.picks[0].win, answer.picks[0].win_by_dice) == (["axe"], Fraction(3, 4), 1)
 
 
 def test_what_the_hero_has_is_no_option():
