@@ -18,7 +18,7 @@ from gamebook.analyses.route import route
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.contract import Chance, Hero, Reader, Traffic
-from gamebook.engine.odds.limits import TooBigError
+from gamebook.engine.odds.limits import TooBigError, TooManyThingsError
 from gamebook.engine.odds.solvers import can_follow, is_crowded, is_proved, set_up_values
 from gamebook.model.book import Book
 from gamebook.model.expressions import Rational
@@ -87,15 +87,17 @@ def _solved_or_bounded(question: Question, progress: Callable[[Progress], object
         return _solved(question, progress)
     except TooBigError as error:
         refusal = error.with_traceback(None)  # which would keep the solver's memory
+        refusal.__context__ = None
     question.hand_over(1)
     left_out = "the book is too big to follow, so what becomes of readers and how to play are left out"
-    if question.wants_traffic:
+    if question.wants_traffic and not isinstance(refusal, TooManyThingsError):
         plain = replace(question, detail=False, watch=(), tally=())
         return _warned(_solved_or_bounded(plain, progress), "outcomes", left_out)
     closing.until(question.within or 0)
     if closing.means == (0, 1):
         raise refusal
-    return _bounded(question, closing, refusal.problems[0].message)
+    answer = _bounded(question, closing, refusal.problems[0].message)
+    return _warned(answer, "outcomes", left_out) if question.wants_traffic else answer
 
 
 def _bounded(question: Question, closing: Closing, why: str) -> Odds:

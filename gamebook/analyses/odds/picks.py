@@ -29,7 +29,7 @@ class Pick:
 class Picks:
     """One `choose`, for a reader who has made the best of those before it. The worthiest `options` come first.
 
-    `best` is the best set to take whatever the dice have been, and `win` the chance with it. `win_by_dice` is the chance
+    `best` is the best set to take whatever the dice have been, and `win` the chance with it. `win_by_dice` is that
     of a reader who picks to suit the dice; None if that is no better.
     """
 

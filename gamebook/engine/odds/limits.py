@@ -28,6 +28,15 @@ class TooBigError(LimitError):
     """There are too many states for the memory, but a part of the book may fit."""
 
 
+class TooManyThingsError(TooBigError):
+    """Not even the chance of winning fits, so it is no use to ask for less detail."""
+
+
+def too_many_things(flow: Dataflow, memory_bytes: int) -> TooManyThingsError:
+    message = f"too many things matter together to solve in {_size(memory_bytes)}; --have and --lack settle some"
+    return TooManyThingsError(Problem(message, flow.program.book.file, fix="use those, or raise --max-memory"))
+
+
 def too_wide(flow: Dataflow, reader: Reader, throw: Throw, sides: int, memory_bytes: int) -> LimitError:
     """The error for one throw whose totals do not fit."""
     totals = throw.count * (sides - 1) + 1

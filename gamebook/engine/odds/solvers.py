@@ -12,7 +12,7 @@ from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.grid.blocks import Segments
 from gamebook.engine.odds.grid.layout import Layout, OutgrownError, UnsuitedError
 from gamebook.engine.odds.grid.nodes import NodeGraph
-from gamebook.engine.odds.limits import NoBoundError
+from gamebook.engine.odds.limits import NoBoundError, too_many_things
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.support.errors import LimitError
 
@@ -106,9 +106,12 @@ class _Portfolio:
             program = self._layout.flow.program
             fatal = [program.slots[counter.name] for counter in program.book.counters if counter.fatal]
             axis = [*fatal, *self._layout.axes, 0][0]  # every fight changes a fatal counter
+            memory = min(self._memory, 2 * _MANY_INVENTORIES) if self._is_hasty else self._memory
             try:
-                self._last = hero, SymbolicValues(self._layout.flow, hero.starts, axis, self._memory)
-            except UnsuitedError:
+                self._last = hero, SymbolicValues(self._layout.flow, hero.starts, axis, memory)
+            except UnsuitedError as error:
+                if isinstance(error, OutgrownError) and self.has_many_things and not self.fits(hero, _FEW_INVENTORIES):
+                    raise too_many_things(self._layout.flow, memory) from None
                 self._suits_diagrams = False
         return self._last[1] if self._last else None
 

@@ -14,7 +14,7 @@ MOST_CODES = 1 << 12
 _FIRST_SIZE = 1 << 12
 _BYTES_AN_ENTRY = 12 + 16 + 4 + 8  # its own, and those of its tables
 _MOST_CACHED = 1 << 21
-_LEAST_GARBAGE = 200_000
+_LEAST_GARBAGE, _FULLEST = 200_000, 0.7
 
 
 class Diagrams:
@@ -113,14 +113,19 @@ class Diagrams:
         pool = self._pool
         room = len(pool.nodes), len(pool.rows)
         used = room[0] - pool.node_table.free[0], room[1] - pool.row_table.free[0]
-        if max(used[0] / room[0], used[1] / room[1]) > 0.7 and sum(used) > 2 * self._live + _LEAST_GARBAGE:
-            kept = self._below([ZERO, ONE, *roots()])
-            self._live = len(kept)
-            pool.cache[:, 0] = 0
-            self._pool = pool._replace(
-                node_table=_table(pool.node_table.slots, kept[kept > 0], room[0]),
-                row_table=_table(pool.row_table.slots, -kept[kept < 0], room[1]),
-            )
+        if max(used[0] / room[0], used[1] / room[1]) > _FULLEST and sum(used) > 2 * self._live + _LEAST_GARBAGE:
+            self.free(roots())
+
+    def free(self, roots: Iterable[int]) -> bool:
+        """Free all that is not in these diagrams. False if they take too much of the room to go on with."""
+        pool, kept = self._pool, self._below([ZERO, ONE, *roots])
+        nodes, rows, self._live = kept[kept > 0], -kept[kept < 0], len(kept)
+        pool.cache[:, 0] = 0
+        self._pool = pool._replace(
+            node_table=_table(pool.node_table.slots, nodes, len(pool.nodes)),
+            row_table=_table(pool.row_table.slots, rows, len(pool.rows)),
+        )
+        return max(len(nodes) / len(pool.nodes), len(rows) / len(pool.rows)) < _FULLEST
 
     def _below(self, roots: Sequence[int]) -> Whole:
         count = kernels.below(self._pool.nodes, np.array(roots, np.int32), self._marks, self._work)

@@ -1,12 +1,10 @@
 """Making room in a group, with one pass for each member in the place of value iteration."""
 
 from collections.abc import Iterable
-from functools import partial, reduce
-from itertools import accumulate
 from typing import NamedTuple
 
 from gamebook.engine.odds.symbolic.encoding import Encoding
-from gamebook.engine.odds.symbolic.kernels import EXCEEDS, IF, MAX, ZERO
+from gamebook.engine.odds.symbolic.kernels import EXCEEDS, IF, MAX, ONE, ZERO
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Sets, Variables
 from gamebook.model import expressions as e
@@ -67,29 +65,20 @@ def before_pack(encoding: Encoding, pack: Pack, after: int, sets: tuple[Sets, Se
     members = [own for own in encoding.tested_by(after) if own in pack.rooms and own in sets[1]]
     fits = _fits(encoding, pack, members, sets[1])
     kept, possible = apply(IF, fits, after, ZERO), apply(IF, fits, reachable, ZERO)
-
-    def with_fewer(diagram: int, member: int) -> int:
-        cases = encoding.cases(diagram, member, encoding.domain[member])
-        return encoding.by_value(member, list(accumulate(cases, partial(apply, MAX))))
-
-    def is_better_than_keeping(diagram: int) -> bool:
-        return apply(EXCEEDS, possible, diagram, kept) != ZERO
-
-    if not is_better_than_keeping(best := reduce(with_fewer, members, kept)):
-        return best
     best, harmful = kept, []
     for member in members:
-        if is_better_than_keeping(fewer := with_fewer(best, member)):
-            harmful.append(member)
-        else:
+        fewer = best
+        for doubling in range((len(encoding.domain[member]) - 1).bit_length()):
+            fewer = apply(MAX, fewer, encoding.lowered(fewer, member, 1 << doubling))
+        if apply(EXCEEDS, possible, fewer, kept) == ZERO:
             best = fewer
-    all_fit = _fits(encoding, pack, list(pack.rooms), sets[0])
+        else:
+            harmful.append(member)
+    all_fit = _fits(encoding, pack, list(pack.rooms), sets[0]) if harmful else ONE
     # Whatever can be dropped in some order can be dropped with the bulkiest last.
     for member in sorted(harmful, key=pack.rooms.__getitem__, reverse=True):
-        cases, fitting = (encoding.cases(own, member, encoding.domain[member]) for own in (best, all_fit))
-        for held in range(1, len(cases)):
-            cases[held] = apply(MAX, cases[held], apply(IF, fitting[held], ZERO, cases[held - 1]))
-        best = encoding.by_value(member, cases)
+        for _ in encoding.domain[member][1:]:
+            best = apply(MAX, best, apply(IF, all_fit, ZERO, encoding.lowered(best, member, 1)))
     return best
 
 

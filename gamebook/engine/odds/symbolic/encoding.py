@@ -109,6 +109,11 @@ class Encoding:
         levels = self._levels[variable]
         return self.diagrams.recoded(diagram, levels, (self._code(variable, value),)) if levels else diagram
 
+    def lowered(self, diagram: int, variable: int, places: int) -> int:
+        """The diagram for when the variable is so many places lower in its domain, or else at its least."""
+        domain = self.domain[variable]
+        return self._mapped(diagram, variable, domain[(np.arange(len(domain)) - places).clip(min=0)])
+
     def cases(self, diagram: int, variable: int, values: Iterable[int]) -> list[int]:
         """The diagram for each of these values of the variable."""
         return [self.fixed(diagram, variable, value) for value in values]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 
 from gamebook.engine.machine import Machine, MachineState
-from gamebook.engine.odds.grid.layout import UnsuitedError
+from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
 from gamebook.engine.odds.symbolic.actions import doses_at, idle_menus
 from gamebook.engine.odds.symbolic.backups import Backups
 from gamebook.engine.odds.symbolic.dropping import dropping_loops
@@ -44,7 +44,6 @@ class SymbolicValues:
         readers = Counter(then for scc in components for index in scc for then in exits[index])
         for scc in components:
             if len(scc) == 1 and scc[0] not in exits[scc[0]]:
-                self._collect()
                 self._values[scc[0]] = self._backed_up(scc[0])
             else:
                 self._iterate(scc, exits)
@@ -66,15 +65,26 @@ class SymbolicValues:
         return sum(float(chance) * own for chance, own in zip(self._machine.chances(*state, moves), after, strict=True))
 
     def _backed_up(self, index: int) -> int:
+        """Garbage can be freed only between backups, so one that finds no room is tried again."""
+        diagrams = self._encoding.diagrams
+        try:
+            diagrams.collect(self._kept)
+            return self._before(index)
+        except OutgrownError:
+            self._encoding.known.clear()
+            if not diagrams.free(self._kept()):
+                raise
+            return self._before(index)
+
+    def _before(self, index: int) -> int:
         if doses := self._doses.get(index):
             return self._backups.before_doses(doses, self._values[self._sets.exits[doses.menu][0]])
         if loop := self._dropping.get(index):
             return self._backups.before_dropping(index, loop, self._values[loop.then])
         return self._backups.before(index, self._values)
 
-    def _collect(self) -> None:
-        kept = self._values, self._encoding.known, self._reachable.at
-        self._encoding.diagrams.collect(lambda: [diagram for own in kept for diagram in own.values()])
+    def _kept(self) -> list[int]:
+        return [*self._values.values(), *self._encoding.known.values(), *self._reachable.at.values()]
 
     def _iterate(self, scc: list[int], exits: Mapping[int, list[int]]) -> None:
         """Value iteration from zero, over one loop of steps."""
@@ -86,7 +96,6 @@ class SymbolicValues:
             for then in exits[index]:
                 before[then].append(index)
         for index in (pending := Worklist(rank.__getitem__, scc)):
-            self._collect()
             value = self._backed_up(index)
             if any(rank[earlier] <= rank[index] for earlier in before[index]):
                 value = self._encoding.diagrams.apply(MAX, values[index], value)  # or rounding could go to and fro
