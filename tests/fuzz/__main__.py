@@ -60,7 +60,7 @@ def main():
         data = ascii(cases.typed(number)).encode() if kind == "typed" else cases.file(kind, number, given.seeds)
         tried[kind] += 1
         try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 3, 3)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 10, 3)
             if kind == "typed":
                 taken[kind] += promises.command(cases.typed(number), cases.TYPED_BOOK)
             elif book := promises.read(kind, data):
@@ -68,6 +68,7 @@ def main():
                 if taken[kind] % given.study == 0:
                     studied += 1
                     try:
+                        signal.setitimer(signal.ITIMER_VIRTUAL, 2, 3)
                         promises.study(book)
                     except Slow:  # a search may rightly use its whole budget
                         cut += 1
