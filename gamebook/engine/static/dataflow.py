@@ -43,6 +43,7 @@ class Dataflow:
         self.formulas = Formulas(program)
         self.watched, self.tallied = watched, tallied
         self.guards = [step.guards for step in program.steps]
+        self._forks: dict[int, list[tuple[int, int]]] = {}
         # Each search that one query takes asks for the same.
         self._leading_to = lru_cache(maxsize=1)(
             lambda goals, barred: distances(goals, program.predecessors.__getitem__, barred)
@@ -87,7 +88,10 @@ class Dataflow:
         exits = self.program.steps[index].exits
         if len(exits) == 1:
             return [(0, exits[0])]
-        return [(edge, exits[edge]) for edge, guard in enumerate(self.guards[index]) if not is_never(guard)]
+        if index not in self._forks:
+            guards = enumerate(self.guards[index])
+            self._forks[index] = [(edge, exits[edge]) for edge, guard in guards if not is_never(guard)]
+        return self._forks[index]
 
     @cached_property
     def ranks(self) -> dict[int, int]:

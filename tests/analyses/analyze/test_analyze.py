@@ -3,6 +3,8 @@
 import pytest
 
 import gamebook
+from gamebook.analyses.analyze import forced
+from tests.naive import cheapest, sample
 
 BOTTLENECKS = (
     "1 66 37 239 344 107 267 68 237 100 381 128 35 124 81 338 282 22 194 369 288 221 60 55 163 302 379 213 90 134 "
@@ -58,3 +60,13 @@ def test_a_todo_is_a_caveat():
     study = gamebook.analyze(gamebook.parse('section 1\ntodo "a trap"\nwin'))
     assert study.route == ["1"]
     assert "todo" in study.caveats[0].why
+
+
+@pytest.mark.parametrize("flavour", ["counters", "fighting-fantasy"])
+def test_beam_searches_strike_off_no_forced_section(monkeypatch, flavour):
+    monkeypatch.setattr(forced, "_FEW", 0)
+    studies = [(case.game, gamebook.analyze(case.book)) for case in (sample(seed, flavour) for seed in range(8))]
+    assert any(study.route for _, study in studies)
+    for game, study in studies:
+        if study.route:
+            assert study.forced == [id for id in dict.fromkeys(study.route) if cheapest(game, avoid=[id]) is None]
