@@ -119,6 +119,8 @@ class Section(Written):
 
     def outer_parts(self) -> tuple[AnyPart, ...]:
         """Its statements and choices, and those of its scenes, without the parts inside them."""
+        if not self.scenes:
+            return own_parts(self)
         return tuple(part for place in self.places for part in own_parts(place))
 
     def parts(self) -> Iterator[AnyPart]:

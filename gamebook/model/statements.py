@@ -252,6 +252,7 @@ AnyPart = AnyStatement | Else | Clause | Choice | Action | Bonus
 Effects = tuple[AnyStatement, ...]
 Guarded = If | May | Choice | Action | Clause
 Holder = Guarded | Else | Do
+_Attaching = If | Fight
 
 
 def attached(part: Written) -> list[Else | Clause]:
@@ -272,9 +273,9 @@ def nested(parts: Iterable[AnyPart]) -> Iterator[AnyPart]:
     """These parts and every part inside them, in the order of the file."""
     for part in parts:
         yield part
-        if isinstance(part, Holder):
+        if isinstance(part, Holder) and part.effects:
             yield from nested(part.effects)
-        if isinstance(part, If | Fight):
+        if isinstance(part, _Attaching):
             yield from nested(attached(part))
 
 

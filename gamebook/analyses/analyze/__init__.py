@@ -60,6 +60,7 @@ def analyze(compiled: CompiledBook) -> Analysis:
         caveats.append(
             Caveat("cliques", f"{why}: these are the first {len(cliques):,} found, and may not be the largest")
         )
+    bottlenecks, episodes = shape.bottlenecks_and_episodes(graph)
     return Analysis(
         title=book.title,
         sections=len(graph),
@@ -67,10 +68,10 @@ def analyze(compiled: CompiledBook) -> Analysis:
         reachable=len(shape.reachable(graph)),
         kinds=kinds,
         death_density=len(kinds["death"]) / len(graph),
-        bottlenecks=shape.bottlenecks(graph),
+        bottlenecks=bottlenecks,
         forced=forced,
         forced_fights=None if forced is None else [section for section in forced if section in fighting],
-        episodes=shape.episodes(graph),
+        episodes=episodes,
         cliques=cliques,
         loops=shape.loops(graph),
         naive_route=shape.naive_route(graph, shape.winning_sections(graph)),

@@ -19,8 +19,9 @@ if TYPE_CHECKING:  # the engine is slow to load, and a plain map needs none of i
 
 def todo_caveats(book: Book, key: str) -> list[Caveat]:
     """Every answer about plays carries these while the book has a todo or an unknown."""
-    found, caveats = [doubt for doubt in doubts(book) if not doubt.is_guess], []
-    if guesses := sum(doubt.is_guess for doubt in doubts(book)):
+    every = doubts(book)
+    found, caveats = [doubt for doubt in every if not doubt.is_guess], []
+    if guesses := len(every) - len(found):
         why = f"this uses {counted(guesses, 'guess', 'guesses')} from the prose, which may be wrong or miss things"
         caveats.append(Caveat(key, why))
     for is_todo, one, noun, effect in (

@@ -37,27 +37,31 @@ def reachable(graph: nx.DiGraph) -> set[str]:
 
 
 def of_kind(graph: nx.DiGraph, kind: str, among: Collection[str] | None = None) -> list[str]:
-    return [section for section in (graph if among is None else among) if kind in graph.nodes[section]["kinds"]]
+    kinds = graph.nodes(data="kinds")
+    return [section for section in (graph if among is None else among) if kind in kinds[section]]
 
 
 def bottlenecks(graph: nx.DiGraph) -> list[str]:
     """The sections on every path from the start to a win, in order: the dominators of victory."""
-    above = _dominators(graph)
-    chain = []
-    section = above.get(_VICTORY)
-    while section is not None:
-        chain.append(section)
-        section = above.get(section)
-    return chain[::-1]
+    return _above_victory(_dominators(graph))
 
 
 def episodes(graph: nx.DiGraph) -> list[Episode]:
     """Each reachable section goes with the nearest bottleneck that dominates it; small groups merge forward."""
-    groups: dict[str, list[str]] = {section: [] for section in bottlenecks(graph)}
+    return bottlenecks_and_episodes(graph)[1]
+
+
+def bottlenecks_and_episodes(graph: nx.DiGraph) -> tuple[list[str], list[Episode]]:
+    tree = _dominators(graph)
+    return _above_victory(tree), _episodes(graph, tree)
+
+
+def _episodes(graph: nx.DiGraph, tree: dict[Any, str]) -> list[Episode]:
+    groups: dict[str, list[str]] = {section: [] for section in _above_victory(tree)}
     if not groups:
         return []
     owners = {graph.graph["start"]: graph.graph["start"]}
-    for below, above in _dominators(graph).items():
+    for below, above in tree.items():
         if below != _VICTORY:
             owners[below] = below if below in groups else owners[above]
     for section, owner in owners.items():
@@ -130,6 +134,15 @@ def _dominators(graph: nx.DiGraph) -> dict[Any, str]:
     for section in winning_sections(graph):
         onward[section].append(_VICTORY)
     return dominators(graph.graph["start"], onward.__getitem__)
+
+
+def _above_victory(tree: dict[Any, str]) -> list[str]:
+    chain = []
+    section = tree.get(_VICTORY)
+    while section is not None:
+        chain.append(section)
+        section = tree.get(section)
+    return chain[::-1]
 
 
 def _episode(graph: nx.DiGraph, sections: list[str]) -> Episode:

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-import networkx as nx
-
 from gamebook.analyses.analyze import Analysis
 from gamebook.analyses.endings import Endings
-from gamebook.graph import to_networkx
+from gamebook.graph import broken_links, foes_in, holds_a_win
 from gamebook.model.book import Book
 from gamebook.model.wording import counted, listed, percent
 from gamebook.render.terminal.endings import list_endings
@@ -19,7 +17,6 @@ _GROUPS_SHOWN = 4
 
 def study_page(study: Analysis, book: Book, picture: str | None = None, endings: Endings | None = None) -> Page:
     """`endings` are for a story with no win, and stand in place of the ways to one."""
-    graph = to_networkx(book)
     kinds = {kind: len(sections) for kind, sections in study.kinds.items()}
     reach = "all reachable" if study.reachable == study.sections else f"{study.reachable:,} reachable"
     page = opening(book, "So what is said of plays may not hold for the real book").heading(
@@ -31,10 +28,10 @@ def study_page(study: Analysis, book: Book, picture: str | None = None, endings:
         f"{counted(kinds['end'], 'other end')} and {counted(kinds['win'], 'win')}. Sections with a fight: "
         f"{kinds['combat']:,}; with an item: {kinds['item']:,}; with a requirement: {kinds['requirement']:,}."
     )
-    if broken := [f"{source} → {target}" for source, targets in graph.nodes(data="broken") for target in targets]:
+    if broken := [f"{source} → {target}" for source, target in broken_links(book)]:
         page.text(f"Links to sections that are not written: {listed(broken)}.")
-    if any(wins for _, wins in graph.nodes(data="wins")):
-        _ways_to_win(page, study, graph)
+    if study.naive_route or any(holds_a_win(book, section) for section in book.sections.values()):
+        _ways_to_win(page, study, book)
     elif endings:
         list_endings(page, endings, book)
         page.line("").text("None is a win. Name one with --win ID to see its bottlenecks.")
@@ -45,7 +42,7 @@ def study_page(study: Analysis, book: Book, picture: str | None = None, endings:
     return page.heading(f"The map is in {picture}") if picture else page
 
 
-def _ways_to_win(page: Page, study: Analysis, graph: nx.DiGraph) -> None:
+def _ways_to_win(page: Page, study: Analysis, book: Book) -> None:
     unproved = any(caveat.key == "route" for caveat in study.caveats)
     if study.naive_route is None:
         page.heading("No path on the map leads to a win")
@@ -69,7 +66,7 @@ def _ways_to_win(page: Page, study: Analysis, graph: nx.DiGraph) -> None:
         page.text(_ids(more), indent=2)
     if study.forced_fights:
         page.heading(f"No win avoids {counted(len(study.forced_fights), 'section')} with a fight")
-        foes = [f"{listed(graph.nodes[section]['foes'])} at {section}" for section in study.forced_fights]
+        foes = [f"{listed(foes_in(book.sections[section]))} at {section}" for section in study.forced_fights]
         page.text(listed(foes, most=30), indent=2)
     page.heading(counted(len(study.episodes), "episode"), "each begins at a bottleneck")
     rows = [[e.first, len(e.sections), e.fights, e.items, e.deaths, *_density(e.death_density)] for e in study.episodes]
