@@ -1,5 +1,6 @@
 """`odds`: the chance of winning a book, and what else becomes of its readers."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -206,7 +207,10 @@ def _of_one(answer: Odds, question: Question, game: Solved, wants_traffic: bool,
 
 
 def _with_detail(answer: Odds, question: Question, traffic: Traffic) -> Odds:
-    if traffic.lengths is None:
+    if traffic.lengths is None and _SAMPLE_SECTIONS / 10 < _sections_read(question, traffic) < math.inf:
+        why = "the mean is exact, but plays are too long to find the min and the distribution"
+        answer = _warned(answer, "length", why)
+    elif traffic.lengths is None:
         traffic = replace(traffic, lengths=_sampled_lengths(question))
         why = f"the mean is exact, but the min and the distribution are estimated from {_SAMPLE_PLAYS:,} plays"
         answer = _warned(answer, "length", why + ("; the max is not known" if traffic.longest is None else ""))
@@ -217,6 +221,10 @@ def _with_detail(answer: Odds, question: Question, traffic: Traffic) -> Odds:
             answer, "length", f"the distribution is cut after {last:,} sections; longer plays have {share}"
         )
     return replace(answer, **question.survey.detail(traffic))
+
+
+def _sections_read(question: Question, traffic: Traffic) -> Chance:
+    return sum(traffic.passes.get(entry, 0) for entry in question.survey.program.entries.values())
 
 
 def _sampled_lengths(question: Question) -> dict[int, Chance] | None:

@@ -16,7 +16,7 @@ from scipy.sparse.linalg import splu
 Numbers = NDArray[Any]
 _BONUS = max(4e-16, 50 * float(np.finfo(np.longdouble).eps))  # more than rounding takes from a step
 _GAP, _UNDERFLOW = 5e-10, 1e-300
-_MOST_POLICIES, _SWEEPS = 200, 30
+_MOST_POLICIES, _EARLY_POLICIES, _SWEEPS = 200, 4, 30
 
 
 class UnprovedError(Exception):
@@ -61,7 +61,7 @@ def _solve(moves: csr_array, firsts: Numbers, low: Numbers, high: Numbers) -> tu
     even = csr_array((np.repeat(1 / counts, counts), np.arange(len(low)), np.append(firsts, len(low))))
     values, rough = _factors(even @ moves).solve(even @ low.astype(float)), low.astype(float)
     policy = _best(rough + moves @ values, firsts, counts)
-    for _ in range(_MOST_POLICIES):
+    for tried in range(_MOST_POLICIES):
         factors, chosen = _factors(moves[policy]), fine[policy]
         lower = _refined(factors, chosen, low[policy])
         bonus = _BONUS * lower
@@ -71,6 +71,9 @@ def _solve(moves: csr_array, firsts: Numbers, low: Numbers, high: Numbers) -> tu
         is_better = options[best] > upper - bonus / 2 + _UNDERFLOW * _BONUS
         if not is_better.any():
             return lower, upper
+        if tried < _EARLY_POLICIES:
+            # A tiny gain from waiting crosses a row of ties one state for each policy, unless all wait at once.
+            policy = _first(options >= np.repeat(options[policy] - bonus / 8, counts), firsts)
         values = upper.astype(float)
         for _ in range(_SWEEPS):  # so that a gain goes far before the next factoring
             values = np.maximum.reduceat(rough + moves @ values, firsts)
@@ -81,8 +84,12 @@ def _solve(moves: csr_array, firsts: Numbers, low: Numbers, high: Numbers) -> tu
 
 def _best(options: Numbers, firsts: Numbers, counts: Numbers) -> Numbers:
     """Each state's first best option."""
-    is_worse = options < np.repeat(np.maximum.reduceat(options, firsts), counts)
-    return np.minimum.reduceat(np.where(is_worse, len(options), np.arange(len(options))), firsts)
+    return _first(~(options < np.repeat(np.maximum.reduceat(options, firsts), counts)), firsts)
+
+
+def _first(is_good: NDArray[np.bool_], firsts: Numbers) -> Numbers:
+    """Each state's first good option."""
+    return np.minimum.reduceat(np.where(is_good, np.arange(len(is_good)), len(is_good)), firsts)
 
 
 def _factors(moves: csr_array) -> Any:

@@ -139,6 +139,15 @@ class _Portfolio:
     def solve(self, hero: Hero) -> Solution:
         return _PortfolioSolution(self, hero)
 
+    def traffic(self, solution: Solution, hero: Hero, noted: Collection[int]) -> Traffic:
+        """The grid follows a loop lap by lap. For a slow one, the states that its policy comes to are spelled out."""
+        if self._reader == "best" and getattr(solution, "may_be_slow", False):
+            solver = self._explicit(most_states=4 * _FEW_STATES)
+            solver.table.follow(solution.choose)
+            with suppress(LimitError):
+                return solver.solve(hero).traffic(noted)
+        return solution.traffic(noted)
+
     def ask(self, question: Callable[[Solver], Answer]) -> Answer:
         if self._brief:
             try:
@@ -200,7 +209,7 @@ class _PortfolioSolution:
         return self._ask(lambda solution: solution.choose(state))
 
     def traffic(self, noted: Collection[int] = ()) -> Traffic:
-        return self._ask(lambda solution: solution.traffic(noted))
+        return self._ask(lambda solution: self._portfolio.traffic(solution, self._hero, noted))
 
     def section_values(self) -> dict[str, Chance]:
         return self._ask(lambda solution: solution.section_values())

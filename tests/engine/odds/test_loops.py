@@ -71,6 +71,18 @@ def test_a_long_game_of_chance():
     assert (round(answer.win, 8), answer.caveats) == (0.23625381, [])
 
 
+def test_the_readers_of_a_long_game_are_followed(monkeypatch):
+    monkeypatch.setattr("gamebook.engine.markov.decisions._MOST_POLICIES", 10)
+    monkeypatch.setattr("gamebook.engine.odds.solvers._FEW_STATES", 2_000)
+    monkeypatch.setattr("gamebook.engine.odds.explicit.plays._LENGTH_WORK", 0)
+    book = gamebook.parse(CASINO.replace("200", "70"))
+    answer = gamebook.odds(book, watch="gold", set={"skill": 12, "stamina": 4, "luck": 2})
+    assert answer.outcomes["win"] == pytest.approx(answer.win, rel=1e-9)
+    assert answer.visits["3"] == pytest.approx(50 * 20 * (answer.visits["4"] + answer.visits["6"]), rel=1e-9)
+    assert answer.length.distribution == {}
+    assert "plays are too long" in answer.caveats[0].why
+
+
 @pytest.mark.parametrize("things", ["", "group pack max 2: a, b, c, d, e, f, g, h\n"], ids=["grid", "diagrams"])
 @pytest.mark.parametrize("name", RARE)
 def test_a_very_rare_way_out_is_not_overlooked(name, things):
@@ -118,6 +130,19 @@ def test_equations_against_the_naive_odds(flavour, monkeypatch):
         else:
             assert win == pytest.approx(odds.best_values(drawn.game)[0], rel=1e-9, abs=0), seed
     assert declined <= 1
+
+
+@pytest.mark.parametrize("flavour", FLAVOURS)
+def test_the_policy_of_the_equations_wins_as_often_as_the_naive_one(flavour, monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.grid.layout.with_rare_exits", lambda flow: frozenset(flow.order))
+    for seed in range(4):
+        drawn = sample(f"loops {seed}", flavour, limit=1500)
+        flow = Dataflow(lower(drawn.book))
+        solver, wins = solver_for(flow, "best", 2**30), flow.program.stops("win")
+        solver._brief = None
+        passes = [(hero.chance, solver.solve(hero).traffic().passes) for hero in heroes(Machine(flow))]
+        won = sum(float(share) * own.get(stop, 0) for share, own in passes for stop in wins)
+        assert won == pytest.approx(odds.best_values(drawn.game)[0], rel=1e-9, abs=0), seed
 
 
 def process(options):

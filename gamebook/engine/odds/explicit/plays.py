@@ -21,6 +21,7 @@ _TAIL = 1e-12
 _LENGTH_WORK = 2_000_000
 _LENGTH_PASSES = 20
 _BITS_PER_WORK = 200
+_MARGIN = 10
 
 
 class InducedChain:
@@ -120,7 +121,7 @@ class InducedChain:
         lengths, length, entering = {}, 0, None
         stopping = sum(visits[state] for state in self._stops)
         self._work, budget = 0, _LENGTH_WORK + _LENGTH_PASSES * len(self.rows)
-        if sum(visits[state] for state in self._entries & self._can_stop) > budget:
+        if (mean := sum(visits[state] for state in self._entries & self._can_stop)) > budget:
             return None
         while self._work < budget:
             entering, stopped = self.advance(entering)
@@ -133,4 +134,6 @@ class InducedChain:
             bits = 0 if isinstance(going, float) else going.denominator.bit_length()
             self._work += (len(entering) + 5) * (1 + bits // _BITS_PER_WORK)
             length += 1
+            if _MARGIN * self._work > budget and self._work * mean > _MARGIN * budget * length:
+                break  # at this rate, even a play of mean length is far beyond the budget
         return None

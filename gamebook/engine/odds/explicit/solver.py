@@ -47,8 +47,13 @@ class ExplicitSolution:
     def __init__(self, solver: ExplicitSolver, hero: Hero) -> None:
         self._solver, self._table, self._hero = solver, solver.table, hero
         self._starts = {start: self._table.number(chance) for start, chance in hero.starts.items()}
-        shares = zip(self._table.add(self._starts), self._starts.values(), strict=True)
-        self.win: Chance = sum(c * solver.winning.of(state) for state, c in shares) / sum(self._starts.values())
+        self._firsts = self._table.add(self._starts)
+
+    @cached_property
+    def win(self) -> Chance:
+        shares = zip(self._firsts, self._starts.values(), strict=True)
+        win: Chance = sum(c * self._solver.winning.of(state) for state, c in shares) / sum(self._starts.values())
+        return win
 
     def value(self, state: MachineState) -> Chance:
         chance: Chance = self._solver.winning.of(*self._table.add([state]))

@@ -65,6 +65,19 @@ class Table:
             raise
         return numbers
 
+    def follow(self, policy: Callable[[MachineState], int]) -> None:
+        """From now on, take only the exit that `policy` gives at each decision."""
+        machine = self.machine
+
+        def moves(index: int, flags: int, counters: Counters) -> list[Move]:
+            found = machine.moves(index, flags, counters)
+            if len(found) == 1 or not isinstance(self.steps[index], Decide):
+                return found
+            edge = policy(machine.canonical(index, flags, counters))
+            return [move for move in found if move[0] == edge]
+
+        self.moves = moves
+
     def step(self, state: int) -> AnyStep:
         return self.steps[self.states[state][0]]
 

@@ -45,6 +45,13 @@ class GridSolution:
     def win(self) -> Chance:
         return self._plain_win()
 
+    @property
+    def may_be_slow(self) -> bool:
+        """Whether plays may stay in a loop for too long to follow them lap by lap."""
+        for start in self._starts:
+            self._tables.value(start)
+        return self._tables.has_equations
+
     def value(self, state: MachineState) -> Chance:
         if isinstance(stop := self._layout.program.steps[state[0]], Stop):
             return float(stop.outcome == "win")

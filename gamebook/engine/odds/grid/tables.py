@@ -67,6 +67,7 @@ class Tables:
         self.cells = Cells(self._layout, binder, ranges)
         memory -= nodes.size
         self.is_proved, self._most_states, self._provable = True, memory // _BYTES_A_STATE, _PROVED_STATES
+        self.has_equations = False
         self.store = new_store(self.cells.size, memory, rewards.loss)
         self._numbers = np.zeros((0, 0), np.int32)
 
@@ -148,6 +149,7 @@ class Tables:
             raise UnsuitedError
         from gamebook.engine.odds.grid.equations import solved_rows
 
+        self.has_equations = True
         for place, row in solved_rows(jobs, self.nodes, self.cells, self._known_row, self.rewards.discount):
             if not kernels.put(*place, row, self.store, self._numbers):
                 raise OutgrownError
