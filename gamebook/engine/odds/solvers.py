@@ -106,12 +106,11 @@ class _Portfolio:
             program = self._layout.flow.program
             fatal = [program.slots[counter.name] for counter in program.book.counters if counter.fatal]
             axis = [*fatal, *self._layout.axes, 0][0]  # every fight changes a fatal counter
-            memory = min(self._memory, 2 * _MANY_INVENTORIES) if self._is_hasty else self._memory
             try:
-                self._last = hero, SymbolicValues(self._layout.flow, hero.starts, axis, memory)
+                self._last = hero, SymbolicValues(self._layout.flow, hero.starts, axis, self._memory)
             except UnsuitedError as error:
                 if isinstance(error, OutgrownError) and self.has_many_things and not self.fits(hero, _FEW_INVENTORIES):
-                    raise too_many_things(self._layout.flow, memory) from None
+                    raise too_many_things(self._layout.flow, self._memory) from None
                 self._suits_diagrams = False
         return self._last[1] if self._last else None
 

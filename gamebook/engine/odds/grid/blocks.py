@@ -13,6 +13,7 @@ from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, 
 from gamebook.support.graphs import postorder
 
 _MOST_OPS = 20_000
+_PART_BYTES = 250  # of an op, a segment or an exit, as measured
 Location = tuple[int, int]  # a step, and the story's flags
 
 
@@ -75,6 +76,7 @@ class Segments:
         self.operands = Operands(layout)
         self._cuts = {index for index in self.flow.order if self._is_cut(index)}
         self.rare: set[Block] = set()  # those with steps of `Layout.rare`
+        self.size = 0  # in bytes
         self._blocks: dict[tuple[BlockOp, ...], Block] = {}
         self._touched: dict[int, int] = {}
         self._segments: dict[tuple[int, int, frozenset[int]], Segment] = {}
@@ -95,6 +97,7 @@ class Segments:
         key = first, flags & self.touched(first), noted
         if key not in self._segments:
             self._segments[key] = self._cut_out(*key)
+            self.size += _PART_BYTES * (1 + len(self._segments[key].exits))
         return self._segments[key]
 
     def free_choice(self, options: int) -> Block:
@@ -222,5 +225,6 @@ class Segments:
             is_free = is_free and all(operand is self.operands.always for operand in ops[0].operands)
             is_diceless = not any(op.kind is Kind.THROW or any(r.is_dice for r in op.operands) for op in ops)
             ranks = [-done[at] for at in range(len(ops))]
+            self.size += _PART_BYTES * len(ops)
             self._blocks[key] = Block(key, loop_heads, ranks, reads, written, fixed | written, is_free, is_diceless)
         return self._blocks[key]

@@ -59,7 +59,7 @@ class NodeGraph:
     @property
     def size(self) -> int:
         """The bytes that it takes."""
-        return self._locations * _LOCATION_BYTES + len(self.all) * _NODE_BYTES
+        return self._locations * _LOCATION_BYTES + len(self.all) * _NODE_BYTES + self.segments.size
 
     def at(self, step: int, flags: int) -> int:
         flags &= self.flow.live[step] & self.layout.story
@@ -85,7 +85,7 @@ class NodeGraph:
         """The new locations reachable from this one: a list of groups for each SCC of steps, in topological order."""
         ranks, live, story = self.layout.ranks, self.flow.live, self.layout.story
         waiting = {ranks[first]: defaultdict(set, {first: {flags}})}
-        queue, stages, room = [ranks[first]], [], self.memory - self.size
+        queue, stages, room = [ranks[first]], [], self.memory - self.size + self.segments.size
         while queue:
             work, stage = waiting[heappop(queue)], []
             seen: dict[int, set[int]] = defaultdict(set)
@@ -94,7 +94,7 @@ class NodeGraph:
                 fresh = fresh.difference(self._known[step], seen[step])
                 seen[step] |= fresh
                 room -= len(fresh) * (_LOOP_LOCATION_BYTES if step in self.layout.looping else _LOCATION_BYTES)
-                if room < 0:
+                if room < self.segments.size:
                     raise OutgrownError
                 for segment, members in self._by_segment(step, fresh):
                     stage.append(group := _Group(step, segment, members, []))

@@ -100,7 +100,7 @@ class Diagrams:
         while diagram > 0:
             level, *children = self._pool.nodes[diagram].tolist()
             diagram = children[bit_at(level)]
-        row: Floats = self._pool.rows[-diagram]
+        row: Floats = self._pool.rows[-diagram].copy()
         return row
 
     def levels(self, diagrams: Sequence[int]) -> list[int]:
@@ -138,10 +138,12 @@ class Diagrams:
             raise OutgrownError
         if lengths[0] > len(nodes):
             table = _table(node_table.slots, node_table.slots[:, 0], lengths[0])
-            self._pool = self._pool._replace(nodes=_padded(nodes, lengths[0]), node_table=table)
+            nodes.resize((lengths[0], 3), refcheck=False)  # in place, since a copy may not fit
+            self._pool = self._pool._replace(node_table=table)
         if lengths[1] > len(rows):
-            table, rows = _table(row_table.slots, row_table.slots[:, 0], lengths[1]), _padded(rows, lengths[1])
-            self._pool = self._pool._replace(rows=rows, bits=rows.view(np.uint64), row_table=table)
+            table = _table(row_table.slots, row_table.slots[:, 0], lengths[1])
+            rows.resize((lengths[1], self.width), refcheck=False)
+            self._pool = self._pool._replace(bits=rows.view(np.uint64), row_table=table)
         self._make_working_room()
 
     def _make_working_room(self) -> None:
@@ -157,9 +159,3 @@ def _table(old: Whole, kept: Whole, size: int) -> NodeTable:
     table = NodeTable(np.zeros((2 * size, 2), np.int32), np.zeros(size, np.int32))
     kernels.refill(table, old, is_kept)
     return table
-
-
-def _padded(array: np.ndarray, length: int) -> np.ndarray:
-    longer = np.zeros((length, array.shape[1]), array.dtype)
-    longer[: len(array)] = array
-    return longer
