@@ -1,7 +1,6 @@
 """A store of decision diagrams, which grows as it must and frees what is no longer used."""
 
 from collections.abc import Callable, Iterable, Sequence
-from copy import deepcopy
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,10 +24,13 @@ class Diagrams:
     def __init__(self, levels: int, width: int, memory: int) -> None:
         self.width, self._levels, self._memory, self._live = width, levels, memory, 0
         self._recodings: dict[tuple[range, tuple[int, ...]], int] = {}
-        empty = _table(np.zeros((1, 2), np.int32), np.zeros(0, np.int32), _FIRST_SIZE)
         nodes, rows = np.zeros((_FIRST_SIZE, 3), np.int32), np.zeros((_FIRST_SIZE, width))
+        tables = [NodeTable(np.zeros((1, 2), np.int32), np.zeros(1, np.int32)) for _ in range(2)]
+        for table in tables:
+            _refill(table, np.zeros(0, np.int32), _FIRST_SIZE)
         stack, parts = np.zeros((levels + 2, 6), np.int32), np.zeros(MOST_CODES, np.int32)
-        self._pool = Pool(nodes, empty, rows, rows.view(np.uint64), deepcopy(empty), nodes, stack, parts, parts[:1])
+        cache, recodings = np.zeros((0, 5), np.int32), np.zeros(1, np.int32)
+        self._pool = Pool(nodes, tables[0], rows, rows.view(np.uint64), tables[1], cache, stack, parts, recodings)
         self._make_working_room()
         kernels.first_leaves(self._pool)
 
@@ -121,10 +123,8 @@ class Diagrams:
         pool, kept = self._pool, self._below([ZERO, ONE, *roots])
         nodes, rows, self._live = kept[kept > 0], -kept[kept < 0], len(kept)
         pool.cache[:, 0] = 0
-        self._pool = pool._replace(
-            node_table=_table(pool.node_table.slots, nodes, len(pool.nodes)),
-            row_table=_table(pool.row_table.slots, rows, len(pool.rows)),
-        )
+        _refill(pool.node_table, nodes, len(pool.nodes))
+        _refill(pool.row_table, rows, len(pool.rows))
         return max(len(nodes) / len(pool.nodes), len(rows) / len(pool.rows)) < _FULLEST
 
     def _below(self, roots: Sequence[int]) -> Whole:
@@ -136,14 +136,12 @@ class Diagrams:
         lengths = len(nodes) << (not node_table.free[0]), len(rows) << (not row_table.free[0])
         if sum(lengths) * _BYTES_AN_ENTRY + lengths[1] * self.width * 8 > self._memory:
             raise OutgrownError
-        if lengths[0] > len(nodes):
-            table = _table(node_table.slots, node_table.slots[:, 0], lengths[0])
-            nodes.resize((lengths[0], 3), refcheck=False)  # in place, since a copy may not fit
-            self._pool = self._pool._replace(node_table=table)
-        if lengths[1] > len(rows):
-            table = _table(row_table.slots, row_table.slots[:, 0], lengths[1])
-            rows.resize((lengths[1], self.width), refcheck=False)
-            self._pool = self._pool._replace(bits=rows.view(np.uint64), row_table=table)
+        parts: list[tuple[np.ndarray, NodeTable]] = [(nodes, node_table), (rows, row_table)]
+        for (entries, table), length in zip(parts, lengths, strict=True):
+            if length > len(entries):
+                entries.resize((length, entries.shape[1]), refcheck=False)
+                _refill(table, table.slots[:, 0], length)
+        self._pool = self._pool._replace(bits=rows.view(np.uint64))
         self._make_working_room()
 
     def _make_working_room(self) -> None:
@@ -152,10 +150,12 @@ class Diagrams:
         self._marks, self._work = (np.zeros(sum(lengths), np.int32) for _ in range(2))
 
 
-def _table(old: Whole, kept: Whole, size: int) -> NodeTable:
-    """For numbers under `size`, with those of the `old` slots that are kept."""
+def _refill(table: NodeTable, kept: Whole, size: int) -> None:
+    """Make it a table for numbers under `size` that holds just those `kept`. In place, since a copy may not fit."""
     is_kept = np.zeros(size, bool)
     is_kept[kept], is_kept[0] = True, False
-    table = NodeTable(np.zeros((2 * size, 2), np.int32), np.zeros(size, np.int32))
-    kernels.refill(table, old, is_kept)
-    return table
+    entries = table.slots[is_kept[table.slots[:, 0]]]
+    table.slots.resize((2 * size, 2), refcheck=False)
+    table.free.resize(size, refcheck=False)
+    table.slots[:] = table.free[0] = 0
+    kernels.refill(table, entries, is_kept)

@@ -290,15 +290,14 @@ def first_leaves(pool: Pool) -> None:
 
 
 @kernel
-def refill(table: NodeTable, old: Whole, is_kept: NDArray[np.bool_]) -> None:
-    """Fill an empty table from the `old` slots, with the numbers that are kept. The rest are free."""
+def refill(table: NodeTable, entries: Whole, is_kept: NDArray[np.bool_]) -> None:
+    """Put these into an empty table. The numbers that are not kept are free."""
     slots, free = table
-    for place in range(len(old)):
-        if is_kept[old[place, 0]]:
-            at = old[place, 1] & len(slots) - 1
-            while slots[at, 0]:
-                at = at + 1 & len(slots) - 1
-            slots[at, 0], slots[at, 1] = old[place, 0], old[place, 1]
+    for place in range(len(entries)):
+        at = entries[place, 1] & len(slots) - 1
+        while slots[at, 0]:
+            at = at + 1 & len(slots) - 1
+        slots[at, 0], slots[at, 1] = entries[place, 0], entries[place, 1]
     for number in range(len(is_kept) - 1, 0, -1):
         if not is_kept[number]:
             free[0] += 1
