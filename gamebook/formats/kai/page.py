@@ -133,9 +133,11 @@ class KaiPage:
 
 
 def finished(pending: Pending) -> Statements:
-    """The statements, up to the first that leaves the section."""
+    """The statements, up to the first that leaves the section. A thing that is held only once is offered once."""
     statements: Statements = []
     for part in (part for later in pending for part in later()):
-        if not statements or not isinstance(statements[-1], s.Goto | s.Ending):
+        last = statements[-1] if statements else None
+        is_again = part == last and isinstance(part, s.May) and [type(own) for own in part.effects] == [s.Gain]
+        if not is_again and not isinstance(last, s.Goto | s.Ending):
             statements.append(part)
     return statements

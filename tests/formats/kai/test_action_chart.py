@@ -61,6 +61,13 @@ def test_a_price_of_all_that_you_have_up_to_a_limit(load, purse, left):
     assert gamebook.route(book).route and book.sections["1"].statements[-1].condition == ~Flag("Pearl of Tides")
 
 
+def test_a_thing_that_is_held_once_is_offered_once(load):
+    book = load(
+        {1: (to(2), '<object objectId="pearl" index="0"/><object objectId="pearl" index="1"/>'), 2: gate(PEARL)}
+    )
+    assert [own.label for own in book.sections["1"].statements] == ["Take the Pearl of Tides"]
+
+
 def test_rank_is_the_number_of_disciplines(load):
     book = load({1: gate('expression="[KAILEVEL] >= 6"')})
     assert not gamebook.route(book).route
