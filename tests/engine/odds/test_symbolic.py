@@ -8,9 +8,10 @@ import pytest
 import gamebook
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import Machine
+from gamebook.engine.odds import solvers
 from gamebook.engine.odds.explicit import ExplicitSolver
 from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
-from gamebook.engine.odds.symbolic import diagrams
+from gamebook.engine.odds.symbolic import diagrams, solver
 from gamebook.engine.odds.symbolic.solver import SymbolicValues
 from gamebook.model.book import Counter
 from gamebook.model.expressions import FALSE
@@ -203,6 +204,26 @@ def hoard(things):
 
 def test_things_that_make_no_difference_cost_nothing():
     assert gamebook.odds(hoard(24)).win == close(best_chance(spell_out(hoard(6))))
+
+
+def test_diagrams_that_outgrow_the_memory_give_way_to_bounds(monkeypatch):
+    solves = []
+
+    def outgrow(*arguments):
+        solves.append(arguments)
+        raise OutgrownError
+
+    monkeypatch.setattr(solver, "SymbolicValues", outgrow)
+    monkeypatch.setattr(solvers, "_FEW_INVENTORIES", 0)
+    answer, truth = gamebook.odds(hoard(8), detail=True), float(best_chance(spell_out(hoard(6))))
+    assert 0 < answer.bounds[0] <= truth * (1 + 1e-9) and truth <= answer.bounds[1] * (1 + 1e-9)
+    assert len(solves) == 1 and answer.outcomes is None and "outcomes" in [caveat.key for caveat in answer.caveats]
+
+
+def test_garbage_is_freed_when_a_backup_finds_no_room(monkeypatch):
+    monkeypatch.setattr(diagrams, "_FIRST_SIZE", 8)
+    book = packing(2)
+    assert win(book, 1, memory=100_000) == close(best_chance(spell_out(book)))
 
 
 def test_it_declines_what_it_cannot_do_exactly():
