@@ -19,6 +19,7 @@ PDF_LETTERS = 10_000_000
 SCRIPT_LINES = 1_000_000  # of a scripted story, with its includes, headers and menus written out
 PAGE_LINES = 1_000  # of one page; past this, what an included passage includes in its turn is unknown
 INCLUDES = 100  # inside one another; past this, what the rest do is unknown
+HARLOWE_AIMS = 10_000  # pairs of a macro and a hook or words that it is aimed at, in one passage
 SUGARCUBE_INLINED = 200_000  # pieces of markup that all the widgets and loops of a story stand for
 SUGARCUBE_ROUNDS = 50  # of a loop; past this, and the next two, what the code does is unknown
 SUGARCUBE_DEPTH = 12  # of a passage, and the widgets and passages inlined in it

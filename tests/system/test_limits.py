@@ -108,6 +108,7 @@ ROWS = {
     "How far a number falls below 0": "{LOWEST:,}",
     "Sections": "{SECTIONS:,}",
     "Steps of an ink story, with its calls written out": "{INK_STEPS:,}",
+    "Places in a Harlowe passage that its macros are aimed at, counted for each macro": "{HARLOWE_AIMS:,}",
     "Braces, weave or includes inside one another, in ink": "{INK_NESTING}",
     "Calls that follow from one call of a function to itself": "{INK_RECURSION}",
     "Times that a tunnel or a thread is within itself": "{INK_REENTRIES}",

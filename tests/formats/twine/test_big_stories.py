@@ -36,6 +36,14 @@ def test_every_modifier_of_a_block_counts():
         story("Chapbook", "[if key]\n" * 101 + "[[End]]")
 
 
+@pytest.mark.parametrize("macro", ["(show: ?way)", "(click: ?way)[x]", '(replace: "door")[x]'])
+def test_many_macros_aimed_at_many_hooks_are_refused(macro):
+    line = f"|way)[A door. [[End]]] {macro}\n"
+    assert "End" in story("Harlowe", line * 3).sections
+    with pytest.raises(gamebook.LimitError, match="aimed at over 10,000 places"):
+        story("Harlowe", line * 101)
+
+
 def test_a_long_setting_is_read_whole():
     text = f"key{' ' * 6000}: true\n--\n[if key]\n[[End]]"
     assert gamebook.route(story("Chapbook", text), sure=True).route == ["Start", "End"]

@@ -24,7 +24,7 @@ _DEBUG = {"debug-startup", "debug-header", "debug-footer"}
 
 
 def script(passages: Sequence[TwinePassage], version: str) -> ScriptStory:
-    """Raises LimitError if hooks and macros nest past the limit."""
+    """Raises LimitError if hooks and macros nest too deep, or are aimed at too many places."""
     scripts = [passage for passage in passages if "script" in passage.tags]
     texts = {passage.name: passage for passage in passages if is_text(passage)}
     survey = HarloweSurvey(texts, {name: _nodes(passage) for name, passage in texts.items()}, scripts)

@@ -1,6 +1,6 @@
 """Which changers belong to which hooks, and what each click, revision and (show:) is aimed at."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -19,6 +19,7 @@ from gamebook.formats.twine.harlowe.syntax import (
     descendants,
 )
 from gamebook.support import limits
+from gamebook.support.errors import LimitError, Problem
 
 Fact = Literal["placed", "replaced", "hidden", "ran", "stopped", "shown", "picked"]
 _DEEPEST_COPY = 8
@@ -84,6 +85,7 @@ class HarlowePage:
         self.revising: set[Hook] = set()
         self.hideable: set[Site] = set()
         self.replaceable: set[Site] = set()
+        self._aims: Counter[str] = Counter()
         self._parts = {name: list(descendants([root])) for name, root in self.roots.items()}
         for hook in (part for parts in self._parts.values() for part in parts if isinstance(part, Hook)):
             self.parents.update(dict.fromkeys(hook.nodes, hook))
@@ -186,7 +188,13 @@ class HarlowePage:
     def _note(self, call: CodeTerm, user: MarkupNode, passage: str) -> None:
         if not _is_aimed(call):
             return
-        for site in self.sites(call, user, passage) or ():
+        sites = self.sites(call, user, passage) or ()
+        self._aims[passage] += sum(self.home(site.node) == passage for site in sites)
+        if self._aims[passage] > limits.HARLOWE_AIMS:  # each is written out, so many hooks of one name cost its square
+            source = self.survey.passages[passage]
+            message = f"the macros of {passage} are aimed at over {limits.HARLOWE_AIMS:,} places in it, the limit"
+            raise LimitError(Problem(message, source.file, source.line_at(user.at), fix="give each hook its own name"))
+        for site in sites:
             self.aimed_at[site.node][site] = None
             self.hideable.update([site] if call.text == "hide" else [])
             if is_revision(call) and isinstance(user, Hook) and not site.words:
