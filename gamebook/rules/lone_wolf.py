@@ -53,16 +53,21 @@ def _cell(foe: Fighter, bonus: Expr) -> Expr:
     return (_ROW - 1) * _COLUMNS + column
 
 
+def _losses(table: tuple[int, ...], cell: Expr) -> tuple[Expr, Expr]:
+    """The loss as the table has it; and with a K as 0, so that interval analysis sees that a blow never heals."""
+    return Lookup(table, cell), Lookup(tuple(max(loss, 0) for loss in table), cell)
+
+
 def _hurt_hero(foe: Fighter, bonus: Expr) -> Script:
-    loss = Lookup(_HERO_LOSES, _cell(foe, bonus))
-    wounded = sequence(count_up("wounds"), hurt("endurance", loss))
+    loss, points = _losses(_HERO_LOSES, _cell(foe, bonus))
+    wounded = sequence(count_up("wounds"), hurt("endurance", points))
     killed = sequence(count_up("wounds"), _outright("takes", sequence(change("endurance", 0), die)))
-    return when(loss > 0, wounded, when(loss < 0, killed, NOTHING))
+    return when(points > 0, wounded, when(loss < 0, killed, NOTHING))
 
 
 def _hurt_foe(foe: Fighter, bonus: Expr) -> Script:
-    loss = Lookup(_FOE_LOSES, _cell(foe, bonus))
-    struck = when(loss > 0, weaken(foe, loss), _outright("deals", assign(foe.health, 0)))
+    loss, points = _losses(_FOE_LOSES, _cell(foe, bonus))
+    struck = when(points > 0, weaken(foe, points), _outright("deals", assign(foe.health, 0)))
     return when(apply("!=", loss, 0), sequence(count_up("hits"), struck))
 
 

@@ -7,6 +7,7 @@ import pytest
 import gamebook
 from gamebook.engine.proofs.coverage import Coverage
 from gamebook.engine.proofs.escapes import Escapes
+from gamebook.engine.static.intervals import Bounds
 from gamebook.rules.lowering import lower
 
 SHOP = """counter gold = 5
@@ -66,6 +67,13 @@ def test_an_until_that_may_never_hold_ends_no_fight(until):
     head = "format 2\nrules fighting-fantasy\n"
     book = gamebook.parse(f'{head}section 1\n  may "Take": gain sword\n  {fight}\n  -> 2\nsection 2 win')
     assert Escapes(Coverage(lower(book), [])).visits_with_endless_fights()
+
+
+def test_a_blow_by_the_combat_table_never_heals():
+    fight = 'fight "Javek" combat_skill 15 endurance left until wounds >= 1\nleft = health(foe)'
+    book = gamebook.parse(f"format 2\nrules lone-wolf\ncounter left = 15\nsection 1\n{fight}\n-> 1 if not slain")
+    program = lower(book)
+    assert Bounds(program).slots[program.slots["left"]].high == 15
 
 
 def test_a_counter_that_each_lap_resets_is_not_farmed():
