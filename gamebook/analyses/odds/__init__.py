@@ -202,7 +202,13 @@ def _of_one(answer: Odds, question: Question, game: Solved, wants_traffic: bool,
             why = "the inventories are too many to follow, so what becomes of readers and how to play are left out"
             return _warned(answer, "outcomes", why)
     if wants_traffic:
-        answer = _with_detail(answer, question, game.solution.traffic(question.survey.noted))
+        try:
+            traffic = game.solution.traffic(question.survey.noted)
+        except TooBigError:
+            if question.reader == "best":
+                raise
+            return _warned(answer, "outcomes", "the book is too big to follow, so what becomes of readers is left out")
+        answer = _with_detail(answer, question, traffic)
     return _with_strategy(answer, game) if wants_strategy else answer
 
 

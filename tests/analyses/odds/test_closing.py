@@ -61,6 +61,14 @@ def test_its_detail_is_left_out(benchmark_book):
     assert (answer.win, answer.outcomes, [caveat.key for caveat in answer.caveats]) == (1, None, ["outcomes"])
 
 
+def test_the_random_readers_chance_is_kept_when_the_detail_does_not_fit(monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.solvers._FEW_STATES", 0)
+    monkeypatch.setattr("gamebook.engine.odds.grid.distributions._MOST_VISITS", 0)
+    book = gamebook.parse("section 1 -> 2, 3\nsection 2 death\nsection 3 win")
+    answer = gamebook.odds(book, reader="random", detail=True)
+    assert (answer.win, answer.outcomes, [caveat.key for caveat in answer.caveats]) == (0.5, None, ["outcomes"])
+
+
 def test_eight_things_of_twenty_four():
     answer = gamebook.odds(gamebook.parse(carrying(24, 8)))
     assert (round(answer.win, 8), answer.caveats) == (0.77275085, [])
