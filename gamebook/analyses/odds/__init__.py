@@ -213,7 +213,7 @@ def _of_one(answer: Odds, question: Question, game: Solved, wants_traffic: bool,
 
 
 def _with_detail(answer: Odds, question: Question, traffic: Traffic) -> Odds:
-    if traffic.lengths is None and _SAMPLE_SECTIONS / 10 < _sections_read(question, traffic) < math.inf:
+    if traffic.lengths is None and _SAMPLE_SECTIONS < _sections_read(question, traffic) < math.inf:
         why = "the mean is exact, but plays are too long to find the min and the distribution"
         answer = _warned(answer, "length", why)
     elif traffic.lengths is None:

@@ -75,6 +75,8 @@ def test_the_readers_of_a_long_game_are_followed(monkeypatch):
     monkeypatch.setattr("gamebook.engine.markov.decisions._MOST_POLICIES", 10)
     monkeypatch.setattr("gamebook.engine.odds.solvers._FEW_STATES", 2_000)
     monkeypatch.setattr("gamebook.engine.odds.explicit.plays._LENGTH_WORK", 0)
+    monkeypatch.setattr("gamebook.engine.odds.solvers._Portfolio._full", None)
+    monkeypatch.setattr("gamebook.analyses.odds._SAMPLE_SECTIONS", 1_000)
     book = gamebook.parse(CASINO.replace("200", "70"))
     answer = gamebook.odds(book, watch="gold", set={"skill": 12, "stamina": 4, "luck": 2})
     assert answer.outcomes["win"] == pytest.approx(answer.win, rel=1e-9)
