@@ -9,7 +9,6 @@ from gamebook.analyses.common.result import Caveat, Result
 from gamebook.analyses.common.shape import Episode
 from gamebook.analyses.common.walkthrough import Assumption, assumed, sections_of
 from gamebook.engine.compiled import CompiledBook
-from gamebook.graph import KINDS
 from gamebook.model.wording import listed
 
 
@@ -44,7 +43,7 @@ class Analysis(Result):
 
 def analyze(compiled: CompiledBook) -> Analysis:
     book, graph = compiled.book, compiled.graph
-    kinds = {kind: shape.of_kind(graph, kind) for kind in KINDS}
+    kinds = shape.by_kind(graph, graph)
     search = compiled.search
     caveats = play_caveats(search, "route")
     found = search.find(search.shortest(search.wins))

@@ -1,12 +1,13 @@
 """The shape of the map, conditions ignored: bottlenecks, episodes, cliques, loops and the naive route."""
 
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import networkx as nx
 
+from gamebook.graph import KINDS
 from gamebook.model.names import in_order, natural_key
 from gamebook.support import limits
 from gamebook.support.graphs import dominators
@@ -36,9 +37,14 @@ def reachable(graph: nx.DiGraph) -> set[str]:
     return {graph.graph["start"], *nx.descendants(graph, graph.graph["start"])}
 
 
-def of_kind(graph: nx.DiGraph, kind: str, among: Collection[str] | None = None) -> list[str]:
-    kinds = graph.nodes(data="kinds")
-    return [section for section in (graph if among is None else among) if kind in kinds[section]]
+def by_kind(graph: nx.DiGraph, among: Iterable[str]) -> dict[str, list[str]]:
+    """Those of these sections that are of each kind."""
+    found: dict[str, list[str]] = {kind: [] for kind in KINDS}
+    nodes = graph.nodes
+    for section in among:
+        for kind in nodes[section]["kinds"]:
+            found[kind].append(section)
+    return found
 
 
 def bottlenecks(graph: nx.DiGraph) -> list[str]:
@@ -146,7 +152,8 @@ def _above_victory(tree: dict[Any, str]) -> list[str]:
 
 
 def _episode(graph: nx.DiGraph, sections: list[str]) -> Episode:
-    deaths, fights, items = (len(of_kind(graph, kind, sections)) for kind in ("death", "combat", "item"))
+    kinds = by_kind(graph, sections)
+    deaths, fights, items = (len(kinds[kind]) for kind in ("death", "combat", "item"))
     return Episode(sections[0], in_order(sections), deaths, deaths / len(sections), fights, items)
 
 

@@ -53,6 +53,6 @@ def _wrapped(graph: nx.DiGraph, rows: list[list[str]]) -> list[list[str]]:
 
 def _summary(graph: nx.DiGraph, sections: list[str]) -> str:
     tallies = [
-        (len(shape.of_kind(graph, kind, sections)), noun) for kind, noun in (("combat", "fight"), ("death", "death"))
+        (len(shape.by_kind(graph, sections)[kind]), noun) for kind, noun in (("combat", "fight"), ("death", "death"))
     ]
     return " · ".join(counted(number, noun) for number, noun in [(len(sections), "section"), *tallies] if number)

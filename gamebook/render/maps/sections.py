@@ -89,7 +89,7 @@ def map_panels(
                 nodes[gap.name] = replace(gap, tooltip=f"there is no section {target}")
                 arrows.append(Arrow(node.name, gap.name, marks=("broken",), tooltip=f"{section} → {target}"))
         top = [slug(start)] if start in inside else []
-        bottom = [slug(section) for section in shape.of_kind(graph, "win", part.sections)]
+        bottom = [slug(section) for section in shape.by_kind(graph, part.sections)["win"]]
         panels.append(Panel(part.title, part.subtitle, list(nodes.values()), top, bottom))
     return panels, arrows
 
