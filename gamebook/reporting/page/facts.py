@@ -9,6 +9,7 @@ import networkx as nx
 from gamebook.analyses.common.shape import winning_sections
 from gamebook.model import statements as s
 from gamebook.model.book import Book, header_parts
+from gamebook.model.hiding import visible
 from gamebook.model.readings import doubts
 from gamebook.model.wording import percent
 from gamebook.reporting.data import Missing, ReportData
@@ -123,7 +124,7 @@ def _items(report: ReportData, graph: nx.DiGraph) -> dict[str, Plain]:
 def _from_the_start(book: Book) -> list[str]:
     """The flags that the set-up gives, and no other rule of the header."""
     by_rules = {flag for part in header_parts(replace(book, setup=())) for flag in s.gained_by(part)}
-    return sorted({flag for part in s.nested(book.setup) for flag in s.gained_by(part)} - by_rules)
+    return sorted({flag for part in s.nested(book.setup) for flag in visible(book, s.gained_by(part))} - by_rules)
 
 
 def _items_on_the_map(graph: nx.DiGraph) -> dict[str, Plain]:
