@@ -140,7 +140,10 @@ def _with_doubts(answer: Odds, question: Question) -> Odds:
 
     def odds_of(reading: Book) -> Odds:
         own = replace(question.hand_over(1), compiled=CompiledBook(reading), watch=(), tally=(), detail=False)
-        return _solved_or_bounded(own, None)
+        if not hopeful.bounds:
+            return _solved_or_bounded(own, None)
+        (closing := Closing(own, None)).until(question.within or 0)  # it is no likelier to fit than the book was
+        return _bounded(own, closing, "")
 
     low, high = bounding(question.compiled.book, is_random)
     is_high_hopeful = not is_random and not any(doubt.is_todo for doubt in doubts)
