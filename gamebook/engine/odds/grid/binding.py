@@ -17,6 +17,7 @@ from gamebook.engine.static.formulas import Counters
 Whole = NDArray[np.int32]
 _FORM = Term._fields.index("form")
 MOST_COLUMNS = 5_000
+_JOB_BYTES, _TERM_BYTES = 900, 400  # as measured
 
 
 @dataclass(eq=False)
@@ -50,7 +51,7 @@ class Binder:
         self.columns: list[SideState] = []
         self.forms: list[tuple[Form, SideState]] = []
         self.terms: Whole = np.zeros((1024, len(Term._fields)), np.int32)
-        self._used = 0
+        self._used, self.size = 0, 0  # in terms, and in bytes
         self._columns: dict[SideState, int] = {}
         self._forms: dict[tuple[Form, SideState], int] = {}
         self._template = cache(self._template_of)
@@ -95,11 +96,13 @@ class Binder:
 
     def _make_job(self, block: Block, lives: tuple[int, ...], column: int) -> tuple[BoundPlan, list[tuple[int, int]]]:
         bound, inputs = self.of(block, self.columns[column])
+        self.size += _JOB_BYTES
         return bound, [(exit_, self.column(self.project(side, lives[exit_]))) for exit_, side in inputs]
 
     def _template_of(self, plan: Plan) -> tuple[Whole, list[int]]:
         """The terms as an array, and for each form a mask of the side state that it has yet to get."""
         masks = [0] * len(plan.forms)
+        self.size += _TERM_BYTES * len(plan.terms)
         for place, form in enumerate(plan.forms):
             for bound in operands_in(form):
                 masks[place] |= bound.open

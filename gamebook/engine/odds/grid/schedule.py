@@ -1,6 +1,7 @@
 """Which rows must be computed to get the wanted ones, and in what order."""
 
 from gamebook.engine.odds.grid.binding import Binder, Wiring
+from gamebook.engine.odds.grid.layout import OutgrownError
 from gamebook.engine.odds.grid.nodes import FAULT, NodeGraph
 from gamebook.support.graphs import Worklist
 
@@ -16,11 +17,14 @@ def schedule(nodes: NodeGraph, binder: Binder, wanted: dict[int, int], done: dic
         return binder.wiring(block, (*[nodes.all[child].live for child in children], live), columns)
 
     for node in (pending := Worklist(lambda node: -node, wanted)):
-        if node <= FAULT or not (columns := wanted[node] & ~done.get(node, 0)):
+        if node <= FAULT or not (columns := wanted[node] & ~done.get(node, 0) & ~begun.get(node, 0)):
             continue
-        done[node], begun[node] = done.get(node, 0) | columns, begun.get(node, 0) | columns
+        if nodes.size + binder.size > nodes.memory:
+            raise OutgrownError
+        begun[node] = begun.get(node, 0) | columns
         for child, read in zip((*nodes.all[node].children, node), wiring(node, columns).onward, strict=True):
             if read & ~wanted.get(child, 0):
                 wanted[child] = wanted.get(child, 0) | read
                 pending.add(child)
+    done |= {node: done.get(node, 0) | columns for node, columns in begun.items()}  # only now that none can fail
     return {node: wiring(node, begun[node]) for node in sorted(begun)}
