@@ -140,9 +140,9 @@ def _with_doubts(answer: Odds, question: Question) -> Odds:
 
     def odds_of(reading: Book) -> Odds:
         own = replace(question.hand_over(1), compiled=CompiledBook(reading), watch=(), tally=(), detail=False)
-        if not hopeful.bounds:
+        if not hopeful.bounds or question.within is not None:
             return _solved_or_bounded(own, None)
-        (closing := Closing(own, None)).until(question.within or 0)  # it is no likelier to fit than the book was
+        (closing := Closing(own, None)).until(0)  # it is no likelier to fit than the book was
         return _bounded(own, closing, "")
 
     low, high = bounding(question.compiled.book, is_random)

@@ -3,9 +3,14 @@
 import pytest
 
 import gamebook
+from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.machine import Machine
 from gamebook.engine.odds.explicit import ExplicitSolver
-from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
+from gamebook.engine.odds.grid.binding import Binder
+from gamebook.engine.odds.grid.blocks import Segments
+from gamebook.engine.odds.grid.layout import Layout, OutgrownError, UnsuitedError
+from gamebook.engine.odds.grid.nodes import NodeGraph
+from gamebook.engine.odds.grid.schedule import schedule
 from gamebook.engine.odds.grid.solver import GridSolver
 from gamebook.engine.odds.heroes import heroes
 from gamebook.engine.static.dataflow import Dataflow
@@ -160,3 +165,15 @@ def test_a_fault_in_a_big_book_is_still_reported():
 def test_too_little_memory_is_a_limit_and_names_the_cause(dungeon):
     with pytest.raises(gamebook.LimitError, match="--max-memory"):
         gamebook.odds(dungeon, set=stats(10, 20, 10), max_memory="20M", reader="random")
+
+
+def test_blocks_and_plans_count_against_the_memory():
+    compiled = CompiledBook(gamebook.parse(f"rules fighting-fantasy\nsection 1\n{RAT}\n-> 2\nsection 2 win"))
+    (step, flags, counters), layout = next(iter(compiled.heroes[0].starts)), Layout(compiled.flow)
+    nodes, binder, done = NodeGraph(Segments(layout, "best"), 2**30), Binder(layout), {}
+    node = nodes.at(step, flags)
+    assert 0 < nodes.segments.size < nodes.size
+    nodes.memory, column = nodes.size, binder.column(binder.project((flags, counters), nodes.all[node].live))
+    with pytest.raises(OutgrownError):
+        schedule(nodes, binder, {node: 1 << column}, done)
+    assert not done
