@@ -1,5 +1,7 @@
 """The plays that go wrong: stuck, between dice ranges, in a trap, or round a loop that pays for ever."""
 
+from collections.abc import Iterable, Iterator
+
 from gamebook.analyses.check.context import CheckContext, on_roll_alone, place_of, rolled_choices
 from gamebook.analyses.check.written import has_no_exit
 from gamebook.engine.machine import SearchNode
@@ -84,11 +86,17 @@ def _dice_read(place: Place) -> set[e.Expr]:
 
 
 def _exit_conditions(place: Place) -> list[e.Expr]:
-    guarded = [
-        part for part in s.nested(own_parts(place)) if isinstance(part, s.Guarded) and part.condition is not None
-    ]
-    exits = [p for p in guarded if any(isinstance(inner, s.Choice | s.Jump) for inner in s.nested([p]))]
-    return [part.condition for part in exits if part.condition is not None]
+    """The whole condition of each way out that has one."""
+
+    def within(parts: Iterable[s.Written], outer: e.Expr) -> Iterator[e.Expr]:
+        for part in parts:
+            if isinstance(part, s.Choice | s.Jump):
+                yield outer & (s.condition_of(part) or e.TRUE)
+            else:
+                for branch, own in s.branches(part):
+                    yield from within(branch.effects, outer & (own or e.TRUE))
+
+    return [condition for condition in within(own_parts(place), e.TRUE) if condition != e.TRUE]
 
 
 def _ways_out(book: Book, place: Place) -> str:

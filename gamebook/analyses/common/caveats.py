@@ -70,5 +70,5 @@ def search_caveats(found: Found) -> list[Caveat]:
 
 
 def loop_caveats(is_proved: bool) -> list[Caveat]:
-    why = "a loop is too big to solve as equations, so a way out that gains under 1e-12 a lap would be overlooked"
+    why = "a loop is too big to solve as equations, so a way out as rare as one try in a trillion would be missed"
     return [] if is_proved else [Caveat("win", why)]

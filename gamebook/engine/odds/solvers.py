@@ -39,6 +39,11 @@ def set_up_values(solver: Solver, hero: Hero, solution: Solution | None = None) 
     return (diagrams or solution or solver.solve(hero)).value
 
 
+def has_many_things(solver: Solver) -> bool:
+    """Whether the book is one that the diagrams are made for."""
+    return isinstance(solver, _Portfolio) and solver.has_many_things
+
+
 def can_follow(solver: Solver, hero: Hero) -> bool:
     """False where only the diagrams cope with the inventories. They give chances, but no plays to follow."""
     if not isinstance(solver, _Portfolio) or not solver.has_many_things or not solver.diagrams(hero):

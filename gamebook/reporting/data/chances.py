@@ -23,12 +23,12 @@ from gamebook.analyses.odds import Odds, odds
 from gamebook.analyses.route import Route, safest_route
 from gamebook.engine.compiled import CompiledBook
 from gamebook.engine.odds.contract import Hero, Reader, Traffic
-from gamebook.engine.odds.solvers import can_follow
+from gamebook.engine.odds.solvers import can_follow, has_many_things
 from gamebook.reporting.data.missing import Missing, attempt
 from gamebook.reporting.data.odds_parts import BestChances, Chances, Fates
 
 _PLAYS, _LONGEST_PLAY = 10_000, 2_000
-_FEW_HERO_STEPS = 60_000
+_FEW_HERO_STEPS = 300_000
 # Where stats are rolled: the weakest, typical and strongest hero, with the chances of all but the typical one.
 Extremes = dict[str, tuple[Hero, float | Missing | None]]
 
@@ -116,11 +116,13 @@ def has_few_heroes(compiled: CompiledBook) -> bool:
 def extremes(compiled: CompiledBook, memory: int) -> Extremes:
     question, rolled = Question(compiled, "best", memory), compiled.heroes
 
-    def win(hero: Hero) -> float:
-        return float(question.solver.wins([hero])[0])
+    def win(hero: Hero) -> float | Missing:
+        if has_many_things(question.solver):
+            return Missing("with so many things to carry, each hero takes long; --set gives your own")
+        return attempt(lambda: float(question.solver.wins([hero])[0]))
 
     marks = landmarks(rolled) if len(rolled) > 1 and winning_sections(compiled.graph) else {}
-    return {name: (hero, None if name == "typical" else attempt(partial(win, hero))) for name, hero in marks.items()}
+    return {name: (hero, None if name == "typical" else win(hero)) for name, hero in marks.items()}
 
 
 def with_landmarks(chances: Chances, others: Extremes, heroes: list[Hero]) -> Chances:

@@ -226,3 +226,9 @@ def test_a_light_pack_does_not_ask_for_its_members():
     text = "group pack: rope, gem\ngain rope\nsection 1\n-> 2 if pack < 1\n-> 2\nsection 2 gain gem; win"
     [finding] = gamebook.check(gamebook.parse(text)).findings
     assert finding.message.endswith("but every play has rope here")
+
+
+def test_each_way_on_is_told_with_its_whole_condition():
+    story = 'section 1 | may "Take": gain brave | if brave: { if key: goto 2 } else: { goto 2 } | section 2 win'
+    [stuck] = [finding for finding in check(f"format 2 | {story}").findings if finding.code == "stuck"]
+    assert stuck.message.endswith("every way on needs brave and key or not brave")

@@ -14,17 +14,19 @@ def schedule(nodes: NodeGraph, binder: Binder, wanted: dict[int, int], done: dic
 
     def wiring(node: int, columns: int) -> Wiring:
         block, children, live, _ = nodes.all[node]
-        return binder.wiring(block, (*[nodes.all[child].live for child in children], live), columns)
+        found = binder.wiring(block, (*[nodes.all[child].live for child in children], live), columns)
+        if nodes.size + binder.size > nodes.memory:
+            raise OutgrownError
+        return found
 
     for node in (pending := Worklist(lambda node: -node, wanted)):
         if node <= FAULT or not (columns := wanted[node] & ~done.get(node, 0) & ~begun.get(node, 0)):
             continue
-        if nodes.size + binder.size > nodes.memory:
-            raise OutgrownError
         begun[node] = begun.get(node, 0) | columns
         for child, read in zip((*nodes.all[node].children, node), wiring(node, columns).onward, strict=True):
             if read & ~wanted.get(child, 0):
                 wanted[child] = wanted.get(child, 0) | read
                 pending.add(child)
+    jobs = {node: wiring(node, begun[node]) for node in sorted(begun)}
     done |= {node: done.get(node, 0) | columns for node, columns in begun.items()}  # only now that none can fail
-    return {node: wiring(node, begun[node]) for node in sorted(begun)}
+    return jobs
