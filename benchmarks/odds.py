@@ -111,7 +111,7 @@ def hero() -> Iterator[Figure]:
         sorted((json.loads(run.output) for run in runs[side::2]), key=lambda found: found[1])[REPEATS // 2]
         for side in (0, 1)
     )
-    yield _beside("deathtrap-dungeon, one hero", seconds, old_seconds, _HERO_TIMES)
+    yield beside("deathtrap-dungeon, one hero", seconds, old_seconds, _HERO_TIMES)
     yield Figure(
         "its chance", f"{win:.12f}", f"{old_win:.12f}", f"within {_SAME}", isclose(win, old_win, rel_tol=_SAME)
     )
@@ -128,14 +128,14 @@ def heroes() -> Iterator[Figure]:
             runs.append(run_with_workers("-m", "gamebook", "odds", "deathtrap-dungeon", "--json", tree=tree))
     now, before = runs
     wins = [[hero["win"] for hero in json.loads(run.output)["heroes"]] for run in runs]
-    yield _beside(f"deathtrap-dungeon, {len(wins[0])} heroes", now.seconds, before.seconds, _HEROES_TIMES)
+    yield beside(f"deathtrap-dungeon, {len(wins[0])} heroes", now.seconds, before.seconds, _HEROES_TIMES)
     sizes = [f"{run.megabytes:.0f} MB" for run in runs]
     yield Figure("peak memory", sizes[0], sizes[1], f"< {_HEROES_MEGABYTES} MB", now.megabytes < _HEROES_MEGABYTES)
     same = sum(isclose(*pair, rel_tol=_SAME) for pair in zip(*wins, strict=True))
     yield Figure("their chances", f"{same} agree", "", f"all, within {_SAME}", same == len(wins[0]))
 
 
-def _beside(name: str, seconds: float, old_seconds: float, times: int) -> Figure:
+def beside(name: str, seconds: float, old_seconds: float, times: int) -> Figure:
     measured = f"{seconds:.2f} s: {old_seconds / seconds:.1f} times as fast"
     return Figure(name, measured, f"{RELEASE}: {old_seconds:.2f} s", f"{times} times", old_seconds >= times * seconds)
 

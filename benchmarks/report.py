@@ -1,30 +1,36 @@
-"""The time that `report` takes as a whole process, and the size of its page."""
+"""The time that `report` takes as a whole process, and the size of its page. It needs the `bench` extra."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import BOOKS, Figure, run_gamebook
+from benchmarks.harness import BOOKS, ROOT, Figure, Run, run_gamebook
+from benchmarks.odds import beside, run_with_workers
+from benchmarks.release import release
 
-_SECONDS, _MEGABYTES = 20, 2
+_TIMES, _PEAK_MEGABYTES, _MEGABYTES = 3, 600, 2
 _BOOK = "deathtrap-dungeon"
-_TYPICAL = ("--set", "skill=10", "--set", "stamina=19", "--set", "luck=10")
 
 
 def report() -> Iterator[Figure]:
     with TemporaryDirectory() as folder:
         page = Path(folder) / "report.html"
-        run = run_gamebook("report", _BOOK, "-o", str(page), "--json")
-        odds = run_gamebook("odds", _BOOK, "--detail", *_TYPICAL, repeats=1)
-        met = run.seconds < _SECONDS and not json.loads(run.output)["missing"]
-        baseline = f"odds --detail, one hero: {odds.seconds:.1f} s"
-        yield Figure(f"build {_BOOK}", f"{run.seconds:.1f} s", baseline, f"< {_SECONDS} s, every part", met)
+        with release() as old:
+            before, now = (_built(page, tree) for tree in (old, ROOT))
+        yield beside(f"build {_BOOK}", now.seconds, before.seconds, _TIMES)
+        sizes = [f"{run.megabytes:.0f} MB" for run in (now, before)]
+        yield Figure("peak memory", sizes[0], sizes[1], f"< {_PEAK_MEGABYTES} MB", now.megabytes < _PEAK_MEGABYTES)
         yield Figure("its page", f"{_size(page):.2f} MB", "", f"< {_MEGABYTES} MB", _size(page) < _MEGABYTES)
         for name in ("open-world-400", "dungeon-4000"):
             run = run_gamebook("report", str(BOOKS / f"{name}.book"), "-o", str(page), "--json", repeats=1)
             missing = ", ".join(json.loads(run.output)["missing"]) or "nothing"
             yield Figure(f"build {name}", f"{run.seconds:.1f} s, {_size(page):.2f} MB; missing: {missing}")
+
+
+def _built(page: Path, tree: Path) -> Run:
+    """The second run, since the first may compile the solver."""
+    return [run_with_workers("-m", "gamebook", "report", _BOOK, "-o", str(page), tree=tree) for _ in range(2)][-1]
 
 
 def _size(page: Path) -> float:
