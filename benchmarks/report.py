@@ -21,6 +21,8 @@ def report() -> Iterator[Figure]:
         yield beside(f"build {_BOOK}", now.seconds, before.seconds, _TIMES)
         sizes = [f"{run.megabytes:.0f} MB" for run in (now, before)]
         yield Figure("peak memory", sizes[0], sizes[1], f"< {_PEAK_MEGABYTES} MB", now.megabytes < _PEAK_MEGABYTES)
+        left_out = json.loads(now.output)["missing"]
+        yield Figure("parts left out", ", ".join(left_out) or "none", "", "none", not left_out)
         yield Figure("its page", f"{_size(page):.2f} MB", "", f"< {_MEGABYTES} MB", _size(page) < _MEGABYTES)
         for name in ("open-world-400", "dungeon-4000"):
             run = run_gamebook("report", str(BOOKS / f"{name}.book"), "-o", str(page), "--json", repeats=1)
@@ -30,7 +32,9 @@ def report() -> Iterator[Figure]:
 
 def _built(page: Path, tree: Path) -> Run:
     """The second run, since the first may compile the solver."""
-    return [run_with_workers("-m", "gamebook", "report", _BOOK, "-o", str(page), tree=tree) for _ in range(2)][-1]
+    arguments = "-m", "gamebook", "report", _BOOK, "-o", str(page), "--json"
+    run_with_workers(*arguments, tree=tree)
+    return run_with_workers(*arguments, tree=tree)
 
 
 def _size(page: Path) -> float:
