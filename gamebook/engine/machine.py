@@ -64,6 +64,11 @@ class Machine:
         """The plays that are one move longer, in the order of `moves`."""
         return [as_node((*move, node)) for move in self.moves(node[1], node[2], node[3])]
 
+    def after(self, node: SearchNode, edge: int) -> SearchNode:
+        """The play that goes on by this edge; or by the first, where a dead throw has no edge of its own."""
+        moves = self.moves(*node[1:4])
+        return SearchNode(*next((move for move in moves if move[0] == edge), moves[0]), node)
+
     def canonical(self, step: int, flags: int, counters: Counters) -> MachineState:
         """The state with its dead and untracked variables zeroed, so that equivalent states are equal."""
         live = self.flow.live[step] & self.tracked

@@ -123,7 +123,7 @@ def _other_throws(context: CheckContext, play: SearchNode) -> list[SearchNode]:
             ends.append(at)
         elif at[1:4] not in seen and not is_arrival(step):
             seen.add(at[1:4])
-            pending += [SearchNode(*move, at) for move in machine.moves(*at[1:4])]
+            pending += machine.successors(at)
     return ends
 
 

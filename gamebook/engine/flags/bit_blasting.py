@@ -43,9 +43,8 @@ def replayed(machine: Machine, play: SearchNode) -> SearchNode:
     real, steps = machine.first, machine.program.steps
     for at in play.from_start()[1:]:
         if at.before and at.before.step < len(steps):
-            step, moves = steps[real.step], machine.moves(*real[1:4])
-            edge = at.edge + step.count if isinstance(step, s.Throw) else at.edge
-            real = SearchNode(*next((move for move in moves if move[0] == edge), moves[0]), real)
+            step = steps[real.step]
+            real = machine.after(real, at.edge + step.count if isinstance(step, s.Throw) else at.edge)
     return real
 
 

@@ -53,13 +53,8 @@ class _CycleSearch:
     """Looks for a self-covering path (Karp and Miller, 1969): a cycle that can be repeated, each time for a gain."""
 
     def __init__(self, coverage: Coverage) -> None:
-        self.coverage, self.bounds, self.flow, self.steps = (
-            coverage,
-            coverage.bounds,
-            coverage.flow,
-            coverage.program.steps,
-        )
-        self._budget = Budget(_WORK_IN_ALL)
+        self.coverage, self.bounds, self.flow = coverage, coverage.bounds, coverage.flow
+        self.steps, self._budget = coverage.program.steps, Budget(_WORK_IN_ALL)
 
     @cached_property
     def loops(self) -> dict[int, frozenset[int]]:

@@ -52,13 +52,13 @@ class GreedySearch:
         seen, stack = set(), [self.machine.first]
         while stack:
             budget.spend()
-            _, step, flags, counters, _ = node = stack.pop()
+            _, step, flags, _, _ = node = stack.pop()
             if step in self.useful and (step, flags) not in seen:
                 seen.add((step, flags))
                 if step in self.entries or step in self.goals:
                     yield node
                 else:
-                    stack += [SearchNode(*move, node) for move in reversed(self.machine.moves(step, flags, counters))]
+                    stack += reversed(self.machine.successors(node))
 
     def _descend(self, start: SearchNode, heuristic: DistanceHeuristic) -> SearchNode | None:
         """A play from `start` to a goal, or None. Takes each section's best exit; backtracks only from a dead end.

@@ -30,13 +30,13 @@ class Shortcuts:
         """The play that makes these moves, each an edge and a target, with the steps that they pass over."""
         play = self.machine.first
         for edge, target in moves:
-            play, edges = self._after(play, edge), []
+            play, edges = self.machine.after(play, edge), []
             paths = self._paths[play.step]
             while target != play.step:
                 edge, target = paths[target]
                 edges.append(edge)
             for edge in reversed(edges):
-                play = self._after(play, edge)
+                play = self.machine.after(play, edge)
         return play
 
     def targets(self, first: int) -> list[int]:
@@ -54,8 +54,3 @@ class Shortcuts:
                     else:
                         stack += [(edge, then, step) for edge, then in reversed(machine.flow.ways(step))]
         return self._targets[first]
-
-    def _after(self, play: SearchNode, edge: int) -> SearchNode:
-        """A throw that was passed over has no edge of its own, and any total will do."""
-        moves = self.machine.moves(*play[1:4])
-        return SearchNode(*next((move for move in moves if move[0] == edge), moves[0]), play)

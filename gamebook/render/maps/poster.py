@@ -52,7 +52,6 @@ def _wrapped(graph: nx.DiGraph, rows: list[list[str]]) -> list[list[str]]:
 
 
 def _summary(graph: nx.DiGraph, sections: list[str]) -> str:
-    tallies = [
-        (len(shape.by_kind(graph, sections)[kind]), noun) for kind, noun in (("combat", "fight"), ("death", "death"))
-    ]
+    kinds = shape.by_kind(graph, sections)
+    tallies = [(len(kinds["combat"]), "fight"), (len(kinds["death"]), "death")]
     return " · ".join(counted(number, noun) for number, noun in [(len(sections), "section"), *tallies] if number)

@@ -103,10 +103,10 @@ def _access(variables: Variables, sets: ValueSets, index: int) -> _Access:
     if index in sets.fights:
         return _Access(written=sum(1 << variable for variable in sets.fights[index].touched))
     if isinstance(step, Mark):
-        return _Access(written=(step.gain | step.lose) & flow.live[step.exits[0]])
+        return _Access(written=flow.touched[index])
     if not isinstance(step, Assign | Throw):
         return _Access(flow.tested[index] if len(sets.exits[index]) > 1 else 0)
-    if not flow.live[step.exits[0]] & (bit := flow.formulas.counter_bit(step.slot)):
+    if not (bit := flow.touched[index]):
         return _Access()
     match value := step.value if isinstance(step, Assign) else step.sides:
         case e.Op("max", (e.Op("min", (e.Op("+", (own, e.Number(gain))), cap)), e.Number())) if gain >= 0:

@@ -41,11 +41,12 @@ class Backups:
         if isinstance(step, Enter):
             return self._reachable.only(self._narrowed(value, index), index)
         if isinstance(step, Mark):
-            for flag in variables.of_mask((step.gain | step.lose) & variables.flow.live[step.exits[0]]):
+            for flag in variables.of_mask(variables.flow.touched[index]):
                 value = encoding.fixed(value, flag, step.gain >> flag & 1)
         elif isinstance(step, Assign | Throw):
-            if not variables.flow.live[step.exits[0]] >> (target := variables.flags + step.slot) & 1:
+            if not variables.flow.touched[index]:
                 return value
+            target = variables.flags + step.slot
             value = known = self._given(value, index, step.exits[0], [target])
             if isinstance(step, Assign):
                 return encoding.assigned(value, target, step.value, sets)

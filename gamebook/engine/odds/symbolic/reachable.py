@@ -69,12 +69,12 @@ class Reachable:
                 states, [own for own in encoding.tested_by(states) if not live[index] >> own & 1]
             )
         elif isinstance(step, Mark):
-            flags = variables.of_mask((step.gain | step.lose) & live[exits[0]])
+            flags = variables.of_mask(variables.flow.touched[index])
             states = encoding.whatever(states, flags)
             for flag in flags:
                 states = self._where(states, flag, step.gain >> flag & 1)
         elif isinstance(step, Assign | Throw):
-            if (target := variables.flags + step.slot) != encoding.axis and live[exits[0]] >> target & 1:
+            if (target := variables.flags + step.slot) != encoding.axis and variables.flow.touched[index]:
                 if isinstance(step, Assign):
                     states = self._assigned(states, target, step.value, sets)
                 else:
