@@ -98,9 +98,10 @@ def _way(book: Book, link: Link) -> dict[str, Any]:
 
 
 def _annotations(book: Book, section: Section, stats: list[str]) -> dict[str, Any]:
-    parts, foes = list(section.parts()), foes_in(section)
+    parts = [part for part in section.parts() if not isinstance(part, s.Choice) or part.condition]
     gains = [flag for part in parts for flag in visible(book, s.gained_by(part))]
     loses = [flag for part in parts for flag in visible(book, s.lost_by(part))]
+    foes = foes_in(section) if parts else []
     conditions = [condition for part in parts if (condition := shown(book, s.condition_of(part)))]
     needs = [flag for condition in conditions for flag in asked_flags(condition)]
     needs += [n.name for c in conditions for n in walk(c) if isinstance(n, Count | Initial) and n.name not in stats]

@@ -143,6 +143,7 @@ class Op(Expr):
     args: tuple[Expr, ...]
 
 
+_BRANCHING = (Op, Dice, Lookup)
 TRUE = Number(1)
 FALSE = Number(0)
 TRUTH_WORDS = frozenset({"passed", "failed", "lucky", "unlucky", "slain", "fought"})
@@ -214,17 +215,17 @@ def walk(expr: Expr) -> Iterator[Expr]:
     while pending:
         node = pending.pop()
         yield node
-        pending.extend(reversed(children(node)))
+        if isinstance(node, _BRANCHING):
+            pending += children(node)[::-1]
 
 
 def substitute(expr: Expr, leaf: Callable[[Expr], Expr]) -> Expr:
     """The expression with `leaf` applied to each name and die in it."""
-    match expr:
-        case Op(op, args):
-            return apply(op, *[substitute(arg, leaf) for arg in args])
-        case Lookup(table, index):
-            index = substitute(index, leaf)
-            return Number(table[int(index.value)]) if isinstance(index, Number) else Lookup(table, index)
+    if isinstance(expr, Op):
+        return apply(expr.op, *[substitute(arg, leaf) for arg in expr.args])
+    if isinstance(expr, Lookup):
+        index = substitute(expr.index, leaf)
+        return Number(expr.table[int(index.value)]) if isinstance(index, Number) else Lookup(expr.table, index)
     return leaf(expr)
 
 

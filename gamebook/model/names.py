@@ -31,7 +31,7 @@ def plain_id(text: str) -> str:
 def natural_key(text: str) -> tuple[list[tuple[int, int, str]], str]:
     """Sorts 2 before 10, and numbers before words."""
     runs = [text] if is_numeral(text) else re.findall(r"[0-9]+|[^0-9]+", text)
-    return [(0, len(plain_id(r)), plain_id(r)) if is_numeral(r) else (1, 0, r.casefold()) for r in runs], text
+    return [(0, len(n := r.lstrip("0")), n) if is_numeral(r) else (1, 0, r.casefold()) for r in runs], text
 
 
 def in_order(ids: Iterable[str]) -> list[str]:

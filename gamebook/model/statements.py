@@ -250,7 +250,7 @@ Jump = Goto | GotoScene | Ending
 AnyStatement = Gain | Lose | Stash | Choose | Change | Roll | Test | Fight | If | May | Do | Jump | Say | Todo | Allow
 AnyPart = AnyStatement | Else | Clause | Choice | Action | Bonus
 Effects = tuple[AnyStatement, ...]
-Guarded = If | May | Choice | Action | Clause
+Guarded = Choice | If | May | Action | Clause
 Holder = Guarded | Else | Do
 _Attaching = If | Fight
 
@@ -288,6 +288,8 @@ def condition_of(part: Written) -> Expr | None:
 def expressions_of(part: AnyPart) -> list[Expr]:
     """What a play works out for this part itself, leaving out the statements inside it."""
     match part:
+        case Choice() | If() | May() | Action() | Clause():
+            return [] if part.condition is None else [part.condition]
         case Change() | Roll():
             return [part.value]
         case Test():
@@ -297,8 +299,6 @@ def expressions_of(part: AnyPart) -> list[Expr]:
             return [expr for expr in found if expr is not None] + [modifier.value for modifier in part.modifiers]
         case Bonus():
             return [part.value] if part.condition is None else [part.value, part.condition]
-        case If() | May() | Choice() | Action() | Clause():
-            return [] if part.condition is None else [part.condition]
         case Gain() | Lose() | Stash() | Choose() | Do() | Else():
             return []
         case Goto() | GotoScene() | Ending() | Say() | Todo() | Allow():
@@ -345,5 +345,7 @@ def moved_by(part: Written) -> list[Flag | Count]:
 
 def choice_guards(choices: Sequence[Choice]) -> list[Expr]:
     """When each is open. Those with `otherwise` are open just when no printed choice without it is."""
+    if not any(choice.otherwise for choice in choices):
+        return [choice.condition or TRUE for choice in choices]
     printed = apply("or", *[c.condition or TRUE for c in choices if not c.otherwise and not c.hidden])
     return [~printed if choice.otherwise else choice.condition or TRUE for choice in choices]

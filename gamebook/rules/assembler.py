@@ -67,7 +67,8 @@ class Assembler:
 
     def resolve(self, operand: e.Operand) -> e.Expr:
         """A book's or a rule set's expression, as steps hold it."""
-        return e.substitute(e.as_expr(operand), self._leaf)
+        expr = e.as_expr(operand)
+        return expr if isinstance(expr, e.Number) else e.substitute(expr, self._leaf)
 
     def is_whole(self, expr: e.Expr) -> bool:
         """Whether it is sure to be a whole number."""
@@ -100,6 +101,10 @@ class Assembler:
 
     def _leaf(self, node: e.Expr) -> e.Expr:
         match node:
+            case e.Number():
+                return node
+            case e.Count(name):
+                node = e.Count(counter.name) if (counter := self.counters.get(fold(name))) else node
             case e.Param() | e.Here():
                 return with_constants(node, self.book.params, self.section)
             case e.Visited(section):
@@ -108,8 +113,6 @@ class Assembler:
                 node = word(name)
             case e.Initial(name):
                 node = initial_of(self.counters[fold(name)].name)
-            case e.Count(name) if fold(name) in self.counters:
-                node = e.Count(self.counters[fold(name)].name)
         if isinstance(node, e.Count):
             self.slot(node)
         return node

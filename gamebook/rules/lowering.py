@@ -46,11 +46,13 @@ class _Lowering:
         self.rules = StatementRules(self.out, self._leave, lambda scene: jump(self._scenes[scene]), has_prose)
         self._scenes: dict[str, int] = {}  # those of the section that is being lowered
         self.entries: dict[str, int] = {}
-        self._after = (*book.after_fight, *book.after_no_fight)
+        self._after = list(s.nested((*book.after_fight, *book.after_no_fight)))
         self._after_scripts = self.rules.effects(book.after_fight), self.rules.effects(book.after_no_fight)
         self._departures: dict[tuple[str | None, str], int] = {}
         self._approaches: dict[tuple[str | None, str], int] = {}
         self._actions, self._first_action = self._action_steps()
+        # What each step has besides its exits, for copying: `replace` is much slower.
+        self._details = [[getattr(step, name) for name in step.__match_args__[1:]] for step in self._actions]
         self._actions_can_stop = any(isinstance(step, Stop) for step in self._actions)
 
     def program(self) -> Program:
@@ -76,8 +78,8 @@ class _Lowering:
     def _visit(self, section: Section) -> None:
         out = self.out
         out.section, out.source = section.id, section
-        parts = [*s.nested(self.book.each), *section.parts()]
-        words = words_read(out, [*parts, *s.nested(self._after)])
+        parts = list(s.nested((*self.book.each, *section.outer_parts())))
+        words = words_read(out, [*parts, *self._after])
         has_fight = self._after and any(isinstance(part, s.Fight) for part in parts)
         out.words = words | {word("fought"): None} if has_fight else words
         self._scenes = {scene.name: sourced(scene, _head)(out, _ONWARD) for scene in section.scenes}
@@ -119,9 +121,8 @@ class _Lowering:
         left = self.out.section if self._actions_can_stop else None
         if (left, target) not in self._approaches:
             base = len(self.out.steps)
-            for step in self._actions:
+            for step, rest in zip(self._actions, self._details, strict=True):
                 exits = tuple([self.entries[target] if i == _ONWARD else base + i for i in step.exits])
-                rest = [getattr(step, name) for name in step.__match_args__[1:]]  # `replace` is much slower
                 self.out.steps.append(type(step)(exits, *rest, section=left, source=step.source))
             self._approaches[left, target] = base + self._first_action
         return self._approaches[left, target]
@@ -172,7 +173,8 @@ def _flags(book: Book) -> list[str]:
     names += [word("fought").name] if book.after_fight or book.after_no_fight else []
     read = [node for counter in book.counters for node in e.walk(counter.start)]
     for _, part in all_parts(book):
-        read += [node for expr in s.expressions_of(part) for node in e.walk(expr)]
+        for expr in s.expressions_of(part):
+            read += e.walk(expr)
         if isinstance(part, s.Gain | s.Lose | s.Choose):
             read += map(e.Flag, part.flags)
         elif isinstance(part, s.Stash):

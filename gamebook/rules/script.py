@@ -18,16 +18,24 @@ Script = Callable[[Assembler, int], int]
 _FEW_THROWS = 3
 
 
+def _nothing(out: Assembler, then: int) -> int:
+    return then
+
+
+NOTHING: Script = _nothing
+
+
 def sequence(*scripts: Script) -> Script:
+    backwards = [script for script in scripts[::-1] if script is not NOTHING]
+    if len(backwards) < 2:
+        return backwards[0] if backwards else NOTHING
+
     def emit(out: Assembler, then: int) -> int:
-        for script in reversed(scripts):
+        for script in backwards:
             then = script(out, then)
         return then
 
     return emit
-
-
-NOTHING = sequence()
 
 
 def jump(step: int) -> Script:
@@ -96,7 +104,7 @@ def decide(
     """The reader takes one of the options whose guard holds. One of them always must."""
 
     def emit(out: Assembler, then: int) -> int:
-        resolved = tuple([Option(own.label, out.resolve(own.guard), own.rank, own.source) for own, _ in options])
+        resolved = tuple([own.guarded_by(out.resolve(own.guard)) for own, _ in options])
         exits = tuple([script(out, then) for _, script in options])
         return out.add(steps.Decide(exits, kind, resolved, is_optional_help, is_finite))
 
@@ -106,7 +114,7 @@ def decide(
 def contest(hero: Side, other: Side, *, won: Script, tied: Script, lost: Script) -> Script:
     def emit(out: Assembler, then: int) -> int:
         firsts = {script: script(out, then) for script in dict.fromkeys((won, tied, lost))}
-        sides = [replace(side, score=out.resolve(side.score)) for side in (hero, other)]
+        sides = [Side(side.name, out.resolve(side.score), side.count, side.sides) for side in (hero, other)]
         return out.add(steps.Contest((firsts[won], firsts[tied], firsts[lost]), *sides))
 
     return emit
@@ -122,6 +130,8 @@ def mark(gain: Sequence[str] = (), lose: Sequence[str] = ()) -> Script:
 
 def assign(counter: e.Count, value: Operand, low_is_good: bool = False) -> Script:
     """Set a counter, with no regard for its limits. The value may hold dice."""
+    if not _throws_in(value := e.as_expr(value)):
+        return _set(counter, value)
     throws: list[Script] = []
 
     def thrown(node: Expr) -> Expr:
@@ -146,7 +156,7 @@ def assign(counter: e.Count, value: Operand, low_is_good: bool = False) -> Scrip
             so_far = [total]
         return apply(node.op, *so_far, *[part for part in node.args if not _throws_in(part)])
 
-    result = running(e.as_expr(value))
+    result = running(value)
     return sequence(*throws, NOTHING if isinstance(value, e.Dice) else _set(counter, result))
 
 
@@ -227,9 +237,9 @@ def computable(expr: Expr) -> Script:
 
 
 def _defined(expr: Expr) -> Expr:
-    parts = e.children(expr)
     if not any(isinstance(node, e.Op) and node.op == "inv" for node in e.walk(expr)):
         return TRUE
+    parts = e.children(expr)
     conditions = [_defined(part) for part in parts]
     if isinstance(expr, e.Op) and expr.op == "inv":
         conditions.append(apply("!=", parts[0], FALSE))

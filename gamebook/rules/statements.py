@@ -46,8 +46,10 @@ class StatementRules:
     go_to: Callable[[str], Script]
     has_prose: bool = True
 
-    def effects(self, statements: Iterable[s.AnyStatement]) -> Script:
+    def effects(self, statements: s.Effects) -> Script:
         """Todos are met first, for each may stand for anything that happens beside it."""
+        if not statements:
+            return NOTHING
         ordered = sorted(statements, key=lambda statement: not isinstance(statement, s.Todo))
         return sequence(*[sourced(own, sequence(self._statement(own), self._making_room(own))) for own in ordered])
 
@@ -67,9 +69,12 @@ class StatementRules:
             target = target_of(self.out.book, self.out.section or "", choice)
             option = Option(choice.shown(target), e.possibly(guard), int(choice.hidden), choice)
             onward = self.go_to(choice.scene) if choice.scene else self.leave(target)
-            options.append((option, sequence(assuming(guard), self.body(choice), sourced(choice, onward))))
-        any_open = TRUE if any(choice.otherwise for choice in choices) else e.possibly(apply("or", *guards))
-        return sequence(self.conditions(choices), when(any_open, decide("choice", *options), stop("stuck")))
+            taken = sourced(choice, sequence(begin, self.effects(choice.effects), onward))
+            options.append((option, sequence(assuming(guard), taken)))
+        offer = decide("choice", *options)
+        if not any(choice.otherwise or not choice.condition for choice in choices):
+            offer = when(e.possibly(apply("or", *guards)), offer, stop("stuck"))
+        return sequence(self.conditions(choices), offer)
 
     def _statement(self, statement: s.AnyStatement) -> Script:
         match statement:

@@ -95,7 +95,7 @@ class Side:
     sides: int = 6
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Contest(Step):
     """Both sides throw. The exits are for the hero's total being higher, equal and lower."""
 
@@ -106,15 +106,15 @@ class Contest(Step):
     def lead(self) -> Expr:
         return self.hero.score - self.other.score
 
-    @property
+    @cached_property
     def guards(self) -> tuple[Expr, ...]:
         lead = self.lead
         worst = self.hero.count - self.other.count * self.other.sides
         best = self.hero.count * self.hero.sides - self.other.count
-        tie = apply("in", lead, -best, -worst) & apply("=", lead, apply("floor", lead))
         # Where a tie is as good as a win, one guard serves both, and more of the score is plainly never worse.
         if self.exits[0] == self.exits[1]:
             return lead >= -best, FALSE, lead < -worst
+        tie = apply("in", lead, -best, -worst) & apply("=", lead, apply("floor", lead))
         return lead > -best, tie, lead < -worst
 
 
@@ -126,6 +126,9 @@ class Option:
     guard: Expr = TRUE
     rank: int = 0
     source: Written | None = None
+
+    def guarded_by(self, guard: Expr) -> "Option":
+        return self if guard is self.guard else Option(self.label, guard, self.rank, self.source)
 
 
 @dataclass(slots=True, eq=False)
@@ -144,7 +147,7 @@ class Decide(Step):
 
     @property
     def guards(self) -> tuple[Expr, ...]:
-        return tuple(option.guard for option in self.options)
+        return tuple([option.guard for option in self.options])
 
 
 @dataclass(slots=True, eq=False)

@@ -60,7 +60,7 @@ def endings(compiled: CompiledBook, work: int | None = None) -> Endings:
     doubts, groups = assumptions(program), [place.steps for place in found]
     written = {id(part) for _, part in all_parts(compiled.book) if isinstance(part, Todo)}
     todos = [index for index in doubts if id(program.steps[index].source) in written]
-    hopeful = Coverage(program, [*groups, todos])
+    hopeful = Coverage(program, [*groups, todos], flow=compiled.flow)
     caveats = play_caveats(hopeful.search, "endings")
     if compiled.book.partial and program.stops("unmapped"):
         caveats.append(Caveat("endings", "the map is partial, and a play that leaves it gets to no ending"))

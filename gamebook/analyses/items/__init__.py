@@ -81,7 +81,7 @@ def items(compiled: CompiledBook) -> Ledger:
     named, conditions = mentions(book), door_conditions(book)
     steps = sources(program)
     finds = {name: steps[program.flags[name]] for name in named if named[name].tested}
-    coverage = Coverage(program, finds.values())
+    coverage = Coverage(program, finds.values(), flow=compiled.flow)
     caveats = play_caveats(coverage.search, "items")
     gated, gates = with_gates(program, conditions)
     search = RefinementSearch(gated, gates.values())

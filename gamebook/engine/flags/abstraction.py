@@ -4,7 +4,7 @@ It over-approximates: every real play is one of its paths, so what it cannot rea
 """
 
 from collections.abc import Callable, Collection, Iterator
-from functools import cached_property
+from functools import cache, cached_property, partial
 from operator import itemgetter
 
 from gamebook.engine.flags.bit_blasting import has_digits
@@ -70,7 +70,8 @@ class FlagAbstraction:
     def may_hold(self) -> dict[int, int]:
         """For each node, the flags that can have been gained on the way to it."""
         held = dict.fromkeys(self.order, 0)
-        pending = Worklist({node: -position for position, node in enumerate(self.order)}.__getitem__, self.order)
+        rank = {node: -position for position, node in enumerate(self.order)}
+        pending = Worklist(rank.__getitem__, self.marks.keys() & held.keys())
         for node in pending:
             onward = held[node] | self.marks.get(node, (0, 0))[0]
             for _, target in self.arcs[node]:
@@ -83,20 +84,25 @@ class FlagAbstraction:
         """The arcs into each node, projected onto the `tracked` flags. The last result is cached."""
         if self._reverse_arcs is None or self._reverse_arcs[0] != tracked:
             into: dict[int, list[_ReverseArc]] = {node: [] for node in self.arcs}
+            preimage = cache(partial(self._preimage, tracked))  # most arcs test nothing and change nothing
             for source, arcs in self.arcs.items():
                 for guard, node in arcs:
-                    into[node].append(self._reverse_arc(node, guard, source, tracked))
+                    into[node].append((source, preimage(guard, *self._changes(source, guard, node))))
             self._reverse_arcs = tracked, into
         return self._reverse_arcs[1]
 
-    def _reverse_arc(self, node: int, guard: e.Expr, source: int, tracked: int) -> _ReverseArc:
-        """Ruling out the flags that cannot be held yet keeps the sets as small in a long book as in a short one."""
-        formulas = self.flow.formulas
+    def _changes(self, source: int, guard: e.Expr, node: int) -> tuple[int, int]:
+        """The flags that an arc gains and loses.
+
+        Those that cannot be held yet count as lost, which keeps the sets as small in a long book as in a short one.
+        """
         gain, lose = self.marks.get(source, (0, 0))
-        too_early = (self.may_hold[node] & self.flow.live[node] | formulas.reads(guard)) & ~self.may_hold[source]
-        lose |= too_early & ~gain
-        opens = self.sets.where(formulas.weaken(guard, tracked)) & self.sets.having(gain & tracked, lose & tracked)
-        return source, self.sets.projection(opens, (gain | lose) & tracked)
+        matter = self.may_hold[node] & self.flow.live[node] | self.flow.formulas.reads(guard)
+        return gain, lose | matter & ~self.may_hold[source] & ~gain
+
+    def _preimage(self, tracked: int, guard: e.Expr, gain: int, lose: int) -> Callable[[FlagSet], FlagSet]:
+        opens = self.sets.where(self.flow.formulas.weaken(guard, tracked))
+        return self.sets.projection(opens & self.sets.having(gain & tracked, lose & tracked), (gain | lose) & tracked)
 
     def within_reach(self, avoid: Collection[int] = (), banned: int = 0) -> set[int]:
         """The nodes reachable in the delete relaxation, never gaining a `banned` flag. No play reaches another."""

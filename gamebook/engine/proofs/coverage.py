@@ -17,6 +17,7 @@ from gamebook.engine.proofs.random_walks import random_walks
 from gamebook.engine.proofs.throws import no_throw_reaches
 from gamebook.engine.search.astar import Query
 from gamebook.engine.search.refinement import STATES, Found, RefinementSearch
+from gamebook.engine.static.dataflow import Dataflow
 from gamebook.rules.steps import Enter, Program
 
 Groups = Collection[Collection[int]]
@@ -34,9 +35,9 @@ class Coverage:
     cost little, until they are given to `settle`.
     """
 
-    def __init__(self, program: Program, groups: Groups, deferred: Groups = ()) -> None:
+    def __init__(self, program: Program, groups: Groups, deferred: Groups = (), flow: Dataflow | None = None) -> None:
         self.program = program
-        self.search = RefinementSearch(program, {step for group in (*groups, *deferred) for step in group})
+        self.search = RefinementSearch(program, {step for group in (*groups, *deferred) for step in group}, flow)
         self.flow, self.machine = self.search.flow, self.search.machine
         self.budget, self.bounds = Budget(_SEARCHES), self.search.bounds
         self._exploration = Exploration(self.machine, self.search.abstraction)

@@ -61,7 +61,7 @@ class DistanceHeuristic:
 
     def _optional_flags(self, budget: Budget) -> int:
         optional = 0
-        for loop in self.abstraction.loops:
+        for loop in self.abstraction.loops if self.abstraction.marks else ():
             gained = 0
             for node in loop & self.abstraction.marks.keys():
                 gained |= self.abstraction.marks[node][0]

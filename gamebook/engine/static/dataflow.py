@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, count
 from typing import assert_never
 
 from gamebook.engine.static.formulas import Formulas
 from gamebook.model.expressions import Dice, Expr
 from gamebook.rules.steps import (
+    AnyStep,
     Assign,
     Begin,
     Branch,
@@ -22,7 +23,7 @@ from gamebook.rules.steps import (
     is_arrival,
     is_never,
 )
-from gamebook.support.graphs import Worklist, distances, postorder, sccs
+from gamebook.support.graphs import distances, postorder, sccs
 
 
 def setters(program: Program) -> dict[tuple[int, Expr], list[int]]:
@@ -131,35 +132,39 @@ class Dataflow:
     @cached_property
     def live(self) -> list[int]:
         """Liveness (Kildall, 1973): for each step, a mask of the variables whose values can still affect the play."""
-        before, live = self.program.predecessors, [0] * len(self.program.steps)
-        rank = {index: place for place, index in enumerate(self.order)}
-        pending = Worklist(rank.__getitem__)
-        for place, index in enumerate(self.order):  # one sweep settles all but the loops
-            if mask := self._live_at(index, live):
-                live[index] = mask
-                for earlier in before[index]:
-                    if rank.get(earlier, place + 1) <= place:
-                        pending.add(earlier)
-        for index in pending:
-            if (mask := self._live_at(index, live)) != live[index]:
+        steps, before, order = self.program.steps, self.program.predecessors, self.order
+        live, read, rank = [0] * len(steps), list(self.tested), dict(zip(order, count()))
+        for index, step in enumerate(steps) if self.watched else ():
+            read[index] |= self.watched if isinstance(step, Stop) else 0
+        writes = [self._writes(step) for step in steps]
+        # It sweeps the steps in postorder, again and again, but looks only at those whose successors have changed.
+        is_stale, place = bytearray([1]) * len(order), 0
+        while (place := is_stale.find(1, place)) >= 0 or (place := is_stale.find(1)) >= 0:
+            is_stale[place] = 0
+            mask = read[index := order[place]]
+            for following in steps[index].exits:
+                mask |= live[following]
+            written, sources = writes[index]
+            if written and (mask | self.tallied) & written:
+                mask = mask & ~written | sources
+            if mask != live[index]:
                 live[index] = mask
                 for earlier in before[index]:
                     if earlier in rank:
-                        pending.add(earlier)
+                        is_stale[rank[earlier]] = 1
         return live
 
-    def _live_at(self, index: int, live: list[int]) -> int:
-        step, mask = self.program.steps[index], self.tested[index]
-        for following in step.exits:
-            mask |= live[following]
-        if isinstance(step, (Branch, Decide, Begin, Enter, NoOp, Contest)):
-            return mask
-        if isinstance(step, (Assign, Throw)):
-            bit, source = self.formulas.counter_bit(step.slot), step.value if isinstance(step, Assign) else step.sides
-            return mask & ~bit | self.formulas.reads(source) if (mask | self.tallied) & bit else mask
+    def _writes(self, step: AnyStep) -> tuple[int, int]:
+        """The variables that a step sets, and those from which it works out their values."""
+        if isinstance(step, Assign):
+            return self.formulas.counter_bit(step.slot), self.formulas.reads(step.value)
+        if isinstance(step, (Begin, Decide, Enter, NoOp, Branch, Contest, Stop)):
+            return 0, 0
         if isinstance(step, Mark):
-            return mask & ~(step.gain | step.lose)
-        return self.watched if isinstance(step, Stop) else assert_never(step)
+            return step.gain | step.lose, 0
+        if isinstance(step, Throw):
+            return self.formulas.counter_bit(step.slot), self.formulas.reads(step.sides)
+        assert_never(step)
 
     def leading_to(self, goals: Iterable[int], barred: Collection[int] = ()) -> dict[int, int]:
         """The steps with a path to a goal that passes nothing barred, each with its length. Do not change it."""

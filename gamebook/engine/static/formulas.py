@@ -51,11 +51,11 @@ class Formulas:
         return e.apply(guard.op, *[self.weaken(arg, known, wanted != (guard.op == "not")) for arg in guard.args])
 
     def compile(self, expr: e.Expr) -> Formula:
-        if expr not in self._compiled:
+        if (formula := self._compiled.get(expr)) is None:
             constants: dict[str, object] = {}
             # The source is made of operators, whole numbers and names of ours: none of a book's text is in it.
-            self._compiled[expr] = eval(f"lambda f, c: {self._source(expr, constants)}", constants)
-        return self._compiled[expr]
+            formula = self._compiled[expr] = eval(f"lambda f, c: {self._source(expr, constants)}", constants)
+        return formula
 
     def _source(self, expr: e.Expr, constants: dict[str, object]) -> str:
         def constant(value: object) -> str:

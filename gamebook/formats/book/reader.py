@@ -1,9 +1,9 @@
 """A .book file to a Book, or to the list of everything that is wrong with it."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from gamebook.formats.book.diagnostics import HEADER_WORDS, OPENING_WORDS
 from gamebook.formats.book.expressions import ExpressionReader
@@ -22,7 +22,7 @@ from gamebook.support import limits
 from gamebook.support.errors import GamebookError, LimitError, Problem, did_you_mean, nearest
 
 
-@dataclass
+@dataclass(slots=True)
 class LineBlock:
     """The header, a section or a scene. A line that could not be parsed has no node."""
 
@@ -32,6 +32,22 @@ class LineBlock:
     prose: list[str] = field(default_factory=list)
     lines: list[tuple[int, BookNode | None]] = field(default_factory=list)
     scenes: list["LineBlock"] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class _OnLine:
+    """A context that ends at a complaint, and notes it. `contextmanager` would take several times as long."""
+
+    line: int
+    note: Callable[[int, Complaint], None]
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if isinstance(error, Complaint):
+            self.note(self.line, error)
+        return isinstance(error, Complaint)
 
 
 def read(source: Source) -> Book:
@@ -69,6 +85,7 @@ class BookReader:
         self.problems: list[Problem] = []
         self.scope = Scope()
         self.header = Header(self.scope)
+        self._parsed = lru_cache(maxsize=1000)(parse_line)  # a book says "death" and "test luck" again and again
 
     def read(self) -> Book:
         self._refuse_what_is_beyond_us()
@@ -90,15 +107,14 @@ class BookReader:
             comments=sum(map(has_comment, self.lines)),
         )
 
-    @contextmanager
-    def _on(self, line: int) -> Iterator[None]:
-        try:
-            yield
-        except Complaint as c:
-            self.problems.append(Problem(c.message, self.file, line, c.column, self.lines[line - 1], c.fix))
-            if len(self.problems) >= self.most_problems:
-                last = Problem(f"stopped after {self.most_problems:,} errors", self.file, fix=self.doubt)
-                raise GamebookError(*self._failure().problems, last) from None
+    def _on(self, line: int) -> _OnLine:
+        return _OnLine(line, self._note)
+
+    def _note(self, line: int, c: Complaint) -> None:
+        self.problems.append(Problem(c.message, self.file, line, c.column, self.lines[line - 1], c.fix))
+        if len(self.problems) >= self.most_problems:
+            last = Problem(f"stopped after {self.most_problems:,} errors", self.file, fix=self.doubt)
+            raise GamebookError(*self._failure().problems, last) from None
 
     def _failure(self) -> GamebookError:
         return GamebookError(*sorted(self.problems, key=lambda problem: (problem.line, problem.column)))
@@ -145,7 +161,7 @@ class BookReader:
         return blocks
 
     def _parse(self, line: int, stats: frozenset[str]) -> BookNode:
-        return parse_line(self.lines[line - 1], stats)
+        return self._parsed(self.lines[line - 1], stats)
 
     def _make_allowance(self, text: str) -> str | None:
         """Guess what a faulty line was for, so that it brings no errors after it."""
@@ -190,7 +206,7 @@ class BookReader:
 
     def _section(self, block: LineBlock) -> Section | None:
         self.scope.open_section(block.id or "0")
-        scenes = self._scenes(block)
+        scenes = self._scenes(block) if block.scenes else ()
         body = self._body(block, self.header.each.reader.rolled)
         if block.heading is None or block.id is None:
             return None

@@ -12,7 +12,7 @@ from gamebook.formats.book.syntax import CLAUSE_WORDS, Complaint
 from gamebook.formats.text import NO_CHARACTER, tidy
 from gamebook.model.book import Book, Group, state_flag
 from gamebook.model.expressions import Flag
-from gamebook.model.names import fold, is_reserved, plain_id
+from gamebook.model.names import fold, is_numeral, is_reserved, plain_id
 from gamebook.model.statements import Do
 from gamebook.model.wording import listed, name_text
 from gamebook.rules.registry import RULE_SETS
@@ -51,6 +51,8 @@ def name_of(token: str) -> str:
 
 
 def id_of(token: str) -> str:
+    if is_numeral(token) and is_bare(token) and len(token) <= limits.DIGITS:
+        return plain_id(str(token))
     section = plain_id(str(token)) if is_bare(token) else text_of(token) if isinstance(token, Token) else clean(token)
     if "\n" in section:
         raise Complaint(token, f"the section id {section!r} holds a line end")

@@ -79,11 +79,13 @@ class StatementReader:
         condition, effects = self.guarded(choice.condition, choice.effects, line)
         scene = choice.scene and self.scope.scene(choice.scene)
         target = self.scope.within or "" if scene else self._target(choice.target)
-        checked = s.Choice(target, text_of(choice.label), condition, choice.otherwise, effects, scene)
-        return self._placed(checked, choice, line)
+        fields = target, text_of(choice.label), condition, choice.otherwise, effects, scene
+        return s.Choice(*fields, line=line, origin=choice.origin or self.scope.origin, column=choice.column)
 
     def _block(self, parts: Parts, line: int) -> s.Effects:
         """What is rolled or ended in a block holds only there."""
+        if not parts:
+            return ()
         inner = StatementReader(self.reader, self.confined, self.depth + 1, self.barred)
         inner.read(parts, line)
         return tuple(inner.statements)

@@ -46,7 +46,7 @@ class Ways:
 
 def find_ways(compiled: CompiledBook) -> Ways:
     book, program = compiled.book, compiled.program
-    coverage = Coverage(program, [[entry] for entry in program.entries.values()])
+    coverage = Coverage(program, [[entry] for entry in program.entries.values()], flow=compiled.flow)
     caveats = play_caveats(coverage.search, "ways")
     found = ShortestPlays(coverage).shortest()
     tree = _Tree(program)
