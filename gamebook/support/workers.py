@@ -11,12 +11,13 @@ import pickle
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
+Key = TypeVar("Key")
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
 
@@ -26,33 +27,51 @@ def cores() -> int:
 
 
 def shared(
-    work: Callable[[Job], Answer], jobs: Mapping[int, Job], workers: int
-) -> Generator[tuple[int, Answer], None, None]:
+    work: Callable[[Job], Answer], jobs: Mapping[Key, Job], workers: int, joins_in: bool = False
+) -> Generator[tuple[Key, Answer], None, None]:
     """Each job's key and answer, as they come. Every worker gets one copy of `work`, and then jobs in order.
 
+    If this process `joins_in`, it takes jobs too, from the last back. A job that is taken out of `jobs` is not begun.
     A worker that cannot start, or fails, leaves its job undone, for the caller to do. Closing this ends them all.
     """
-    pending = deque(jobs.items())
-    answers: SimpleQueue[tuple[int, Answer] | None] = SimpleQueue()
+    pending = deque(jobs)
+    answers: SimpleQueue[tuple[Key, Answer] | None] = SimpleQueue()  # None says that a worker has ended
     processes: list[subprocess.Popen[bytes]] = []
 
-    def feed(process: subprocess.Popen[bytes]) -> None:
+    def taken(pop: Callable[[], Key]) -> Iterator[tuple[Key, Job]]:
+        while True:
+            try:
+                key = pop()
+            except IndexError:
+                return
+            if (job := jobs.get(key)) is not None:
+                yield key, job
+
+    def feed(process: subprocess.Popen[bytes], pickled_work: bytes) -> None:
         assert process.stdin and process.stdout
         with suppress(Exception), process.stdin, process.stdout:
-            pickle.dump(work, process.stdin)
-            while pending:
-                key, job = pending.popleft()
+            process.stdin.write(pickled_work)
+            for key, job in taken(pending.popleft):
                 pickle.dump(job, process.stdin)
                 process.stdin.flush()
                 answers.put((key, pickle.load(process.stdout)))
         answers.put(None)
 
     try:
-        with suppress(OSError):
+        with suppress(Exception):
+            pickled_work = pickle.dumps(work)  # before this process can change it by working
             for _ in range(workers if sys.executable and not getattr(sys, "frozen", False) else 0):
                 processes.append(_start())
-                Thread(target=feed, args=[processes[-1]], daemon=True).start()
-        for _ in processes:
+                Thread(target=feed, args=[processes[-1], pickled_work], daemon=True).start()
+        running = len(processes)
+        for key, job in taken(pending.pop) if joins_in else ():
+            yield key, work(job)
+            while not answers.empty():
+                if answer := answers.get():
+                    yield answer
+                else:
+                    running -= 1
+        for _ in range(running):
             yield from iter(answers.get, None)
     finally:
         for process in processes:

@@ -179,7 +179,7 @@ def test_workers_give_the_same_dossier(gorge, monkeypatch, workers_start):
     monkeypatch.setattr(workers, "cores", lambda: 2)
     monkeypatch.setattr(workers, "_start", counted_start)
     assert gather(compile_book(gorge.book)) == gorge == pickle.loads(pickle.dumps(gorge))
-    assert [process.poll() is not None for process in started] == [True] * 2 * workers_start
+    assert [process.poll() is not None for process in started] == [True] * workers_start
 
 
 @pytest.mark.parametrize("flavour", FLAVOURS)

@@ -1,5 +1,6 @@
 """Works out every part of the report's data, on several cores if the book is big."""
 
+import gc
 from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import partial
@@ -25,8 +26,8 @@ from gamebook.reporting.data.without import doing_without
 from gamebook.rules.registry import rules_are_importable
 from gamebook.support import workers
 
-# A smaller book is done before workers have started. More workers than this would only wait for the odds.
-_MANY_STEPS, _WORKERS = 1_500, 3
+# A smaller book is done before workers have started. More processes than this would only wait for the odds.
+_MANY_STEPS, _PROCESSES = 1_500, 3
 _ODDS, _EXTREMES = "the odds", "the weakest and strongest hero"
 _ENDINGS_WORK = 200_000
 Job = Callable[[CompiledBook], object]
@@ -42,21 +43,23 @@ def gather(
     memory, tell = memory_bytes(max_memory), progress or (lambda stage: None)
     book = compiled.book
     is_big = len(compiled.program.steps) >= _MANY_STEPS
+    # Workers begin at the top, and this process at the bottom. So the odds wait for no worker to start, and no worker
+    # loads the solver unless the odds outlast all the rest.
     jobs: dict[str, Job] = {
-        _ODDS: partial(chances.play_out, memory=memory),
         "the ways to each section": find_ways,
         "a win through each section": winning_plays,
-        "what to carry": carrying,
         "the checks": partial(check, lists_faults=True),
         "the endings": partial(endings, work=_ENDINGS_WORK),
         "the items": items,
         "doing without each item": doing_without,
+        "what to carry": carrying,
         "the study": analyze,
         "the walkthrough": route,
         _EXTREMES: partial(chances.extremes, memory=memory),
+        _ODDS: partial(chances.play_out, memory=memory),
     }
     done = _work_through(
-        compiled, jobs, min(workers.cores(), _WORKERS) if is_big and rules_are_importable(book) else 1, tell
+        compiled, jobs, min(workers.cores(), _PROCESSES) if is_big and rules_are_importable(book) else 1, tell
     )
     played = chances.SolvedParts(*[done[_ODDS]] * 4) if isinstance(done[_ODDS], Missing) else done[_ODDS]
     ways, ledger, shortest = done["the ways to each section"], done["the items"], done["the walkthrough"]
@@ -97,7 +100,7 @@ def _work_through(
     done: dict[str, Any] = {}
     with closing(_answers(compiled, jobs, processes)) as answers:
         while waiting := [name for name in jobs if name not in done]:
-            tell(Stage(len(done), len(jobs) + 1, waiting[0]))
+            tell(Stage(len(done), len(jobs) + 1, waiting[-1]))
             name, answer = next(answers)
             done[name] = answer
             if name == _ODDS and isinstance(answer, Missing):
@@ -106,15 +109,16 @@ def _work_through(
 
 
 def _answers(compiled: CompiledBook, jobs: dict[str, Job], processes: int) -> Generator[tuple[str, object], None, None]:
-    """What no worker does is done here, unless it has been taken out of `jobs`."""
-    names, work = list(jobs), partial(_do, compiled)
-    left = dict(enumerate(jobs.values()))
+    """What a worker leaves undone is done here. A job that is taken out of `jobs` meanwhile is not begun."""
+    work, left = partial(_do, compiled), list(reversed(jobs))
     if processes > 1:
-        with closing(workers.shared(work, dict(left), processes)) as answers:
-            for number, answer in answers:
-                del left[number]
-                yield names[number], answer
-    yield from ((names[number], work(job)) for number, job in left.items() if names[number] in jobs)
+        with closing(workers.shared(work, jobs, processes - 1, joins_in=True)) as answers:
+            for name, answer in answers:
+                left.remove(name)
+                if name == _ODDS:
+                    gc.collect()  # the solver's caches are cycles, and the next one needs their memory
+                yield name, answer
+    yield from ((name, work(jobs[name])) for name in left if name in jobs)
 
 
 def _do(compiled: CompiledBook, job: Job) -> object:
