@@ -15,7 +15,7 @@ from gamebook.engine.static.formulas import Formula
 from gamebook.model import expressions as e
 from gamebook.model import statements as s
 from gamebook.rules.steps import Assign, Mark, is_never
-from gamebook.support.graphs import Worklist, postorder, sccs
+from gamebook.support.graphs import postorder, sccs
 
 _SHORT_RUN = 4  # steps without a fork that are quicker to walk again than to remember
 # An arc's source, and the preimage along it.
@@ -63,21 +63,24 @@ class FlagAbstraction:
     @cached_property
     def loops(self) -> list[set[int]]:
         """The SCCs that have a cycle."""
+        return [set(scc) for scc in self._sccs if len(scc) > 1 or any(to == scc[0] for _, to in self.arcs[scc[0]])]
+
+    @cached_property
+    def _sccs(self) -> list[list[int]]:
         targets = {node: [target for _, target in arcs] for node, arcs in self.arcs.items()}
-        return [set(scc) for scc in sccs(targets, targets.__getitem__) if len(scc) > 1 or scc[0] in targets[scc[0]]]
+        return list(sccs(targets, targets.__getitem__))
 
     @cached_property
     def may_hold(self) -> dict[int, int]:
         """For each node, the flags that can have been gained on the way to it."""
         held = dict.fromkeys(self.order, 0)
-        rank = {node: -position for position, node in enumerate(self.order)}
-        pending = Worklist(rank.__getitem__, self.marks.keys() & held.keys())
-        for node in pending:
-            onward = held[node] | self.marks.get(node, (0, 0))[0]
-            for _, target in self.arcs[node]:
-                if onward & ~held[target]:
+        for scc in reversed(self._sccs) if self.marks else ():
+            onward = 0
+            for node in scc:
+                onward |= held[node] | self.marks.get(node, (0, 0))[0]
+            for node in scc:
+                for _, target in self.arcs[node]:
                     held[target] |= onward
-                    pending.add(target)
         return held
 
     def reverse_arcs(self, tracked: int) -> dict[int, list[_ReverseArc]]:
