@@ -1,28 +1,32 @@
 """Which story format a story is written in."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 
 from gamebook.formats.script.tree import ScriptStory
-from gamebook.formats.twine import chapbook, harlowe, links_only, sugarcube
 from gamebook.formats.twine.passage import TwinePassage
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """`script` takes the passages and the format's version. `sign` matches its code."""
+    """`module` reads it, and is loaded only when a story needs it. `sign` matches its code."""
 
     name: str
-    script: Callable[[Sequence[TwinePassage], str], ScriptStory]
+    module: str
     sign: str
+
+    def script(self, passages: Sequence[TwinePassage], version: str) -> ScriptStory:
+        story: ScriptStory = import_module(f"{__package__}.{self.module}").script(passages, version)
+        return story
 
 
 DIALECTS = (
-    Dialect("SugarCube", sugarcube.script, r"<<[a-z/=]|\]\[\$|data-passage"),
-    Dialect("Harlowe", harlowe.script, r"\([A-Za-z][\w-]*+: ?[\"'$_?(\d)]|\((if|unless|set|print):"),
-    Dialect("Chapbook", chapbook.script, r"(?m)^--$|^\[(if |else\]|note\])|\{(link to|embed passage|back link)"),
-    Dialect("Snowman", links_only.script, r"<%"),
+    Dialect("SugarCube", "sugarcube", r"<<[a-z/=]|\]\[\$|data-passage"),
+    Dialect("Harlowe", "harlowe", r"\([A-Za-z][\w-]*+: ?[\"'$_?(\d)]|\((if|unless|set|print):"),
+    Dialect("Chapbook", "chapbook", r"(?m)^--$|^\[(if |else\]|note\])|\{(link to|embed passage|back link)"),
+    Dialect("Snowman", "links_only", r"<%"),
 )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
@@ -109,10 +109,15 @@ def _parser() -> Lark:
     return Lark(grammar, parser="lalr", start="call", propagate_positions=True)
 
 
+@lru_cache(maxsize=256)  # a story makes the same calls again and again
+def _tree(call: str) -> Tree[Token]:
+    return _parser().parse(call)
+
+
 def parsed(source: str, blanked: str, hooks: Mapping[int, Hook]) -> CodeTerm:
     """A macro call. `blanked` is the source with nothing in the code hooks, which are by offset."""
     try:
-        tree = _parser().parse(blanked)
+        tree = _tree(blanked)
     except UnexpectedInput as error:
         rest = source[error.pos_in_stream or 0 :].split() or [")"]
         return unparsed(source, f"{rest[0][:20]} is not expected there")
