@@ -1,5 +1,7 @@
 """The grid solver: the big books' figures, and its own corners against the explicit solver."""
 
+import random
+
 import pytest
 
 import gamebook
@@ -122,6 +124,45 @@ def test_a_rare_copy_of_an_axis_leaves_it_an_axis(story, reader):
     grid, explicit, rolled = both(book, reader)
     assert grid.wins(rolled) == close(explicit.wins(rolled))
     assert grid.solve(rolled[0]).traffic().passes == close(explicit.solve(rolled[0]).traffic().passes)
+
+
+CHANGES = [
+    *["stamina -= 1d3", "stamina += 2", "stamina = 3", "luck -= 1d2", "luck += 1", "luck = 2", "meals = 0"],
+    *["skill -= 1", "skill += 1", "if stamina > luck: stamina -= 1", "if luck = 1: death", "meals -= 1; luck += meals"],
+    *[RAT, f"{RAT} each round: stamina += 1", f"{RAT} until wounds >= 2\nif not slain: death"],
+]
+THROWS = [("test luck", "lucky"), ("test skill", "passed"), ("roll 2d6", "roll <= stamina"), ("roll 1d3", "roll > 1")]
+ACTIONS = ["", POTION, 'action "Rest" if luck > 0: luck -= 1; stamina += 1d3; stamina -= 1\n']
+
+
+def busy_book(seed):
+    """A few sections that move every counter both ways, and lead back to each other."""
+    rng = random.Random(seed)
+    text = f"{HERO}{MEALS.replace('= 2', f'= {rng.randint(1, 4)}')}{rng.choice(ACTIONS)}"
+    for section in range(1, 4):
+        (throw, holds), others = rng.choice(THROWS), ", ".join(map(str, rng.sample([1, 2, 3, 5], rng.randint(1, 2))))
+        changes = "\n".join(rng.sample(CHANGES, 2))
+        text += f"section {section}\n{changes}\nstamina -= 1\n{throw}\n-> {section + 1} if {holds}\n-> {others}\n"
+    return gamebook.parse(f"{text}section 4 win\nsection 5 death")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_counters_that_move_both_ways_in_loops(seed, monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.grid.rows._FEW_INSTRUCTIONS", 1)  # so that they outgrow their room
+    grid, explicit, [hero] = both(busy_book(seed), "best")
+    solution, expected = grid.solve(hero), explicit.solve(hero)
+    assert solution.win == close(expected.win)
+    assert winnable(solution.section_values()) == close(winnable(expected.section_values()))
+
+
+def test_instructions_count_against_the_memory(monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.grid.rows._FEW_INSTRUCTIONS", 1)
+    flow = Dataflow(lower(gamebook.parse(f"{HERO}section 1\n{RAT}\n-> 2\nsection 2 win")))
+    layout, rolled = Layout(flow), heroes(Machine(flow))
+    nodes = NodeGraph(Segments(layout, "best"), MEMORY)
+    assert GridSolver(layout, "best", MEMORY, nodes).wins(rolled)[0] > 0
+    with pytest.raises(OutgrownError):
+        GridSolver(layout, "best", nodes.size * 8 // 7 + 40_000, nodes).wins(rolled)  # room for 100 rows
 
 
 def test_endless_rounds_do_not_make_a_play_endlessly_long():

@@ -96,7 +96,7 @@ def test_a_very_rare_way_out_is_not_overlooked(name, things):
 
 
 def test_a_loop_that_is_too_big_to_prove_has_a_caveat(monkeypatch):
-    monkeypatch.setattr("gamebook.engine.odds.grid.tables._PROVED_STATES", 0)
+    monkeypatch.setattr("gamebook.engine.odds.grid.loops._PROVED_STATES", 0)
     monkeypatch.setattr("gamebook.engine.odds.solvers._FEW_STATES", 0)
     [caveat] = gamebook.odds(gamebook.parse(RARE["one throw"])).caveats
     assert "too big to solve as equations" in caveat.why

@@ -2,5 +2,5 @@
 
 A state's variables are of three kinds (`layout`). The story flags select a node (`nodes`). Counters that change often,
 such as stamina, are the grid's axes and select a cell (`cells`). The rest are the side state. The row for a node and a
-side state is computed from later rows (`tables`) by a plan (`plans`), in compiled code (`value_iteration`).
+side state is computed from later rows (`tables`) by a plan (`plans`), run as vector `instructions`.
 """

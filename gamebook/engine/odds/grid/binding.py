@@ -22,7 +22,7 @@ _JOB_BYTES, _TERM_BYTES = 900, 400  # as measured
 
 @dataclass(eq=False)
 class BoundPlan:
-    """A plan for one side state. Its terms are `span` of `Binder.terms`, and index `Binder.forms`."""
+    """A plan for one side state. Its terms are `span` of `Binder.terms`, where equal ones are kept once."""
 
     plan: Plan
     span: tuple[int, int]
@@ -52,8 +52,10 @@ class Binder:
         self.forms: list[tuple[Form, SideState]] = []
         self.terms: Whole = np.zeros((1024, len(Term._fields)), np.int32)
         self._used, self.size = 0, 0  # in terms, and in bytes
+        self.most_terms = 0  # of any one plan
         self._columns: dict[SideState, int] = {}
         self._forms: dict[tuple[Form, SideState], int] = {}
+        self._spans: dict[bytes, tuple[int, int]] = {}
         self._template = cache(self._template_of)
         self._bound = cache(self._bind)
         self._job = cache(self._make_job)
@@ -84,8 +86,10 @@ class Binder:
         inputs: list[int] = []
         onward, used = [0] * len(lives), set()
         owns = [column for column, bit in enumerate(bin(columns)[:1:-1]) if bit == "1"]
-        for own in sorted(owns, key=lambda column: self.columns[column][0]):  # AGAIN leads to fewer flags
-            bound, wires = self._job(block, lives, own)
+        made = {own: self._job(block, lives, own) for own in owns}
+        # AGAIN leads to fewer flags. Jobs with the same plan share its instructions, if they are side by side.
+        for own in sorted(owns, key=lambda own: (self.columns[own][0] & block.written, made[own][0].span)):
+            bound, wires = made[own]
             jobs += (own, *bound.span, bound.plan.points, bound.is_copy, len(inputs) // 2, len(wires))
             used.add(bound)
             for exit_, column in wires:
@@ -103,6 +107,7 @@ class Binder:
         """The terms as an array, and for each form a mask of the side state that it has yet to get."""
         masks = [0] * len(plan.forms)
         self.size += _TERM_BYTES * len(plan.terms)
+        self.most_terms = max(self.most_terms, len(plan.terms))
         for place, form in enumerate(plan.forms):
             for bound in operands_in(form):
                 masks[place] |= bound.open
@@ -117,12 +122,14 @@ class Binder:
                 self._forms[filled] = len(self.forms)
                 self.forms.append(filled)
             forms.append(self._forms[filled])
-        first, self._used = self._used, self._used + len(template)
-        self.terms = grown(self.terms, self._used)
-        self.terms[first : self._used] = template
-        self.terms[first : self._used, _FORM] = np.array(forms, np.int32)[template[:, _FORM]]
+        terms = template.copy()
+        terms[:, _FORM] = np.array(forms, np.int32)[template[:, _FORM]]
+        if (key := terms.tobytes()) not in self._spans:
+            self._spans[key] = first, self._used = self._used, self._used + len(terms)
+            self.terms = grown(self.terms, self._used)
+            self.terms[first : self._used] = terms
         is_copy = len(plan.terms) == len(plan.inputs) == 1 and plan.forms == [Form((), ((1.0, ()),), ())]
-        return BoundPlan(plan, (first, self._used), forms, is_copy and not plan.terms[0].is_discounted)
+        return BoundPlan(plan, self._spans[key], forms, is_copy and not plan.terms[0].is_discounted)
 
 
 def operands_in(form: Form) -> Iterator[BoundOperand]:

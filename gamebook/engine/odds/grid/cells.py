@@ -1,42 +1,24 @@
-"""The cells of one grid, and the plans' forms compiled to sparse matrices over them."""
+"""The cells of one grid, and the weight and the target that each of the plans' forms gives to each cell."""
 
 import math
 from collections.abc import Iterable
 from functools import cache
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gamebook.engine.machine import MachineState
-from gamebook.engine.odds.grid.binding import Binder, Whole, grown
+from gamebook.engine.odds.grid.binding import Binder, grown
+from gamebook.engine.odds.grid.forms import Row, no_forms, with_pattern
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.operands import Operand
 from gamebook.engine.odds.grid.plans import BoundOperand, Move, Weight
 from gamebook.engine.odds.grid.side_states import SideState, joined
 from gamebook.model.expressions import Rational, exact
 
-Row = NDArray[np.float64]
-BELOW, LEVEL, ABOVE = 1, 2, 4
-EVEN = -1  # in place of a run's weights, if all are 1
-_ONE = np.float64(1).tobytes()
 _FilledMove = tuple[tuple[int, Operand, SideState], ...]
-
-
-class Forms(NamedTuple):
-    """Each form as a sparse matrix: a scale and a pattern. A pattern has, for each slab, a span of `runs`.
-
-    A run is a first cell, the cell that it reads, a length, and a place in `weights`. `reads` says which slabs a
-    pattern reads: BELOW, LEVEL or ABOVE. Its last column is for all the slabs together.
-    """
-
-    scales: Row
-    patterns: Whole
-    spans: Whole
-    reads: Whole
-    runs: Whole
-    weights: Row
 
 
 class Cells:
@@ -48,12 +30,9 @@ class Cells:
         self.size, self.slabs = math.prod(self.shape), self.shape[0] if ranges else 1
         self.width = self.size // self.slabs
         self._numbers = np.arange(self.size)
-        spans, runs = np.zeros((64, self.slabs + 1), np.int32), np.zeros((64, 4), np.int32)
-        self.forms = Forms(np.zeros(64), np.zeros(64, np.int32), spans, spans.copy(), runs, np.zeros(64))
+        self.forms = no_forms(self.slabs)
         self._ready: set[int] = set()
-        self._patterns: dict[tuple[_FilledMove, bytes], int] = {}
-        self._weight_places: dict[bytes, int] = {}
-        self._runs_used = self._weights_used = 0
+        self._patterns, self._even_pattern = 0, cache(self._pattern)
         self._read = cache(self._read_all)
         self.values = cache(self._sort_cells)
         self._targets = cache(self._follow)
@@ -81,8 +60,8 @@ class Cells:
                 if np.any((leave < 1e-5) & (weight > 0)):
                     raise UnsuitedError
                 weight = weight / np.maximum(leave, 1e-5)
-            is_even = isinstance(weight, float)
-            pattern = self._pattern(self._filled(form.move, side), None if is_even else weight)
+            is_even, move = isinstance(weight, float), self._filled(form.move, side)
+            pattern = self._even_pattern(move) if is_even else self._pattern(move, weight)
             self.forms.scales[number], self.forms.patterns[number] = weight if is_even else 1, pattern
             self._ready.add(number)
 
@@ -139,44 +118,9 @@ class Cells:
         moved: NDArray[np.intp] = cells + (new.astype(np.intp) - cells // stride % self.shape[axis]) * stride
         return moved
 
-    def _pattern(self, move: _FilledMove, weights: Row | None) -> int:
-        key = move, b"" if weights is None else weights.tobytes()
-        if key not in self._patterns:
-            self._patterns[key] = len(self._patterns)
-            self._add_pattern(self._targets(move), np.ones(self.size) if weights is None else weights)
-        return self._patterns[key]
-
-    def _add_pattern(self, targets: NDArray[np.intp], weights: Row) -> None:
-        """Append the runs of the matrix that reads each cell's target. A run may span cells of no weight."""
-        cells = np.flatnonzero(weights)
-        slabs, reaches = cells // self.width, targets[cells] - cells
-        firsts = np.flatnonzero(np.diff(reaches, prepend=self.size) | np.diff(slabs, prepend=-1))
-        starts, ends = cells[firsts], cells[np.append(firsts[1:], len(cells))[: len(firsts)] - 1] + 1
-        if len(starts) == len(set(slabs[firsts].tolist())):  # one that fills its slab needs no clearing first
-            lows = slabs[firsts] * self.width
-            fits = (lows + reaches[firsts] >= 0) & (lows + self.width + reaches[firsts] <= self.size)
-            starts, ends = np.where(fits, lows, starts), np.where(fits, lows + self.width, ends)
-        places = [self._weights_at(weights[a:b]) for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
-        first, self._runs_used = self._runs_used, self._runs_used + len(starts)
-        count, forms = len(self._patterns), self.forms
-        self.forms = forms = forms._replace(
-            spans=grown(forms.spans, count), reads=grown(forms.reads, count), runs=grown(forms.runs, self._runs_used)
+    def _pattern(self, move: _FilledMove, weights: Row | None = None) -> int:
+        number, self._patterns = self._patterns, self._patterns + 1
+        self.forms = with_pattern(
+            self.forms, number, self._targets(move), np.ones(self.size) if weights is None else np.array(weights)
         )
-        forms.runs[first : self._runs_used] = np.column_stack([starts, starts + reaches[firsts], ends - starts, places])
-        forms.spans[count - 1] = first + np.searchsorted(slabs[firsts], np.arange(self.slabs + 1))
-        sides = np.sign(targets[cells] // self.width - slabs)
-        for sign, direction in zip((-1, 0, 1), (BELOW, LEVEL, ABOVE), strict=True):
-            forms.reads[count - 1, slabs[sides == sign]] |= direction
-        forms.reads[count - 1, -1] = np.bitwise_or.reduce(forms.reads[count - 1])
-
-    def _weights_at(self, weights: Row) -> int:
-        """The place of these weights in `forms.weights`, or EVEN. Equal ones are shared, to stay in the CPU cache."""
-        key = weights.tobytes()
-        if key == _ONE * len(weights):
-            return EVEN
-        if key not in self._weight_places:
-            self._weight_places[key] = first = self._weights_used
-            self._weights_used += len(weights)
-            self.forms = self.forms._replace(weights=grown(self.forms.weights, self._weights_used))
-            self.forms.weights[first : self._weights_used] = weights
-        return self._weight_places[key]
+        return number

@@ -47,18 +47,23 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile on first use, and cache on disk if there is a folder for it.
 
     The cache is renewed only when the kernel's own file changes: touch it after changing anything that it calls.
     """
-    compiled: Any = njit(error_model="numpy")(function)
+    compiled: Any = njit(error_model="numpy", **options)(function)
     with suppress(RuntimeError, OSError):
         compiled._cache = _OptionalCache(function)
     return cast(Function, compiled)
 
 
-def inner(function: Function) -> Function:
+def bare_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays, and so need count no references to them."""
+    return kernel(function, _nrt=False)
+
+
+def inner(function: Function, **more: Any) -> Function:
     """Compile a function that only kernels call. Its arrays are the caller's, so it counts no references to them."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, njit(error_model="numpy", **options)(function))
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, "forceinline": True}
+    return cast(Function, njit(error_model="numpy", **options, **more)(function))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gamebook.engine.odds.contract import Chance, Traffic
-from gamebook.engine.odds.grid.cells import Row
+from gamebook.engine.odds.grid.forms import Row
 from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
 from gamebook.engine.odds.grid.operands import Operand
 from gamebook.engine.odds.grid.tables import RowKey, Tables

@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from gamebook.engine.markov.decisions import Numbers, Process, UnprovedError, best_values
 from gamebook.engine.odds.grid.binding import Wiring
-from gamebook.engine.odds.grid.cells import EVEN, Cells, Forms, Row
+from gamebook.engine.odds.grid.cells import Cells
+from gamebook.engine.odds.grid.forms import EVEN, Forms, Row
 from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.grid.nodes import NodeGraph
 from gamebook.engine.odds.grid.plans import Term

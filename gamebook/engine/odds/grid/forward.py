@@ -1,28 +1,22 @@
 """Compiled code that runs a bound plan forwards, from probability mass at its start to mass at its inputs."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
 from gamebook.engine.odds.grid.binding import Whole
-from gamebook.engine.odds.grid.cells import BELOW, EVEN, Forms, Row
 from gamebook.engine.odds.grid.compiled import inner, kernel
-from gamebook.engine.odds.grid.value_iteration import (
-    FORM,
-    INNER,
-    MOST_ITERATIONS,
-    POINT,
-    SCC_END,
-    SOURCE,
-    WAY,
-    slabs_read,
-)
+from gamebook.engine.odds.grid.forms import BELOW, EVEN, Forms, Row
+from gamebook.engine.odds.grid.translation import FORM, INNER, POINT, SCC_END, SOURCE, WAY, slabs_read
+from gamebook.engine.odds.grid.value_iteration import MOST_ITERATIONS
 
 Ways = NDArray[np.int16]
 _U = np.uint64  # an index with no sign needs no check
 _NEGLIGIBLE = 1e-19
 
 
-@inner
+@partial(inner, fastmath={"reassoc"})  # so that its sums can be vectorised
 def _iterate(terms: Whole, forms: Forms, ways: Ways, mass: Row, moving: Row, every_way: bool) -> float:
     """Move all the mass at the points of one SCC on by one term, and return how much moved."""
     slabs, moved = forms.spans.shape[1] - 1, 0.0
@@ -32,20 +26,28 @@ def _iterate(terms: Whole, forms: Forms, ways: Ways, mass: Row, moving: Row, eve
         for term in range(len(terms) - 1, -1, -1):
             if _U(terms[term, POINT]) != point:
                 point, here = _U(terms[term, POINT]), 0.0
-                for cell in range(_U(slab * width), _U((slab + 1) * width)):
+                cells = range(_U(slab * width), _U((slab + 1) * width))
+                for cell in cells:
+                    here += mass[point, cell]
+                for cell in cells if here else range(_U(0), _U(0)):
                     moving[cell], mass[point, cell] = mass[point, cell], 0.0
-                    if every_way and moving[cell]:
-                        moving[cell], ways[point, cell] = ways[point, cell] < 0, 0
-                    here += moving[cell]
+                if every_way and here:
+                    here = 0.0
+                    for cell in cells:
+                        is_new = (moving[cell] > 0) & (ways[point, cell] < 0)
+                        moving[cell], ways[point, cell] = is_new, ways[point, cell] + is_new
+                        here += is_new
                 moved += here
             pattern, scale = forms.patterns[terms[term, FORM]], forms.scales[terms[term, FORM]]
             source, way = _U(terms[term, SOURCE]), terms[term, WAY]
             for run in range(forms.spans[pattern, slab], forms.spans[pattern, slab + 1] if here else 0):
                 to, start, weights = _U(forms.runs[run, 0]), _U(forms.runs[run, 1]), _U(forms.runs[run, 3])
                 is_even = forms.runs[run, 3] == EVEN
-                for i in range(_U(forms.runs[run, 2])):
-                    share = scale * (1.0 if is_even else forms.weights[weights + i]) * moving[to + i]
-                    mass[source, start + i] += share if every_way | (ways[point, to + i] == way) else 0.0
+                for i in range(_U(forms.runs[run, 2]) * _U(is_even)):
+                    mass[source, start + i] += scale * moving[to + i] * (every_way | (ways[point, to + i] == way))
+                for i in range(_U(forms.runs[run, 2]) * _U(not is_even)):
+                    share = scale * forms.weights[weights + i] * moving[to + i]
+                    mass[source, start + i] += share * (every_way | (ways[point, to + i] == way))
     return moved
 
 

@@ -1,195 +1,180 @@
-"""Compiled entry points that compute a node's rows. Rows are memoised by their inputs, and equal rows are shared."""
+"""Compiled entry points that compute a node's rows. Rows are memoised by their inputs, and equal rows are shared.
+
+`numbers[slot, column]` is a row of the store. A node has a slot while it has rows.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gamebook.engine.odds.grid.binding import Whole
-from gamebook.engine.odds.grid.cells import Forms, Row
-from gamebook.engine.odds.grid.compiled import inner, kernel
-from gamebook.engine.odds.grid.store import BEST, CONTENT_BITS, FAULTY, INPUT_BITS, REMEMBERED_INPUTS, RESERVED, Store
-from gamebook.engine.odds.grid.value_iteration import POINT, RISE, SCC_END, WAY, sweep, value_iteration
+from gamebook.engine.odds.grid.compiled import bare_kernel, inner
+from gamebook.engine.odds.grid.forms import EVEN, Forms, Row
+from gamebook.engine.odds.grid.instructions import LENGTH, PLAN, REGISTERS, Code
+from gamebook.engine.odds.grid.nodes import LOST
+from gamebook.engine.odds.grid.store import (
+    FAULTY,
+    NOTHING,
+    RESERVED,
+    Store,
+    memo_for,
+    recalled,
+    release,
+    remember,
+    shared,
+    take,
+)
+from gamebook.engine.odds.grid.translation import POINT, SCC_END, WAY, translate
+from gamebook.engine.odds.grid.value_iteration import RISE, value_iteration
 
-SAME, CHANGED, FAILED = 0, 1, 2
 _U = np.uint64  # an index with no sign needs no check, and so its loop can be vectorised
-_MIXER = _U(0x9E3779B97F4A7C15)
 
 
 @inner
-def _take(store: Store) -> int:
-    """Allocate a row of the store; -1 if it is full."""
-    if store.counts[0]:
-        store.counts[0] -= 1
-        row = store.free[store.counts[0]]
-    elif store.counts[1] < len(store.rows):
-        row = store.counts[1]
-        store.counts[1] += 1
-    else:
-        return -1
-    store.counts[2] += 1
-    store.stamps[row], store.refcounts[row] = store.counts[2], 1
-    return int(row)
-
-
-@inner
-def _release(store: Store, row: int) -> None:
-    if row >= RESERVED:
-        store.refcounts[row] -= 1
-        if not store.refcounts[row]:
-            store.free[store.counts[0]] = row
-            store.counts[0] += 1
-
-
-@inner
-def _shared(store: Store, bits: NDArray[np.uint64], row: int) -> int:
-    """Hash-consing: release the row and return an equal one that is in use, or else return the row itself."""
-    digest = _U(0)
-    for cell in range(bits.shape[1]):
-        digest += (bits[row, cell] ^ bits[row, cell] >> _U(29)) * _U(2 * cell + 1)
-    slot = digest * _MIXER >> _U(64 - CONTENT_BITS)
-    twin = store.by_content[slot]
-    differs = _U(twin == row or not store.refcounts[twin])
-    for cell in range(0 if differs else bits.shape[1]):
-        differs |= bits[row, cell] ^ bits[twin, cell]
-    if differs:
-        store.by_content[slot] = row
-        return row
-    _release(store, row)
-    store.refcounts[twin] += 1
-    return int(twin)
-
-
-@inner
-def _compute(terms: Whole, points: int, where: Whole, store: Store, forms: Forms, discount: float) -> bool:
-    """Allocate and fill a row for each point. False if the store is full or a loop does not converge."""
-    for point in range(points):
-        where[point] = _take(store)
-        if where[point] < 0:
+def _compute(code: Code, inputs: int, store: Store, forms: Forms) -> bool:
+    """Allocate the points' registers and fill them. False if the code or store is full, or a loop does not converge."""
+    if code.counts[LENGTH] > len(code.instructions):
+        return False
+    for register in range(code.counts[REGISTERS]):
+        if register >= RESERVED + inputs:
+            code.rows[register] = take(store)
+        elif register < RESERVED:
+            code.rows[register] = register
+        if code.rows[register] < 0:
             return False
-    at = 0
-    while at < len(terms) and value_iteration(terms[at : terms[at, SCC_END]], where, store.rows, forms, discount):
-        at = terms[at, SCC_END]
-    return at == len(terms)
+    return value_iteration(code, store.rows, forms)
 
 
 @inner
-def _row_for(
-    job: Whole, where: Whole, terms: Whole, forms: Forms, store: Store, bits: NDArray[np.uint64], discount: float
-) -> int:
-    """A new reference to the job's row, or -1 on failure. `where` has the rows of its inputs."""
+def _row_for(job: Whole, terms: Whole, forms: Forms, code: Code, store: Store, discount: float) -> int:
+    """A new reference to the job's row, or -1 on failure. The code's registers have the rows of its inputs."""
     _, first, end, points, is_copy, _, count = job
-    if is_copy:
-        store.refcounts[where[points]] += 1
-        return int(where[points])
-    digest = _U(first)
-    for i in range(count):
-        digest = (digest + _U(store.stamps[where[points + i]])) * _MIXER
-    memo = store.by_inputs[digest >> _U(64 - INPUT_BITS)]
-    row = memo[1]
-    is_known = count <= REMEMBERED_INPUTS and memo[0] == end and store.refcounts[row] and store.stamps[row] == memo[2]
-    for i in range(count if is_known else 0):
-        is_known = is_known and memo[3 + i] == store.stamps[where[points + i]]
-    if is_known:
+    inputs = code.rows[RESERVED : RESERVED + count]
+    memo = store.by_inputs[memo_for(store, end, inputs)]
+    row = inputs[0] if is_copy else recalled(store, memo, end, inputs)
+    if row >= 0:
         store.refcounts[row] += 1
         return int(row)
-    if not _compute(terms[first:end], points, where, store, forms, discount):
+    for i in range(count):
+        if code.zeros[i] != (inputs[i] == LOST and not store.rows[LOST, 0]):
+            code.zeros[i], code.counts[PLAN] = not code.zeros[i], 0
+    if code.counts[PLAN] != end:
+        translate(code, terms[first:end], points, count, forms, discount, store.rows.shape[1], False)
+        code.counts[PLAN] = end
+    if not _compute(code, count, store, forms):
         return -1
-    for point in range(points - 1, 0, -1):
-        _release(store, where[point])
-    row = _shared(store, bits, where[0])
-    memo[0], memo[1], memo[2] = end, row, store.stamps[row]
-    for i in range(min(count, REMEMBERED_INPUTS)):
-        memo[3 + i] = store.stamps[where[points + i]]
-    return int(row)
+    for register in range(code.counts[REGISTERS] - 1, RESERVED + count - 1, -1):
+        if register != code.registers[0]:
+            release(store, code.rows[register])
+    row = shared(store, code.rows[code.registers[0]])
+    remember(store, memo, end, inputs, row)
+    return row
 
 
-@kernel
+@inner
+def _replace(store: Store, numbers: Whole, slot: int, column: int, row: int, must_rise: bool) -> bool:
+    """Give the slot this reference to a row, if that is a change. `must_rise` ignores rounding."""
+    old = numbers[slot, column]
+    is_new = row != old and not must_rise
+    for cell in range(store.rows.shape[1] if must_rise and row != old else 0):
+        is_new |= store.rows[row, cell] > store.rows[old, cell] * RISE
+    release(store, old if is_new else row)
+    numbers[slot, column] = row if is_new else old
+    return is_new
+
+
+@bare_kernel
 def work(
-    nodes: Whole,
+    batches: Whole,
+    slots: Whole,
     jobs: Whole,
     inputs: Whole,
     terms: Whole,
-    forms: Forms,
-    store: Store,
-    tables: Whole,
-    discount: float,
+    numbers: Whole,
+    changes: Whole,
+    lap: int,
     must_rise: bool,
-) -> int:
-    """Do the jobs of `nodes[0]`, whose children follow: SAME, CHANGED or FAILED. `must_rise` ignores rounding."""
-    rows, bits, outcome = store.rows, store.rows.view(np.uint64), SAME
-    room = 0
-    for job in range(len(jobs)):
-        room = max(room, jobs[job, 3] + jobs[job, 6])
-    where = np.empty(room, np.int32)
-    for job in range(len(jobs)):
-        column, points, first_input = jobs[job, 0], jobs[job, 3], jobs[job, 5]
-        for i in range(jobs[job, 6]):
-            where[points + i] = tables[nodes[1 + inputs[first_input + i, 0]], inputs[first_input + i, 1]]
-            if where[points + i] == FAULTY:
-                return FAILED
-        old, row = tables[nodes[0], column], _row_for(jobs[job], where, terms, forms, store, bits, discount)
-        if row < 0:
-            return FAILED
-        is_new = row != old and not must_rise
-        for cell in range(rows.shape[1] if must_rise and row != old else 0):
-            is_new |= rows[row, cell] > rows[old, cell] * RISE
-        _release(store, old if is_new else row)
-        if is_new:
-            tables[nodes[0], column], outcome = row, CHANGED
-    return outcome
+    forms: Forms,
+    code: Code,
+    store: Store,
+    discount: float,
+) -> bool:
+    """For each batch, do a span of the jobs for each node in a span of `slots`. False on failure.
+
+    There a node's slot is followed by its children's; a batch is that span, a stride, and the span of jobs. `changes`
+    has the last lap in which each slot changed. After lap 0, a node is left alone if no child has changed of late.
+    """
+    for first, end, stride, first_job, end_job in batches:
+        for job in jobs[first_job:end_job]:
+            for node in range(first, end, stride):
+                is_stale = not lap
+                for i in range(job[6]):
+                    slot = slots[node + 1 + inputs[job[5] + i, 0]] if inputs[job[5] + i, 0] >= 0 else slots[node]
+                    code.rows[RESERVED + i] = numbers[slot, inputs[job[5] + i, 1]]
+                    is_stale |= changes[slot] >= lap - 1
+                    if code.rows[RESERVED + i] == FAULTY:
+                        return False
+                if is_stale:
+                    row = _row_for(job, terms, forms, code, store, discount)
+                    if row < 0:
+                        return False
+                    if _replace(store, numbers, slots[node], job[0], row, must_rise):
+                        changes[slots[node]] = lap
+    return True
 
 
-@kernel
-def put(node: int, column: int, values: Row, store: Store, tables: Whole) -> bool:
-    """Make these values the node's row. False if the store is full."""
-    row = _take(store)
+@bare_kernel
+def put(slot: int, column: int, values: Row, store: Store, numbers: Whole) -> bool:
+    """Make these values a row of the slot. False if the store is full."""
+    row = take(store)
     if row < 0:
         return False
     for cell in range(len(values)):
         store.rows[row, cell] = values[cell]
-    _release(store, tables[node, column])
-    tables[node, column] = _shared(store, store.rows.view(np.uint64), row)
+    _replace(store, numbers, slot, column, shared(store, row), False)
     return True
 
 
-@kernel
-def forget(node: int, store: Store, tables: Whole) -> None:
-    for column in range(tables.shape[1]):
-        _release(store, tables[node, column])
-        tables[node, column] = -1
+@bare_kernel
+def forget(slots: Whole, store: Store, numbers: Whole) -> None:
+    for slot in slots:
+        for column in range(numbers.shape[1]):
+            release(store, numbers[slot, column])
+            numbers[slot, column] = NOTHING
 
 
-@kernel
+@bare_kernel
 def decide(
     terms: Whole,
-    points: int,
-    where: Whole,
-    forms: Forms,
-    store: Store,
-    discount: float,
+    inputs: Whole,
     tie: float,
     value: Row,
     ways: NDArray[np.int16],
+    forms: Forms,
+    code: Code,
+    store: Store,
+    discount: float,
 ) -> bool:
     """Fill `value` with point 0's row, and `ways` with each point's first best way in each cell. False on failure."""
-    rows, alone, at = store.rows, np.empty(len(where) + 1, np.int32), 0
-    if not _compute(terms, points, where, store, forms, discount):
+    rows, total = store.rows, value  # it is zero, and serves to add up each way until the end
+    for i in range(len(inputs)):
+        code.rows[RESERVED + i], code.zeros[i] = inputs[i], False
+    translate(code, terms, len(ways), len(inputs), forms, discount, len(value), True)
+    if not _compute(code, len(inputs), store, forms):
         return False
-    # A way's own value is that of one more point, which has no other way.
-    one_way = terms.copy()
     for term in range(len(terms)):
-        one_way[term, POINT] = len(where)
-    for source in range(len(alone)):
-        alone[source] = where[source] if source < len(where) else BEST
-    for end in range(1, len(terms) + 1):
-        point, way = terms[at, POINT], terms[at, WAY]
-        if end == len(terms) or terms[end, POINT] != point or terms[end, WAY] != way:
-            sweep(one_way[at:end], alone, rows, forms, range(0, forms.spans.shape[1] - 1, 1), discount, False)
-            at, own = end, where[point]
-            for cell in range(rows.shape[1]):
-                is_first_best = (ways[point, cell] < 0) & (rows[BEST, cell] >= rows[own, cell] * (1 - tie))
-                ways[point, cell] = way if is_first_best else ways[point, cell]
-    for cell in range(rows.shape[1]):
-        value[cell] = rows[where[0], cell]
-    for point in range(points):
-        _release(store, where[point])
+        point, way, source, form, is_discounted = terms[term, :SCC_END]
+        read, spans = rows[code.rows[code.registers[source]]], forms.spans[forms.patterns[form]]
+        scale = forms.scales[form] * (discount if is_discounted else 1.0)
+        for to, start, length, at in forms.runs[spans[0] : spans[-1]]:
+            for i in range(length):
+                total[_U(to + i)] += read[_U(start + i)] * scale * (1.0 if at == EVEN else forms.weights[_U(at + i)])
+        if term + 1 == len(terms) or terms[term + 1, POINT] != point or terms[term + 1, WAY] != way:
+            best = rows[code.rows[code.registers[point]]]
+            for cell in range(len(total)):
+                is_first_best = (ways[point, cell] < 0) & (total[cell] >= best[cell] * (1 - tie))
+                ways[point, cell], total[cell] = way if is_first_best else ways[point, cell], 0.0
+    for cell in range(len(value)):
+        value[cell] = rows[code.rows[code.registers[0]], cell]
+    for register in range(RESERVED + len(inputs), code.counts[REGISTERS]):
+        release(store, code.rows[register])
     return True

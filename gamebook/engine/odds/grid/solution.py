@@ -13,7 +13,7 @@ from gamebook.engine.odds.contract import Chance, Traffic
 from gamebook.engine.odds.grid.blocks import Segments
 from gamebook.engine.odds.grid.distributions import Distribution, ForwardWalk
 from gamebook.engine.odds.grid.layout import Layout
-from gamebook.engine.odds.grid.section_values import SectionValues
+from gamebook.engine.odds.grid.section_values import section_values
 from gamebook.engine.odds.grid.tables import DISCOUNTED, Keeps, RowKey, Tables
 from gamebook.engine.odds.grid.visits import Visit
 from gamebook.rules.steps import Enter, Stop
@@ -50,7 +50,7 @@ class GridSolution:
         """Whether plays may stay in a loop for too long to follow them lap by lap."""
         for start in self._starts:
             self._tables.value(start)
-        return self._tables.has_equations
+        return self._tables.loops.has_equations
 
     def value(self, state: MachineState) -> Chance:
         if isinstance(stop := self._layout.program.steps[state[0]], Stop):
@@ -74,7 +74,7 @@ class GridSolution:
         segments = self._tables.nodes.segments
         anywhere = segments if segments.reader == "best" else Segments(self._layout, "best")
         starts = {key: mass.rows[0] > 0 for key, mass in self._first_occupancy().items()}
-        found = SectionValues(self._tables, anywhere).from_(starts)
+        found = section_values(self._tables, anywhere, starts)
         gc.collect()  # its caches are cycles
         return {section: _chance(found[section]) for section in self._layout.program.entries if section in found}
 
@@ -94,7 +94,7 @@ class GridSolution:
         return dict(occupancies), won
 
     def win_from(self, occupancy: Occupancy) -> Chance:
-        rows = self._tables.store.rows
+        rows = self._tables.rows.store.rows
         return _chance(sum((mass.rows * rows[self._tables.row_at(key)]).sum() for key, mass in occupancy.items()))
 
     def _make_visit(self, key: RowKey, noted: frozenset[int] = frozenset()) -> Visit:

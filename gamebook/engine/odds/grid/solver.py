@@ -42,7 +42,7 @@ class GridSolver:
             )
             for hero in group:
                 found[id(hero)] = sum(float(share) * tables.value(state) for state, share in hero.starts.items())
-            self.is_proved &= tables.is_proved
+            self.is_proved &= tables.loops.is_proved
             del tables  # before the next takes its memory
         return [min(1.0, found[id(hero)]) for hero in heroes]
 

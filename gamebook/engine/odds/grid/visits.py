@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from gamebook.engine.odds.grid import kernels
 from gamebook.engine.odds.grid.binding import BoundPlan, Whole
 from gamebook.engine.odds.grid.blocks import Kind, Segment
-from gamebook.engine.odds.grid.cells import Cells, Row
+from gamebook.engine.odds.grid.cells import Cells
+from gamebook.engine.odds.grid.forms import Row
 from gamebook.engine.odds.grid.forward import Ways, forward
-from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
+from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.grid.plans import AGAIN
 from gamebook.engine.odds.grid.tables import DISCOUNT_RATE, RowKey, Tables
 
@@ -38,13 +39,9 @@ class Visit:
     @cached_property
     def policy(self) -> _Policy:
         tables, points = self.tables, self.bound.plan.points
-        where = np.array([0] * points + [tables.row_at(key) for key in self.exits], np.int32)
+        inputs = np.array([tables.row_at(key) for key in self.exits], np.int32)
         found = _Policy(np.zeros(self.cells.size), np.full((points, self.cells.size), -1, np.int16))
-        terms, discount = _terms(self.cells, self.bound), tables.rewards.discount
-        if not kernels.decide(
-            terms, points, where, self.cells.forms, tables.store, discount, DISCOUNT_RATE / 8, *found
-        ):
-            raise OutgrownError if tables.store.is_full() else UnsuitedError
+        tables.rows.run(kernels.decide, _terms(self.cells, self.bound), inputs, DISCOUNT_RATE / 8, *found)
         return found
 
     def carry(self, readers: Row) -> Row:
