@@ -21,6 +21,7 @@ from gamebook.engine.odds.explicit.solver import ExplicitSolver
 
 def ask():
     workers.cores, rolled._START_UP_SECONDS, rolled.Question.__call__ = lambda: 2, 0, None
+    workers.shared = lambda *given, joins_in, shared=workers.shared: shared(*given)
     ExplicitSolver.groups = lambda self, heroes: [heroes[:3], heroes[3:]]
     book = gamebook.parse("counter wit = 1d6\\nsection 1\\n-> 2 if wit > 4\\nsection 2 win")
     print(gamebook.odds(book, exact=True).win, flush=True)

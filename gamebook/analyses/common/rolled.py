@@ -3,7 +3,7 @@
 import gc
 import time
 from collections.abc import Callable, Generator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -18,7 +18,7 @@ from gamebook.engine.odds.solvers import is_proved, solver_for
 from gamebook.model.expressions import Rational
 from gamebook.rules.registry import rules_are_importable
 from gamebook.support import workers
-from gamebook.support.errors import GamebookError, Problem
+from gamebook.support.errors import GamebookError, LimitError, Problem
 
 Stats = dict[str, int | float]
 # About what it takes to start a worker, and the least memory that is worth giving one.
@@ -189,7 +189,7 @@ def fates(
 def _answers(
     question: Question, jobs: dict[int, tuple[list[Hero], bool]], most_workers: int
 ) -> Generator[tuple[int, list[Fate]], None, None]:
-    """Works alone until that has proved slow. What workers cannot do with their share of memory, fewer try again."""
+    """Works alone until that proves slow. What processes cannot do with a share of the memory, fewer try again."""
     processes = (
         min(workers.cores(), question.memory // _WORKER_BYTES, most_workers)
         if rules_are_importable(question.compiled.book)
@@ -200,7 +200,8 @@ def _answers(
         spent, processes = time.perf_counter() - began, min(processes, len(jobs))
         ahead = spent * len(jobs) / max(total - len(jobs), 1)
         if processes > 1 and ahead * (1 - 1 / processes) > 2 * _START_UP_SECONDS and spent > _START_UP_SECONDS:
-            with closing(workers.shared(question.hand_over(processes), dict(jobs), processes)) as answers:
+            answers = workers.shared(question.hand_over(processes), dict(jobs), processes - 1, joins_in=True)
+            with suppress(LimitError), closing(answers):
                 for number, answer in answers:
                     del jobs[number]
                     yield number, answer

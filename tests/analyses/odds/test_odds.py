@@ -17,6 +17,8 @@ from gamebook.analyses.common.memory import memory_bytes
 from gamebook.engine.odds.explicit.solver import ExplicitSolution, ExplicitSolver
 from gamebook.render.terminal.chances import how_often
 from gamebook.support import workers
+from gamebook.support.errors import Problem
+from gamebook.support.workers import shared
 
 COIN = "section 1\nroll 1d2\n-> 2 if roll = 1\n-> 3 otherwise\nsection 2 win\nsection 3 death"
 TESTS = """rules fighting-fantasy
@@ -206,10 +208,10 @@ def test_a_big_books_detail_is_the_typical_heros(run, monkeypatch):
 
 @pytest.fixture
 def started(monkeypatch):
-    """Makes any work worth sharing between two workers, and lists those that start."""
+    """Makes any work worth sharing with two workers, and lists those that start."""
     processes, start = [], workers._start
     monkeypatch.setattr(workers, "_start", lambda: processes.append(start()) or processes[-1])
-    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(workers, "cores", lambda: 3)
     monkeypatch.setattr(rolled, "_START_UP_SECONDS", 0)
     monkeypatch.setattr(ExplicitSolver, "groups", lambda self, heroes: [heroes[i::5] for i in range(5)])
     return processes
@@ -222,6 +224,7 @@ def test_workers_give_the_same_bytes(started, monkeypatch):
     assert not started
     with monkeypatch.context() as patch:
         patch.setattr(rolled.Question, "__call__", None)  # so only a worker can answer
+        patch.setattr(workers, "shared", lambda *given, joins_in: shared(*given))
         assert json.dumps(gamebook.odds(book, progress=repr, **options).to_dict()) == alone
     assert [process.poll() is None for process in started] == [False, False]
 
@@ -234,6 +237,20 @@ def test_one_process_does_what_workers_cannot(started, monkeypatch, tmp_path, fa
         monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
     assert gamebook.odds(gamebook.parse(TESTS), exact=True).win == (sum(UNDER.values()) / 6) ** 2
     assert len(started) == (2 if fault == "dies" else 0)
+
+
+def test_what_does_not_fit_a_share_of_the_memory_gets_all_of_it(started, monkeypatch):
+    answer, refused = rolled.Question.__call__, []
+
+    def needs_all(question, job):
+        if question.memory < 2**30:
+            refused.append(job)
+            raise gamebook.LimitError(Problem("too big"))
+        return answer(question, job)
+
+    monkeypatch.setattr(rolled.Question, "__call__", needs_all)
+    assert gamebook.odds(gamebook.parse(TESTS), exact=True, max_memory=2**30).win == (sum(UNDER.values()) / 6) ** 2
+    assert refused
 
 
 def test_no_worker_outlives_an_interruption(started):
