@@ -1,10 +1,9 @@
 """The cells of one grid, and the weight and the target that each of the plans' forms gives to each cell."""
 
 import math
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +18,18 @@ from gamebook.engine.odds.grid.side_states import SideState, joined
 from gamebook.model.expressions import Rational, exact
 
 _FilledMove = tuple[tuple[int, Operand, SideState], ...]
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+
+
+def _cached(method: _Method) -> _Method:
+    """Caches in the instance. Unlike `functools.cache` it makes no cycle, so a grid's arrays go as soon as it does."""
+
+    def recall(cells: "Cells", *arguments: object) -> Any:
+        if (found := cells._known.get(key := (method, arguments))) is None:
+            found = cells._known[key] = method(cells, *arguments)
+        return found
+
+    return cast(_Method, recall)
 
 
 class Cells:
@@ -32,10 +43,7 @@ class Cells:
         self._numbers = np.arange(self.size)
         self.forms = no_forms(self.slabs)
         self._ready: set[int] = set()
-        self._patterns, self._even_pattern = 0, cache(self._pattern)
-        self._read = cache(self._read_all)
-        self.values = cache(self._sort_cells)
-        self._targets = cache(self._follow)
+        self._patterns, self._known = 0, dict[object, Any]()
 
     def cell(self, state: MachineState) -> int | None:
         """A state's index in a row; None if it is off the grid. An axis that is not live may hold anything."""
@@ -65,7 +73,8 @@ class Cells:
             self.forms.scales[number], self.forms.patterns[number] = weight if is_even else 1, pattern
             self._ready.add(number)
 
-    def _sort_cells(self, operand: Operand, side: SideState) -> tuple[list[Rational], NDArray[np.intp]]:
+    @_cached
+    def values(self, operand: Operand, side: SideState) -> tuple[list[Rational], NDArray[np.intp]]:
         """An operand's exact values, and for each cell the index of its value."""
         values = self._exactly(operand, side)
         which = np.broadcast_to(np.arange(values.size).reshape(values.shape), self.shape).reshape(-1)
@@ -87,7 +96,8 @@ class Cells:
     def _filled(self, move: Move, side: SideState) -> _FilledMove:
         return tuple([(slot, bound.operand, self._side(bound, side)) for slot, bound in move])
 
-    def _read_all(self, operand: Operand, side: SideState) -> Any:
+    @_cached
+    def _read(self, operand: Operand, side: SideState) -> Any:
         if not operand.reads & self.layout.gridded:
             return float(operand.formula(*side))
         return np.broadcast_to(self._exactly(operand, side).astype(float), self.shape).reshape(-1)
@@ -105,7 +115,8 @@ class Cells:
             found.append(operand.formula(side[0], tuple(counters)))
         return np.array(found, object).reshape([len(values) for values in axes])
 
-    def _follow(self, move: _FilledMove) -> NDArray[np.intp]:
+    @_cached
+    def _targets(self, move: _FilledMove) -> NDArray[np.intp]:
         """The cell to which a move takes each cell."""
         if not move:
             return self._numbers
@@ -118,9 +129,11 @@ class Cells:
         moved: NDArray[np.intp] = cells + (new.astype(np.intp) - cells // stride % self.shape[axis]) * stride
         return moved
 
-    def _pattern(self, move: _FilledMove, weights: Row | None = None) -> int:
-        number, self._patterns = self._patterns, self._patterns + 1
-        self.forms = with_pattern(
-            self.forms, number, self._targets(move), np.ones(self.size) if weights is None else np.array(weights)
-        )
-        return number
+    @_cached
+    def _even_pattern(self, move: _FilledMove) -> int:
+        return self._pattern(move, np.ones(self.size))
+
+    def _pattern(self, move: _FilledMove, weights: Row) -> int:
+        self.forms = with_pattern(self.forms, self._patterns, self._targets(move), np.array(weights))
+        self._patterns += 1
+        return self._patterns - 1
