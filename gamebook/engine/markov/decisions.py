@@ -119,6 +119,13 @@ def _renumbered(process: Process, numbers: Numbers, options: Numbers) -> Process
     return Process(numbers[process.owners[options]], moves, process.rewards[options], process.leaks[options])
 
 
+def _columns_in(matrix: csr_array, rows: Numbers) -> Numbers:
+    """`matrix[rows].indices`, which is slow for a few rows, and a long chain asks for them often."""
+    firsts, ends = matrix.indptr[rows], matrix.indptr[rows + 1]
+    counts = ends - firsts
+    return np.asarray(matrix.indices[np.arange(counts.sum()) + (ends - counts.cumsum()).repeat(counts)])
+
+
 def _components(owners: Numbers, moves: csr_array) -> tuple[Numbers, Numbers, Numbers]:
     """The SCC of each state; and for each move, the SCCs of its two ends."""
     size, sources = moves.shape[1], np.repeat(owners, np.diff(moves.indptr))
@@ -142,7 +149,7 @@ def _end_components(process: Process) -> tuple[Numbers, NDArray[np.bool_]]:
             inner[leaving] = False
             states, lost = np.unique(owners[leaving], return_counts=True)
             left[states] -= lost
-            leaving = readers[states[left[states] == 0]].indices
+            leaving = _columns_in(readers, states[left[states] == 0])
             leaving = np.unique(leaving[inner[leaving]])
 
 
@@ -155,7 +162,7 @@ def _levels(process: Process) -> Numbers:
     ready, level = np.flatnonzero(waiting == 0), 0
     while len(ready):
         levels[ready], level = level, level + 1
-        earlier, done = np.unique(before[ready].indices, return_counts=True)
+        earlier, done = np.unique(_columns_in(before, ready), return_counts=True)
         waiting[earlier] -= done
         ready = earlier[waiting[earlier] == 0]
     return np.asarray(levels[labels])

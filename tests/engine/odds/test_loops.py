@@ -1,5 +1,7 @@
 """Loops that settle slowly, or that have a very rare way out."""
 
+import random
+
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
@@ -7,6 +9,7 @@ from scipy.sparse import csr_array
 import gamebook
 from gamebook.engine.machine import Machine
 from gamebook.engine.markov.decisions import Process, UnprovedError, best_values
+from gamebook.engine.odds.grid import equations
 from gamebook.engine.odds.grid.layout import Layout, UnsuitedError
 from gamebook.engine.odds.grid.solver import GridSolver
 from gamebook.engine.odds.heroes import heroes
@@ -14,7 +17,7 @@ from gamebook.engine.odds.rare_exits import with_rare_exits
 from gamebook.engine.odds.solvers import is_proved, solver_for
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.rules.lowering import lower
-from tests.naive import FLAVOURS, odds, sample
+from tests.naive import FLAVOURS, odds, sample, spell_out
 
 HERO = "rules fighting-fantasy\ncounter skill = 9\ncounter stamina = 6\ncounter luck = 3\n"
 MEALS = 'counter meals = 2\naction "Eat" if meals > 0: meals -= 1; stamina += 4\n'
@@ -69,6 +72,62 @@ def mean(solver, flow):
 def test_a_long_game_of_chance():
     answer = gamebook.odds(gamebook.parse(CASINO), set={"skill": 9, "stamina": 18, "luck": 9})
     assert (round(answer.win, 8), answer.caveats) == (0.23625381, [])
+
+
+def test_a_bet_is_solved_once_for_all_cells_and_a_skill_at_a_time(monkeypatch):
+    sizes, solve = [], equations.best_values
+    monkeypatch.setattr(equations, "best_values", lambda its: sizes.append(its.moves.shape[1]) or solve(its))
+    flow = flow_of(CASINO.replace("counter gold", "counter stamina = 18\ncounter luck = 9\ncounter gold"))
+    wins = GridSolver(Layout(flow), "best", 2**30).wins(heroes(Machine(flow)))
+    assert round(wins[2], 8) == 0.23625381
+    assert len(sizes) >= 6
+    assert max(sizes) < 3_000  # of 950,000 for each skill
+
+
+def gamble(seed):
+    """A bet before a fight. In some, a meal or a potion cannot wait until the bet is over."""
+    pick = random.Random(seed).choice
+    action = pick(
+        [
+            *["", ""],
+            'gain tonic\naction "Drink" if tonic: lose tonic; stamina = initial stamina',
+            'action "Buy" if gold > 0 and meals < 2: gold -= 1; meals += 1',
+            'action "Rest" if not aboard and luck > 1: luck -= 1; stamina += 1',
+        ]
+    )
+    loss = pick([*["gold -= 1"] * 5, "gold -= 1; stamina -= 2", "gold -= 1; meals = 0", "gold -= min(stamina, 2)"])
+    other = pick(["-> 6", "-> 7", "-> 5 if gold = 4 and luck > 1", "-> 8"])
+    meals, boarding, storm = MEALS.replace("2", "1 max 2"), pick(["", ": gain aboard"]), pick(["", " - gold + 4"])
+    return gamebook.parse(
+        f"{HERO.replace('= 3', '= 2')}counter gold = 2 max 4\n{meals}{action}\n"
+        f"section 1\nstamina -= 1d4\n-> 2\nsection 2\n-> 3 if gold > 0\n-> 4 if gold >= 3{boarding}\n{other}\n"
+        f"section 3\nroll 1d3\nif roll = 1: gold += 1\nif roll > 1: {loss}\n-> 2\n"
+        f"section 4\nstamina -= 1d6{storm}\n-> 5\nsection 5 win\nsection 6 end\n"
+        "section 7\nstamina -= 2d6\n-> 5\nsection 8\nroll 1d20\n-> 5 if roll = 1\n-> 6 otherwise"
+    )
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_bets_against_the_naive_odds(seed, monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.grid.layout._FEW_CELLS", 0)  # so gold is no axis, as in a bigger book
+    book = gamble(seed)
+    flow, expected = Dataflow(lower(book)), odds.best_values(spell_out(book))[0]
+    [hero] = heroes(Machine(flow))
+    solution = GridSolver(Layout(flow), "best", 2**30).solve(hero)
+    assert solution.win == pytest.approx(expected, rel=1e-9, abs=0)
+    passes = solution.traffic().passes
+    assert sum(passes.get(stop, 0) for stop in flow.program.stops("win")) == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+def test_an_action_that_is_barred_after_a_loop_is_not_put_off():
+    flow = flow_of(
+        f'{HERO}action "Rest" if not aboard and luck > 0: luck -= 1; stamina += 1\n'
+        "section 1\nstamina -= 3\n-> 2\nsection 2\nroll 1d2\n-> 2 if roll = 1\n"
+        "-> 3 otherwise: gain aboard\nsection 3\nstamina -= 1d6\n-> 4 if aboard\nsection 4 win"
+    )
+    assert mean(GridSolver(Layout(flow), "best", 2**30), flow) == pytest.approx(
+        odds.best_values(spell_out(flow.program.book))[0]
+    )
 
 
 def test_the_readers_of_a_long_game_are_followed(monkeypatch):

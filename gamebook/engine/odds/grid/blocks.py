@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple, assert_never
 
 from gamebook.engine.odds.contract import Reader
@@ -43,7 +44,7 @@ class Block:
     """A graph of ops that starts at op 0. Equal blocks are one object. `ranks` is their reverse postorder.
 
     `reads`, `written` and `fixed` mask the side state. `fixed` is what a plan is specialised to: the variables that the
-    block writes, and those that it computes them from.
+    block writes, and those that it computes them from. `uses` masks all that it reads or `changes`, the axes too.
     """
 
     ops: tuple[BlockOp, ...]
@@ -54,6 +55,16 @@ class Block:
     fixed: int
     is_free_choice: bool
     is_diceless: bool
+    uses: int
+    changes: int
+
+    @cached_property
+    def undiscounted(self) -> tuple[BlockOp, ...]:
+        """Its ops, which are the same whether or not it is in a loop."""
+        return tuple([op._replace(number=0) if op.kind is Kind.CHOICE else op for op in self.ops])
+
+    def commutes(self, other: "Block") -> bool:
+        return not (self.changes & other.uses or self.uses & other.changes)
 
 
 class Segment(NamedTuple):
@@ -204,15 +215,16 @@ class Segments:
         return ~1 if decision.kind == "action" else 0
 
     def _block(self, ops: list[BlockOp], lives: Collection[int]) -> Block:
-        written = fixed = reads = 0
+        changes = sources = uses = 0
         for op in ops:
-            changes = sum(op.detail) if op.kind is Kind.MARK else 0
+            own = sum(op.detail) if op.kind is Kind.MARK else 0
             if op.kind in (Kind.SET, Kind.SPLIT, Kind.THROW):
-                changes = self.flow.formulas.counter_bit(op.number) & self.layout.side
-            written |= changes
+                own = self.flow.formulas.counter_bit(op.number)
+            changes |= own
             for operand in op.operands:
-                reads |= operand.reads & self.layout.side
-                fixed |= operand.reads & self.layout.side if changes or op.kind is Kind.THROW else 0
+                uses |= operand.reads
+                sources |= operand.reads if own & self.layout.side or op.kind is Kind.THROW else 0
+        reads, written, fixed = (mask & self.layout.side for mask in (uses, changes, sources | changes))
         key = tuple([op._replace(kept=live & written) for op, live in zip(ops, lives, strict=True)] if written else ops)
         if key not in self._blocks:
             done = {at: place for place, at in enumerate(postorder(0, lambda at: ops[at].exits))}
@@ -226,5 +238,7 @@ class Segments:
             is_diceless = not any(op.kind is Kind.THROW or any(r.is_dice for r in op.operands) for op in ops)
             ranks = [-done[at] for at in range(len(ops))]
             self.size += _PART_BYTES * len(ops)
-            self._blocks[key] = Block(key, loop_heads, ranks, reads, written, fixed | written, is_free, is_diceless)
+            self._blocks[key] = Block(
+                key, loop_heads, ranks, reads, written, fixed, is_free, is_diceless, uses | changes, changes
+            )
         return self._blocks[key]

@@ -1,18 +1,19 @@
 """Loops of nodes: solved by value iteration where that is quick and sure, and else as equations."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
 from gamebook.engine.odds.grid.layout import UnsuitedError
-from gamebook.engine.odds.grid.rows import Rows, Tasks
+from gamebook.engine.odds.grid.rows import Rows
 from gamebook.engine.odds.grid.schedule import Schedule, batches
 from gamebook.support.graphs import sccs
 
 _EXACT_ITERATIONS = 40  # past these, a change in the last digit is no reason to go on
 _FEW_ITERATIONS, _MOST_ITERATIONS = 200, 3_000
-_PROVED_STATES, _BYTES_A_STATE = 1_000_000, 500  # of loops that are solved as equations
+# Of loops that are solved as equations. Fewer than a few states are not worth equations of their own.
+_FEW_STATES, _PROVED_STATES = 20_000, 1_000_000
 
 
 class Loops:
@@ -20,7 +21,7 @@ class Loops:
 
     def __init__(self, rows: Rows, memory: int) -> None:
         self._rows, self._nodes = rows, rows.nodes
-        self._most_states, self._provable = memory // _BYTES_A_STATE, _PROVED_STATES
+        self._memory, self._provable = memory, _PROVED_STATES
         self.is_proved, self.has_equations = True, False
 
     def loop_of(self, node: int) -> range | None:
@@ -29,44 +30,65 @@ class Loops:
         return loop or (range(node, node + 1) if block.loop_heads and block in self._nodes.segments.rare else None)
 
     def solve(self, jobs: Schedule) -> None:
-        rows, nodes = self._rows, self._nodes
-        states = rows.cells.size * sum(int(wiring.jobs[:, 3].sum()) for wiring in jobs.values())
-        is_rare = any(nodes.all[node].block in nodes.segments.rare for node in jobs)
-        fits = states <= self._most_states
-        if is_rare and fits and states <= self._provable:
-            self._provable -= states
-        elif self._iterate(jobs, _FEW_ITERATIONS if fits else _MOST_ITERATIONS):
-            self.is_proved &= not is_rare
+        is_rare = any(self._nodes.all[node].block in self._nodes.segments.rare for node in jobs)
+        if not is_rare and self._iterate(jobs, _FEW_ITERATIONS):
             return
-        elif not fits:
-            raise UnsuitedError
-        from gamebook.engine.odds.grid.equations import solved_rows
+        from gamebook.engine.odds.grid.equations import Equations
 
-        self.has_equations = True
-        for place, row in solved_rows(jobs, nodes, rows.cells, rows.values, rows.rewards.discount):
-            rows.put(*place, row)
+        for part in self._parts(jobs):
+            equations = Equations.within(self._memory, part, self._rows)
+            if is_rare and equations and equations.states <= self._provable:
+                self._provable -= equations.states
+            elif self._iterate(part, _FEW_ITERATIONS if equations else _MOST_ITERATIONS):
+                self.is_proved &= not is_rare
+                continue
+            elif not equations:
+                raise UnsuitedError
+            self.has_equations = True
+            equations.solve()
 
     def _iterate(self, jobs: Schedule, laps: int) -> bool:
+        """Whether the rows settle. A few columns are done at a time, so that they stay in the CPU's cache."""
         tasks = self._rows.tasks(list(batches(self._nodes, jobs)))
-        return all(self._rows.settles(some, laps, _EXACT_ITERATIONS) for some in _by_columns(tasks))
+        for columns in _column_sccs(jobs, joins_like=True):
+            picked, spans = np.flatnonzero(np.isin(tasks.jobs[:, 0], columns)), tasks.batches.copy()
+            spans[:, 3:] = np.searchsorted(picked, spans[:, 3:])
+            if not self._rows.settles(tasks._replace(batches=spans, jobs=tasks.jobs[picked]), laps, _EXACT_ITERATIONS):
+                return False
+        return True
+
+    def _parts(self, jobs: Schedule) -> Iterator[Schedule]:
+        """The jobs in parts that can be solved one after another."""
+        points = Counter[int]()
+        for wiring in jobs.values():
+            points.update(dict(wiring.jobs[:, [0, 3]].tolist()))
+        parts, states = list[list[int]](), _FEW_STATES
+        for columns in _column_sccs(jobs, joins_like=False):
+            if states >= _FEW_STATES:
+                parts.append([])
+                states = 0
+            parts[-1] += columns
+            states += self._rows.cells.size * sum(points[column] for column in columns)
+        wirings = {id(wiring): wiring for wiring in jobs.values()}
+        for columns in parts:
+            own = {key: its._replace(jobs=its.jobs[np.isin(its.jobs[:, 0], columns)]) for key, its in wirings.items()}
+            yield {node: own[id(wiring)] for node, wiring in jobs.items() if len(own[id(wiring)].jobs)}
 
 
-def _by_columns(tasks: Tasks) -> Iterator[Tasks]:
-    """The tasks in parts that can settle one after another, so that a part's rows stay in the CPU's cache.
+def _column_sccs(jobs: Schedule, joins_like: bool) -> Iterator[list[int]]:
+    """The jobs' columns in groups, each after those that it reads.
 
-    Columns that have the same plans stay together, since they may find each other's rows.
+    If it `joins_like` columns, those with the same plans stay together, since they may find each other's rows.
     """
     plans: dict[int, set[int]] = defaultdict(set)
     reads: dict[int, set[int]] = defaultdict(set)
-    read = tasks.inputs[:, 1].tolist()
-    for column, plan, *_, first, count in tasks.jobs.tolist():
-        plans[column].add(plan)
-        reads[column].update(read[first : first + count])
+    for wiring in {id(wiring): wiring for wiring in jobs.values()}.values():
+        read = wiring.inputs[:, 1].tolist()
+        for column, plan, *_, first, count in wiring.jobs.tolist():
+            plans[column].add(plan)
+            reads[column].update(read[first : first + count])
     firsts: dict[frozenset[int], int] = {}
-    for column, its in plans.items():
+    for column, its in plans.items() if joins_like else ():
         reads[column].add(first := firsts.setdefault(frozenset(its), column))
         reads[first].add(column)
-    for columns in sccs(plans, lambda column: reads[column] & plans.keys()):
-        picked, spans = np.flatnonzero(np.isin(tasks.jobs[:, 0], columns)), tasks.batches.copy()
-        spans[:, 3:] = np.searchsorted(picked, spans[:, 3:])
-        yield tasks._replace(batches=spans, jobs=tasks.jobs[picked])
+    return sccs(plans, lambda column: reads[column] & plans.keys())

@@ -159,6 +159,10 @@ class NodeGraph:
                 (location[0], segments[location].block, tuple(its))
                 for location, its in zip(component, exits, strict=True)
             ]
+            own_segments = [segments[location] for location in component]
+            menus = {segment.block for segment in own_segments if segment.is_plain_menu}
+            if len(menus) == 1 and all(segment.is_plain_menu for segment in own_segments if segment.block in menus):
+                shape = self._without_menu(shape, menus.pop())
             shapes[tuple(shape)].append(component)
         ordered = list(shapes)
         positions = sorted((place, which) for which, shape in enumerate(ordered) for place in range(len(shape)))
@@ -172,6 +176,16 @@ class NodeGraph:
             for component in alike:
                 for place, (step, held) in enumerate(component):
                     self._known[step][held] = numbers[place, which]
+
+    def _without_menu(self, shape: list[_Member], menu: Block) -> list[_Member]:
+        """A loop without this menu of actions, if they can all be put off until it has been left; else as it is."""
+        ways_out = {child for _, _, children in shape for child in children if child >= 0} - {LOST, WON}
+        later, others = set(map(self._menu_at.get, ways_out)), {block for _, block, _ in shape} - {menu}
+        if all(own and own.undiscounted == menu.undiscounted for own in later) and all(map(menu.commutes, others)):
+            copy = self.segments.free_choice(1)
+            # A menu's one way on is in the loop, so it is the least of its children.
+            return [(step, copy, (min(its),)) if block is menu else (step, block, its) for step, block, its in shape]
+        return shape
 
     def _node(self, step: int, segment: Segment, children: Sequence[int]) -> int:
         block, winnable = segment.block, set(children) - {LOST}

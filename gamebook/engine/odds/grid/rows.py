@@ -49,10 +49,10 @@ class Rows:
         [slot] = self._slots_of([node])
         return np.asarray(self._numbers[slot][columns])
 
-    def values(self, node: int, column: int) -> Row:
+    def number(self, node: int, column: int) -> int:
         if node == FAULT:
             raise UnsuitedError
-        return np.asarray(self.store.rows[self.of(node, column)])
+        return int(self.of(node, column))
 
     def put(self, node: int, column: int, values: Row) -> None:
         [slot] = self._slots_of([node])

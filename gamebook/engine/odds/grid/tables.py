@@ -81,7 +81,7 @@ class Tables:
             deque(self.each({}), maxlen=0)
         if not self._done.get(node, 0) >> column & 1:
             deque(self._fill(schedule(self.nodes, self.binder, {node: 1 << column}, self._done)), maxlen=0)
-        return int(self.rows.of(node, column))
+        return self.rows.number(node, column)
 
     def _column(self, node: int, side: SideState) -> int:
         if node == FAULT:
