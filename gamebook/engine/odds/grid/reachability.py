@@ -1,8 +1,10 @@
 """The states in which any play can enter each section."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cache
+from itertools import chain
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -17,9 +19,13 @@ from gamebook.rules.steps import Enter, Stop
 from gamebook.support.graphs import Worklist
 
 Item = TypeVar("Item", bound=Hashable)
-# The side states with which a location is reached, each with its set of cells, by number. Many locations share one.
-Reach = frozenset[tuple[int, int]]
-_NOWHERE: Reach = frozenset()
+# The side states with which a location is reached, each with its set of cells: their numbers, packed to save memory.
+Reach = bytes
+
+
+def pairs_in(found: Reach) -> Iterator[tuple[int, int]]:
+    numbers = iter(array("i", found))
+    return zip(numbers, numbers, strict=True)
 
 
 class _Numbering(list[Item], Generic[Item]):
@@ -89,18 +95,19 @@ class Reachability:
         )
 
     def _share(self, cells: dict[int, int]) -> Reach:
-        found = frozenset(cells.items())
+        found = array("i", chain.from_iterable(sorted(cells.items()))).tobytes()
         return self._shared.setdefault(found, found)
 
     def _unite(self, one: Reach, other: Reach) -> Reach:
-        cells = dict(one)
-        for side, more in other - one:
-            cells[side] = self._both(cells.get(side, 0), more)
+        cells = dict(pairs_in(one))
+        for side, more in pairs_in(other):
+            if (old := cells.setdefault(side, more)) != more:
+                cells[side] = self._both(old, more)
         return self._share(cells)
 
     def _carry(self, block: Block, lives: tuple[int, ...], found: Reach) -> list[Reach]:
         onward: list[dict[int, int]] = [{} for _ in lives]
-        for side, cells in found:
+        for side, cells in pairs_in(found):
             bound, inputs = self._sides_onward(block, lives, side)
             for (exit_, after), more in zip(inputs, self._cells_onward(bound, cells), strict=True):
                 if more and (old := onward[exit_].setdefault(after, more)) != more:

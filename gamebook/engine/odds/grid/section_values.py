@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gamebook.engine.odds.grid.binding import Whole
 from gamebook.engine.odds.grid.blocks import Segments
 from gamebook.engine.odds.grid.compiled import bare_kernel
-from gamebook.engine.odds.grid.reachability import Reach, Reachability
+from gamebook.engine.odds.grid.reachability import Reach, Reachability, pairs_in
 from gamebook.engine.odds.grid.tables import RowKey, Tables
 
 _Bits = NDArray[np.int64]
@@ -27,7 +27,7 @@ def section_values(tables: Tables, segments: Segments, starts: dict[RowKey, NDAr
     @cache
     def listed(found: Reach, live: int) -> tuple[Whole, int]:
         """The columns above the sets of cells reached in them, and a mask of the columns."""
-        pairs = [(column(side, live), cells) for side, cells in found]
+        pairs = [(column(side, live), cells) for side, cells in pairs_in(found)]
         return np.array(pairs, np.int32).T.copy(), sum({1 << column for column, _ in pairs})
 
     entered: dict[int, set[tuple[str, Reach]]] = defaultdict(set)
