@@ -50,6 +50,10 @@ class Solution(Protocol):
     @property
     def win(self) -> Chance: ...
 
+    @property
+    def may_be_slow(self) -> bool:
+        """Whether `traffic` would follow, lap by lap, a loop in which plays may stay for very long."""
+
     def value(self, state: MachineState) -> Chance:
         """The reader's chance of winning from any state at all, in a fight or out of one."""
 

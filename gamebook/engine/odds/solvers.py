@@ -82,10 +82,11 @@ class _Portfolio:
         self._suits_diagrams = reader == "best" and bool(flow.program.slots)
         self.has_many_things = self._suits_diagrams and things >= _MANY_THINGS
         self._last: tuple[Hero, SymbolicValues] | None = None
+        self._are_diagrams_proved = True
         self._outgrown = 0  # the most bytes that the inventories are known to need more than
 
     def is_proved(self) -> bool:
-        return not (self._last and self._layout.rare) and ("_grid" not in vars(self) or self._grid.is_proved)
+        return self._are_diagrams_proved and ("_grid" not in vars(self) or self._grid.is_proved)
 
     def groups(self, heroes: Sequence[Hero]) -> list[list[Hero]]:
         if heroes and self._is_symbolic(heroes[0]):
@@ -117,12 +118,15 @@ class _Portfolio:
                 if isinstance(error, OutgrownError) and self.has_many_things and not self.fits(hero, _FEW_INVENTORIES):
                     raise too_many_things(self._layout.flow, self._memory) from None
                 self._suits_diagrams = False
+            if self._last and not self._last[1].is_proved and self._layout.rare:
+                if self.fits(hero, _FEW_INVENTORIES):  # the grid solves such a loop as equations
+                    self._last, self._suits_diagrams = None, False
+                else:
+                    self._are_diagrams_proved = False
         return self._last[1] if self._last else None
 
     def _is_symbolic(self, hero: Hero) -> bool:
-        if not self._suits_diagrams or not self.has_many_things:
-            return self._suits_diagrams and not self.fits(hero, _MANY_INVENTORIES)
-        return not (self._layout.rare and self.fits(hero, _FEW_INVENTORIES))  # only the grid can prove such a loop
+        return self._suits_diagrams and (self.has_many_things or not self.fits(hero, _MANY_INVENTORIES))
 
     def fits(self, hero: Hero, size: int) -> bool:
         """Whether the grid's nodes for this hero take at most so many bytes. They are kept for the grid."""
@@ -145,7 +149,7 @@ class _Portfolio:
 
     def traffic(self, solution: Solution, hero: Hero, noted: Collection[int]) -> Traffic:
         """The grid follows a loop lap by lap. For a slow one, the states that its policy comes to are spelled out."""
-        if self._reader == "best" and getattr(solution, "may_be_slow", False):
+        if self._reader == "best" and solution.may_be_slow:
             solver = self._explicit(most_states=4 * _FEW_STATES)
             solver.table.follow(solution.choose)
             with suppress(LimitError):
@@ -205,6 +209,10 @@ class _PortfolioSolution:
     @cached_property
     def win(self) -> Chance:
         return self._portfolio.wins([self._hero])[0]
+
+    @property
+    def may_be_slow(self) -> bool:
+        return self._ask(lambda solution: solution.may_be_slow)
 
     def value(self, state: MachineState) -> Chance:
         return self._ask(lambda solution: solution.value(state))

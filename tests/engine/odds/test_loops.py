@@ -154,6 +154,40 @@ def test_a_very_rare_way_out_is_not_overlooked(name, things):
     assert is_proved(solver)
 
 
+PACK = "group pack max 2: a, b, c, d, e, f, g, h\ncounter idle = 0\n"
+
+
+@pytest.mark.parametrize("name", RARE)
+def test_the_diagrams_do_not_take_a_very_rare_way_out_as_proved(name, monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.solvers._FEW_INVENTORIES", 0)
+    answer = gamebook.odds(gamebook.parse(PACK + RARE[name]))
+    assert "too big to solve as equations" in answer.caveats[0].why
+
+
+def test_nor_one_within_a_section(monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.solvers._FEW_INVENTORIES", 0)
+    story = (
+        "counter run = 0 max 22\nsection 1\ngoto scene throwing\nscene throwing\n"
+        'may "Stop": goto 8\nroll 1d6\nif roll = 6: run += 1\nif roll < 6: run = 0\n'
+        "if run = 22: goto 9\ngoto scene throwing\n"
+    )
+    assert "too big to solve as equations" in gamebook.odds(gamebook.parse(PACK + story + TOSS)).caveats[0].why
+
+
+@pytest.mark.parametrize("again", ["goto 1", "goto scene betting"])
+@pytest.mark.parametrize("wins", [2, 5])
+def test_the_diagrams_prove_a_game_that_can_be_played_for_ever(wins, again, monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.solvers._FEW_INVENTORIES", 0)
+    story = (
+        "counter gold = 2 max 6\nsection 1\ngoto scene betting\nscene betting\n"
+        f'may "Bet" if gold > 0: roll 1d6; if roll <= {wins}: {{ gold += 1 }} else: {{ gold -= 1 }}; {again}\n'
+        "-> 8 if gold >= 5\n"
+    )
+    answer, ratio = gamebook.odds(gamebook.parse(PACK + story + TOSS)), (6 - wins) / wins
+    assert with_rare_exits(flow_of(PACK + story + TOSS))
+    assert (answer.win, answer.caveats) == (pytest.approx((1 - ratio**2) / (1 - ratio**5) / 2, rel=1e-9), [])
+
+
 def test_a_loop_that_is_too_big_to_prove_has_a_caveat(monkeypatch):
     monkeypatch.setattr("gamebook.engine.odds.grid.loops._PROVED_STATES", 0)
     monkeypatch.setattr("gamebook.engine.odds.solvers._FEW_STATES", 0)

@@ -1,5 +1,6 @@
 """The solver on decision diagrams, against the naive one."""
 
+import itertools
 import random
 from dataclasses import replace
 
@@ -35,10 +36,12 @@ def close(value):
     return pytest.approx(float(value), rel=1e-9, abs=0)
 
 
-def win(book, axis=0, memory=2**30):
+def win(book, axis=None, memory=2**30):
     compiled = CompiledBook(book)
+    axis = compiled.program.slots["endurance"] if axis is None else axis
     shares = [(state, hero.chance * share) for hero in compiled.heroes for state, share in hero.starts.items()]
     values = SymbolicValues(compiled.flow, dict(shares), axis, memory)
+    assert values.is_proved
     return sum(float(share) * values.value(state) for state, share in shares)
 
 
@@ -77,7 +80,7 @@ def test_random_books_with_any_counter_as_the_axis(flavour, monkeypatch):
 )
 def test_corners(story):
     book = gamebook.parse(HERO + story)
-    assert 0 < win(book, 1) == close(best_chance(spell_out(book)))
+    assert 0 < win(book) == close(best_chance(spell_out(book)))
 
 
 def packing(seed):
@@ -108,7 +111,7 @@ def packing(seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_dropping_things_and_flags_that_exclude_each_other(seed):
     book = packing(seed)
-    assert win(book, 1) == close(best_chance(spell_out(book)))
+    assert win(book) == close(best_chance(spell_out(book)))
 
 
 def test_the_number_of_a_round():
@@ -133,7 +136,7 @@ def stowing(seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_things_that_hurt_are_dropped_only_from_a_full_pack(seed):
     book = stowing(seed)
-    assert win(book, 1) == close(best_chance(spell_out(book)))
+    assert win(book) == close(best_chance(spell_out(book)))
 
 
 def errands(seed):
@@ -170,13 +173,35 @@ def errands(seed):
 @pytest.mark.parametrize("seed", range(16))
 def test_potions_purses_and_dice_that_are_read_together(seed):
     book = errands(seed)
-    assert 0 < win(book, 1) == close(best_chance(spell_out(book)))
+    assert 0 < win(book) == close(best_chance(spell_out(book)))
+
+
+def diving(seed):
+    """A throw that a fight reads, or that is read with the endurance. What lies between may or may not let it wait."""
+    rng = random.Random(seed)
+    between = ["", "", "endurance -= 1", "lose deft", "if air = 2: endurance -= 2", "air += deft", "roll 1d2"]
+    between += ['may "Drink" if tonic: lose tonic; combat_skill += 3', "if tonic: air = 1", "gain deft"]
+    throws = ["roll 1d3 + deft", "roll 1d3 + deft", "roll 1d2 + air", "roll 1d3 + (endurance > 5)"]
+    return gamebook.parse(
+        f"{HERO}counter air = 1 max 5\nbonus 1 if deft\nsection 1\nroll 1d3\nendurance -= roll\n"
+        f"if roll = 1: gain deft\nif roll = {rng.choice([2, 4])}: gain tonic\n-> 2\n"
+        f"section 2\n{rng.choice(throws)}\nair = roll\n{rng.choice(between)}\n"
+        f"{WOLF} {rng.choice(['', 'escape 3'])} each round: endurance -= (air <= 0); air -= 1\n"
+        f"-> 9 {rng.choice(['', 'if air > -2', 'if deft or endurance > 1', 'if roll < 3'])}\n"
+        "section 3\nroll 1d9 + (endurance > 3)\n-> 9 if roll > 7\nsection 9 win"
+    )
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_throw_that_a_fight_reads(seed):
+    book = diving(seed)
+    assert 0 < win(book) == close(best_chance(spell_out(book)))
 
 
 def test_the_chance_from_every_state_of_the_set_up():
     compiled = CompiledBook(gamebook.parse(PICKS))
     [hero] = compiled.heroes
-    values = SymbolicValues(compiled.flow, hero.starts, 1, 2**30)
+    values = SymbolicValues(compiled.flow, hero.starts, compiled.program.slots["endurance"], 2**30)
     plain, machine = ExplicitSolver(compiled.flow, "best", 2**30).solve(hero), Machine(compiled.flow)
 
     def onward(state):
@@ -191,7 +216,7 @@ def test_the_chance_from_every_state_of_the_set_up():
 def test_a_fight_with_more_cases_after_it_than_ways_to_end():
     story = f"section 1\n{WOLF}\nroll 1d20\n-> 9 if roll <= gold + endurance - 7\nsection 9 win"
     book = gamebook.parse(f"{HERO}counter gold = 1d20\n{story}")
-    assert 0 < win(book, 1) == close(best_chance(spell_out(book)))
+    assert 0 < win(book) == close(best_chance(spell_out(book)))
 
 
 def hoard(things):
@@ -222,17 +247,37 @@ def test_diagrams_that_outgrow_the_memory_give_way_to_bounds(monkeypatch):
 
 def test_garbage_is_freed_when_a_backup_finds_no_room(monkeypatch):
     monkeypatch.setattr(diagrams, "_FIRST_SIZE", 8)
-    book = packing(2)
-    assert win(book, 1, memory=100_000) == close(best_chance(spell_out(book)))
+    book = errands(3)
+    assert win(book, memory=40_000) == close(best_chance(spell_out(book)))
+
+
+def test_the_forward_pass_tries_again_too(monkeypatch):
+    after, calls = solver.Reachable._after, itertools.count()
+
+    def every_other_time(*arguments):
+        if next(calls) % 2 == 0:
+            raise OutgrownError
+        return after(*arguments)
+
+    monkeypatch.setattr(solver.Reachable, "_after", every_other_time)
+    book = errands(3)
+    assert win(book) == close(best_chance(spell_out(book)))
+
+
+def test_fights_count_towards_the_memory():
+    fights = "".join(f"section {n}\n{WOLF}\n-> {n + 1}\n" for n in range(1, 30))
+    assert win(gamebook.parse(f"{HERO}section 1\n{WOLF}\nwin"), memory=2**17)
+    with pytest.raises(OutgrownError):
+        win(gamebook.parse(f"{HERO}{fights}section 30 win"), memory=2**17)
 
 
 def test_it_declines_what_it_cannot_do_exactly():
     for story in ("counter n = 1\nsection 1\nn += 1\n-> 1\n-> 2 if n = 0", "counter n = 1/2\nsection 1\n-> 2 if n > 0"):
         with pytest.raises(UnsuitedError):
-            win(gamebook.parse(f"{story}\nsection 2 win"))
+            win(gamebook.parse(f"{story}\nsection 2 win"), 0)
 
 
 def test_it_keeps_within_its_memory(monkeypatch):
     monkeypatch.setattr(diagrams, "_FIRST_SIZE", 8)
     with pytest.raises(OutgrownError):
-        win(hoard(12), 1, memory=2000)
+        win(hoard(12), memory=2000)

@@ -44,6 +44,8 @@ class ExplicitSolver:
 class ExplicitSolution:
     """One hero's Solution. Making it adds the hero's states to the solver's table, and may raise LimitError."""
 
+    may_be_slow = False  # its loops are followed as equations
+
     def __init__(self, solver: ExplicitSolver, hero: Hero) -> None:
         self._solver, self._table, self._hero = solver, solver.table, hero
         self._starts = {start: self._table.number(chance) for start, chance in hero.starts.items()}

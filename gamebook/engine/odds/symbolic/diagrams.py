@@ -1,19 +1,31 @@
 """A store of decision diagrams, which grows as it must and frees what is no longer used."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gamebook.engine.odds.grid.layout import OutgrownError
 from gamebook.engine.odds.symbolic import kernels
-from gamebook.engine.odds.symbolic.kernels import ONE, PAIR, RECODE, ZERO, Floats, NodeTable, Pool, Whole
+from gamebook.engine.odds.symbolic.kernels import (
+    MOST_NUMBERS,
+    ONE,
+    PAIR,
+    RECODE,
+    SWEEP,
+    ZERO,
+    Floats,
+    NodeTable,
+    Pool,
+    Whole,
+)
 
 MOST_CODES = 1 << 12
 _FIRST_SIZE = 1 << 12
-_BYTES_AN_ENTRY = 12 + 16 + 4 + 8  # its own, and those of its tables
-_MOST_CACHED = 1 << 21
-_LEAST_GARBAGE, _FULLEST = 200_000, 0.7
+_BYTES_AN_ENTRY = 12 + 8 + 12 + 4 + 5  # its own, and those of its tables
+_MOST_CACHED = 1 << 18
+_LEAST_GARBAGE, _FULLEST, _LEAST_GROWTH = 200_000, 0.7, 0.1
 
 
 class Diagrams:
@@ -24,14 +36,8 @@ class Diagrams:
     def __init__(self, levels: int, width: int, memory: int) -> None:
         self.width, self._levels, self._memory, self._live = width, levels, memory, 0
         self._recodings: dict[tuple[range, tuple[int, ...]], int] = {}
-        nodes, rows = np.zeros((_FIRST_SIZE, 3), np.int32), np.zeros((_FIRST_SIZE, width))
-        tables = [NodeTable(np.zeros((1, 2), np.int32), np.zeros(1, np.int32)) for _ in range(2)]
-        for table in tables:
-            _refill(table, np.zeros(0, np.int32), _FIRST_SIZE)
-        stack, parts = np.zeros((levels + 2, 6), np.int32), np.zeros(MOST_CODES, np.int32)
-        cache, recodings = np.zeros((0, 5), np.int32), np.zeros(1, np.int32)
-        self._pool = Pool(nodes, tables[0], rows, rows.view(np.uint64), tables[1], cache, stack, parts, recodings)
-        self._make_working_room()
+        self._row_space = np.zeros((_FIRST_SIZE, width))
+        self._fill(_zeros(_FIRST_SIZE, 3), self._row_space, _zeros(_FIRST_SIZE), _zeros(1), _zeros(0))
         kernels.first_leaves(self._pool)
 
     def apply(self, op: int, a: int, b: int, c: int = ZERO) -> int:
@@ -46,11 +52,14 @@ class Diagrams:
         """
         if diagram < 0 or not levels:
             return diagram
-        if (key := (levels, codes)) not in self._recodings:
-            self._recodings[key] = -len(self._pool.recodings)
-            entry = np.array([levels[0], len(levels), len(codes), *codes], np.int32)
-            self._pool = self._pool._replace(recodings=np.concatenate([self._pool.recodings, entry]))
-        return self.apply(RECODE, diagram, self._recodings[key])
+        return self.apply(RECODE, diagram, self._recoding(levels, codes))
+
+    def swept(self, diagram: int, levels: range, codes: tuple[int, ...], moves: int) -> int:
+        """From the lowest code up, each case is raised to the new case for its one of `codes`, if that is lower.
+
+        A cell is raised to the one that is `moves` - 1 further on, going round; or not at all, where `moves` is 0.
+        """
+        return self.apply(SWEEP, diagram, self._recoding(levels, codes), moves) if levels else diagram
 
     def greatest(self, diagram: int, levels: Sequence[int]) -> int:
         """The greatest of its cases for the bits at these levels."""
@@ -113,49 +122,83 @@ class Diagrams:
     def collect(self, roots: Callable[[], Iterable[int]]) -> None:
         """If much has been made since the last time, free all that is not in these diagrams."""
         pool = self._pool
-        room = len(pool.nodes), len(pool.rows)
-        used = room[0] - pool.node_table.free[0], room[1] - pool.row_table.free[0]
-        if max(used[0] / room[0], used[1] / room[1]) > _FULLEST and sum(used) > 2 * self._live + _LEAST_GARBAGE:
+        used = len(pool.nodes) + len(pool.rows) - pool.node_table.free[0] - pool.row_table.free[0]
+        if self._fullness() > _FULLEST and used > 1.5 * self._live + _LEAST_GARBAGE:
             self.free(roots())
 
     def free(self, roots: Iterable[int]) -> bool:
         """Free all that is not in these diagrams. False if they take too much of the room to go on with."""
         pool, kept = self._pool, self._below([ZERO, ONE, *roots])
-        nodes, rows, self._live = kept[kept > 0], -kept[kept < 0], len(kept)
-        pool.cache[:, 0] = 0
-        _refill(pool.node_table, nodes, len(pool.nodes))
-        _refill(pool.row_table, rows, len(pool.rows))
-        return max(len(nodes) / len(pool.nodes), len(rows) / len(pool.rows)) < _FULLEST
+        self._live = len(kept)
+        pool.cache[:, 0] = pool.parents[:] = 0
+        for table in (pool.node_table, pool.row_table):
+            table.slots[:] = table.free[0] = 0
+        self._refill(kept)
+        return self._fullness() < _FULLEST
+
+    def _recoding(self, levels: range, codes: tuple[int, ...]) -> int:
+        if (key := (levels, codes)) not in self._recodings:
+            self._recodings[key] = -len(self._pool.recodings)
+            entry = np.array([levels[0], len(levels), len(codes), *codes], np.int32)
+            self._pool = self._pool._replace(recodings=np.concatenate([self._pool.recodings, entry]))
+        return self._recodings[key]
 
     def _below(self, roots: Sequence[int]) -> Whole:
         count = kernels.below(self._pool.nodes, np.array(roots, np.int32), self._marks, self._work)
         return self._work[:count].copy()
 
+    def _fullness(self) -> float:
+        return 1 - min(float(own.free[0] / len(own.free)) for own in (self._pool.node_table, self._pool.row_table))
+
     def _grow(self) -> None:
-        nodes, node_table, rows, _, row_table, *_ = self._pool
-        lengths = len(nodes) << (not node_table.free[0]), len(rows) << (not row_table.free[0])
-        if sum(lengths) * _BYTES_AN_ENTRY + lengths[1] * self.width * 8 > self._memory:
+        pool = self._pool
+        nodes, rows, digests, recodings = pool.nodes, pool.rows, pool.digests, pool.recodings
+        lengths, sizes = [len(nodes), len(rows)], [_BYTES_AN_ENTRY, _BYTES_AN_ENTRY + 4 + self.width * 8]
+        spare = self._memory - lengths[0] * sizes[0] - lengths[1] * sizes[1]
+        full = int(not pool.row_table.free[0])
+        more = min(lengths[full], MOST_NUMBERS - lengths[full], spare // sizes[full] // 2)  # half is for the other kind
+        if more < lengths[full] * _LEAST_GROWTH:
             raise OutgrownError
-        parts: list[tuple[np.ndarray, NodeTable]] = [(nodes, node_table), (rows, row_table)]
-        for (entries, table), length in zip(parts, lengths, strict=True):
-            if length > len(entries):
-                entries.resize((length, entries.shape[1]), refcheck=False)
-                _refill(table, table.slots[:, 0], length)
-        self._pool = self._pool._replace(bits=rows.view(np.uint64))
-        self._make_working_room()
+        lengths[full] += more
+        kept = np.concatenate([_used(pool.node_table), -_used(pool.row_table)])
+        del pool, self._pool, self._marks, self._work  # before the new ones take their memory
+        if lengths[1] > len(self._row_space):
+            # Set aside, though not yet taken, so that no more than a quarter of the memory is ever copied.
+            most = self._memory // sizes[1]
+            self._row_space = _lengthened(rows, min(most >> at for at in range(0, 64, 2) if most >> at >= lengths[1]))
+        nodes, rows = _lengthened(nodes, lengths[0]), self._row_space[: lengths[1]]
+        self._fill(nodes, rows, _lengthened(digests, lengths[1]), recodings, kept)
 
-    def _make_working_room(self) -> None:
-        lengths = len(self._pool.nodes), len(self._pool.rows)
-        self._pool = self._pool._replace(cache=np.zeros((min(max(lengths), _MOST_CACHED), 5), np.int32))
-        self._marks, self._work = (np.zeros(sum(lengths), np.int32) for _ in range(2))
+    def _fill(self, nodes: Whole, rows: Floats, digests: Whole, recodings: Whole, kept: Whole) -> None:
+        """Make a pool of these arrays, in which only the `kept` diagrams are in use."""
+        count = len(nodes) + len(rows)
+        node_table, row_table = (NodeTable(_zeros(len(own) * 3 // 2, 2), _zeros(len(own))) for own in (nodes, rows))
+        cache = _zeros(min(1 << count.bit_length() - 1, _MOST_CACHED), 4)
+        working = cache, _zeros(self._levels + 2, 6), _zeros(MOST_CODES), recodings
+        self._pool = Pool(nodes, _zeros(count, 2), node_table, rows, rows.view(np.uint64), digests, row_table, *working)
+        self._marks, self._work = np.zeros(count, bool), _zeros(count)
+        self._refill(kept)
+
+    def _refill(self, kept: Whole) -> None:
+        is_kept = np.zeros(len(self._marks), bool)
+        is_kept[kept] = True
+        kernels.refill(self._pool, is_kept)
 
 
-def _refill(table: NodeTable, kept: Whole, size: int) -> None:
-    """Make it a table for numbers under `size` that holds just those `kept`. In place, since a copy may not fit."""
-    is_kept = np.zeros(size, bool)
-    is_kept[kept], is_kept[0] = True, False
-    entries = table.slots[is_kept[table.slots[:, 0]]]
-    table.slots.resize((2 * size, 2), refcheck=False)
-    table.free.resize(size, refcheck=False)
-    table.slots[:] = table.free[0] = 0
-    kernels.refill(table, entries, is_kept)
+def _zeros(*shape: int) -> Whole:
+    return np.zeros(shape, np.int32)
+
+
+def _used(table: NodeTable) -> Whole:
+    is_used = np.ones(len(table.free), bool)
+    is_used[table.free[1 : table.free[0] + 1]] = is_used[0] = False
+    return np.flatnonzero(is_used).astype(np.int32)
+
+
+def _lengthened(entries: NDArray[Any], length: int) -> NDArray[Any]:
+    """A copy, since an array that is resized loses its huge pages. Memory is only taken once it is written to."""
+    if length == len(entries):
+        return entries
+    longer = np.zeros((length, *entries.shape[1:]), entries.dtype)
+    longer[: len(entries)] = entries
+    return longer

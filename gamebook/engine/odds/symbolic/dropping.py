@@ -1,10 +1,11 @@
 """Making room in a group, with one pass for each member in the place of value iteration."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from gamebook.engine.odds.symbolic.encoding import Encoding
-from gamebook.engine.odds.symbolic.kernels import EXCEEDS, IF, MAX, ONE, ZERO
+from gamebook.engine.odds.symbolic.kernels import EXCEEDS, IF, ONE, ZERO
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Sets, Variables
 from gamebook.model import expressions as e
@@ -67,19 +68,22 @@ def before_pack(encoding: Encoding, pack: Pack, after: int, sets: tuple[Sets, Se
     kept, possible = apply(IF, fits, after, ZERO), apply(IF, fits, reachable, ZERO)
     best, harmful = kept, []
     for member in members:
-        fewer = best
-        for doubling in range((len(encoding.domain[member]) - 1).bit_length()):
-            fewer = apply(MAX, fewer, encoding.lowered(fewer, member, 1 << doubling))
+        fewer = _with_fewer(encoding, best, member, ONE)
         if apply(EXCEEDS, possible, fewer, kept) == ZERO:
             best = fewer
         else:
             harmful.append(member)
-    all_fit = _fits(encoding, pack, list(pack.rooms), sets[0]) if harmful else ONE
+    overfull = apply(IF, _fits(encoding, pack, list(pack.rooms), sets[0]), ZERO, ONE) if harmful else ZERO
     # Whatever can be dropped in some order can be dropped with the bulkiest last.
     for member in sorted(harmful, key=pack.rooms.__getitem__, reverse=True):
-        for _ in encoding.domain[member][1:]:
-            best = apply(MAX, best, apply(IF, all_fit, ZERO, encoding.lowered(best, member, 1)))
+        best = _with_fewer(encoding, best, member, overfull)
     return best
+
+
+def _with_fewer(encoding: Encoding, diagram: int, member: int, allowed: int) -> int:
+    """The best of dropping this member, one at a time, while that is allowed."""
+    less = {more: fewer for fewer, more in pairwise(encoding.domain[member].tolist())}
+    return encoding.swept(diagram, member, less, allowed)
 
 
 def _fits(encoding: Encoding, pack: Pack, members: list[int], sets: Sets) -> int:

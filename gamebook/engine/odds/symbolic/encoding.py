@@ -1,19 +1,22 @@
 """Variables as the bits of diagrams: expressions, assignments and look-ups."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial, reduce
+from typing import TypeVar
 
 import numpy as np
 
 from gamebook.engine.machine import MachineState
-from gamebook.engine.odds.grid.layout import UnsuitedError
+from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
 from gamebook.engine.odds.symbolic.diagrams import MOST_CODES, Diagrams
 from gamebook.engine.odds.symbolic.kernels import GATHER, IF, ONE, ZERO, Floats, Whole
+from gamebook.engine.odds.symbolic.ordering import in_order
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Sets, Values, Variables, is_folded, on_arrays
 from gamebook.model import expressions as e
-from gamebook.rules.assembler import stashed
+
+Result = TypeVar("Result")
 
 
 class Encoding:
@@ -36,14 +39,25 @@ class Encoding:
             raise UnsuitedError
         self._levels: dict[int, range] = defaultdict(lambda: range(0))
         self._bits: list[tuple[int, int]] = [(axis, 0)]  # for each level: a variable, and a place in its code
-        for variable in _in_order(variables, seen.keys() - {axis}):
+        for variable in in_order(variables, seen.keys() - {axis}, rivals):
             count = (len(self.domain[variable]) - 1).bit_length()
             self._levels[variable] = range(len(self._bits), len(self._bits) + count)
             self._bits += [(variable, place) for place in reversed(range(count))]
         self.diagrams = Diagrams(len(self._bits), max(2, len(self.domain[axis])), memory)
         self.cells = np.resize(self.domain[axis], self.diagrams.width)
-        self.known: dict[object, int] = {}
+        self._known: dict[object, int] = {}
         self._code = cache(lambda variable, value: int(self.codes(variable, value)))
+
+    def with_room(self, work: Callable[[], Result], kept: Callable[[], Iterable[int]]) -> Result:
+        """It may free all diagrams but those `kept`. That cannot be done during the work, so it may be done twice."""
+        try:
+            self.diagrams.collect(lambda: [*kept(), *self._known.values()])
+            return work()
+        except OutgrownError:
+            self._known.clear()
+            if not self.diagrams.free(kept()):
+                raise
+        return work()
 
     def codes(self, variable: int, values: Floats | Whole | int) -> Whole:
         domain = self.domain[variable]
@@ -109,10 +123,10 @@ class Encoding:
         levels = self._levels[variable]
         return self.diagrams.recoded(diagram, levels, (self._code(variable, value),)) if levels else diagram
 
-    def lowered(self, diagram: int, variable: int, places: int) -> int:
-        """The diagram for when the variable is so many places lower in its domain, or else at its least."""
-        domain = self.domain[variable]
-        return self._mapped(diagram, variable, domain[(np.arange(len(domain)) - places).clip(min=0)])
+    def swept(self, diagram: int, variable: int, less: Mapping[int, int], moves: int) -> int:
+        """The best of making the variable `less` any number of times. `moves` is as for `Diagrams.swept`."""
+        lower = [less.get(value, value) for value in self.domain[variable].tolist()]
+        return self.diagrams.swept(diagram, self._levels[variable], self._recoding(variable, np.array(lower)), moves)
 
     def cases(self, diagram: int, variable: int, values: Iterable[int]) -> list[int]:
         """The diagram for each of these values of the variable."""
@@ -147,8 +161,11 @@ class Encoding:
 
     def _mapped(self, diagram: int, variable: int, values: Floats) -> int:
         """For each value in the variable's domain, the diagram's case for one of these."""
-        codes, levels = self.codes(variable, values).tolist(), self._levels[variable]
-        return self.diagrams.recoded(diagram, levels, (*codes, *codes[-1:] * ((1 << len(levels)) - len(codes))))
+        return self.diagrams.recoded(diagram, self._levels[variable], self._recoding(variable, values))
+
+    def _recoding(self, variable: int, values: Floats) -> tuple[int, ...]:
+        codes = self.codes(variable, values).tolist()
+        return *codes, *codes[-1:] * ((1 << len(self._levels[variable])) - len(codes))
 
     def _coded(self, variable: int, value: int, place: int | None) -> int:
         """The variable's code for a diagram's values, or the bit at this place in it."""
@@ -172,9 +189,9 @@ class Encoding:
         return reduce(combined, parts) if is_folded(expr) else combined(*parts)
 
     def _kept(self, key: object, make: Callable[[], int]) -> int:
-        if key not in self.known:
-            self.known[key] = make()
-        return self.known[key]
+        if key not in self._known:
+            self._known[key] = make()
+        return self._known[key]
 
 
 def _any_cell(rows: Floats) -> Floats:
@@ -186,27 +203,3 @@ def _nearest(values: Values, domain: Floats) -> Floats:
     allowed = np.array(sorted(values))
     near: Floats = allowed[np.minimum(np.searchsorted(allowed, domain), len(allowed) - 1)]
     return near
-
-
-def _in_order(variables: Variables, wanted: Iterable[int]) -> list[int]:
-    """At the top, where they are cheapest to fix, those that last only within a section. A group's stay together.
-
-    In a group, those that few steps read come first: they often only take up room, and then share the cases below.
-    A stashed thing is beside the thing itself.
-    """
-    program, flow = variables.program, variables.flow
-    groups = {
-        variables.of_name(member): place
-        for place, group in enumerate(program.book.groups, 1)
-        for member, _ in group.members
-        if group.maximum is not None and (member.name in program.flags or member.name in program.slots)
-    }
-    readers = Counter(own for index in flow.order for own in variables.of_mask(flow.tested[index]) if own in groups)
-    numbers = {name: number for number, name in enumerate([*program.flags, *program.slots])}
-    things = {numbers[stashed(name)]: number for name, number in numbers.items() if stashed(name) in numbers}
-
-    def place(own: int) -> tuple[int, ...]:
-        thing = things.get(own, own)
-        return variables.lasting >> own & 1, groups.get(thing, 0), readers[thing], thing, own
-
-    return sorted(wanted, key=place)

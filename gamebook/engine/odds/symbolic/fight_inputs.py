@@ -25,6 +25,13 @@ def read_by(variables: Variables, members: Collection[int]) -> set[int]:
     return {variable for expr in _expressions(variables, members) for variable in variables.read_by(expr)}
 
 
+def read_first(variables: Variables, path: Sequence[int]) -> set[int]:
+    """What these steps, taken in turn, read before they have changed it."""
+    return {
+        own for at, index in enumerate(path) for own in read_by(variables, [index]) - changed_by(variables, path[:at])
+    }
+
+
 def is_used(variables: Variables, step: Assign | Throw) -> bool:
     return bool(variables.flow.live[step.exits[0]] >> variables.flags + step.slot & 1)
 

@@ -2,22 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.symbolic.encoding import Encoding
 from gamebook.engine.odds.symbolic.fight_inputs import Case
-from gamebook.engine.odds.symbolic.fights import FightStates, iterate, reached
+from gamebook.engine.odds.symbolic.fight_kernels import iterate, reached
+from gamebook.engine.odds.symbolic.fights import FightStates
 from gamebook.engine.odds.symbolic.kernels import IF, MAX, ZERO, Floats, Whole
+from gamebook.engine.odds.symbolic.proof import OVER_FLOATS, OVER_LEAVES, Proof, are_apart
 from gamebook.engine.odds.symbolic.variables import Sets
 
 _Job = tuple["_Rounds", tuple[int, ...]]  # with the diagram after each of its ends
-_AT_ONCE = 64  # columns of a fight's values, so that they stay in the CPU cache
+_AT_ONCE = 128  # columns of a fight's values, so that they stay in the CPU cache
 
 
-def before_fight(encoding: Encoding, fight: FightStates, sets: Sets, values: Mapping[int, int], reachable: int) -> int:
+def before_fight(
+    encoding: Encoding, fight: FightStates, sets: Sets, values: Mapping[int, int], reachable: int, proof: Proof
+) -> int:
     """`values` has the diagram of each exit's step. The result is right where `reachable` is 1."""
     live, apply = encoding.variables.flow.live, encoding.diagrams.apply
     constants = [variable for variable in fight.inputs if variable not in fight.changed]
@@ -33,7 +37,7 @@ def before_fight(encoding: Encoding, fight: FightStates, sets: Sets, values: Map
     @cache
     def rounds(part: Case) -> "_Rounds":
         """Cases that differ only in what the fight changes, such as a gambler's gold, share their states."""
-        return _Rounds(encoding, fight, [case for case in fight.starts if constant_part(case) == part])
+        return _Rounds(encoding, fight, [case for case in fight.starts if constant_part(case) == part], proof)
 
     def after(known: Mapping[int, int], step: int, *held: int) -> int:
         read = {variable: own for variable, own in zip(fight.touched, held, strict=True) if live[step] >> variable & 1}
@@ -69,8 +73,9 @@ def before_fight(encoding: Encoding, fight: FightStates, sets: Sets, values: Map
 class _Rounds:
     """The part of a fight that some cases reach. Each of its `ends` is a step, and all held there but the axis."""
 
-    def __init__(self, encoding: Encoding, fight: FightStates, cases: list[Case]) -> None:
-        self._diagrams, self._moves, self._cases = encoding.diagrams, fight.moves, cases
+    def __init__(self, encoding: Encoding, fight: FightStates, cases: list[Case], proof: Proof) -> None:
+        self._diagrams, self._moves, self._cases, self._proof = encoding.diagrams, fight.moves, cases, proof
+        self._is_linear = not proof.is_raising and not fight.moves.ways.any()  # with no decisions, it is one matrix
         self._order, self._places = order, places = reached(
             fight.moves, np.hstack([fight.starts[own] for own in cases])
         )
@@ -95,7 +100,7 @@ class _Rounds:
         def rows_before(*rows_after: Floats) -> Floats:
             ending = np.concatenate([rows[:, cells] for rows, (_, cells) in zip(rows_after, sources, strict=True)], 1)
             exits = np.concatenate([places for places, _ in sources])
-            if len(ending) > len(exits) and not self._moves.ways.any():  # with no decisions, it is one matrix
+            if len(ending) > len(exits) and self._is_linear:
                 return np.asarray(np.einsum("ij,jk->ik", ending, self._solved(exits, np.eye(len(exits)))))
             return self._solved(exits, ending)
 
@@ -108,7 +113,16 @@ class _Rounds:
             some = slice(first, first + _AT_ONCE)
             values = np.zeros((len(self._order), len(found[some])))
             values[exits] = ending[some].T
-            if not iterate(self._moves, self._order, self._places, values):
-                raise UnsuitedError
+            self._settle(values)
             found[some] = values[self._starts].T
         return found
+
+    def _settle(self, values: Floats) -> None:
+        proof, settle = self._proof, partial(iterate, self._moves, self._order, self._places)
+        if not (laps := settle(values, 1.0)):
+            raise UnsuitedError
+        if proof.holds and proof.is_raising:
+            proof.holds = bool(settle(values, OVER_LEAVES))
+        elif proof.holds and laps > 1:
+            upper = values.copy()
+            proof.holds = bool(settle(upper, OVER_FLOATS)) and not are_apart(values, upper).any()

@@ -2,34 +2,26 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from itertools import product
-from typing import NamedTuple, assert_never
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, pairwise, product
+from typing import assert_never
 
 import numpy as np
 
-from gamebook.engine.odds.grid.compiled import kernel
-from gamebook.engine.odds.grid.layout import UnsuitedError
-from gamebook.engine.odds.symbolic.fight_inputs import changed_by, is_used, read_by, representatives
+from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
+from gamebook.engine.odds.symbolic.fight_inputs import changed_by, is_used, read_by, read_first, representatives
+from gamebook.engine.odds.symbolic.fight_kernels import Moves
 from gamebook.engine.odds.symbolic.kernels import Floats, Whole
 from gamebook.engine.odds.symbolic.variables import Sets, Variables, whole
 from gamebook.model.expressions import Expr
-from gamebook.rules import dice
+from gamebook.rules.dice import contest_chances, totals
 from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 from gamebook.support.graphs import postorder
 
-_MOST_STARTS, _MOST_STATES, _MOST_LAPS, _MOST_TOTALS = 100_000, 400_000, 3_000, 100
+_MOST_STARTS, _MOST_STATES, _MOST_TOTALS = 100_000, 400_000, 100
+_BYTES_A_STATE, _COPIES = 200, 4  # while exploring: a state's name; and a batch's, as it is joined and sorted
 # The first rows of a batch, whose columns are plays: the state that they left, by which way, and their chance.
 _ORIGIN, _WAY, _CHANCE, _VARIABLES = range(4)
-
-
-class Moves(NamedTuple):
-    """State `n` has the moves from `spans[n]` to `spans[n + 1]`, in order of their ways."""
-
-    spans: Whole
-    ways: Whole
-    targets: Whole
-    chances: Floats
 
 
 class FightStates:
@@ -37,7 +29,7 @@ class FightStates:
 
     `steps` and `held` describe each state; a variable that is not live holds 0. `alike` maps each value of the
     `inputs` to the one that is spelled out for it. For those, `starts` has the states at the `first` step: one for each
-    of the axis's values in `sets`, in order. The `copies` follow from that.
+    of the axis's values in `sets`, in order. The `copies` follow from that. The steps of `dice` come first.
     """
 
     def __init__(
@@ -48,16 +40,25 @@ class FightStates:
         sets: Sets,
         axis: int,
         copies: Mapping[int, Expr],
+        dice: Sequence[int],
+        memory: int,
     ) -> None:
-        self._variables, self._members, self._first, flow = variables, members, first, variables.flow
+        flow, thrown = variables.flow, changed_by(variables, dice)
+        given = {*variables.of_mask(flow.live[first])} - thrown | read_first(variables, dice)
+        self._live = {at: given | changed_by(variables, dice[:place]) for place, at in enumerate(dice)}
+        self._exits = {at: flow.program.steps[at].exits for at in members}
+        self._exits |= {at: (then,) for at, then in pairwise([*dice, first])}
+        self._spent = read_first(variables, dice) - read_by(variables, members) - changed_by(variables, members)
+        members, first = self._exits.keys(), [*dice, first][0]
+        self._variables, self._first, self._memory = variables, first, memory
         self.changed = {axis, *copies, *changed_by(variables, members)}
         self.touched = sorted(self.changed | read_by(variables, members))
         self._rows = {variable: _VARIABLES + at for at, variable in enumerate(self.touched)}
         self._numbers: dict[tuple[int, bytes], int] = {}
         self._found: list[tuple[int, Floats]] = []
         self._fresh: list[tuple[int, Floats]] = []
-        self.inputs = [own for own in self.touched if flow.live[first] >> own & 1 and own not in (axis, *copies)]
-        self.cells = sorted(sets[axis]) if flow.live[first] >> axis & 1 else [0]
+        self.inputs = [own for own in self.touched if own in given and own not in (axis, *copies)]
+        self.cells = sorted(sets[axis]) if axis in given else [0]
         if math.prod(len(sets[variable]) for variable in self.inputs) * len(self.cells) > _MOST_STARTS:
             raise UnsuitedError
         every = list(product(*[sorted(sets[variable]) for variable in self.inputs]))
@@ -74,6 +75,7 @@ class FightStates:
         self.steps = np.concatenate([np.full(held.shape[1], step) for step, held in self._found])
         self.held = np.concatenate([held for _, held in self._found], axis=1).astype(np.int32)
         self.is_exit = ~np.isin(self.steps, list(members))
+        self.size = sum(own.nbytes for own in (*self.moves, self.steps, self.held, self.is_exit))
         del self._numbers, self._found
 
     def exits(self) -> Iterator[tuple[int, Sets]]:
@@ -93,21 +95,20 @@ class FightStates:
             raise UnsuitedError
         if len(numbers) > known:
             self._found.append((step, held := held[:, found >= known]))
-            if step in self._members:
+            if step in self._exits:
                 origins = np.arange(known, len(numbers))
                 self._fresh.append((step, np.vstack([origins, 0 * origins, 0 * origins + 1, held])))
         numbered: Whole = found[which]
         return numbered
 
     def _live_part(self, step: int, batch: Floats) -> Floats:
-        live = self._variables.flow.live[step]
-        is_live = np.array([[live >> variable & 1] for variable in self.touched], bool)
-        return np.where(is_live, batch[_VARIABLES:] + 0.0, 0.0)
+        live = self._live.get(step) or {*self._variables.of_mask(self._variables.flow.live[step])} - self._spent
+        return np.where([[variable in live] for variable in self.touched], batch[_VARIABLES:] + 0.0, 0.0)
 
     def _explore(self) -> Moves:
-        steps, members = self._variables.program.steps, self._members
-        order = postorder(self._first, lambda at: steps[at].exits if at in members else ())
-        rank, moves = {step: place for place, step in enumerate(order)}, []
+        steps, members = self._variables.program.steps, self._exits
+        order = postorder(self._first, lambda at: members.get(at, ()))
+        rank, moves = {step: place for place, step in enumerate(order)}, list[Floats]()
         while self._fresh:
             waiting: dict[int, list[Floats]] = defaultdict(list)
             arrived: dict[int, list[Floats]] = defaultdict(list)
@@ -120,6 +121,7 @@ class FightStates:
                     if batch.shape[1]:
                         is_state = then not in members or isinstance(steps[then], Decide) or rank[then] >= rank[step]
                         (arrived if is_state else waiting)[then].append(batch)
+                self._check_room(chain(moves, *waiting.values(), *arrived.values()))
             for step, batches in arrived.items():
                 batch = _joined(batches)
                 moves.append(np.vstack([batch[:_VARIABLES], self._number(step, batch)]))
@@ -127,6 +129,11 @@ class FightStates:
         origins, ways, chances, targets = _merged(every, every[_VARIABLES:])
         spans = np.searchsorted(origins, np.arange(len(self._numbers) + 1))
         return Moves(spans.astype(np.int32), ways.astype(np.int32), targets.astype(np.int32), chances.copy())
+
+    def _check_room(self, batches: Iterable[Floats]) -> None:
+        states = len(self._numbers) * (_BYTES_A_STATE + 16 * len(self.touched))
+        if states + _COPIES * sum(batch.nbytes for batch in batches) > self._memory:
+            raise OutgrownError
 
     def _take(self, index: int, batch: Floats) -> Iterator[tuple[int, Floats]]:
         """The plays after one step, by the step that they come to. It may change the batch."""
@@ -141,7 +148,7 @@ class FightStates:
         elif isinstance(step, Contest):
             leads = variables.column(step.lead, columns)
             for lead in whole(set(np.unique(leads).tolist())):
-                for then, chance in zip(step.exits, dice.contest_chances(step, int(lead)), strict=True):
+                for then, chance in zip(step.exits, contest_chances(step, int(lead)), strict=True):
                     taken = _where((leads == lead) * bool(chance), batch)
                     taken[_CHANCE] *= float(chance)
                     yield then, taken
@@ -153,17 +160,17 @@ class FightStates:
                 taken = _where(all_sides == sides, batch)
                 if sides * step.count > _MOST_TOTALS:
                     raise UnsuitedError
-                for total, chance in dice.totals(step.count, int(sides)).items():
+                for total, chance in totals(step.count, int(sides)).items():
                     thrown = taken.copy()
                     thrown[rows[variables.flags + step.slot]] = total
                     thrown[_CHANCE] *= float(chance)
-                    yield step.exits[0], thrown
+                    yield self._exits[index][0], thrown
         elif isinstance(step, Assign | Throw | Mark | NoOp | Begin | Enter | Stop):
             if isinstance(step, Assign) and is_used(variables, step):
                 batch[rows[variables.flags + step.slot]] = variables.column(step.value, columns)
             for flag in variables.of_mask(step.gain | step.lose) if isinstance(step, Mark) else ():
                 batch[rows[flag]] = getattr(step, "gain", 0) >> flag & 1
-            yield step.exits[0], batch
+            yield self._exits[index][0], batch
         else:
             assert_never(step)
 
@@ -194,50 +201,3 @@ def _joined(batches: list[Floats]) -> Floats:
 
 def _where(holds: Floats | int, batch: Floats) -> Floats:
     return np.compress(np.broadcast_to(holds, batch.shape[1]) != 0, batch, axis=1)
-
-
-@kernel
-def reached(moves: Moves, starts: Whole) -> tuple[Whole, Whole]:
-    """The states that these lead to, in postorder; and for each state, its place among them."""
-    count = len(moves.spans) - 1
-    order, places = np.empty(count, np.int32), np.full(count, -1, np.int32)
-    path, nexts, done = np.empty(count, np.int32), np.empty(count, np.int32), 0
-    for start in starts:
-        depth = 0 if places[start] < 0 else -1
-        if not depth:
-            path[0], nexts[0], places[start] = start, moves.spans[start], 0
-        while depth >= 0:
-            if nexts[depth] == moves.spans[path[depth] + 1]:
-                order[done], places[path[depth]] = path[depth], done
-                done, depth = done + 1, depth - 1
-                continue
-            target = moves.targets[nexts[depth]]
-            nexts[depth] += 1
-            if places[target] < 0:
-                depth += 1
-                path[depth], nexts[depth], places[target] = target, moves.spans[target], 0
-    return order[:done], places
-
-
-@kernel
-def iterate(moves: Moves, order: Whole, places: Whole, values: Floats) -> bool:
-    """Value iteration, for each column of `values`, which has a row for each place. False if it does not settle."""
-    total, best = np.zeros(values.shape[1]), np.zeros(values.shape[1])
-    for _ in range(_MOST_LAPS):
-        has_cycle = has_risen = False
-        for place in range(len(order)):
-            first, end = moves.spans[order[place]], moves.spans[order[place] + 1]
-            for move in range(first, end):
-                target, chance = places[moves.targets[move]], moves.chances[move]
-                has_cycle |= target >= place
-                for column in range(len(total)):
-                    total[column] += chance * values[target, column]
-                if move + 1 == end or moves.ways[move + 1] != moves.ways[move]:
-                    for column in range(len(total)):
-                        best[column], total[column] = max(best[column], total[column]), 0
-            for column in range(len(total) if end > first else 0):
-                has_risen |= best[column] > values[place, column] * (1 + 1e-15)
-                values[place, column], best[column] = best[column], 0
-        if not (has_cycle and has_risen):
-            return True
-    return False

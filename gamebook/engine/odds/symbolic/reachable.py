@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -38,26 +39,32 @@ class Reachable:
         for scc in reversed(list(sccs({state[0] for state in starts}, sets.exits.__getitem__))):
             self._spread(scc)
 
-    def only(self, diagram: int, index: int) -> int:
-        """The diagram, made zero for states that no play brings to this step."""
-        return self._apply(IF, self.among([diagram], index), diagram, ZERO)
+    def only(self, diagram: int, index: int, tested: Iterable[int]) -> int:
+        """The diagram, made zero for states that no play brings to this step. It has `tested` these variables."""
+        return self._apply(IF, self.among(tested, index), diagram, ZERO)
 
-    def among(self, diagrams: Iterable[int], index: int, also: Iterable[int] = ()) -> int:
-        """What `at` says of the variables that these diagrams test, and of those `also` named."""
+    def among(self, tested: Iterable[int], index: int, also: Iterable[int] = ()) -> int:
+        """What `at` says of the variables that some diagram has `tested`, and of those `also` named."""
         encoding, states, live = self._encoding, self.at[index], self._variables.flow.live[index]
-        tested = [own for own in encoding.tested_by(*diagrams) if len(encoding.domain[own]) <= _FEW_VALUES]
-        kept = {own for own in (*tested, *also) if live >> own & 1}
+        few = [own for own in tested if len(encoding.domain[own]) <= _FEW_VALUES]
+        kept = {own for own in (*few, *also) if live >> own & 1}
         return encoding.whatever(states, set(encoding.tested_by(states)) - kept)
 
     def _spread(self, scc: list[int]) -> None:
         members, encoding = set(scc), self._encoding
         order = postorder(scc[-1], lambda at: [then for then in self._sets.exits[at] if then in members])
         for index in (pending := Worklist({at: -place for place, at in enumerate(order)}.__getitem__, scc)):
-            encoding.diagrams.collect(lambda: [*self.at.values(), *encoding.known.values()])
-            for then, states in self._after(index, self.at[index]):
-                old, self.at[then] = self.at[then], self._apply(MAX, self.at[then], states)
+            for then, states in encoding.with_room(partial(self._joined, index), self.at.values).items():
+                old, self.at[then] = self.at[then], states
                 if then in members and self.at[then] != old:
                     pending.add(then)
+
+    def _joined(self, index: int) -> dict[int, int]:
+        """What `at` becomes for the steps that follow this one."""
+        joined: dict[int, int] = {}
+        for then, states in self._after(index, self.at[index]):
+            joined[then] = self._apply(MAX, joined.get(then, self.at[then]), states)
+        return joined
 
     def _after(self, index: int, states: int) -> Iterator[tuple[int, int]]:
         encoding, variables, exits = self._encoding, self._variables, self._sets.exits[index]

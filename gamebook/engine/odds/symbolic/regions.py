@@ -1,8 +1,8 @@
 """The parts of a program that are spelled out state by state, as fights are, and then taken as one step."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 
-from gamebook.engine.odds.symbolic.fight_inputs import changed_by, read_by
+from gamebook.engine.odds.symbolic.fight_inputs import changed_by, read_by, read_first
 from gamebook.engine.odds.symbolic.variables import Variables
 from gamebook.model import expressions as e
 from gamebook.model.statements import Fight
@@ -29,13 +29,15 @@ class Regions:
         self._barred = cuts | self.loops.keys()
 
     def from_(self, first: int) -> set[int]:
-        """The region that starts here, if any: a loop that throws dice, or several throws that are read together."""
+        """The region that starts here, if any: a loop that throws dice, or a throw read with others or the axis."""
         if not self._diced.isdisjoint(loop := self.loops.get(first, ())):
             return self._extended(first, loop)
         if loop or not isinstance(self._steps[first], Throw):
             return set()
         region = self._extended(first, [first])
-        return region if sum(isinstance(self._steps[at], Throw) for at in region) > 1 else set()
+        throws = sum(isinstance(self._steps[at], Throw) for at in region)
+        sums = [at for at in region if changed_by(self._variables, [at]) - {self._axis}]
+        return region if throws > 1 or self._axis in read_by(self._variables, sums) else set()
 
     def copies(self, first: int, region: Collection[int]) -> dict[int, e.Expr]:
         """The counters that follow from the axis when a play comes to the region, such as endurance before a fight."""
@@ -75,3 +77,35 @@ class Regions:
 
         distances(core, lambda at: list(filter(joins, steps[at].exits)))
         return region
+
+
+def put_off_throws(
+    variables: Variables, exits: Mapping[int, list[int]], ways_in: Mapping[int, int], fights: Collection[int], axis: int
+) -> Iterator[tuple[int, list[int]]]:
+    """Each fight that is the first to read a throw, with the steps that throw it and add it up.
+
+    Those can wait until the fight starts. Its diagram is then a mean, and has no case for each total.
+    """
+    steps, live = variables.program.steps, variables.flow.live
+
+    def onward(at: int) -> list[int]:
+        is_plain = at not in fights and not isinstance(steps[at], Enter)
+        return exits[at] if is_plain and [ways_in[then] for then in exits[at]] == [1] else []
+
+    for throw in [at for at in exits if isinstance(steps[at], Throw) and at not in fights]:
+        *path, last = distances([throw], onward)
+        if last in fights:
+            dice = [throw]
+            for at in path[1:]:
+                if isinstance(steps[at], Assign) and changed_by(variables, dice) & read_by(variables, [at]):
+                    dice.append(at)
+            thrown, others = changed_by(variables, dice), [at for at in path if at not in dice]
+            used = thrown | read_by(variables, dice)
+            if (
+                axis not in used
+                and any(live[last] >> own & 1 for own in thrown)
+                and thrown.isdisjoint(read_by(variables, others) | read_first(variables, dice))
+                and used.isdisjoint(changed_by(variables, others))
+                and not any(isinstance(steps[at], Throw) for at in others)
+            ):
+                yield last, dice

@@ -2,23 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
+from functools import partial
 
 from gamebook.engine.machine import Machine, MachineState
-from gamebook.engine.odds.grid.layout import OutgrownError, UnsuitedError
+from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.symbolic.actions import doses_at, idle_menus
 from gamebook.engine.odds.symbolic.backups import Backups
 from gamebook.engine.odds.symbolic.dropping import dropping_loops
 from gamebook.engine.odds.symbolic.encoding import Encoding
 from gamebook.engine.odds.symbolic.exclusive import earlier_rivals
 from gamebook.engine.odds.symbolic.kernels import MAX, ZERO
+from gamebook.engine.odds.symbolic.proof import are_apart
 from gamebook.engine.odds.symbolic.reachable import Reachable
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Variables
 from gamebook.engine.static.dataflow import Dataflow
-from gamebook.rules.steps import Decide, Enter, Stop
+from gamebook.rules.steps import Contest, Decide, Enter, Stop, Throw
 from gamebook.support.graphs import Worklist, distances, postorder, sccs
 
-_MOST_LAPS = 3_000
+_MOST_LAPS, _MORE_LAPS = 3_000, 50
 
 
 class SymbolicValues:
@@ -27,14 +29,16 @@ class SymbolicValues:
     def __init__(self, flow: Dataflow, starts: Collection[MachineState], axis_slot: int, memory: int) -> None:
         variables, steps, firsts = Variables(flow), flow.program.steps, {state[0] for state in starts}
         axis, self._machine = variables.flags + axis_slot, Machine(flow)
-        self._sets = sets = ValueSets(variables, starts, axis)
+        memory = memory * 2 // 3  # the rest is for arrays that last one step
+        self._sets = sets = ValueSets(variables, starts, axis, memory)
         sets.exits |= {at: [steps[at].exits[0]] for at in idle_menus(variables, sets)}
         set_up = distances(firsts, lambda at: () if isinstance(steps[at], Enter) else sets.exits[at])
         rivals = earlier_rivals(variables, starts, sets.exits, set_up)
-        self._encoding = Encoding(variables, sets, rivals, axis, memory * 2 // 3)
+        self._encoding = Encoding(variables, sets, rivals, axis, memory - sets.size)
         self._reachable = Reachable(self._encoding, sets, starts)
         self._backups = Backups(self._encoding, sets, self._reachable)
         self._values: dict[int, int] = {}
+        self._lower: dict[int, int] = {}  # a loop's values, while they are being raised
         # Each of these is taken as one step.
         self._doses = {at: own for at in sets.exits if (own := doses_at(variables, sets, at))}
         self._dropping = dropping_loops(variables, sets)
@@ -46,7 +50,7 @@ class SymbolicValues:
             if len(scc) == 1 and scc[0] not in exits[scc[0]]:
                 self._values[scc[0]] = self._backed_up(scc[0])
             else:
-                self._iterate(scc, exits)
+                self._solve_loop(scc, exits)
             for then in [then for index in scc for then in exits[index]]:
                 readers[then] -= 1
                 if not readers[then] and then not in set_up:
@@ -64,17 +68,13 @@ class SymbolicValues:
             return max(after, default=float(getattr(step, "outcome", "") == "win"))
         return sum(float(chance) * own for chance, own in zip(self._machine.chances(*state, moves), after, strict=True))
 
+    @property
+    def is_proved(self) -> bool:
+        """Whether the chances in every loop are known to be close to upper bounds."""
+        return self._backups.proof.holds
+
     def _backed_up(self, index: int) -> int:
-        """Garbage can be freed only between backups, so one that finds no room is tried again."""
-        diagrams = self._encoding.diagrams
-        try:
-            diagrams.collect(self._kept)
-            return self._before(index)
-        except OutgrownError:
-            self._encoding.known.clear()
-            if not diagrams.free(self._kept()):
-                raise
-            return self._before(index)
+        return self._encoding.with_room(partial(self._before, index), self._kept)
 
     def _before(self, index: int) -> int:
         if doses := self._doses.get(index):
@@ -84,12 +84,27 @@ class SymbolicValues:
         return self._backups.before(index, self._values)
 
     def _kept(self) -> list[int]:
-        return [*self._values.values(), *self._encoding.known.values(), *self._reachable.at.values()]
+        return [*self._values.values(), *self._lower.values(), *self._reachable.at.values()]
 
-    def _iterate(self, scc: list[int], exits: Mapping[int, list[int]]) -> None:
-        """Value iteration from zero, over one loop of steps."""
-        members, values = set(scc), self._values
+    def _solve_loop(self, scc: list[int], exits: Mapping[int, list[int]]) -> None:
+        values, proof, steps = self._values, self._backups.proof, self._machine.program.steps
         values |= dict.fromkeys(scc, ZERO)
+        if (laps := self._iterate(scc, exits, _MOST_LAPS)) > _MOST_LAPS:
+            raise UnsuitedError
+        if proof.holds and any(at in self._sets.fights or isinstance(steps[at], Throw | Contest) for at in scc):
+            self._lower, proof.is_raising, most = {at: values[at] for at in scc}, True, laps + _MORE_LAPS
+            has_settled = self._iterate(scc, exits, most) <= most
+            proof.holds &= has_settled and not any(map(self._has_risen, scc))
+            values |= self._lower
+            self._lower, proof.is_raising = {}, False
+
+    def _has_risen(self, index: int) -> bool:
+        gap = partial(self._encoding.diagrams.combined, [self._lower[index], self._values[index]], are_apart)
+        return self._encoding.with_room(gap, self._kept) != ZERO
+
+    def _iterate(self, scc: list[int], exits: Mapping[int, list[int]], most_laps: int) -> int:
+        """Value iteration over one loop of steps. It returns the laps taken, and gives up after the most."""
+        members, values = set(scc), self._values
         order = postorder(scc[-1], lambda at: [then for then in exits[at] if then in members])
         rank, before, laps = {at: place for place, at in enumerate(order)}, defaultdict(list), Counter[int]()
         for index in scc:
@@ -102,7 +117,8 @@ class SymbolicValues:
             if value != values[index]:
                 values[index] = value
                 laps[index] += 1
-                if laps[index] > _MOST_LAPS:
-                    raise UnsuitedError
+                if laps[index] > most_laps:
+                    break
                 for earlier in before[index]:
                     pending.add(earlier)
+        return max(laps.values(), default=0)

@@ -1,13 +1,16 @@
 """Forward analysis: the values that each live variable can have at each step, and the exits that plays can take."""
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import assert_never
 
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.grid.layout import UnsuitedError
+from gamebook.engine.odds.symbolic.fight_inputs import read_first
 from gamebook.engine.odds.symbolic.fights import FightStates
-from gamebook.engine.odds.symbolic.regions import Regions
+from gamebook.engine.odds.symbolic.regions import Regions, put_off_throws
 from gamebook.engine.odds.symbolic.variables import Sets, Variables, whole
 from gamebook.rules.steps import Assign, Begin, Branch, Contest, Decide, Enter, Mark, NoOp, Stop, Throw
 from gamebook.support.graphs import Worklist, sccs
@@ -18,10 +21,12 @@ _HELD = frozenset([0]), frozenset([1])
 class ValueSets:
     """`at` has each step that may be reached, and `exits` what may follow it. One of the `fights` is a single step.
 
-    `loops` are those of `Regions`. Raises UnsuitedError if it cannot rule out a fault.
+    `loops` are those of `Regions`. Raises UnsuitedError if it cannot rule out a fault, and OutgrownError
+    if the fights do not fit in `memory` bytes.
     """
 
-    def __init__(self, variables: Variables, starts: Collection[MachineState], axis: int) -> None:
+    def __init__(self, variables: Variables, starts: Collection[MachineState], axis: int, memory: int) -> None:
+        self._memory = memory
         self._variables, self.axis, flow, steps = variables, axis, variables.flow, variables.program.steps
         self.at: dict[int, Sets] = {}
         self.exits: dict[int, list[int]] = {}
@@ -41,6 +46,15 @@ class ValueSets:
             for then, sets in onward:
                 if self._join(then, sets):
                     pending.add(then)
+        ways_in = Counter([*(state[0] for state in starts), *(then for own in self.exits.values() for then in own)])
+        for index, dice in list(put_off_throws(variables, self.exits, ways_in, self.fights, axis)):
+            with suppress(UnsuitedError):
+                self.fights[index] = self._spelled_out(index, self.at[index], dice)
+
+    @property
+    def size(self) -> int:
+        """The bytes that the fights take."""
+        return sum(fight.size for fight in self.fights.values())
 
     def _join(self, index: int, sets: Sets) -> bool:
         """Whether the step's sets grew. Steps share them, so none is ever changed."""
@@ -84,7 +98,11 @@ class ValueSets:
     def _fight(self, index: int, sets: Sets) -> FightStates:
         live, old = self._variables.flow.live[index], self.fights.get(index)
         if old is None or self._explored[index] != [sets[own] for own in old.touched if live >> own & 1]:
-            copies = self._regions.copies(index, region := self._region_from(index))
-            self.fights[index] = new = FightStates(self._variables, region, index, sets, self.axis, copies)
+            self.fights[index] = new = self._spelled_out(index, sets)
             self._explored[index] = [sets[own] for own in new.touched if live >> own & 1]
         return self.fights[index]
+
+    def _spelled_out(self, index: int, sets: Sets, dice: Sequence[int] = ()) -> FightStates:
+        copies = self._regions.copies(index, region := self._region_from(index))
+        sets = sets | {own: self.at[dice[0]][own] for own in read_first(self._variables, dice)}
+        return FightStates(self._variables, region, index, sets, self.axis, copies, dice, self._memory - self.size)
