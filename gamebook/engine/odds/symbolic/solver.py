@@ -38,7 +38,7 @@ class SymbolicValues:
         self._reachable = Reachable(self._encoding, sets, starts)
         self._backups = Backups(self._encoding, sets, self._reachable)
         self._values: dict[int, int] = {}
-        self._lower: dict[int, int] = {}  # a loop's values, while they are being raised
+        self._lower: dict[int, int] = {}  # the values at a loop's entries, while they are being raised
         # Each of these is taken as one step.
         self._doses = {at: own for at in sets.exits if (own := doses_at(variables, sets, at))}
         self._dropping = dropping_loops(variables, sets)
@@ -47,14 +47,14 @@ class SymbolicValues:
         components = list(sccs(firsts, exits.__getitem__))
         readers = Counter(then for scc in components for index in scc for then in exits[index])
         for scc in components:
+            read = [then for index in scc for then in exits[index]]
+            readers.subtract(read)
             if len(scc) == 1 and scc[0] not in exits[scc[0]]:
                 self._values[scc[0]] = self._backed_up(scc[0])
             else:
-                self._solve_loop(scc, exits)
-            for then in [then for index in scc for then in exits[index]]:
-                readers[then] -= 1
-                if not readers[then] and then not in set_up:
-                    del self._values[then]
+                self._solve_loop(scc, exits, [at for at in scc if readers[at] or at in set_up])
+            for then in {then for then in read if not readers[then] and then not in set_up}:
+                del self._values[then]
         sets.fights.clear()
 
     def value(self, state: MachineState) -> float:
@@ -86,15 +86,15 @@ class SymbolicValues:
     def _kept(self) -> list[int]:
         return [*self._values.values(), *self._lower.values(), *self._reachable.at.values()]
 
-    def _solve_loop(self, scc: list[int], exits: Mapping[int, list[int]]) -> None:
+    def _solve_loop(self, scc: list[int], exits: Mapping[int, list[int]], entries: list[int]) -> None:
         values, proof, steps = self._values, self._backups.proof, self._machine.program.steps
         values |= dict.fromkeys(scc, ZERO)
         if (laps := self._iterate(scc, exits, _MOST_LAPS)) > _MOST_LAPS:
             raise UnsuitedError
         if proof.holds and any(at in self._sets.fights or isinstance(steps[at], Throw | Contest) for at in scc):
-            self._lower, proof.is_raising, most = {at: values[at] for at in scc}, True, laps + _MORE_LAPS
+            self._lower, proof.is_raising, most = {at: values[at] for at in entries}, True, laps + _MORE_LAPS
             has_settled = self._iterate(scc, exits, most) <= most
-            proof.holds &= has_settled and not any(map(self._has_risen, scc))
+            proof.holds &= has_settled and not any(map(self._has_risen, entries))
             values |= self._lower
             self._lower, proof.is_raising = {}, False
 
