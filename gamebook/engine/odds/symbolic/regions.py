@@ -94,7 +94,7 @@ def put_off_throws(
 
     for throw in [at for at in exits if isinstance(steps[at], Throw) and at not in fights]:
         *path, last = distances([throw], onward)
-        if last in fights:
+        if last in fights and steps[throw].section is not None:  # any state of the set-up may be asked about
             dice = [throw]
             for at in path[1:]:
                 if isinstance(steps[at], Assign) and changed_by(variables, dice) & read_by(variables, [at]):

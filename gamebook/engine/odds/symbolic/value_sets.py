@@ -26,8 +26,8 @@ class ValueSets:
     """
 
     def __init__(self, variables: Variables, starts: Collection[MachineState], axis: int, memory: int) -> None:
-        self._memory = memory
         self._variables, self.axis, flow, steps = variables, axis, variables.flow, variables.program.steps
+        self._memory = memory
         self.at: dict[int, Sets] = {}
         self.exits: dict[int, list[int]] = {}
         self.fights: dict[int, FightStates] = {}
@@ -48,6 +48,7 @@ class ValueSets:
                     pending.add(then)
         ways_in = Counter([*(state[0] for state in starts), *(then for own in self.exits.values() for then in own)])
         for index, dice in list(put_off_throws(variables, self.exits, ways_in, self.fights, axis)):
+            self.at[index] = self.at[index] | {own: self.at[dice[0]][own] for own in read_first(variables, dice)}
             with suppress(UnsuitedError):
                 self.fights[index] = self._spelled_out(index, self.at[index], dice)
 
@@ -104,5 +105,4 @@ class ValueSets:
 
     def _spelled_out(self, index: int, sets: Sets, dice: Sequence[int] = ()) -> FightStates:
         copies = self._regions.copies(index, region := self._region_from(index))
-        sets = sets | {own: self.at[dice[0]][own] for own in read_first(self._variables, dice)}
         return FightStates(self._variables, region, index, sets, self.axis, copies, dice, self._memory - self.size)
