@@ -27,6 +27,7 @@ _FEW_STATES = 30_000
 _MANY_THINGS = 8
 # The bytes that a book's inventories take: when they are few, and when they are past what is quick to list.
 _FEW_INVENTORIES, _MANY_INVENTORIES = 4 << 20, 100 << 20
+_FEW_DIAGRAMS = 800 << 20  # bytes
 
 
 def solver_for(flow: Dataflow, reader: Reader, memory_bytes: int, exact: bool = False) -> Solver:
@@ -65,6 +66,14 @@ def quick_wins(flow: Dataflow, heroes: Sequence[Hero], memory_bytes: int) -> tup
     """The best reader's chances, and whether they are proved. Raises LimitError where that would not be quick."""
     solver = _Portfolio(flow, "best", memory_bytes, is_hasty=True)
     return solver.ask(lambda own: own.wins(heroes)), solver.is_proved()
+
+
+def diagram_wins(flow: Dataflow, heroes: Sequence[Hero], memory_bytes: int) -> tuple[Sequence[Chance], bool]:
+    """As `quick_wins`, but on the diagrams if the book is one that they are made for. That takes longer."""
+    solver = _Portfolio(flow, "best", min(memory_bytes, _FEW_DIAGRAMS), is_hasty=True)
+    if not solver.has_many_things:
+        raise too_many_things(flow, memory_bytes)
+    return solver.wins(heroes), solver.is_proved()
 
 
 class _Portfolio:

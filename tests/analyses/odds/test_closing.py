@@ -51,6 +51,19 @@ def test_they_close_where_the_shortest_way_is_not_the_best(seed):
     assert rounds[0][1] > rounds[-1][1]
 
 
+def test_with_many_things_the_last_low_bound_keeps_only_to_the_first_picks(monkeypatch):
+    monkeypatch.setattr("gamebook.engine.odds.bounds._FEWEST", 100)  # as if the other rounds were too big
+
+    def book(start):
+        pack = f"group pack max 8: {', '.join(f'thing{n}' for n in range(8))}"
+        toss = "section 17\nroll 1d4\n-> 18 if roll <= 2 + b\nsection 18"
+        return gamebook.parse(f"{pack}\n{start}\n{carrying(8, 3, life=2).replace('section 17', toss)}")
+
+    kept = [best_values(spell_out(book(f"gain {own}"), 100_000))[0] for own in "ab"]
+    *_, before, last = rounds_of(book("choose 1 of a, b"))
+    assert before[0] < last[0] in [pytest.approx(float(own), rel=1e-9) for own in kept]
+
+
 def test_an_open_world_is_won_for_sure(benchmark_book):
     answer = gamebook.odds(benchmark_book("open-world-400"))
     assert (answer.win, answer.bounds, answer.caveats) == (1, (1, 1), [])

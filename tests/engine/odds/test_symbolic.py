@@ -109,7 +109,10 @@ def packing(seed):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_dropping_things_and_flags_that_exclude_each_other(seed):
+def test_dropping_things_and_flags_that_exclude_each_other(seed, monkeypatch):
+    if seed % 4 > 1:  # as in a big book
+        monkeypatch.setattr("gamebook.engine.odds.symbolic.reachable._BIG", 0)
+        monkeypatch.setattr("gamebook.engine.odds.symbolic.ordering._MANY_SUMS", 1)
     book = packing(seed)
     assert win(book) == close(best_chance(spell_out(book)))
 
@@ -195,6 +198,15 @@ def diving(seed):
 @pytest.mark.parametrize("seed", range(24))
 def test_a_throw_that_a_fight_reads(seed):
     book = diving(seed)
+    assert 0 < win(book) == close(best_chance(spell_out(book)))
+
+
+def test_a_throw_that_a_fight_reads_has_a_bonus_on_a_later_lap():
+    book = gamebook.parse(
+        f"{HERO}counter air = 0 max 5\nsection 1\nroll 1d2 + 3 * deft\nair = roll\n"
+        f"{WOLF} each round: endurance -= (air <= 0); air -= 1\n-> 2\n"
+        "section 2\nendurance += 7\n-> 9 if visited(3)\n-> 3 otherwise\nsection 3\ngain deft\n-> 1\nsection 9 win"
+    )
     assert 0 < win(book) == close(best_chance(spell_out(book)))
 
 

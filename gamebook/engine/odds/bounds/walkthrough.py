@@ -9,6 +9,7 @@ from itertools import pairwise
 from gamebook.engine.machine import SearchNode
 from gamebook.engine.static.dataflow import Dataflow
 from gamebook.model import expressions as e
+from gamebook.model.statements import Choose
 from gamebook.rules.steps import AnyStep, Decide, Program, Stop
 
 _STORY = frozenset({"choice", "may", "choose", "lose"})
@@ -27,6 +28,14 @@ class Walkthrough:
         for number, (step, _) in enumerate(self.decisions):
             self._numbers[step].append(number)
         self._to_play, self._to_win = flow.leading_to(node.step for node in path), flow.leading_to([play.step])
+
+    @property
+    def first_picks(self) -> int:
+        """How many decisions it takes to make the set-up's first `choose`; 0 if it has none."""
+        steps = [self._program.steps[step] for step, _ in self.decisions]
+        sources = [step.source if step.section is None and isinstance(step.source, Choose) else None for step in steps]
+        first = next(filter(None, sources), None)
+        return max((count for count, own in enumerate(sources, 1) if first and own is first), default=0)
 
     def kept_to(self, count: int | None) -> Program:
         """The reader makes the first `count` decisions as the play did, and is then free; with None, never.

@@ -8,18 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gamebook.engine.odds.grid.layout import OutgrownError
 from gamebook.engine.odds.symbolic import kernels
-from gamebook.engine.odds.symbolic.kernels import (
-    MOST_NUMBERS,
-    ONE,
-    PAIR,
-    RECODE,
-    SWEEP,
-    ZERO,
-    Floats,
-    NodeTable,
-    Pool,
-    Whole,
-)
+from gamebook.engine.odds.symbolic.kernels import ONE, PAIR, RECODE, SWEEP, ZERO, Floats, NodeTable, Pool, Whole
 
 MOST_CODES = 1 << 12
 _FIRST_SIZE = 1 << 12
@@ -37,7 +26,7 @@ class Diagrams:
         self.width, self._levels, self._memory, self._live = width, levels, memory, 0
         self._recodings: dict[tuple[range, tuple[int, ...]], int] = {}
         self._row_space = np.zeros((_FIRST_SIZE, width))
-        self._fill(_zeros(_FIRST_SIZE, 3), self._row_space, _zeros(_FIRST_SIZE), _zeros(1), _zeros(0))
+        self._fill(_zeros(_FIRST_SIZE, 3), _zeros(_FIRST_SIZE), _zeros(1), np.zeros(2 * _FIRST_SIZE, bool))
         kernels.first_leaves(self._pool)
 
     def apply(self, op: int, a: int, b: int, c: int = ZERO) -> int:
@@ -92,6 +81,7 @@ class Diagrams:
             root = self.apply(PAIR, root, other)
         parts = self._below([root])
         leaves, nodes, rows = parts[parts < 0], parts[parts > 0], self._pool.rows
+        self.check_room(len(leaves) * len(diagrams) * self.width)
         firsts, operands = leaves, []
         for _ in diagrams[1:]:
             operands.append(rows[-rows[-firsts, 1].astype(np.int32)])
@@ -107,6 +97,11 @@ class Diagrams:
             found.append(int(self._work[root]))
         return found
 
+    def check_room(self, cells: int) -> None:
+        """Raises OutgrownError if an array of so many floats is too much, beside the diagrams."""
+        if cells * 8 > self._memory // 4:
+            raise OutgrownError
+
     def row(self, diagram: int, bit_at: Callable[[int], int]) -> Floats:
         while diagram > 0:
             level, *children = self._pool.nodes[diagram].tolist()
@@ -116,8 +111,13 @@ class Diagrams:
 
     def levels(self, diagrams: Sequence[int]) -> list[int]:
         """Those that they test, from the top."""
-        parts = self._below(diagrams)
-        return list(np.flatnonzero(np.bincount(self._pool.nodes[parts[parts > 0], 0])).tolist())
+        is_tested = np.zeros(self._levels, bool)
+        kernels.note_levels(self._pool.nodes, self._below(diagrams), is_tested)
+        return list(np.flatnonzero(is_tested).tolist())
+
+    def size(self, diagram: int) -> int:
+        """Its nodes and leaves."""
+        return len(self._below([diagram]))
 
     def collect(self, roots: Callable[[], Iterable[int]]) -> None:
         """If much has been made since the last time, free all that is not in these diagrams."""
@@ -133,7 +133,9 @@ class Diagrams:
         pool.cache[:, 0] = pool.parents[:] = 0
         for table in (pool.node_table, pool.row_table):
             table.slots[:] = table.free[0] = 0
-        self._refill(kept)
+        is_kept = np.zeros(len(self._marks), bool)
+        is_kept[kept] = True
+        kernels.refill(pool, is_kept)
         return self._fullness() < _FULLEST
 
     def _recoding(self, levels: range, codes: tuple[int, ...]) -> int:
@@ -144,44 +146,40 @@ class Diagrams:
         return self._recodings[key]
 
     def _below(self, roots: Sequence[int]) -> Whole:
-        count = kernels.below(self._pool.nodes, np.array(roots, np.int32), self._marks, self._work)
-        return self._work[:count].copy()
+        """All that is in them. It lasts until `_work` is next used."""
+        return self._work[: kernels.below(self._pool.nodes, np.array(roots, np.int32), self._marks, self._work)]
 
     def _fullness(self) -> float:
         return 1 - min(float(own.free[0] / len(own.free)) for own in (self._pool.node_table, self._pool.row_table))
 
     def _grow(self) -> None:
         pool = self._pool
-        nodes, rows, digests, recodings = pool.nodes, pool.rows, pool.digests, pool.recodings
-        lengths, sizes = [len(nodes), len(rows)], [_BYTES_AN_ENTRY, _BYTES_AN_ENTRY + 4 + self.width * 8]
-        spare = self._memory - lengths[0] * sizes[0] - lengths[1] * sizes[1]
+        nodes, digests, recodings = pool.nodes, pool.digests, pool.recodings
+        lengths, sizes = [len(nodes), len(digests)], [_BYTES_AN_ENTRY, _BYTES_AN_ENTRY + 4 + self.width * 8]
+        spare = (self._memory - lengths[0] * sizes[0] - lengths[1] * sizes[1]) // 2  # the other kind may need as much
         full = int(not pool.row_table.free[0])
-        more = min(lengths[full], MOST_NUMBERS - lengths[full], spare // sizes[full] // 2)  # half is for the other kind
+        more = min(lengths[full], kernels.MOST_NUMBERS - lengths[full], spare // sizes[full])
         if more < lengths[full] * _LEAST_GROWTH:
             raise OutgrownError
         lengths[full] += more
-        kept = np.concatenate([_used(pool.node_table), -_used(pool.row_table)])
+        is_kept = np.concatenate([_is_used(pool.node_table, lengths[0]), _is_used(pool.row_table, lengths[1])])
+        is_kept[lengths[0] + 1 :] = is_kept[: lengths[0] : -1]  # a leaf is a row's number, negated
         del pool, self._pool, self._marks, self._work  # before the new ones take their memory
         if lengths[1] > len(self._row_space):
-            # Set aside, though not yet taken, so that no more than a quarter of the memory is ever copied.
-            most = self._memory // sizes[1]
-            self._row_space = _lengthened(rows, min(most >> at for at in range(0, 64, 2) if most >> at >= lengths[1]))
-        nodes, rows = _lengthened(nodes, lengths[0]), self._row_space[: lengths[1]]
-        self._fill(nodes, rows, _lengthened(digests, lengths[1]), recodings, kept)
+            # More is set aside than is taken, so that no more than a quarter of the memory is ever copied.
+            rooms = [self._memory // sizes[1] >> at for at in range(0, 64, 2)]
+            self._row_space = _lengthened(self._row_space, min(room for room in rooms if room >= lengths[1]))
+        nodes = _lengthened(nodes, lengths[0])
+        self._fill(nodes, _lengthened(digests, lengths[1]), recodings, is_kept)
 
-    def _fill(self, nodes: Whole, rows: Floats, digests: Whole, recodings: Whole, kept: Whole) -> None:
-        """Make a pool of these arrays, in which only the `kept` diagrams are in use."""
-        count = len(nodes) + len(rows)
+    def _fill(self, nodes: Whole, digests: Whole, recodings: Whole, is_kept: NDArray[np.bool_]) -> None:
+        """Make a pool of these arrays, in which only what `is_kept`, by diagram, is in use."""
+        rows, count = self._row_space[: len(digests)], len(is_kept)
         node_table, row_table = (NodeTable(_zeros(len(own) * 3 // 2, 2), _zeros(len(own))) for own in (nodes, rows))
         cache = _zeros(min(1 << count.bit_length() - 1, _MOST_CACHED), 4)
         working = cache, _zeros(self._levels + 2, 6), _zeros(MOST_CODES), recodings
         self._pool = Pool(nodes, _zeros(count, 2), node_table, rows, rows.view(np.uint64), digests, row_table, *working)
         self._marks, self._work = np.zeros(count, bool), _zeros(count)
-        self._refill(kept)
-
-    def _refill(self, kept: Whole) -> None:
-        is_kept = np.zeros(len(self._marks), bool)
-        is_kept[kept] = True
         kernels.refill(self._pool, is_kept)
 
 
@@ -189,10 +187,12 @@ def _zeros(*shape: int) -> Whole:
     return np.zeros(shape, np.int32)
 
 
-def _used(table: NodeTable) -> Whole:
-    is_used = np.ones(len(table.free), bool)
-    is_used[table.free[1 : table.free[0] + 1]] = is_used[0] = False
-    return np.flatnonzero(is_used).astype(np.int32)
+def _is_used(table: NodeTable, length: int) -> NDArray[np.bool_]:
+    """For each number under the length."""
+    is_used = np.zeros(length, bool)
+    is_used[1 : len(table.free)] = True
+    is_used[table.free[1 : table.free[0] + 1]] = False
+    return is_used
 
 
 def _lengthened(entries: NDArray[Any], length: int) -> NDArray[Any]:

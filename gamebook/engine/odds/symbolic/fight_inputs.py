@@ -21,6 +21,11 @@ def changed_by(variables: Variables, members: Collection[int]) -> set[int]:
     return changed
 
 
+def changed_in_sections(variables: Variables) -> set[int]:
+    """The other variables are constants, once the hero is set up."""
+    return changed_by(variables, [at for at in variables.flow.order if variables.program.steps[at].section is not None])
+
+
 def read_by(variables: Variables, members: Collection[int]) -> set[int]:
     return {variable for expr in _expressions(variables, members) for variable in variables.read_by(expr)}
 

@@ -98,6 +98,7 @@ class _Rounds:
         sources = [(self._exits[at_exits == own], self._cells[at_exits == own]) for own in wanted]
 
         def rows_before(*rows_after: Floats) -> Floats:
+            self._diagrams.check_room(len(rows_after[0]) * len(self._starts))
             ending = np.concatenate([rows[:, cells] for rows, (_, cells) in zip(rows_after, sources, strict=True)], 1)
             exits = np.concatenate([places for places, _ in sources])
             if len(ending) > len(exits) and self._is_linear:

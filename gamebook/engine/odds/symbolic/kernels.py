@@ -341,6 +341,13 @@ def below(nodes: Whole, roots: Whole, marks: NDArray[np.bool_], found: Whole) ->
 
 
 @kernel
+def note_levels(nodes: Whole, parts: Whole, is_tested: NDArray[np.bool_]) -> None:
+    for part in parts:
+        if part > 0:
+            is_tested[nodes[part, 0]] = True
+
+
+@kernel
 def rebuild(pool: Pool, leaves: Whole, rows: Floats, nodes: Whole, merged: NDArray[np.bool_], copies: Whole) -> bool:
     """Fill `copies`, by diagram: these `leaves` become `rows`, under these `nodes`, lowest first. False if full.
 
@@ -386,6 +393,7 @@ def refill(pool: Pool, is_kept: NDArray[np.bool_]) -> None:
 
 @inner
 def _refill(pool: Pool, is_kept: NDArray[np.bool_]) -> None:
+    """A node is found its place as if it were new, and so takes the last free number: its own."""
     nodes, table, free = pool.nodes, pool.node_table, pool.node_table.free
     for node in range(len(nodes) - 1, 0, -1):
         free[0] += 1

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from gamebook.engine.odds.symbolic.fight_inputs import changed_by, read_by
+from gamebook.engine.odds.symbolic.fight_inputs import changed_in_sections, read_by
 from gamebook.engine.odds.symbolic.variables import Variables
 from gamebook.rules.assembler import stashed
 from gamebook.rules.steps import Assign
@@ -27,9 +27,9 @@ def in_order(variables: Variables, wanted: Iterable[int], rivals: Mapping[int, l
     }
     readers = Counter(own for index in flow.order for own in variables.of_mask(flow.tested[index]) if own in groups)
     sums = Counter(own for at in flow.order if isinstance(steps[at], Assign) for own in read_by(variables, [at]))
-    changed = changed_by(variables, [at for at in flow.order if steps[at].section is not None])
     exclusive = {own for flag, earlier in rivals.items() if earlier for own in (flag, *earlier)}
-    last = {own for own in sums.keys() - changed - exclusive - groups.keys() if sums[own] >= _MANY_SUMS}
+    constants = sums.keys() - changed_in_sections(variables)
+    last = {own for own in constants - exclusive - groups.keys() if sums[own] >= _MANY_SUMS}
     numbers = {name: number for number, name in enumerate([*program.flags, *program.slots])}
     things = {numbers[stashed(name)]: number for name, number in numbers.items() if stashed(name) in numbers}
 

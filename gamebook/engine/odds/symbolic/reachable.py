@@ -10,6 +10,7 @@ import numpy as np
 
 from gamebook.engine.machine import MachineState
 from gamebook.engine.odds.symbolic.encoding import Encoding
+from gamebook.engine.odds.symbolic.fight_inputs import changed_in_sections
 from gamebook.engine.odds.symbolic.kernels import IF, MAX, ONE, ZERO
 from gamebook.engine.odds.symbolic.value_sets import ValueSets
 from gamebook.engine.odds.symbolic.variables import Sets
@@ -22,6 +23,7 @@ _MOST_READ = 4
 _MOST_CASES = 64
 # A chance seldom depends on just how much there is of something plentiful, such as gold. Nor should its diagram.
 _FEW_VALUES = 12
+_BIG = 10_000  # nodes
 
 
 class Reachable:
@@ -30,6 +32,7 @@ class Reachable:
     def __init__(self, encoding: Encoding, sets: ValueSets, starts: Collection[MachineState]) -> None:
         self._encoding, self._sets, self._variables = encoding, sets, encoding.variables
         self._apply = encoding.diagrams.apply
+        self._constants = encoding.domain.keys() - changed_in_sections(self._variables)
         self.at: dict[int, int] = defaultdict(lambda: ZERO)
         for state in starts:
             own = ONE
@@ -68,13 +71,11 @@ class Reachable:
 
     def _after(self, index: int, states: int) -> Iterator[tuple[int, int]]:
         encoding, variables, exits = self._encoding, self._variables, self._sets.exits[index]
-        step, sets, live = variables.program.steps[index], self._sets.at[index], variables.flow.live
+        step, sets = variables.program.steps[index], self._sets.at[index]
         if index in self._sets.fights:
             states = encoding.whatever(states, self._sets.fights[index].changed)
         elif isinstance(step, Enter):
-            states = encoding.whatever(
-                states, [own for own in encoding.tested_by(states) if not live[index] >> own & 1]
-            )
+            states = self._entered(index, states)
         elif isinstance(step, Mark):
             flags = variables.of_mask(variables.flow.touched[index])
             states = encoding.whatever(states, flags)
@@ -93,6 +94,16 @@ class Reachable:
             return
         for then in exits:
             yield then, states
+
+    def _entered(self, entry: int, states: int) -> int:
+        """Without the dead variables; and if it is big, without how the constants go with the others."""
+        encoding, live, constants = self._encoding, self._variables.flow.live[entry], self._constants
+        tested = set(encoding.tested_by(states))
+        states = encoding.whatever(states, [own for own in tested if not live >> own & 1])
+        if encoding.diagrams.size(states) <= _BIG:
+            return states
+        of_constants, of_others = encoding.whatever(states, tested - constants), encoding.whatever(states, constants)
+        return self._apply(IF, of_constants, of_others, ZERO)
 
     def _possible(self, guard: e.Expr, sets: Sets) -> int:
         if len(self._variables.read_by(guard)) > _MOST_READ:

@@ -44,6 +44,7 @@ class Variables:
         self._numbers: dict[e.Expr, int] = {}
         self._by_identity: dict[int, tuple[int, tuple[int, ...], e.Expr]] = {}
         self._values: dict[object, Values] = {}
+        self._outcomes = cache(_outcomes)  # a pack's load is summed again for each value of each member
         self._narrowed: dict[object, Sets | None] = {}
 
     def of_name(self, leaf: e.Flag | e.Count) -> int:
@@ -75,9 +76,9 @@ class Variables:
             elif not isinstance(expr, e.Op) or expr.op == "inv":
                 raise UnsuitedError
             elif expr.op in _FOLDED:
-                found = reduce(lambda a, b: _outcomes(expr.op, a, b), parts)
+                found = reduce(lambda a, b: self._outcomes(expr.op, a, b), parts)
             else:
-                found = _outcomes(expr.op, *parts)
+                found = self._outcomes(expr.op, *parts)
             self._values[key] = found
         return self._values[key]
 
