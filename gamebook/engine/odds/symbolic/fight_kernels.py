@@ -48,7 +48,7 @@ def iterate(moves: Moves, order: Whole, places: Whole, values: Floats, factor: f
 
     It returns the laps taken, which are one only if there is no cycle; or 0 if it does not settle.
     """
-    working = np.zeros((3, values.shape[1]))
+    working = np.zeros((2, values.shape[1]))
     for lap in range(1, _MOST_LAPS):
         has_cycle, has_risen = _lap(moves, order, places, values, factor, working)
         if not has_cycle or (lap > 1 and not has_risen):
@@ -61,23 +61,23 @@ def _lap(
     moves: Moves, order: Whole, places: Whole, values: Floats, factor: float, working: Floats
 ) -> tuple[bool, bool]:
     """Whether it met a cycle, and whether a value rose. No mean is raised above its best outcome: see `proof`."""
-    total, top, best = working[0], working[1], working[2]
-    has_cycle, has_risen, noise = False, False, 1 if factor > 1 else 1 + 1e-15
+    spans, ways, targets, chances = moves
+    total, top, width = working[0], working[1], values.shape[1]
+    has_cycle, rises, noise = False, 0, 1 if factor > 1 else 1 + 1e-15
     for place in range(len(order)):
-        first, end = moves.spans[order[place]], moves.spans[order[place] + 1]
-        for move in range(first, end):
-            target, chance = places[moves.targets[move]], moves.chances[move]
-            has_cycle |= target >= place
-            for column in range(len(total)):
-                total[column] += chance * values[target, column]
-            for column in range(len(total) if factor > 1 else 0):
-                top[column] = max(top[column], values[target, column])
-            if move + 1 == end or moves.ways[move + 1] != moves.ways[move]:
-                for column in range(len(total) if factor > 1 else 0):
+        own, end = values[place], spans[order[place] + 1]
+        for move in range(spans[order[place]], end):
+            target, chance = values[places[targets[move]]], chances[move]
+            has_cycle |= places[targets[move]] >= place
+            for column in range(width):
+                total[column] += chance * target[column]
+            for column in range(width if factor > 1 else 0):
+                top[column] = max(top[column], target[column])
+            if move + 1 == end or ways[move + 1] != ways[move]:
+                for column in range(width if factor > 1 else 0):
                     total[column], top[column] = min(total[column] * factor, top[column]), 0
-                for column in range(len(total)):
-                    best[column], total[column] = max(best[column], total[column]), 0
-        for column in range(len(total) if end > first else 0):
-            has_risen |= best[column] > values[place, column] * noise
-            values[place, column], best[column] = max(best[column], values[place, column]), 0
-    return has_cycle, has_risen
+                for column in range(width):
+                    old, new, total[column] = own[column], total[column], 0
+                    rises += new > old * noise
+                    own[column] = max(old, new)
+    return has_cycle, rises > 0

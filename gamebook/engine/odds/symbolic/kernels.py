@@ -74,20 +74,19 @@ def _rounded(bits: np.uint64) -> np.uint64:
 
 
 @inner
-def _digest(bits: NDArray[np.uint64]) -> int:
-    """Of row 0."""
+def _digest(row: NDArray[np.uint64]) -> int:
     digest = _U(0)
-    for cell in range(bits.shape[1]):
-        mixed = (_rounded(bits[0, cell]) + _U(cell)) * _MIXER
+    for cell in range(len(row)):
+        mixed = (_rounded(row[cell]) + _U(cell)) * _MIXER
         digest += mixed ^ mixed >> _U(29)
     return _I(digest * _MIXER >> _U(33))
 
 
 @inner
-def _is_row_0(bits: NDArray[np.uint64], row: int) -> bool:
+def _are_alike(row: NDArray[np.uint64], other: NDArray[np.uint64]) -> bool:
     differences = _U(0)
-    for cell in range(bits.shape[1]):
-        differences |= _rounded(bits[row, cell]) ^ _rounded(bits[0, cell])
+    for cell in range(len(row)):
+        differences |= _rounded(row[cell]) ^ _rounded(other[cell])
     return not differences
 
 
@@ -132,54 +131,55 @@ def _node(nodes: Whole, parents: Whole, table: NodeTable, level: int, low: int, 
 @_inlined
 def _leaf(bits: NDArray[np.uint64], digests: Whole, table: NodeTable) -> int:
     """The leaf for what row 0 holds."""
-    slots, digest = table.slots, _digest(bits)
+    slots, row, digest = table.slots, bits[0], _digest(bits[0])
     at = digest * len(slots) >> 31
     while slots[at, 0]:
         old = slots[at, 0]
-        if slots[at, 1] == digest and _is_row_0(bits, old):
+        if slots[at, 1] == digest and _are_alike(row, bits[old]):
             return -int(old)
         at = at + 1 if at + 1 < len(slots) else 0
     new = _unused(table.free)
     slots[at, 0], slots[at, 1], digests[new] = new, digest, digest
-    for cell in range(bits.shape[1]):
-        bits[new, cell] = bits[0, cell]
+    copy = bits[new]
+    for cell in range(len(row)):
+        copy[cell] = row[cell]
     return -new
 
 
 @_inlined
 def _work_out(rows: Floats, op: int, a: int, b: int, c: int) -> int:
     """The operand that the result is found to equal; or else 0, with the result in row 0."""
-    width, has_risen, has_fallen = rows.shape[1], False, False
+    result, x, y, z, width, rises, falls = rows[0], rows[-a], rows[-b], rows[-c], rows.shape[1], 0, 0
     if op == IF:
         for cell in range(width):
-            rows[0, cell] = rows[-b, cell] if rows[-a, cell] else rows[-c, cell]
+            result[cell] = y[cell] if x[cell] else z[cell]
     elif op == ADD_PRODUCT:
         for cell in range(width):
-            rows[0, cell] = rows[-a, cell] + rows[-b, cell] * rows[-c, cell]
+            result[cell] = x[cell] + y[cell] * z[cell]
     elif op == MAX:
         for cell in range(width):
-            has_risen |= rows[-b, cell] > rows[-a, cell]
-            has_fallen |= rows[-b, cell] < rows[-a, cell]
-        if not (has_risen and has_fallen):
-            return b if has_risen else a
+            rises += y[cell] > x[cell]
+            falls += y[cell] < x[cell]
+        if not (rises and falls):
+            return b if rises else a
         for cell in range(width):
-            rows[0, cell] = max(rows[-a, cell], rows[-b, cell])
+            result[cell] = max(x[cell], y[cell])
     elif op == MAX_MOVED:
         for cell in range(width):
-            to = cell + int(rows[-c, cell]) - 1 - width  # an index below zero goes round
-            rows[0, cell] = max(rows[-a, cell], rows[-b, to] if rows[-c, cell] else 0)
-            has_risen |= rows[0, cell] > rows[-a, cell]
-        return 0 if has_risen else a
+            to = cell + int(z[cell]) - 1 - width  # an index below zero goes round
+            result[cell] = max(x[cell], y[to] if z[cell] else 0)
+            rises += result[cell] > x[cell]
+        return 0 if rises else a
     elif op == GATHER:
         for cell in range(width):
-            rows[0, cell] = rows[-a, int(rows[-b, cell])]
+            result[cell] = x[np.uint32(y[cell])]
     elif op == EXCEEDS:
         for cell in range(width):
-            has_risen |= (rows[-a, cell] != 0) & (rows[-b, cell] > rows[-c, cell] * _ROUNDING)
-        return ONE if has_risen else ZERO
+            rises += (x[cell] != 0) & (y[cell] > z[cell] * _ROUNDING)
+        return ONE if rises else ZERO
     else:
         for cell in range(width):
-            rows[0, cell] = b if cell else a
+            result[cell] = b if cell else a
     return 0
 
 
