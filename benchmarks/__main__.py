@@ -10,6 +10,7 @@ BENCHMARKS = {
     "route": study.route,
     "open-world": study.open_world,
     "scaling": study.scaling,
+    "chain": study.chain,
     "items": soundness.items,
     "check": soundness.check,
     "stories": stories.stories,

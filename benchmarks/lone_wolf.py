@@ -37,6 +37,8 @@ _CASES = {
 
 
 def lone_wolf(files: dict[int, tuple[Path, Path]], names: list[str]) -> Iterator[Figure]:
+    text, mechanics = files[min(files)]
+    _run(_CASES["odds-chosen"], str(text), "--with", str(mechanics))  # the first run compiles the solver
     for number, (text, mechanics) in files.items():
         for name in names:
             case = _CASES[name]
@@ -45,6 +47,8 @@ def lone_wolf(files: dict[int, tuple[Path, Path]], names: list[str]) -> Iterator
             measured, target = _worded(run), f"< {case.seconds} s"
             if case.megabytes:
                 met, target = met and run.megabytes < case.megabytes, f"{target}, {case.megabytes:,} MB"
+            if run.status != _REFUSED and any(own["key"] == "bounds" for own in json.loads(run.output)["caveats"]):
+                met, measured = False, f"{measured}, only bounds"
             if name == "analyze" and run.status != _REFUSED:
                 study = json.loads(run.output)
                 gave_up = any(own["key"] == "route" and "gave up" in own["why"] for own in study["caveats"])

@@ -7,6 +7,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.harness import BOOKS, REPEATS, Figure, run_gamebook, run_python
+from benchmarks.odds import run_with_workers
+from benchmarks.release import RELEASE, release
+from benchmarks.samples import extremes
 
 _DEATHTRAP = "deathtrap-dungeon"
 
@@ -53,6 +56,18 @@ def scaling() -> Iterator[Figure]:
     yield _growth("analyze dungeon-4000", big, small)
     yield _growth("the same with 100 meals", winnable, small, has_target=False)
     yield _growth("gamebook.analyze(dungeon-4000)", _call("analyze", str(long)), _call("analyze", str(short)))
+
+
+def chain() -> Iterator[Figure]:
+    with TemporaryDirectory() as folder, release() as old:
+        book = Path(folder, "chain.book")
+        book.write_text(extremes.chain(50_000), "utf-8")
+        now, before = (
+            run_gamebook("analyze", str(book)),
+            run_with_workers("-m", "gamebook", "analyze", str(book), tree=old),
+        )
+    baseline = f"{RELEASE}: {before.seconds:.1f} s"
+    yield Figure("analyze, 50,000 sections", f"{now.seconds:.1f} s", baseline, "< 8 s", now.seconds < 8)
 
 
 def _growth(name: str, big: dict[str, Any], small: dict[str, Any], has_target: bool = True) -> Figure:
