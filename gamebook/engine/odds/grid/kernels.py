@@ -108,7 +108,7 @@ def work(
             for node in range(first, end, stride):
                 is_stale = not lap
                 for i in range(job[6]):
-                    slot = slots[node + 1 + inputs[job[5] + i, 0]] if inputs[job[5] + i, 0] >= 0 else slots[node]
+                    slot = slots[node + 1 + inputs[job[5] + i, 0]]  # for AGAIN, its own
                     code.rows[RESERVED + i] = numbers[slot, inputs[job[5] + i, 1]]
                     is_stale |= changes[slot] >= lap - 1
                     if code.rows[RESERVED + i] == FAULTY:
