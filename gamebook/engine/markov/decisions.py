@@ -119,11 +119,15 @@ def _renumbered(process: Process, numbers: Numbers, options: Numbers) -> Process
     return Process(numbers[process.owners[options]], moves, process.rewards[options], process.leaks[options])
 
 
+def joined_ranges(firsts: Numbers, counts: Numbers) -> Numbers:
+    """So many numbers from each of `firsts` up, one range after another."""
+    return np.asarray(np.arange(counts.sum()) + (firsts + counts - counts.cumsum()).repeat(counts))
+
+
 def _columns_in(matrix: csr_array, rows: Numbers) -> Numbers:
     """`matrix[rows].indices`, which is slow for a few rows, and a long chain asks for them often."""
-    firsts, ends = matrix.indptr[rows], matrix.indptr[rows + 1]
-    counts = ends - firsts
-    return np.asarray(matrix.indices[np.arange(counts.sum()) + (ends - counts.cumsum()).repeat(counts)])
+    firsts = matrix.indptr[rows]
+    return np.asarray(matrix.indices[joined_ranges(firsts, matrix.indptr[rows + 1] - firsts)])
 
 
 def _components(owners: Numbers, moves: csr_array) -> tuple[Numbers, Numbers, Numbers]:

@@ -64,6 +64,9 @@ def bare_kernel(function: Function) -> Function:
 
 
 def inner(function: Function, **more: Any) -> Function:
-    """Compile a function that only kernels call. Its arrays are the caller's, so it counts no references to them."""
+    """Compile a function that only kernels call. Its arrays are the caller's, so it counts no references to them.
+
+    It is inlined, since a call would copy all that describes them.
+    """
     options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, "forceinline": True}
     return cast(Function, njit(error_model="numpy", **options, **more)(function))

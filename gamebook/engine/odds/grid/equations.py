@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from gamebook.engine.markov.decisions import Numbers, Process, UnprovedError, best_values
+from gamebook.engine.markov.decisions import Numbers, Process, UnprovedError, best_values, joined_ranges
 from gamebook.engine.odds.grid.forms import EVEN, Forms
 from gamebook.engine.odds.grid.layout import UnsuitedError
 from gamebook.engine.odds.grid.plans import Term
@@ -118,11 +118,11 @@ def _listed(jobs: Schedule, rows: Rows) -> Iterator[_Job]:
 def _entries(forms: Forms, form: int) -> tuple[Numbers, Numbers, Numbers]:
     """The cells to which a form gives weight, the cell that each reads, and the weights."""
     spans = forms.spans[forms.patterns[form]]
-    runs = forms.runs[spans[0] : spans[-1]].astype(np.intp)
-    own, read, _, at = np.repeat(runs, runs[:, 2], axis=0).T
-    offsets = np.arange(len(own)) - np.repeat(runs[:, 2].cumsum() - runs[:, 2], runs[:, 2])
-    weights = np.where(at == EVEN, 1, forms.weights[np.where(at == EVEN, 0, at + offsets)]) * forms.scales[form]
-    return (own + offsets)[weights > 0], (read + offsets)[weights > 0], weights[weights > 0]
+    owns, reads, lengths, places = forms.runs[spans[0] : spans[-1]].T
+    own, read, is_even = joined_ranges(owns, lengths), joined_ranges(reads, lengths), places == EVEN
+    weights = np.full(len(own), forms.scales[form])
+    weights[~is_even.repeat(lengths)] *= forms.weights[joined_ranges(places[~is_even], lengths[~is_even])]
+    return own[weights > 0], read[weights > 0], weights[weights > 0]
 
 
 def _is_even(own: Numbers, read: Numbers, weights: Numbers, size: int) -> bool:

@@ -89,10 +89,10 @@ class Reachability:
 
     def cell_sets(self) -> NDArray[np.uint8]:
         """A row of packed bits for each set of cells."""
-        length = self.cells.size // 8 + 1
-        return np.frombuffer(b"".join([cells.to_bytes(length, "little") for cells in self._sets]), np.uint8).reshape(
-            -1, length
-        )
+        return np.array([self._bytes(cells) for cells in range(len(self._sets))])
+
+    def _bytes(self, cells: int) -> NDArray[np.uint8]:
+        return np.frombuffer(self._sets[cells].to_bytes(self.cells.size // 8 + 1, "little"), np.uint8)
 
     def _share(self, cells: dict[int, int]) -> Reach:
         found = array("i", chain.from_iterable(sorted(cells.items()))).tobytes()
@@ -120,8 +120,7 @@ class Reachability:
         return bound, [(exit_, self.sides.number(binder.project(after, lives[exit_]))) for exit_, after in inputs]
 
     def _carry_cells(self, bound: BoundPlan, cells: int) -> list[int]:
-        data = np.frombuffer(self._sets[cells].to_bytes(self.cells.size // 8 + 1, "little"), np.uint8)
-        unpacked = np.unpackbits(data, count=self.cells.size, bitorder="little").view(bool)
+        unpacked = np.unpackbits(self._bytes(cells), count=self.cells.size, bitorder="little").view(bool)
         return list(map(self._packed, reach(self.cells, bound, unpacked)))
 
     def _packed(self, cells: NDArray[np.bool_]) -> int:

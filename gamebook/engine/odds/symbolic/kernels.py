@@ -4,12 +4,12 @@ A diagram is a number: a node's if it is positive, and a row's, negated, if it i
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gamebook.engine.odds.grid.compiled import Function, inner, kernel
+from gamebook.engine.odds.grid.compiled import inner, kernel
 
 Whole = NDArray[np.int32]
 Floats = NDArray[np.float64]
@@ -55,13 +55,6 @@ class Pool(NamedTuple):
     recodings: Whole
 
 
-def _inlined(function: Function) -> Function:
-    """As `inner`, but compiled into its callers: a call would copy all that describes the pool's arrays."""
-    compiled: Any = inner(function)
-    compiled.targetoptions["forceinline"] = True
-    return cast(Function, compiled)
-
-
 @inner
 def _hash(a: int, b: int, c: int) -> int:
     return _I(((_U(a) * _MIXER + _U(b)) * _MIXER + _U(c)) * _MIXER >> _U(33))
@@ -99,7 +92,7 @@ def _unused(free: Whole) -> int:
     return int(free[free[0] + 1])
 
 
-@_inlined
+@inner
 def _node(nodes: Whole, parents: Whole, table: NodeTable, level: int, low: int, high: int) -> int:
     if low == high:
         return low
@@ -128,7 +121,7 @@ def _node(nodes: Whole, parents: Whole, table: NodeTable, level: int, low: int, 
     return new
 
 
-@_inlined
+@inner
 def _leaf(bits: NDArray[np.uint64], digests: Whole, table: NodeTable) -> int:
     """The leaf for what row 0 holds."""
     slots, row, digest = table.slots, bits[0], _digest(bits[0])
@@ -146,7 +139,7 @@ def _leaf(bits: NDArray[np.uint64], digests: Whole, table: NodeTable) -> int:
     return -new
 
 
-@_inlined
+@inner
 def _work_out(rows: Floats, op: int, a: int, b: int, c: int) -> int:
     """The operand that the result is found to equal; or else 0, with the result in row 0."""
     result, x, y, z, width, rises, falls = rows[0], rows[-a], rows[-b], rows[-c], rows.shape[1], 0, 0
@@ -257,7 +250,7 @@ def _case(nodes: Whole, diagram: int, end: int, code: int) -> int:
     return diagram
 
 
-@_inlined
+@inner
 def _joined(pool: Pool, level: int, count: int) -> int:
     """The diagram with the first few `parts` as its cases for the bits up to this level."""
     nodes, parts = pool.nodes, pool.parts
@@ -272,7 +265,7 @@ def _joined(pool: Pool, level: int, count: int) -> int:
     return int(parts[0])
 
 
-@_inlined
+@inner
 def _applied(pool: Pool, op: int, a: int, b: int, c: int) -> int:
     if op != RECODE:
         return _work_out(pool.rows, op, a, b, c) or _leaf(pool.bits, pool.digests, pool.row_table)
@@ -285,7 +278,7 @@ def _applied(pool: Pool, op: int, a: int, b: int, c: int) -> int:
 _apply = _traversal(_applied)
 
 
-@_inlined
+@inner
 def _swept(pool: Pool, op: int, a: int, b: int, c: int) -> int:
     end, count, parts = pool.recodings[-b] + pool.recodings[1 - b], _I(pool.recodings[2 - b]), pool.parts
     for code in range(count):
